@@ -1,0 +1,82 @@
+# SPDX-License-Identifier: MIT
+
+O	?= build/native
+KDIR	?= /lib/modules/$(shell uname -r)/build
+GUEST	?= arm64
+CFLAGS	?= -O2 -g
+
+ifeq ($(origin CC),default)
+CC := $(CROSS_COMPILE)gcc
+endif
+ifeq ($(origin AR),default)
+AR := $(CROSS_COMPILE)ar
+endif
+
+OUR_CFLAGS := -std=gnu11 -Iinclude -Wall -Wextra -Wshadow -Wmissing-prototypes \
+	      -Wno-missing-field-initializers $(if $(WERROR),-Werror)
+
+HEADERS		:= $(wildcard include/*.h include/*/*.h)
+LIBRARY		:= $(O)/libpmcdirect.a
+EXAMPLES	:= $(patsubst %.c,$(O)/%,$(wildcard examples/*.c))
+SELFTESTS	:= $(patsubst %.c,$(O)/%,$(wildcard selftests/*.c))
+GUEST_INIT	:= $(O)/selftests/qemu/init
+
+.PHONY: all module test-module lib examples selftests guest-init demo test test-all lint clean
+.DELETE_ON_ERROR:
+
+all: module lib examples
+lib: $(LIBRARY)
+examples: $(EXAMPLES)
+selftests: $(SELFTESTS)
+guest-init: $(GUEST_INIT)
+
+# Older kernels build a module only beside its source, so $(O) gets links to it.
+define kbuild
+	@test -e $(KDIR)/Makefile || { echo "There are no kernel headers in $(KDIR):" \
+		"install the package linux-headers-$$(uname -r), or set KDIR." >&2; exit 1; }
+	@mkdir -p $(O)/$(dir $(1)) && ln -sfn "$(CURDIR)/include" $(O)/include
+	@cp -rsf "$(CURDIR)/$(1)" $(O)/$(dir $(1)) && find $(O)/$(1) -xtype l -delete
+	+$(MAKE) -C $(KDIR) M=$(abspath $(O)/$(1)) O= $(if $(WERROR),W=1 KCFLAGS=-Werror) modules
+endef
+
+module:
+	$(call kbuild,kmod)
+
+test-module:
+	$(call kbuild,selftests/module)
+
+$(O)/lib/%.o: lib/%.c lib/internal.h $(HEADERS) Makefile
+	@mkdir -p $(@D)
+	$(CC) $(OUR_CFLAGS) -fPIC $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
+
+$(LIBRARY): $(patsubst %.c,$(O)/%.o,$(wildcard lib/*.c))
+	rm -f $@ && $(AR) rcs $@ $^
+
+$(SELFTESTS): $(wildcard selftests/*.h selftests/*/*.h)
+$(SELFTESTS): private OUR_CFLAGS += -D_GNU_SOURCE -isystem $(KSELFTEST) -pthread -Wno-sign-compare
+
+$(EXAMPLES) $(SELFTESTS) $(GUEST_INIT): $(O)/%: %.c $(LIBRARY)
+	@mkdir -p $(@D)
+	$(CC) $(OUR_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $< $(LIBRARY)
+
+# The rig installs everything else that it needs.
+PYTHON := $(shell command -v python3 >/dev/null || echo install-python)
+.PHONY: install-python
+install-python:
+	$(if $(filter 0,$(shell id -u)),,sudo) sh -c 'apt-get update; apt-get install -y python3'
+
+demo: $(PYTHON)
+	@echo "In an emulator, instructions are exact but cycles say nothing about speed."
+	@selftests/qemu/run $(GUEST) --exact --add examples/checksum.c -- checksum
+
+test: $(PYTHON)
+	@selftests/qemu/suite
+
+test-all: $(PYTHON)
+	@selftests/qemu/suite --all
+
+lint: $(PYTHON)
+	@selftests/qemu/lint
+
+clean:
+	rm -rf build

@@ -1,0 +1,264 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * libpmcdirect: read the CPU's performance counters round a few lines of code.
+ *
+ * Functions that return int give 0 or a negative errno, and pmcd_error() then
+ * has the story. Names with two underscores are private.
+ */
+#ifndef PMCDIRECT_H
+#define PMCDIRECT_H
+
+#include <stdint.h>
+
+#include "uapi/pmcdirect.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* A set of events. */
+struct pmcd;
+
+/**
+ * struct pmcd_options - how a set counts. Zeros are the defaults.
+ * @size: sizeof(struct pmcd_options)
+ * @flags: PMCD_EXCLUSIVE, PMCD_CHILDREN
+ * @scope: an enum pmcd_scope
+ * @reserved: zero
+ * @cpus: where to count, as for "taskset -c": "0,2-3". NULL means every CPU in
+ *	CPU scope, and otherwise the caller's affinity mask.
+ */
+struct pmcd_options {
+	uint32_t size;
+	uint32_t flags;
+	uint32_t scope;
+	uint32_t reserved;
+	const char *cpus;
+};
+
+/* One end of a measurement, for pmcd_delta(). The fields are private. */
+struct pmcd_snapshot {
+	struct pmcd_marks marks;
+	uint32_t state;
+	uint32_t retried;
+	struct {
+		uint64_t base;
+		uint64_t prev;
+		uint64_t mask;
+		uint64_t value;
+	} terms[PMCD_MAX_EVENTS];
+};
+
+/* What pmcd_delta() reports. The first two alone leave the counts right. */
+#define PMCD_SWITCHED	(1U << 0)	/* something else ran meanwhile */
+#define PMCD_MIGRATED	(1U << 1)	/* the thread changed CPUs */
+#define PMCD_INVALID	(1U << 2)	/* do not use the counts: see pmcd_error() */
+
+/**
+ * pmcd_open() - start counting
+ * @set: receives the new set, or NULL
+ * @events: names with commas between, such as "cycles,instructions:uk,r11"
+ * @options: NULL counts the calling thread
+ *
+ * Return: 0 or a negative errno.
+ */
+int pmcd_open(struct pmcd **set, const char *events, const struct pmcd_options *options);
+
+/**
+ * pmcd_close() - give a set's counters back
+ * @set: a set that no thread is reading, or NULL
+ */
+void pmcd_close(struct pmcd *set);
+
+/**
+ * pmcd_error() - explain this thread's last failure or PMCD_INVALID
+ *
+ * Return: a sentence, good until the thread's next failure.
+ */
+const char *pmcd_error(void);
+
+/**
+ * pmcd_delta() - the counts between two snapshots
+ * @set: the set that both were taken of
+ * @before: from pmcd_start()
+ * @after: from pmcd_stop()
+ * @counts: receives one count for each name given to pmcd_open(), in that
+ *	order; zeros if the sample is invalid
+ *
+ * Return: 0 if undisturbed, or PMCD_SWITCHED, PMCD_MIGRATED and PMCD_INVALID.
+ */
+unsigned int pmcd_delta(const struct pmcd *set, const struct pmcd_snapshot *before,
+			const struct pmcd_snapshot *after, uint64_t *counts);
+
+/**
+ * pmcd_read_cpu() - the totals since the open, by system call, from any thread
+ * @set: the set
+ * @cpu: PMCD_ALL_CPUS, or a CPU or PMCD_THIS_CPU for what was counted there
+ * @counts: receives one count for each event
+ *
+ * Return: 0 or a negative errno, which is -EIO if the set has missed events.
+ */
+int pmcd_read_cpu(const struct pmcd *set, int cpu, uint64_t *counts);
+
+/**
+ * pmcd_nr_events() - how many counts a set gives
+ * @set: the set
+ *
+ * Return: the number of names given to pmcd_open().
+ */
+unsigned int pmcd_nr_events(const struct pmcd *set);
+
+/**
+ * pmcd_event_name() - what a count is called
+ * @set: the set
+ * @index: which count
+ *
+ * Return: the name as it was typed, or NULL past the last one.
+ */
+const char *pmcd_event_name(const struct pmcd *set, unsigned int index);
+
+/* Not private to the linker: programs built with this header call them for ever. */
+extern __thread uint64_t pmcd__token __attribute__((tls_model("initial-exec")));
+int pmcd__read_by_ioctl(const struct pmcd *set, uint64_t *counts);
+void pmcd__snapshot_by_ioctl(const struct pmcd *set, struct pmcd_snapshot *snapshot);
+void pmcd__stop_again(const struct pmcd *set, struct pmcd_snapshot *snapshot);
+
+#define PMCD_INLINE		static __inline__ __attribute__((always_inline, unused))
+#define pmcd__unlikely(test)	__builtin_expect(!!(test), 0)
+
+#if defined(__aarch64__)
+#include "pmcdirect/arm64.h"
+#else
+#error "pmcdirect does not support this architecture"
+#endif
+
+/* A set's address is that of its page, which saves a load. */
+PMCD_INLINE const struct pmcd_page *pmcd__page(const struct pmcd *set)
+{
+	return (const struct pmcd_page *)(const void *)set;
+}
+
+/* No access to memory, and no read of a counter, moves across this. */
+PMCD_INLINE uint32_t pmcd__seq(const struct pmcd_page *page)
+{
+	uint32_t seq;
+
+	__asm__ __volatile__("" : : : "memory");
+	seq = *(const volatile uint32_t *)&page->seq;
+	__asm__ __volatile__("" : : : "memory");
+	return seq;
+}
+
+PMCD_INLINE void pmcd__copy_terms(const struct pmcd_page *page, struct pmcd_snapshot *snapshot)
+{
+	uint32_t i;
+
+	snapshot->marks = page->marks;
+	snapshot->state = 0;
+	snapshot->retried = 0;
+	for (i = 0; i < page->nr_events; i++) {
+		snapshot->terms[i].base = page->terms[i].base;
+		snapshot->terms[i].prev = page->terms[i].prev;
+		snapshot->terms[i].mask = page->terms[i].mask;
+	}
+}
+
+/**
+ * pmcd_start() - take the snapshot before the code to be measured
+ * @set: a set that this thread opened, or one that counts its process
+ * @snapshot: receives it
+ *
+ * Reading the counters is the last thing it does, the first event's last of
+ * all. It is inline and makes no system call, except in process scope.
+ */
+PMCD_INLINE void pmcd_start(const struct pmcd *set, struct pmcd_snapshot *snapshot)
+{
+	const struct pmcd_page *page = pmcd__page(set);
+	uint32_t seq, i;
+
+	do {
+		seq = pmcd__seq(page);
+		if (pmcd__unlikely(page->window_reader != pmcd__token)) {
+			pmcd__snapshot_by_ioctl(set, snapshot);
+			break;
+		}
+		pmcd__copy_terms(page, snapshot);
+		pmcd__fence();
+		for (i = page->nr_events; i > 1; i--)
+			snapshot->terms[i - 1].value = pmcd__read_slot(page->terms[i - 1].slot);
+		snapshot->terms[0].value = pmcd__read_slot(page->terms[0].slot);
+	} while (pmcd__unlikely(pmcd__seq(page) != seq));
+	pmcd__fence();
+}
+
+/* Returns whether it worked. */
+PMCD_INLINE int pmcd__try_stop(const struct pmcd_page *page, struct pmcd_snapshot *snapshot)
+{
+	uint32_t seq = pmcd__seq(page), copied, i;
+
+	if (pmcd__unlikely(page->window_reader != pmcd__token))
+		return 0;
+	snapshot->terms[0].value = pmcd__read_slot(page->terms[0].slot);
+	for (i = 1; i < page->nr_events; i++)
+		snapshot->terms[i].value = pmcd__read_slot(page->terms[i].slot);
+
+	do {
+		copied = pmcd__seq(page);
+		pmcd__copy_terms(page, snapshot);
+	} while (pmcd__unlikely(pmcd__seq(page) != copied));
+
+	/* Reading again would count this attempt, and after a rebase there is no need. */
+	return copied - seq <= PMCD_SEQ_REBASE;
+}
+
+/**
+ * pmcd_stop() - take the snapshot after the code to be measured
+ * @set: as for pmcd_start()
+ * @snapshot: receives it
+ *
+ * It waits for that code to finish, and reads the counters before anything else.
+ */
+PMCD_INLINE void pmcd_stop(const struct pmcd *set, struct pmcd_snapshot *snapshot)
+{
+	pmcd__fence();
+	if (pmcd__unlikely(!pmcd__try_stop(pmcd__page(set), snapshot)))
+		pmcd__stop_again(set, snapshot);
+}
+
+/**
+ * pmcd_read() - the 64-bit totals since the open
+ * @set: a set that counts the caller, or CPUs, or something that has ended
+ * @counts: receives one count for each event
+ *
+ * The read is unordered: the CPU may overlap it with the code round it. In
+ * thread scope it is inline and makes no system call.
+ *
+ * Return: 0 or a negative errno, which is -EIO if the set has missed events and
+ * -EPERM if it counts another thread or process.
+ */
+PMCD_INLINE int pmcd_read(const struct pmcd *set, uint64_t *counts)
+{
+	const struct pmcd_page *page = pmcd__page(set);
+	uint32_t seq;
+
+	do {
+		const struct pmcd_term *term = page->terms;
+		uint64_t *count = counts;
+
+		seq = pmcd__seq(page);
+		if (pmcd__unlikely(page->totals_reader != pmcd__token))
+			return pmcd__read_by_ioctl(set, counts);
+		do {
+			uint64_t value = pmcd__read_slot(term->slot);
+
+			*count++ = term->base + ((value - term->prev) & term->mask);
+		} while (++term < page->terms + page->nr_events);
+	} while (pmcd__unlikely(pmcd__seq(page) != seq));
+	return 0;
+}
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,318 @@
+/* SPDX-License-Identifier: (GPL-2.0 WITH Linux-syscall-note) OR MIT */
+/*
+ * The interface of /dev/pmcdirect.
+ *
+ * An open file becomes a set of counted events with PMCD_IOC_CONFIGURE. Its
+ * totals come from PMCD_IOC_READ, or without a system call from the counters
+ * themselves and the page that mmap() gives.
+ *
+ * Each ioctl's structure begins with its own size, and may grow. Fields that
+ * either side does not know must be zero, as must those named reserved.
+ */
+#ifndef _UAPI_PMCDIRECT_H
+#define _UAPI_PMCDIRECT_H
+
+#include <linux/ioctl.h>
+#include <linux/types.h>
+
+#define PMCD_DEVICE		"/dev/pmcdirect"
+#define PMCD_ABI_VERSION	1
+#define PMCD_MAX_EVENTS		32
+
+#define PMCD_IOC_TYPE		0xbc
+#define PMCD_IOC_INFO		_IO(PMCD_IOC_TYPE, 0)	/* struct pmcd_info */
+#define PMCD_IOC_CONFIGURE	_IO(PMCD_IOC_TYPE, 1)	/* struct pmcd_config */
+#define PMCD_IOC_READ		_IO(PMCD_IOC_TYPE, 2)	/* struct pmcd_totals */
+#define PMCD_IOC_HOLDERS	_IO(PMCD_IOC_TYPE, 3)	/* struct pmcd_holders */
+
+/* In place of a CPU number. */
+#define PMCD_THIS_CPU		(-1)
+#define PMCD_ALL_CPUS		(-2)
+
+/**
+ * enum pmcd_reason - why a request was refused, and the errno that goes with it
+ * @PMCD_REASON_NONE: the errno says it all
+ * @PMCD_REASON_NO_PMU: ENODEV; the CPU has no counters of a supported kind
+ * @PMCD_REASON_NO_DRIVER: ENODEV; perf has no driver to take counters from
+ * @PMCD_REASON_CPU_OFFLINE: ENXIO; a chosen CPU is offline or does not exist
+ * @PMCD_REASON_EVENT_INVALID: EINVAL; no CPU of this architecture could mean that
+ * @PMCD_REASON_EVENT_MISSING: EOPNOTSUPP; the CPU does not implement the event
+ * @PMCD_REASON_EVENT_UNLISTED: EOPNOTSUPP; the CPU does not say whether it does
+ * @PMCD_REASON_NO_COUNTER: EBUSY; every suitable counter is taken
+ * @PMCD_REASON_PMU_TAKEN: EBUSY; an exclusive set has the CPU's counters
+ * @PMCD_REASON_PMU_SHARED: EBUSY; an exclusive set cannot have all of them
+ * @PMCD_REASON_DENIED_KERNEL: EPERM; counting kernel mode needs CAP_PERFMON
+ * @PMCD_REASON_DENIED_SCOPE: EPERM; so does CPU scope
+ * @PMCD_REASON_DENIED_EXCLUSIVE: EPERM; so does an exclusive set
+ */
+enum pmcd_reason {
+	PMCD_REASON_NONE		= 0,
+	PMCD_REASON_NO_PMU		= 1,
+	PMCD_REASON_NO_DRIVER		= 2,
+	PMCD_REASON_CPU_OFFLINE		= 3,
+	PMCD_REASON_EVENT_INVALID	= 4,
+	PMCD_REASON_EVENT_MISSING	= 5,
+	PMCD_REASON_EVENT_UNLISTED	= 6,
+	PMCD_REASON_NO_COUNTER		= 7,
+	PMCD_REASON_PMU_TAKEN		= 8,
+	PMCD_REASON_PMU_SHARED		= 9,
+	PMCD_REASON_DENIED_KERNEL	= 10,
+	PMCD_REASON_DENIED_SCOPE	= 11,
+	PMCD_REASON_DENIED_EXCLUSIVE	= 12,
+};
+
+/**
+ * struct pmcd_refusal - what went wrong, written back when an ioctl fails
+ * @reason: an enum pmcd_reason; later versions add more
+ * @event: the index of the event at fault, or -1
+ * @cpu: the CPU at fault, or -1
+ * @reserved: zero
+ */
+struct pmcd_refusal {
+	__u32 reason;
+	__s32 event;
+	__s32 cpu;
+	__u32 reserved;
+};
+
+/**
+ * struct pmcd_info - what one CPU can count with
+ * @size: in: sizeof(struct pmcd_info)
+ * @flags: in: zero
+ * @cpu: in: a CPU or PMCD_THIS_CPU; out: the CPU described
+ * @abi_version: the module's PMCD_ABI_VERSION, given even on refusal
+ * @nr_cpus: one more than the highest possible CPU number, likewise
+ * @general_counters: how many counters can count any event
+ * @general_bits: their width
+ * @fixed_counters: how many can count one particular event
+ * @fixed_bits: their width
+ * @reserved: zero
+ * @pmu: the name of the CPU's kind of PMU
+ * @refusal: why there is no description
+ */
+struct pmcd_info {
+	__u32 size;
+	__u32 flags;
+	__s32 cpu;
+	__u32 abi_version;
+	__u32 nr_cpus;
+	__u32 general_counters;
+	__u32 general_bits;
+	__u32 fixed_counters;
+	__u32 fixed_bits;
+	__u32 reserved;
+	char pmu[32];
+	struct pmcd_refusal refusal;
+};
+
+/* The values, and the meaning of config for each, are those of perf_event_open(2). */
+enum pmcd_event_type {
+	PMCD_TYPE_HARDWARE	= 0,
+	PMCD_TYPE_CACHE		= 3,
+	PMCD_TYPE_RAW		= 4,
+};
+
+#define PMCD_EVENT_USER		(1U << 0)	/* count in user mode */
+#define PMCD_EVENT_KERNEL	(1U << 1)	/* count in kernel mode */
+#define PMCD_EVENT_FORCE	(1U << 2)	/* accept a raw code that the CPU cannot confirm */
+
+/**
+ * struct pmcd_event - one thing to count
+ * @type: an enum pmcd_event_type
+ * @flags: PMCD_EVENT_*, with at least one mode
+ * @config: which event of that type
+ * @reserved: zero
+ */
+struct pmcd_event {
+	__u32 type;
+	__u32 flags;
+	__aligned_u64 config;
+	__aligned_u64 reserved;
+};
+
+/**
+ * enum pmcd_scope - whose events a set counts
+ * @PMCD_SCOPE_THREAD: the configuring thread's, until it exits or execs
+ * @PMCD_SCOPE_CPUS: those of all that runs on the set's CPUs
+ * @PMCD_SCOPE_PROCESS: those of all threads of the configuring process
+ */
+enum pmcd_scope {
+	PMCD_SCOPE_THREAD	= 0,
+	PMCD_SCOPE_CPUS		= 1,
+	PMCD_SCOPE_PROCESS	= 2,
+};
+
+#define PMCD_EXCLUSIVE		(1U << 0)	/* nobody else may count on the set's CPUs */
+#define PMCD_CHILDREN		(1U << 1)	/* process scope: future descendants too */
+
+/**
+ * struct pmcd_config - makes a file into a set, once, and starts counting
+ * @size: sizeof(struct pmcd_config)
+ * @flags: PMCD_EXCLUSIVE, PMCD_CHILDREN
+ * @scope: an enum pmcd_scope
+ * @nr_events: from 1 to PMCD_MAX_EVENTS
+ * @events: the address of that many struct pmcd_event
+ * @cpus: the address of a mask with CPU n in bit n % 8 of byte n / 8
+ * @cpus_size: the mask's bytes. Zero means every CPU in CPU scope, and
+ *	otherwise the caller's affinity mask.
+ * @reserved: zero
+ * @reader: a token that stands for the calling thread in struct pmcd_page.
+ *	With zero, the thread gets no access to the counters.
+ * @refusal: out: why there is no set
+ */
+struct pmcd_config {
+	__u32 size;
+	__u32 flags;
+	__u32 scope;
+	__u32 nr_events;
+	__aligned_u64 events;
+	__aligned_u64 cpus;
+	__u32 cpus_size;
+	__u32 reserved;
+	__aligned_u64 reader;
+	struct pmcd_refusal refusal;
+};
+
+/**
+ * enum pmcd_gap - how a set came to miss events
+ * @PMCD_GAP_NONE: it has missed none
+ * @PMCD_GAP_CPU: a counted thread ran on a CPU that is not one of the set's
+ * @PMCD_GAP_HOTPLUG: one of its CPUs came online and had no counter to give
+ * @PMCD_GAP_WRAP: a counter went unread for long enough to wrap twice
+ * @PMCD_GAP_CHILD: there was no memory to follow a new child
+ */
+enum pmcd_gap {
+	PMCD_GAP_NONE		= 0,
+	PMCD_GAP_CPU		= 1,
+	PMCD_GAP_HOTPLUG	= 2,
+	PMCD_GAP_WRAP		= 3,
+	PMCD_GAP_CHILD		= 4,
+};
+
+/**
+ * struct pmcd_marks - compared between two reads, tells what happened meanwhile
+ * @set: a number that no other set has
+ * @switches: changes when the reading thread is switched out
+ * @migrations: changes when it is moved to another CPU
+ * @gaps: changes when events are missed
+ * @last_gap: an enum pmcd_gap. Unless it is PMCD_GAP_NONE, the totals are too
+ *	low for good, but differences between reads with equal @gaps are right.
+ */
+struct pmcd_marks {
+	__aligned_u64 set;
+	__u32 switches;
+	__u32 migrations;
+	__u32 gaps;
+	__u32 last_gap;
+};
+
+#define PMCD_STATE_FOREIGN	(1U << 0)	/* the set was not opened for the calling thread */
+#define PMCD_STATE_ENDED	(1U << 1)	/* nor for any other that is still there */
+#define PMCD_STATE_OUTSIDE	(1U << 2)	/* the one CPU asked for is not among its CPUs */
+#define PMCD_STATE_UNCOUNTED	(1U << 3)	/* it has no counters there at present */
+
+/**
+ * struct pmcd_totals - the counts since the set was configured
+ * @size: in: sizeof(struct pmcd_totals)
+ * @flags: in: zero
+ * @cpu: in: PMCD_ALL_CPUS for the sum, or a CPU or PMCD_THIS_CPU for its part
+ * @state: PMCD_STATE_*
+ * @marks: as of this read, for the calling thread
+ * @counts: one for each event
+ */
+struct pmcd_totals {
+	__u32 size;
+	__u32 flags;
+	__s32 cpu;
+	__u32 state;
+	struct pmcd_marks marks;
+	__aligned_u64 counts[PMCD_MAX_EVENTS];
+};
+
+enum pmcd_holder_kind {
+	PMCD_HOLDER_SETS	= 0,	/* the sets that one process opened */
+	PMCD_HOLDER_EXCLUSIVE	= 1,	/* its exclusive set */
+	PMCD_HOLDER_PERF	= 2,	/* pinned perf events */
+};
+
+/**
+ * struct pmcd_holder - someone who keeps counters from a new set
+ * @kind: an enum pmcd_holder_kind; later versions add more
+ * @pid: the process, or 0 if there is none in the caller's namespace
+ * @slots: a bit for each counter held; holders may share counters
+ * @comm: the name of the thread that opened the set, or empty like @pid
+ */
+struct pmcd_holder {
+	__u32 kind;
+	__s32 pid;
+	__aligned_u64 slots;
+	char comm[16];
+};
+
+/**
+ * struct pmcd_holders - who has the counters of one CPU
+ * @size: sizeof(struct pmcd_holders)
+ * @flags: zero
+ * @cpu: the CPU
+ * @nr_holders: in: the room at @holders; out: how many there are
+ * @holders: the address of an array of struct pmcd_holder, to be filled
+ */
+struct pmcd_holders {
+	__u32 size;
+	__u32 flags;
+	__s32 cpu;
+	__u32 nr_holders;
+	__aligned_u64 holders;
+};
+
+/* On arm64, slot n is PMEVCNTR<n>_EL0, except for this one. */
+#define PMCD_ARM_CYCLE_SLOT	31
+
+/**
+ * struct pmcd_term - turns a counter's value into a count
+ * @base: the count when the counter read @prev; add (value - @prev) & @mask
+ * @prev: see @base
+ * @mask: the counter's width
+ * @slot: which counter to read
+ * @reserved: zero
+ */
+struct pmcd_term {
+	__aligned_u64 base;
+	__aligned_u64 prev;
+	__aligned_u64 mask;
+	__u32 slot;
+	__u32 reserved;
+};
+
+/* What &pmcd_page.seq grows by when a term's base and prev merely move forward. */
+#define PMCD_SEQ_REBASE		1
+
+/**
+ * struct pmcd_page - the read-only page at offset 0 of a set's file
+ * @totals_reader: like @window_reader, but also zero unless the terms give
+ *	the set's complete totals
+ * @seq: grows at every change to the page: by PMCD_SEQ_REBASE if each term
+ *	only advanced, by less than half of its mask, and otherwise by more
+ * @nr_events: how many terms are in use
+ * @window_reader: the configuring thread's token while it may read the
+ *	counters. Any other thread that reads them may get SIGILL.
+ * @marks: as of now
+ * @reserved: zero
+ * @terms: one for each event. In CPU scope they give this CPU's part.
+ *
+ * Load @seq, compare a reader field with the thread's token, load the terms and
+ * read their counters, and start again if @seq has changed. The page changes
+ * only while its reader is interrupted, so compiler barriers are enough. If the
+ * token differs, use PMCD_IOC_READ. In other processes the page is all zeros.
+ */
+struct pmcd_page {
+	__aligned_u64 totals_reader;
+	__u32 seq;
+	__u32 nr_events;
+	__aligned_u64 window_reader;
+	struct pmcd_marks marks;
+	__aligned_u64 reserved[2];
+	struct pmcd_term terms[PMCD_MAX_EVENTS];
+};
+
+#endif /* _UAPI_PMCDIRECT_H */

@@ -1,0 +1,227 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Leases counters from perf's arm_pmu driver, which has no interface for that.
+ * While sets exist, three of its operations are wrapped: one so that it places
+ * no event on a leased slot, two so that what it does to the whole PMU spares
+ * those slots.
+ */
+#include <linux/perf_event.h>
+#include <linux/rculist.h>
+#include <linux/slab.h>
+
+#include "arm_lease.h"
+
+/* One for each kind of core. A wrapper may still be running, so they last until unload. */
+struct hook {
+	struct arm_pmu *pmu;
+	int (*get_event_idx)(struct pmu_hw_events *events, struct perf_event *event);
+	void (*pmu_enable)(struct pmu *pmu);
+	irqreturn_t (*handle_irq)(struct arm_pmu *pmu);
+	struct list_head node;
+};
+
+static LIST_HEAD(hooks);
+static DEFINE_PER_CPU(unsigned long, hidden_indices);
+
+static struct hook *find_hook(const struct arm_pmu *pmu)
+{
+	struct hook *hook;
+
+	list_for_each_entry_lockless(hook, &hooks, node) {
+		if (hook->pmu == pmu)
+			return hook;
+	}
+	return NULL;
+}
+
+/* Never called: it tells pmcd_lease_evict()'s event from all others. */
+static void eviction_marker(struct perf_event *event, struct perf_sample_data *data,
+			    struct pt_regs *regs)
+{
+}
+
+static int wrapped_get_event_idx(struct pmu_hw_events *events, struct perf_event *event)
+{
+	struct hook *hook = find_hook(to_arm_pmu(event->pmu));
+	struct pmu_hw_events scratch;
+	unsigned long unavailable;
+	int index;
+
+	/* perf tries each new group on an empty PMU. Leases, like pinned events, may end. */
+	if (events != raw_cpu_ptr(hook->pmu->hw_events))
+		return hook->get_event_idx(events, event);
+	if (event->overflow_handler == eviction_marker)
+		return -EAGAIN;
+
+	/*
+	 * The driver looks only at used_mask here. Elsewhere it expects an event
+	 * behind each bit, so the real mask must never show a lease.
+	 */
+	unavailable = events->used_mask[0] | __this_cpu_read(hidden_indices);
+	scratch.used_mask[0] = unavailable;
+	index = hook->get_event_idx(&scratch, event);
+	events->used_mask[0] |= scratch.used_mask[0] & ~unavailable;
+	return index;
+}
+
+static void wrapped_pmu_enable(struct pmu *pmu)
+{
+	struct hook *hook = find_hook(to_arm_pmu(pmu));
+	struct pmcd_arm_saved saved;
+
+	/* A task's events bring perf here for the other kinds of core too. */
+	if (!cpumask_test_cpu(smp_processor_id(), &hook->pmu->supported_cpus)) {
+		hook->pmu_enable(pmu);
+		return;
+	}
+
+	pmcd_arm_save(&saved);
+	hook->pmu_enable(pmu);
+	pmcd_arm_restore(&saved);
+}
+
+static irqreturn_t wrapped_handle_irq(struct arm_pmu *pmu)
+{
+	struct pmcd_arm_saved saved;
+	irqreturn_t handled;
+
+	pmcd_arm_save(&saved);
+	handled = find_hook(pmu)->handle_irq(pmu);
+	pmcd_arm_restore(&saved);
+	return handled;
+}
+
+int pmcd_lease_hook(struct arm_pmu *pmu)
+{
+	struct hook *hook = find_hook(pmu);
+
+	if (!hook) {
+		hook = kmalloc(sizeof(*hook), GFP_KERNEL);
+		if (!hook)
+			return -ENOMEM;
+		hook->pmu = pmu;
+		hook->get_event_idx = pmu->get_event_idx;
+		hook->pmu_enable = pmu->pmu.pmu_enable;
+		hook->handle_irq = pmu->handle_irq;
+		list_add_rcu(&hook->node, &hooks);
+		/* Whoever finds a wrapper must find its hook, and perf has no barrier. */
+		kick_all_cpus_sync();
+	}
+	if (pmu->handle_irq == wrapped_handle_irq)
+		return 0;
+
+	WRITE_ONCE(pmu->get_event_idx, wrapped_get_event_idx);
+	WRITE_ONCE(pmu->pmu.pmu_enable, wrapped_pmu_enable);
+	WRITE_ONCE(pmu->handle_irq, wrapped_handle_irq);
+	return 0;
+}
+
+void pmcd_lease_unhook(void)
+{
+	struct hook *hook;
+
+	list_for_each_entry(hook, &hooks, node) {
+		WRITE_ONCE(hook->pmu->get_event_idx, hook->get_event_idx);
+		WRITE_ONCE(hook->pmu->pmu.pmu_enable, hook->pmu_enable);
+		WRITE_ONCE(hook->pmu->handle_irq, hook->handle_irq);
+	}
+}
+
+void pmcd_lease_exit(void)
+{
+	struct hook *hook, *following;
+
+	if (list_empty(&hooks))
+		return;
+
+	/* Wrappers run in preemptible tasks, and in interrupts of the idle task. */
+	synchronize_rcu_tasks();
+	synchronize_rcu();
+	list_for_each_entry_safe(hook, following, &hooks, node)
+		kfree(hook);
+}
+
+static struct perf_event *create_event(int cpu, struct perf_event_attr *attr,
+				       perf_overflow_handler_t handler)
+{
+	attr->size = sizeof(*attr);
+	attr->exclude_hv = 1;
+	attr->exclude_guest = 1;
+	return perf_event_create_kernel_counter(attr, cpu, NULL, handler, NULL);
+}
+
+/* The driver exports no list of its PMUs, but an event knows its own. */
+struct arm_pmu *pmcd_lease_find_pmu(int cpu)
+{
+	struct perf_event_attr attr = { .type = PERF_TYPE_HARDWARE, .disabled = 1 };
+	struct perf_event *probe = create_event(cpu, &attr, NULL);
+	struct arm_pmu *pmu;
+
+	if (IS_ERR(probe))
+		return ERR_CAST(probe);
+	pmu = to_arm_pmu(probe->pmu);
+	perf_event_release_kernel(probe);
+	return pmu;
+}
+
+/* Asks the driver, so that names and modes mean here what they mean to perf. */
+int pmcd_lease_encode(int cpu, const struct pmcd_event *event, u64 *code)
+{
+	struct perf_event_attr attr = {
+		.type		= event->type,
+		.config		= event->config,
+		.exclude_user	= !(event->flags & PMCD_EVENT_USER),
+		.exclude_kernel	= !(event->flags & PMCD_EVENT_KERNEL),
+		.disabled	= 1,
+	};
+	struct perf_event *probe = create_event(cpu, &attr, NULL);
+
+	if (IS_ERR(probe))
+		return PTR_ERR(probe);
+	*code = probe->hw.config_base;
+	perf_event_release_kernel(probe);
+	return 0;
+}
+
+/*
+ * Moves perf's events off hidden slots. A new pinned event makes perf take all
+ * others off the CPU and place them again. This one is the last of its kind to
+ * be tried, and is refused, so it displaces none of them.
+ */
+int pmcd_lease_evict(int cpu)
+{
+	struct perf_event_attr attr = { .type = PERF_TYPE_HARDWARE, .pinned = 1 };
+	struct perf_event *event = create_event(cpu, &attr, eviction_marker);
+
+	if (IS_ERR(event))
+		return PTR_ERR(event);
+	perf_event_release_kernel(event);
+	return 0;
+}
+
+/* From now on perf places no event on @slots, and may on all others. */
+void pmcd_lease_hide(unsigned long slots)
+{
+	__this_cpu_write(hidden_indices, arm_pmu_to_indices(slots));
+}
+
+unsigned long pmcd_lease_perf_slots(struct arm_pmu *pmu)
+{
+	return arm_pmu_to_slots(this_cpu_ptr(pmu->hw_events)->used_mask[0]);
+}
+
+unsigned long pmcd_lease_pinned_slots(struct arm_pmu *pmu)
+{
+	struct pmu_hw_events *events = this_cpu_ptr(pmu->hw_events);
+	unsigned long pinned = 0;
+	unsigned int index;
+
+	for_each_set_bit(index, events->used_mask, ARMPMU_MAX_HWEVENTS) {
+		/* A chained pair is recorded at its upper half. */
+		struct perf_event *event = events->events[index] ?: events->events[index + 1];
+
+		if (event->group_leader->attr.pinned)
+			pinned |= BIT(index);
+	}
+	return arm_pmu_to_slots(pinned);
+}

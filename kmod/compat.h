@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The code is written for the newest kernel. This bends older ones to it. */
+#ifndef PMCD_COMPAT_H
+#define PMCD_COMPAT_H
+
+#include <linux/hrtimer.h>
+#include <linux/mm.h>
+
+#include "features.h"
+
+#ifndef HAVE_HRTIMER_SETUP
+static inline void hrtimer_setup(struct hrtimer *timer,
+				 enum hrtimer_restart (*function)(struct hrtimer *),
+				 clockid_t clock, enum hrtimer_mode mode)
+{
+	hrtimer_init(timer, clock, mode);
+	timer->function = function;
+}
+#endif
+
+#ifndef HAVE_VM_FLAGS_MOD
+static inline void vm_flags_mod(struct vm_area_struct *vma, vm_flags_t set, vm_flags_t clear)
+{
+	vma->vm_flags = (vma->vm_flags | set) & ~clear;
+}
+#endif
+
+/* Trailing tracepoint arguments that only some kernels pass. */
+#ifdef HAVE_SWITCH_PREV_STATE
+#define AND_PREV_STATE(args...)	args, unsigned int prev_state
+#else
+#define AND_PREV_STATE(args...)	args
+#endif
+
+#ifdef HAVE_EXIT_GROUP_DEAD
+#define AND_GROUP_DEAD(args...)	args, bool group_dead
+#else
+#define AND_GROUP_DEAD(args...)	args
+#endif
+
+#ifdef CONFIG_ARM_PMU
+#include <linux/perf/arm_pmu.h>
+
+/* perf's indices are now our slots. They used to begin with the cycle counter. */
+#ifdef HAVE_ARM_PMU_CNTR_MASK
+#define arm_pmu_indices(pmu)		((pmu)->cntr_mask[0])
+#define arm_pmu_to_slots(indices)	(indices)
+#define arm_pmu_to_indices(slots)	(slots)
+#else
+#define arm_pmu_indices(pmu)		GENMASK((pmu)->num_events - 1, 0)
+#define arm_pmu_to_slots(indices)	ror32(indices, 1)
+#define arm_pmu_to_indices(slots)	rol32(slots, 1)
+#endif
+
+/* With SMT, the cycle counter also runs while only the sibling does. */
+#if defined(HAVE_ARM_PMU_AVOID_PMCCNTR)
+#define arm_pmu_avoids_pmccntr(pmu)	((pmu)->avoid_pmccntr)
+#elif defined(HAVE_ARM_PMU_HAS_SMT)
+#define arm_pmu_avoids_pmccntr(pmu)	((pmu)->has_smt)
+#else
+#define arm_pmu_avoids_pmccntr(pmu)	false
+#endif
+#endif /* CONFIG_ARM_PMU */
+
+#endif

@@ -1,0 +1,197 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Lock order:
+ *
+ *   hooks_mutex (follow.c)
+ *     cpus_read_lock()
+ *       pmcd_mutex		the list of sets, and who has which counter
+ *         links_lock (follow.c)
+ *
+ * Counting takes no lock. A counter, a share and struct pmcd_cpu belong to one
+ * CPU and change only there, with interrupts off; other CPUs ask by IPI.
+ */
+#ifndef PMCD_CORE_H
+#define PMCD_CORE_H
+
+#include <linux/atomic.h>
+#include <linux/cpumask.h>
+#include <linux/fs.h>
+#include <linux/mutex.h>
+#include <linux/percpu.h>
+#include <linux/sched.h>
+
+#include "backend.h"
+
+/**
+ * struct pmcd_set - the events and the scope of one open file
+ * @scope: whose events it counts
+ * @flags: PMCD_EXCLUSIVE, PMCD_CHILDREN
+ * @nr_events: the length of @events and @totals
+ * @shares: its part on each CPU
+ * @page: what its reader sees
+ * @reader: the token of the thread that may read inline, or 0
+ * @access: PMCD_ACCESS_* for the tasks that it follows
+ * @id: see struct pmcd_marks, like the next two
+ * @gaps: how often it has missed events
+ * @last_gap: why
+ * @totals: in thread scope, the sum of the shares; it travels with the thread
+ * @cpus: where it wants counters, online or not
+ * @opener: the thread that configured it
+ * @mm: its address space, the only one in which @page shows
+ * @pid: its process
+ * @comm: its name then
+ * @links: the threads and processes that it follows
+ * @node: in the list of sets
+ * @events: as configured
+ */
+struct pmcd_set {
+	enum pmcd_scope scope;
+	u32 flags;
+	unsigned int nr_events;
+	struct pmcd_share __percpu *shares;
+	struct pmcd_page *page;
+	u64 reader;
+	unsigned int access;
+	u64 id;
+	atomic_t gaps;
+	enum pmcd_gap last_gap;
+	u64 totals[PMCD_MAX_EVENTS];
+
+	cpumask_var_t cpus;
+	struct task_struct *opener;
+	struct mm_struct *mm;
+	struct pid *pid;
+	char comm[TASK_COMM_LEN];
+	struct list_head links;
+	struct list_head node;
+	struct pmcd_event events[];
+};
+
+/**
+ * struct pmcd_tally - one event of one set on one CPU
+ * @counter: where it is counted
+ * @seen_total: the counter's total that @sum is up to date with
+ * @seen_gaps: its gaps then
+ * @sum: the events that belong to the set; other CPUs read it
+ */
+struct pmcd_tally {
+	struct pmcd_counter *counter;
+	u64 seen_total;
+	unsigned int seen_gaps;
+	atomic64_t sum;
+};
+
+/**
+ * struct pmcd_share - the part of a set on one CPU
+ * @set: that set
+ * @attached: whether the tallies have counters
+ * @running: whether the set follows the task that runs here
+ * @node: in the CPU's list, while @running
+ * @tallies: one for each event
+ */
+struct pmcd_share {
+	struct pmcd_set *set;
+	bool attached;
+	bool running;
+	struct list_head node;
+	struct pmcd_tally tallies[];
+};
+
+/**
+ * struct pmcd_cpu - what goes on on one CPU
+ * @running: the shares that follow the running task
+ * @counters: the counters in use; changed under pmcd_mutex as well
+ * @nr_narrow: how many of them need @timer
+ * @nr_watchers: how many CPU-scope shares are attached
+ * @timer: folds narrow counters before they can wrap twice
+ * @exclusive: whether an exclusive set has them all; under pmcd_mutex
+ */
+struct pmcd_cpu {
+	struct list_head running;
+	struct list_head counters;
+	unsigned int nr_narrow;
+	unsigned int nr_watchers;
+	struct hrtimer timer;
+	bool exclusive;
+};
+
+DECLARE_PER_CPU(struct pmcd_cpu, pmcd_cpus);
+extern struct mutex pmcd_mutex;
+
+/* The busiest events known fill 32 bits in 0.2 s. */
+#define PMCD_WRAP_NS	(200 * NSEC_PER_MSEC)
+
+static inline bool pmcd_counter_is_narrow(const struct pmcd_counter *counter)
+{
+	return counter->mask <= U32_MAX;
+}
+
+/* counter.c */
+struct pmcd_counter *pmcd_counter_get(int cpu, const struct pmcd_event *event,
+				      struct pmcd_refusal *why);
+void pmcd_counter_put(struct pmcd_counter *counter);
+void pmcd_counter_fold(struct pmcd_counter *counter);
+
+/* cpu.c */
+void pmcd_cpu_init(void);
+void pmcd_cpu_update(void);
+
+/* follow.c */
+int pmcd_follow_init(void);
+void pmcd_follow_exit(void);
+int pmcd_follow(struct pmcd_set *set);
+void pmcd_unfollow(struct pmcd_set *set);
+bool pmcd_follow_ended(const struct pmcd_set *set);
+
+/* ioctl.c */
+long pmcd_ioctl(struct file *file, unsigned int command, unsigned long argument);
+
+/* page.c */
+int pmcd_page_init(void);
+void pmcd_page_exit(void);
+int pmcd_page_mmap(struct file *file, struct vm_area_struct *vma);
+void pmcd_page_publish(const struct pmcd_share *share, bool resumed);
+void pmcd_page_revoke(struct pmcd_set *set);
+
+/* set.c */
+struct pmcd_set *pmcd_set_alloc(unsigned int nr_events);
+void pmcd_set_free(struct pmcd_set *set);
+int pmcd_set_start(struct pmcd_set *set, struct pmcd_refusal *why);
+void pmcd_set_stop(struct pmcd_set *set);
+void pmcd_set_read(struct pmcd_set *set, struct pmcd_totals *totals);
+int pmcd_set_holders(int cpu, struct pmcd_holder **holders);
+int pmcd_set_cpu_online(unsigned int cpu);
+int pmcd_set_cpu_offline(unsigned int cpu);
+
+/* share.c */
+int pmcd_share_attach(struct pmcd_set *set, int cpu, struct pmcd_refusal *why);
+void pmcd_share_detach(struct pmcd_set *set, int cpu);
+void pmcd_share_enter(struct pmcd_share *share);
+void pmcd_share_leave(struct pmcd_share *share);
+void pmcd_share_settle(struct pmcd_share *share);
+bool pmcd_share_is_counting(const struct pmcd_share *share);
+
+static inline void pmcd_set_gap(struct pmcd_set *set, enum pmcd_gap reason)
+{
+	WRITE_ONCE(set->last_gap, reason);
+	atomic_inc_return(&set->gaps);	/* ordered: a new count comes with its reason */
+}
+
+static inline void pmcd_set_marks(const struct pmcd_set *set, const struct task_struct *reader,
+				  struct pmcd_marks *marks)
+{
+	marks->set = set->id;
+	marks->switches = reader->nvcsw + reader->nivcsw;
+	marks->migrations = reader->se.nr_migrations;
+	marks->gaps = atomic_read_acquire(&set->gaps);
+	marks->last_gap = READ_ONCE(set->last_gap);
+}
+
+/* The file's set, or NULL until it is configured. */
+static inline struct pmcd_set *pmcd_file_set(struct file *file)
+{
+	/* Pairs with the cmpxchg() that configures. */
+	return smp_load_acquire(&file->private_data);
+}
+
+#endif

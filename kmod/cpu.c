@@ -1,0 +1,72 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What follows from the shares on a CPU: the running task's access, and the timer. */
+#include "core.h"
+
+/* PMCD_SEQ_REBASE needs less than half a wrap for each period, with room to be late. */
+#define FOLD_PERIOD_NS	(PMCD_WRAP_NS / 4)
+
+DEFINE_PER_CPU(struct pmcd_cpu, pmcd_cpus);
+
+static bool needs_timer(const struct pmcd_cpu *cpu)
+{
+	return cpu->nr_narrow && (cpu->nr_watchers || !list_empty(&cpu->running));
+}
+
+/*
+ * A timer and not the overflow interrupt, because perf's handler clears the
+ * overflow flags and some boards have no such interrupt.
+ */
+static enum hrtimer_restart fold_counters(struct hrtimer *timer)
+{
+	struct pmcd_cpu *cpu = container_of(timer, struct pmcd_cpu, timer);
+	struct pmcd_counter *counter;
+	struct pmcd_share *share;
+
+	if (!needs_timer(cpu))
+		return HRTIMER_NORESTART;
+
+	list_for_each_entry(counter, &cpu->counters, node)
+		pmcd_counter_fold(counter);
+	list_for_each_entry(share, &cpu->running, node) {
+		pmcd_share_settle(share);
+		pmcd_page_publish(share, false);
+	}
+	hrtimer_forward_now(timer, FOLD_PERIOD_NS);
+	return HRTIMER_RESTART;
+}
+
+/* To be called after shares of this CPU have entered, left or been attached. */
+void pmcd_cpu_update(void)
+{
+	struct pmcd_cpu *cpu = this_cpu_ptr(&pmcd_cpus);
+	struct pmcd_share *share;
+	unsigned int access = 0;
+
+	lockdep_assert_irqs_disabled();
+
+	/*
+	 * A reader keeps its access on CPUs where it has no counters: it may
+	 * have arrived in the middle of a read.
+	 */
+	list_for_each_entry(share, &cpu->running, node)
+		access |= READ_ONCE(share->set->access);
+	pmcd_backend.set_access(access);
+
+	/* It stops by itself, which is cheaper than cancelling at every switch. */
+	if (needs_timer(cpu) && !hrtimer_is_queued(&cpu->timer))
+		hrtimer_start(&cpu->timer, FOLD_PERIOD_NS, HRTIMER_MODE_REL_PINNED_HARD);
+}
+
+void __init pmcd_cpu_init(void)
+{
+	int i;
+
+	for_each_possible_cpu(i) {
+		struct pmcd_cpu *cpu = per_cpu_ptr(&pmcd_cpus, i);
+
+		INIT_LIST_HEAD(&cpu->running);
+		INIT_LIST_HEAD(&cpu->counters);
+		hrtimer_setup(&cpu->timer, fold_counters, CLOCK_MONOTONIC,
+			      HRTIMER_MODE_REL_PINNED_HARD);
+	}
+}

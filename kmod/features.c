@@ -1,0 +1,39 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Trial compiles, never linked: where TRY_X compiles, Kbuild defines HAVE_X. */
+
+#ifdef TRY_HRTIMER_SETUP
+#include <linux/hrtimer.h>
+void *feature = hrtimer_setup;
+#endif
+
+#ifdef TRY_VM_FLAGS_MOD
+#include <linux/mm.h>
+void *feature = vm_flags_mod;
+#endif
+
+#ifdef TRY_SWITCH_PREV_STATE
+#include <trace/events/sched.h>
+void (*feature)(void (*)(void *, bool, struct task_struct *, struct task_struct *, unsigned int)) =
+	check_trace_callback_type_sched_switch;
+#endif
+
+#ifdef TRY_EXIT_GROUP_DEAD
+#include <trace/events/sched.h>
+void (*feature)(void (*)(void *, struct task_struct *, bool)) =
+	check_trace_callback_type_sched_process_exit;
+#endif
+
+#ifdef TRY_ARM_PMU_CNTR_MASK
+#include <linux/perf/arm_pmu.h>
+int feature = offsetof(struct arm_pmu, cntr_mask);
+#endif
+
+#ifdef TRY_ARM_PMU_AVOID_PMCCNTR
+#include <linux/perf/arm_pmu.h>
+int feature = offsetof(struct arm_pmu, avoid_pmccntr);
+#endif
+
+#ifdef TRY_ARM_PMU_HAS_SMT
+#include <linux/perf/arm_pmu.h>
+int feature = offsetof(struct arm_pmu, has_smt);
+#endif

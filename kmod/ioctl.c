@@ -1,0 +1,310 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Everything that comes from user space is checked here, rights included. */
+#include <linux/capability.h>
+#include <linux/cpu.h>
+#include <linux/moduleparam.h>
+#include <linux/nospec.h>
+#include <linux/perf_event.h>
+#include <linux/slab.h>
+#include <linux/uaccess.h>
+
+#include "core.h"
+
+static bool require_perfmon = true;
+module_param(require_perfmon, bool, 0644);
+MODULE_PARM_DESC(require_perfmon,
+		 "Kernel mode, CPU scope and exclusive sets need CAP_PERFMON (default: Y)");
+
+union request {
+	struct {
+		u32 size;
+		u32 flags;
+	};
+	struct pmcd_info info;
+	struct pmcd_config config;
+	struct pmcd_totals totals;
+	struct pmcd_holders holders;
+};
+
+static const struct pmcd_refusal no_refusal = { .event = -1, .cpu = -1 };
+
+int pmcd_refuse(struct pmcd_refusal *why, enum pmcd_reason reason)
+{
+	why->reason = reason;
+	switch (reason) {
+	case PMCD_REASON_NO_PMU:
+	case PMCD_REASON_NO_DRIVER:
+		return -ENODEV;
+	case PMCD_REASON_CPU_OFFLINE:
+		return -ENXIO;
+	case PMCD_REASON_EVENT_MISSING:
+	case PMCD_REASON_EVENT_UNLISTED:
+		return -EOPNOTSUPP;
+	case PMCD_REASON_NO_COUNTER:
+	case PMCD_REASON_PMU_TAKEN:
+	case PMCD_REASON_PMU_SHARED:
+		return -EBUSY;
+	case PMCD_REASON_DENIED_KERNEL:
+	case PMCD_REASON_DENIED_SCOPE:
+	case PMCD_REASON_DENIED_EXCLUSIVE:
+		return -EPERM;
+	case PMCD_REASON_NONE:
+	case PMCD_REASON_EVENT_INVALID:
+		break;
+	}
+	return -EINVAL;
+}
+
+static bool is_possible(unsigned int cpu)
+{
+	return cpu < nr_cpu_ids && cpu_possible(cpu);
+}
+
+static bool is_online(unsigned int cpu)
+{
+	return cpu < nr_cpu_ids && cpu_online(cpu);
+}
+
+static int refuse_offline(struct pmcd_refusal *why, int cpu)
+{
+	why->cpu = cpu;
+	return pmcd_refuse(why, PMCD_REASON_CPU_OFFLINE);
+}
+
+static int ioctl_info(struct file *file, union request *request)
+{
+	struct pmcd_info *info = &request->info;
+	int cpu = info->cpu;
+	int err;
+
+	if (info->reserved || info->refusal.reserved)
+		return -EINVAL;
+
+	cpus_read_lock();
+	mutex_lock(&pmcd_mutex);
+	if (cpu == PMCD_THIS_CPU)
+		cpu = raw_smp_processor_id();
+	*info = (struct pmcd_info){
+		.size		= info->size,
+		.cpu		= cpu,
+		.abi_version	= PMCD_ABI_VERSION,
+		.nr_cpus	= nr_cpu_ids,
+		.refusal	= no_refusal,
+	};
+	if (is_online(cpu))
+		err = pmcd_backend.describe(array_index_nospec(cpu, nr_cpu_ids), info);
+	else
+		err = refuse_offline(&info->refusal, cpu);
+	mutex_unlock(&pmcd_mutex);
+	cpus_read_unlock();
+	return err;
+}
+
+static bool is_privileged(void)
+{
+	return !READ_ONCE(require_perfmon) || perfmon_capable();
+}
+
+static bool event_is_valid(const struct pmcd_event *event)
+{
+	const u32 modes = PMCD_EVENT_USER | PMCD_EVENT_KERNEL;
+
+	if (event->reserved || !(event->flags & modes) ||
+	    event->flags & ~(modes | PMCD_EVENT_FORCE))
+		return false;
+
+	switch (event->type) {
+	case PMCD_TYPE_HARDWARE:
+		return event->config < PERF_COUNT_HW_MAX;
+	case PMCD_TYPE_CACHE:
+		return (event->config & 0xff) < PERF_COUNT_HW_CACHE_MAX &&
+		       (event->config >> 8 & 0xff) < PERF_COUNT_HW_CACHE_OP_MAX &&
+		       event->config >> 16 < PERF_COUNT_HW_CACHE_RESULT_MAX;
+	default:
+		return event->type == PMCD_TYPE_RAW;
+	}
+}
+
+static int copy_events(struct pmcd_set *set, struct pmcd_config *config)
+{
+	struct pmcd_refusal *why = &config->refusal;
+	unsigned int i;
+
+	if (copy_from_user(set->events, u64_to_user_ptr(config->events),
+			   flex_array_size(set, events, set->nr_events)))
+		return -EFAULT;
+
+	for (i = 0; i < set->nr_events; i++) {
+		why->event = i;
+		if (!event_is_valid(&set->events[i]))
+			return pmcd_refuse(why, PMCD_REASON_EVENT_INVALID);
+		if (set->events[i].flags & PMCD_EVENT_KERNEL && !is_privileged())
+			return pmcd_refuse(why, PMCD_REASON_DENIED_KERNEL);
+	}
+	why->event = -1;
+	return 0;
+}
+
+/* Bytes, unlike longs, mean the same to 32-bit and 64-bit programs. */
+static int copy_cpus(struct pmcd_set *set, struct pmcd_config *config)
+{
+	unsigned int cpu;
+	int err = 0;
+	u8 *bytes;
+
+	if (!config->cpus_size) {
+		cpumask_and(set->cpus, cpu_possible_mask,
+			    set->scope == PMCD_SCOPE_CPUS ? cpu_possible_mask :
+							    &current->cpus_mask);
+		return 0;
+	}
+
+	if (config->cpus_size > PAGE_SIZE)
+		return -EINVAL;
+	bytes = memdup_user(u64_to_user_ptr(config->cpus), config->cpus_size);
+	if (IS_ERR(bytes))
+		return PTR_ERR(bytes);
+
+	for (cpu = 0; cpu < config->cpus_size * BITS_PER_BYTE && !err; cpu++) {
+		if (!(bytes[cpu / BITS_PER_BYTE] & BIT(cpu % BITS_PER_BYTE)))
+			continue;
+		if (is_online(cpu))
+			cpumask_set_cpu(cpu, set->cpus);
+		else
+			err = refuse_offline(&config->refusal, cpu);
+	}
+	kfree(bytes);
+	return err ?: cpumask_empty(set->cpus) ? -EINVAL : 0;
+}
+
+static int ioctl_configure(struct file *file, union request *request)
+{
+	struct pmcd_config *config = &request->config;
+	struct pmcd_refusal *why = &config->refusal;
+	struct pmcd_set *set;
+	int err;
+
+	if (config->reserved || why->reserved)
+		return -EINVAL;
+	*why = no_refusal;
+	if (config->scope > PMCD_SCOPE_PROCESS ||
+	    (config->flags & PMCD_CHILDREN && config->scope != PMCD_SCOPE_PROCESS) ||
+	    !config->nr_events || config->nr_events > PMCD_MAX_EVENTS)
+		return -EINVAL;
+	if (pmcd_file_set(file))
+		return -EALREADY;
+	if (config->scope == PMCD_SCOPE_CPUS && !is_privileged())
+		return pmcd_refuse(why, PMCD_REASON_DENIED_SCOPE);
+	if (config->flags & PMCD_EXCLUSIVE && !is_privileged())
+		return pmcd_refuse(why, PMCD_REASON_DENIED_EXCLUSIVE);
+
+	set = pmcd_set_alloc(config->nr_events);
+	if (!set)
+		return -ENOMEM;
+	set->scope = config->scope;
+	set->flags = config->flags;
+	if (set->scope != PMCD_SCOPE_PROCESS && config->reader) {
+		set->reader = config->reader;
+		set->access = PMCD_ACCESS_READ;
+	}
+
+	err = copy_events(set, config) ?: copy_cpus(set, config) ?: pmcd_set_start(set, why);
+	if (!err && cmpxchg(&file->private_data, NULL, set)) {
+		pmcd_set_stop(set);
+		err = -EALREADY;
+	}
+	if (err)
+		pmcd_set_free(set);
+	return err;
+}
+
+static int ioctl_read(struct file *file, union request *request)
+{
+	struct pmcd_totals *totals = &request->totals;
+	struct pmcd_set *set = pmcd_file_set(file);
+
+	if (!set)
+		return -EBADFD;
+	if (totals->cpu != PMCD_ALL_CPUS && totals->cpu != PMCD_THIS_CPU) {
+		if (!is_possible(totals->cpu))
+			return -ENXIO;
+		totals->cpu = array_index_nospec(totals->cpu, nr_cpu_ids);
+	}
+	pmcd_set_read(set, totals);
+	return 0;
+}
+
+static int ioctl_holders(struct file *file, union request *request)
+{
+	struct pmcd_holders *query = &request->holders;
+	struct pmcd_holder *holders;
+	int found = -ENXIO;
+	int err = 0;
+
+	cpus_read_lock();
+	if (is_online(query->cpu))
+		found = pmcd_set_holders(array_index_nospec(query->cpu, nr_cpu_ids), &holders);
+	cpus_read_unlock();
+	if (found < 0)
+		return found;
+
+	if (copy_to_user(u64_to_user_ptr(query->holders), holders,
+			 min_t(u32, found, query->nr_holders) * sizeof(*holders)))
+		err = -EFAULT;
+	query->nr_holders = found;
+	kvfree(holders);
+	return err;
+}
+
+/* @last is the last field of the structure's first version. */
+#define COMMAND(number, function, type, last, known)		\
+	[_IOC_NR(number)] = {					\
+		.execute	= function,			\
+		.size		= sizeof(struct type),		\
+		.min_size	= offsetofend(struct type, last),	\
+		.known_flags	= known,			\
+	}
+
+static const struct command {
+	int (*execute)(struct file *file, union request *request);
+	u32 size;
+	u32 min_size;
+	u32 known_flags;
+} commands[] = {
+	COMMAND(PMCD_IOC_INFO, ioctl_info, pmcd_info, refusal, 0),
+	COMMAND(PMCD_IOC_CONFIGURE, ioctl_configure, pmcd_config, refusal,
+		PMCD_EXCLUSIVE | PMCD_CHILDREN),
+	COMMAND(PMCD_IOC_READ, ioctl_read, pmcd_totals, counts, 0),
+	COMMAND(PMCD_IOC_HOLDERS, ioctl_holders, pmcd_holders, holders, 0),
+};
+
+long pmcd_ioctl(struct file *file, unsigned int number, unsigned long argument)
+{
+	u32 __user *user = (u32 __user *)argument;
+	unsigned int index = _IOC_NR(number);
+	const struct command *command;
+	union request request;
+	u32 size;
+	int err;
+
+	if (number != _IO(PMCD_IOC_TYPE, index) || index >= ARRAY_SIZE(commands))
+		return -ENOTTY;
+	command = &commands[array_index_nospec(index, ARRAY_SIZE(commands))];
+
+	if (get_user(size, user))
+		return -EFAULT;
+	if (size < command->min_size)
+		return -EINVAL;
+	if (size > PAGE_SIZE)
+		return -E2BIG;
+	err = copy_struct_from_user(&request, command->size, user, size);
+	if (err)
+		return err;
+	if (request.flags & ~command->known_flags)
+		return -EINVAL;
+
+	err = command->execute(file, &request);
+	if (copy_to_user(user, &request, min(size, command->size)))
+		return -EFAULT;
+	return err;
+}

@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The page that tells a set's reader where its counters are and what to add. */
+#include <linux/gfp.h>
+
+#include "core.h"
+
+#define SEQ_DISTURBED	(PMCD_SEQ_REBASE + 1)
+
+static_assert(sizeof(struct pmcd_page) <= PAGE_SIZE);
+
+/* What other processes see. It names no reader, so they never touch a counter. */
+static struct page *blank_page;
+
+/*
+ * Runs on the reader's CPU, while the reader does not, and just after @share
+ * was settled. @resumed says that the reader has been away.
+ */
+void pmcd_page_publish(const struct pmcd_share *share, bool resumed)
+{
+	struct pmcd_set *set = share->set;
+	bool whole = set->scope == PMCD_SCOPE_THREAD;
+	struct pmcd_page *page = set->page;
+	bool readable = share->attached;
+	unsigned int i;
+
+	if (!set->reader)
+		return;
+
+	for (i = 0; readable && i < set->nr_events; i++) {
+		const struct pmcd_tally *tally = &share->tallies[i];
+		u64 base = whole ? set->totals[i] : atomic64_read(&tally->sum);
+		const struct pmcd_counter *counter = tally->counter;
+		struct pmcd_term *term = &page->terms[i];
+
+		/* A read in progress may yet load the slot, so leave a safe one. */
+		readable = counter->user_readable;
+		if (!readable)
+			break;
+		if (base - term->base > counter->mask / 2)
+			resumed = true;
+		term->base = base;
+		term->prev = counter->prev;
+		term->mask = counter->mask;
+		term->slot = counter->slot;
+	}
+
+	pmcd_set_marks(set, set->opener, &page->marks);
+	page->window_reader = readable ? set->reader : 0;
+	page->totals_reader = whole && !page->marks.last_gap ? page->window_reader : 0;
+	page->seq += resumed ? SEQ_DISTURBED : PMCD_SEQ_REBASE;
+}
+
+/* The reader is gone, and its token may come to mean another thread. */
+void pmcd_page_revoke(struct pmcd_set *set)
+{
+	set->page->window_reader = 0;
+	set->page->totals_reader = 0;
+	set->page->seq += SEQ_DISTURBED;
+}
+
+static vm_fault_t page_fault(struct vm_fault *vmf)
+{
+	struct pmcd_set *set = vmf->vma->vm_private_data;
+
+	vmf->page = vmf->vma->vm_mm == set->mm ? virt_to_page(set->page) : blank_page;
+	get_page(vmf->page);
+	return 0;
+}
+
+static const struct vm_operations_struct page_vm_ops = {
+	.fault = page_fault,
+};
+
+int pmcd_page_mmap(struct file *file, struct vm_area_struct *vma)
+{
+	struct pmcd_set *set = pmcd_file_set(file);
+
+	if (!set)
+		return -EBADFD;
+	if (vma->vm_pgoff || vma_pages(vma) != 1)
+		return -EINVAL;
+	if (vma->vm_flags & VM_WRITE)
+		return -EPERM;
+
+	/* VM_WIPEONFORK makes a child fault the page in for itself. */
+	vm_flags_mod(vma, VM_WIPEONFORK | VM_DONTEXPAND | VM_DONTDUMP, VM_MAYWRITE);
+	vma->vm_ops = &page_vm_ops;
+	vma->vm_private_data = set;
+	return 0;
+}
+
+int __init pmcd_page_init(void)
+{
+	blank_page = alloc_page(GFP_KERNEL | __GFP_ZERO);
+	return blank_page ? 0 : -ENOMEM;
+}
+
+void pmcd_page_exit(void)
+{
+	put_page(blank_page);
+}

@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef PMCD_INTERNAL_H
+#define PMCD_INTERNAL_H
+
+#include <pmcdirect.h>
+#include <stddef.h>
+
+#define ARRAY_SIZE(array)	(sizeof(array) / sizeof((array)[0]))
+
+#define MAX_EVENT_TEXT		2047
+#define MAX_CPUS		8192
+
+/* The events of a set, parsed. @names point into @text. */
+struct pmcd_events {
+	unsigned int count;
+	struct pmcd_event events[PMCD_MAX_EVENTS];
+	const char *names[PMCD_MAX_EVENTS];
+	char text[MAX_EVENT_TEXT + 1];
+};
+
+/* The library's part of a set. It ends where the page begins, and survives fork. */
+struct pmcd_private {
+	int fd;
+	enum pmcd_scope scope;
+	struct pmcd_events events;
+};
+
+static inline const struct pmcd_private *private_of(const struct pmcd *set)
+{
+	return (const struct pmcd_private *)set - 1;
+}
+
+#pragma GCC visibility push(hidden)
+
+/* error.c. All return -@code. Only pmcd_fail_with() is safe in a signal handler. */
+int pmcd_fail_with(int code, const char *constant);
+__attribute__((format(printf, 2, 3))) int pmcd_fail(int code, const char *format, ...);
+__attribute__((format(printf, 1, 2))) void pmcd_error_append(const char *format, ...);
+
+/* parse.c */
+int pmcd_parse_events(const char *text, struct pmcd_events *events);
+int pmcd_parse_cpus(const char *text, uint8_t mask[MAX_CPUS / 8]);
+
+/* refusal.c */
+int pmcd_explain_device(int code);
+int pmcd_explain_refusal(int code, const struct pmcd_private *set, const struct pmcd_refusal *why);
+
+#pragma GCC visibility pop
+
+#endif

@@ -1,0 +1,160 @@
+// SPDX-License-Identifier: MIT
+/* The reads that are not inline, and the verdict on a sample. All signal-safe. */
+#include <errno.h>
+#include <string.h>
+#include <sys/ioctl.h>
+
+#include "internal.h"
+
+/* Beside PMCD_STATE_* in a snapshot. */
+#define STATE_UNREAD	(1U << 31)
+
+static const char lost_file[] =
+	"the set's file descriptor no longer works: do not close descriptors that pmcdirect opened";
+static const char foreign_reader[] =
+	"the set belongs to another thread or process: open one in each that measures (they share counters), or read its totals with pmcd_read_cpu()";
+
+static const char *explain_gap(enum pmcd_gap gap)
+{
+	switch (gap) {
+	case PMCD_GAP_CPU:
+		return "a counted thread ran on a CPU where the set has no counters: set the affinity before pmcd_open(), or name more CPUs in the options";
+	case PMCD_GAP_HOTPLUG:
+		return "one of the set's CPUs came online without a counter for it: open the set again to learn why";
+	case PMCD_GAP_WRAP:
+		return "a CPU stalled for so long that a 32-bit counter may have wrapped unseen: measure again, and open the set again for its totals";
+	case PMCD_GAP_CHILD:
+		return "the kernel had no memory to follow a new child process: free some, and open the set again";
+	default:
+		return "the set has missed events: open it again";
+	}
+}
+
+/* Leaves errno alone, as the inline reads do. */
+static int ask_kernel(const struct pmcd *set, int cpu, struct pmcd_totals *totals)
+{
+	int saved = errno, err;
+
+	*totals = (struct pmcd_totals){ .size = sizeof(*totals), .cpu = cpu };
+	err = ioctl(private_of(set)->fd, PMCD_IOC_READ, totals) ? -errno : 0;
+	errno = saved;
+	return err;
+}
+
+static int read_totals(const struct pmcd *set, int cpu, int for_caller, uint64_t *counts)
+{
+	struct pmcd_totals totals;
+	int err = ask_kernel(set, cpu, &totals);
+
+	if (err == -ENXIO)
+		return pmcd_fail_with(ENXIO, "there is no such CPU: choose from /sys/devices/system/cpu/possible");
+	if (err)
+		return pmcd_fail_with(-err, lost_file);
+	if (for_caller && totals.state & PMCD_STATE_FOREIGN && !(totals.state & PMCD_STATE_ENDED))
+		return pmcd_fail_with(EPERM, foreign_reader);
+	if (totals.state & PMCD_STATE_OUTSIDE)
+		return pmcd_fail_with(ENXIO, "that CPU is not one of the set's: name it in the options");
+	if (totals.marks.last_gap)
+		return pmcd_fail_with(EIO, explain_gap(totals.marks.last_gap));
+
+	memcpy(counts, totals.counts, pmcd_nr_events(set) * sizeof(*counts));
+	return 0;
+}
+
+int pmcd_read_cpu(const struct pmcd *set, int cpu, uint64_t *counts)
+{
+	return read_totals(set, cpu, 0, counts);
+}
+
+int pmcd__read_by_ioctl(const struct pmcd *set, uint64_t *counts)
+{
+	return read_totals(set, PMCD_ALL_CPUS, private_of(set)->scope != PMCD_SCOPE_CPUS, counts);
+}
+
+void pmcd__snapshot_by_ioctl(const struct pmcd *set, struct pmcd_snapshot *snapshot)
+{
+	int cpu = private_of(set)->scope == PMCD_SCOPE_CPUS ? PMCD_THIS_CPU : PMCD_ALL_CPUS;
+	struct pmcd_totals totals;
+	unsigned int i;
+
+	snapshot->state = ask_kernel(set, cpu, &totals) ? STATE_UNREAD : totals.state;
+	snapshot->marks = totals.marks;
+	snapshot->retried = 0;
+	for (i = 0; i < pmcd_nr_events(set); i++) {
+		memset(&snapshot->terms[i], 0, sizeof(snapshot->terms[i]));
+		snapshot->terms[i].base = totals.counts[i];
+	}
+}
+
+void pmcd__stop_again(const struct pmcd *set, struct pmcd_snapshot *snapshot)
+{
+	const struct pmcd_page *page = pmcd__page(set);
+
+	while (page->window_reader == pmcd__token) {
+		if (pmcd__try_stop(page, snapshot)) {
+			snapshot->retried = 1;
+			return;
+		}
+	}
+	pmcd__snapshot_by_ioctl(set, snapshot);
+}
+
+/* The counter may have been read just before a rebase, so the step has a sign. */
+static uint64_t count_at(const struct pmcd_snapshot *snapshot, unsigned int i)
+{
+	uint64_t mask = snapshot->terms[i].mask;
+	uint64_t step = (snapshot->terms[i].value - snapshot->terms[i].prev) & mask;
+
+	return snapshot->terms[i].base + (step > mask / 2 ? step | ~mask : step);
+}
+
+static const char *find_fault(const struct pmcd *set, const struct pmcd_snapshot *before,
+			      const struct pmcd_snapshot *after)
+{
+	uint32_t state = before->state | after->state;
+	uint64_t id = pmcd__page(set)->marks.set;
+	unsigned int i;
+
+	if (state & STATE_UNREAD)
+		return lost_file;
+	if (state & PMCD_STATE_FOREIGN)
+		return foreign_reader;
+	/* A child sees a blank page. */
+	if (!before->marks.set || before->marks.set != after->marks.set ||
+	    (id && id != before->marks.set))
+		return "the snapshots are not of this set: pass the same set to pmcd_start(), pmcd_stop() and pmcd_delta()";
+	if (private_of(set)->scope == PMCD_SCOPE_CPUS &&
+	    before->marks.migrations != after->marks.migrations)
+		return "the thread changed CPUs, and in CPU scope a sample is of one CPU: pin the thread, with sched_setaffinity() or taskset";
+	if (state & PMCD_STATE_OUTSIDE)
+		return explain_gap(PMCD_GAP_CPU);
+	if (state & PMCD_STATE_UNCOUNTED)
+		return explain_gap(PMCD_GAP_HOTPLUG);
+	if (before->marks.gaps != after->marks.gaps)
+		return explain_gap(after->marks.last_gap);
+
+	for (i = 0; i < pmcd_nr_events(set); i++)
+		if (count_at(after, i) < count_at(before, i))
+			return "the snapshots are in the wrong order: pass pmcd_start()'s first";
+	return NULL;
+}
+
+unsigned int pmcd_delta(const struct pmcd *set, const struct pmcd_snapshot *before,
+			const struct pmcd_snapshot *after, uint64_t *counts)
+{
+	const char *fault = find_fault(set, before, after);
+	unsigned int flags = 0, i;
+
+	if (before->marks.switches != after->marks.switches || after->retried)
+		flags |= PMCD_SWITCHED;
+	if (before->marks.migrations != after->marks.migrations)
+		flags |= PMCD_MIGRATED;
+	if (fault) {
+		pmcd_fail_with(EIO, fault);
+		flags |= PMCD_INVALID;
+	}
+
+	for (i = 0; i < pmcd_nr_events(set); i++)
+		counts[i] = fault ? 0 : count_at(after, i) - count_at(before, i);
+	return flags;
+}

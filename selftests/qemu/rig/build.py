@@ -1,0 +1,42 @@
+# SPDX-License-Identifier: MIT
+"""Build the project for a guest, with the project's own Makefile."""
+
+import os
+from pathlib import Path
+
+from .debian import host_arch
+from .host import ROOT, call, install, locked
+from .kernel import Kernel, cross_package, source_tools
+from .table import Arch
+
+BUILD = ROOT / "build"
+
+
+def make(out: Path, *arguments: str) -> Path:
+    install("make")
+    with locked(out):
+        call("make", "-C", ROOT, f"-j{os.cpu_count()}", "WERROR=1",
+             f"O={out.relative_to(ROOT)}", *arguments)
+    return out
+
+
+def modules(kernel: Kernel, *arguments: str) -> Path:
+    """Make module targets, and return the directory that holds them."""
+    return make(BUILD / kernel.root.name, *kernel.make_variables, *arguments)
+
+
+def programs(arch: Arch, *targets: str) -> Path:
+    """Make user-space targets, and return the directory that holds them."""
+    install(cross_package("gcc", arch),
+            "libc6-dev" if arch.debian == host_arch()
+            else f"libc6-dev-{arch.debian}-cross")
+    harness = ([f"KSELFTEST={source_tools()}"] if "selftests" in targets
+               else [])
+    return make(BUILD / arch.debian, f"CROSS_COMPILE={arch.triple}-",
+                "LDFLAGS=-static", *harness, *targets)
+
+
+def compile_for_guest(arch: Arch, source: Path, program: Path) -> None:
+    library = programs(arch, "lib") / "libpmcdirect.a"
+    call(f"{arch.triple}-gcc", "-static", "-O2", "-pthread",
+         f"-I{ROOT}/include", "-o", program, source, library, "-lm")

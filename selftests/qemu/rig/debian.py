@@ -1,0 +1,125 @@
+# SPDX-License-Identifier: MIT
+"""Unpack packages of any suite and architecture, leaving the host's alone."""
+
+import os
+import re
+import tempfile
+import time
+from functools import cache
+from pathlib import Path
+
+from . import RigError
+from .host import CACHE, call, install, locked
+
+KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
+LISTS_LAST_SECONDS = 3600
+
+
+@cache
+def host_arch() -> str:
+    return call("dpkg", "--print-architecture").strip()
+
+
+@cache
+def mirror() -> str:
+    """The mirror that the host's own apt uses for Debian."""
+    if "DEBIAN_MIRROR" in os.environ:
+        return os.environ["DEBIAN_MIRROR"]
+    query = ("apt-get", "indextargets", "--format", "$(REPO_URI)")
+    found = call(*query, "Label: Debian").split() or [
+        uri for uri in call(*query, "--no-release-info").split()
+        if uri.rstrip("/").endswith("/debian")]
+    if not found:
+        raise RigError("apt knows no Debian mirror: set DEBIAN_MIRROR to the "
+                       "address of one")
+    return found[0]
+
+
+class Archive:
+    """A private apt for one suite, seeing one foreign architecture."""
+
+    def __init__(self, suite: str, arch: str) -> None:
+        install("debian-archive-keyring")
+        self.suite = suite
+        self.home = CACHE / "apt" / f"{suite}-{arch}"
+        self.config = self.home / "apt.conf"
+        with locked(self.home):
+            if (not self.config.exists() or time.time() >
+                    self.config.stat().st_mtime + LISTS_LAST_SECONDS):
+                self.update(arch)
+
+    def update(self, arch: str) -> None:
+        for name in ("lists/partial", "cache/archives/partial", "empty"):
+            (self.home / name).mkdir(parents=True, exist_ok=True)
+        (self.home / "status").touch()
+        (self.home / "sources.list").write_text("".join(
+            f"deb [signed-by={KEYRING}] {mirror()} {suite} main\n"
+            for suite in {self.suite, self.suite.removesuffix("-backports")}))
+        pending = self.home / "apt.conf.new"
+        pending.write_text(f"""
+            Dir::State::Lists "{self.home}/lists";
+            Dir::State::status "{self.home}/status";
+            Dir::State::extended_states "{self.home}/extended_states";
+            Dir::Cache "{self.home}/cache";
+            Dir::Cache::pkgcache "pkgcache.bin";
+            Dir::Etc::SourceList "{self.home}/sources.list";
+            Dir::Etc::SourceParts "{self.home}/empty";
+            Dir::Etc::PreferencesParts "{self.home}/empty";
+            #clear APT::Architectures;
+            #clear APT::Update;
+            APT::Architectures {{ "{host_arch()}"; "{arch}"; }};
+            APT::Default-Release "{self.suite}";
+            APT::Sandbox::User "root";
+            Acquire::Languages "none";
+            Acquire::Retries "3";
+            """)
+        call("apt-get", "-c", pending, "update", "--error-on=any")
+        pending.rename(self.config)
+
+    def dependency(self, package: str, pattern: str) -> str | None:
+        """The first thing that a package depends on whose name matches."""
+        listing = call("apt-cache", "-c", self.config, "depends", "-i",
+                       package)
+        found = re.search(rf"Depends: <?({pattern})(:\w+)?>?$", listing, re.M)
+        return found[1] if found else None
+
+    def needed(self, package: str, pattern: str) -> str:
+        name = self.dependency(package, pattern)
+        if not name:
+            raise RigError(f"{package} in {self.suite} no longer depends on "
+                           f"{pattern}: the rig needs an update")
+        return name
+
+    def closure(self, *packages: str) -> list[str]:
+        """These packages and all that they need on an empty system."""
+        plan = call("apt-get", "-c", self.config, "install", "--simulate",
+                    "--no-install-recommends", *packages)
+        return re.findall(r"^Inst (\S+)", plan, re.M)
+
+    def unpack(self, into: Path, *packages: str) -> None:
+        with tempfile.TemporaryDirectory(dir=CACHE) as downloads:
+            call("apt-get", "-c", self.config, "download", *packages,
+                 cwd=Path(downloads))
+            for deb in Path(downloads).iterdir():
+                call("dpkg-deb", "-x", deb, into)
+
+
+def make_runnable(root: Path) -> None:
+    """Point a tree's programs at its own libc, so that it needs no chroot."""
+    install("patchelf")
+    loader = next(path for path in root.glob("**/lib/*-linux-gnu/ld-linux*")
+                  if not path.is_symlink())
+    libraries = ":".join(map(str, root.glob(f"**/lib/{loader.parent.name}")))
+    for path in root.rglob("*"):
+        if path.is_symlink():
+            if path.readlink().is_absolute():
+                target = root / path.readlink().relative_to("/")
+                path.unlink()
+                path.symlink_to(target)
+        elif path.is_file() and ".so" not in path.name:
+            with path.open("rb") as file:
+                head = file.read(4096)
+            if head.startswith(b"\x7fELF") and loader.name.encode() in head:
+                call("patchelf", "--set-interpreter", loader, path)
+                call("patchelf", "--force-rpath", "--set-rpath", libraries,
+                     path)

@@ -1,0 +1,62 @@
+# SPDX-License-Identifier: MIT
+"""The file system of a guest: BusyBox, the module and the user's files."""
+
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+from . import RigError, build
+from .debian import Archive
+from .host import ROOT, cached, call, install
+from .kernel import Kernel
+from .table import Arch
+
+
+def busybox(arch: Arch) -> Path:
+    def fetch(root: Path) -> None:
+        Archive("bookworm", arch.debian).unpack(
+            root, f"busybox-static:{arch.debian}")
+
+    return cached(f"busybox-{arch.debian}", "bookworm", fetch) / "bin/busybox"
+
+
+def add_files(arch: Arch, files: Sequence[Path], into: Path) -> None:
+    for file in files:
+        target = into / file.name.removesuffix(".c")
+        if target.exists():
+            raise RigError(f"two added files would both be '{target.name}' in "
+                           "the guest: rename one")
+        if file.suffix == ".c":
+            build.compile_for_guest(arch, file.resolve(), target)
+        else:
+            shutil.copy(file, target)
+        target.chmod(0o755)
+
+
+def pack(scratch: Path, kernel: Kernel, files: Sequence[Path], command: str,
+         load: bool) -> Path:
+    install("cpio")
+    tree = scratch / "root"
+    modules = tree / "lib/modules" / kernel.release
+    for name in ("bin", "sbin", "usr/bin", "usr/sbin", "usr/local/bin", "dev",
+                 "proc", "sys", "tmp", "root", "etc", modules):
+        (tree / name).mkdir(parents=True)
+
+    add_files(kernel.arch, files, tree / "usr/local/bin")
+    shutil.copy(busybox(kernel.arch), tree / "bin")
+    shutil.copy(build.programs(kernel.arch, "guest-init") /
+                "selftests/qemu/init", tree)
+    shutil.copy(ROOT / "selftests/qemu/setup.sh", tree / "etc")
+    shutil.copy(build.modules(kernel, "module") / "kmod/pmcdirect.ko", modules)
+    (modules / "modules.dep").write_text("pmcdirect.ko:\n")
+    (tree / "etc/command").write_bytes(
+        command.encode(errors="surrogateescape"))
+    if load:
+        (tree / "etc/load-module").touch()
+    # Whatever the umask here, unprivileged users there need to get in.
+    call("chmod", "-R", "a+rX", tree)
+
+    archive = scratch / "initramfs"
+    call("cpio", "--create", "--null", "--format=newc", "--owner=0:0", "-O",
+         archive, cwd=tree, stdin=call("find", ".", "-print0", cwd=tree))
+    return archive

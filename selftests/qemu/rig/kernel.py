@@ -1,0 +1,83 @@
+# SPDX-License-Identifier: MIT
+"""Debian's kernels, with what it takes to build modules for them."""
+
+import re
+import shutil
+from pathlib import Path
+
+from .debian import Archive, host_arch, make_runnable
+from .host import cached, call, install
+from .table import SERIES, Arch, Series
+
+# Raise this when the contents of a cached directory change.
+RECIPE = 1
+
+
+def cross_package(tool: str, arch: Arch) -> str:
+    if arch.debian == host_arch():
+        return tool
+    return f"{tool}-{arch.triple.replace('_', '-')}"
+
+
+class Kernel:
+    """An image, its headers and the compiler that built it."""
+
+    def __init__(self, arch: Arch, series: Series) -> None:
+        self.arch = arch
+        self.series = series
+        self.root = cached(f"linux-{series.name}-{arch.debian}",
+                           (RECIPE, series, arch.triple, arch.flavour),
+                           self.fetch)
+        self.image = self.root / "vmlinuz"
+        self.headers = next(
+            self.root.glob(f"usr/src/linux-headers-*-{arch.flavour}"))
+        self.release = self.headers.name.removeprefix("linux-headers-")
+        prefix = f"{self.root}/usr/bin/{arch.triple}-"
+        self.make_variables = [
+            f"KDIR={self.headers}", f"ARCH={arch.kernel}",
+            f"CROSS_COMPILE={prefix}", f"CC={prefix}{series.compiler}"]
+
+    def fetch(self, root: Path) -> None:
+        archive = Archive(self.series.suite, self.arch.debian)
+        flavour = self.series.flavour_prefix + self.arch.flavour
+        foreign = f":{self.arch.debian}"
+
+        # Names with an ABI number vanish from mirrors; meta packages stay.
+        headers = archive.needed(f"linux-headers-{flavour}{foreign}",
+                                 r"linux-headers-\d[^:>\s]*") + foreign
+        archive.unpack(root, *archive.closure(
+            cross_package(self.series.compiler, self.arch),
+            archive.needed(headers, r"linux-kbuild-[^:>\s]*")))
+        make_runnable(root)
+        archive.unpack(root, headers, archive.needed(
+            headers, r"linux-headers-[^:>\s]*-common(?:-rt)?"))
+        for makefile in root.glob("usr/src/linux-headers-*/Makefile"):
+            makefile.write_text(re.sub(r"(?<=\s)/usr/src/",
+                                       f"{root}/usr/src/",
+                                       makefile.read_text()))
+
+        image = headers.replace("-headers-", "-image-")
+        binary = archive.dependency(image, r"linux-binary-[^:>\s]*")
+        archive.unpack(root / "image", binary + foreign if binary else image)
+        next(path for path in (root / "image").rglob("vmlinuz*")
+             if not path.is_symlink()).rename(root / "vmlinuz")
+        shutil.rmtree(root / "image")
+
+
+def source_tools() -> Path:
+    """The kselftest harness and checkpatch, which only the source has."""
+    series = SERIES["6.12"]
+    package = f"linux-source-{series.name}"
+    wanted = ("tools/testing/selftests/kselftest.h",
+              "tools/testing/selftests/kselftest_harness.h",
+              "scripts/checkpatch.pl", "scripts/spelling.txt",
+              "scripts/const_structs.checkpatch")
+
+    def fetch(root: Path) -> None:
+        install("xz-utils")
+        Archive(series.suite, host_arch()).unpack(root, package)
+        call("tar", "-xf", f"usr/src/{package}.tar.xz", "--transform=s,.*/,,",
+             *(f"{package}/{name}" for name in wanted), cwd=root)
+        shutil.rmtree(root / "usr")
+
+    return cached("linux-tools", (package, wanted), fetch)

@@ -1,0 +1,100 @@
+# SPDX-License-Identifier: MIT
+"""Boot a guest, run one command in it, and judge how the kernel fared."""
+
+import re
+import subprocess
+import tempfile
+import threading
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from . import RigError, initramfs
+from .host import install
+from .kernel import Kernel
+from .table import DEFAULT_SERIES, GUESTS, SERIES
+
+Sink = Callable[[bytes], object]
+
+# A line from init.c: which stream it belongs to, and its bytes in hex.
+FRAME = re.compile(rb"@(out|err|log|end) ((?:[0-9a-f]{2})*)\.\r?\n")
+TROUBLE = re.compile(
+    rb"WARNING:|BUG:|\bOops\b|Kernel panic|Call [Tt]race:|UBSAN:|"
+    rb"detected stalls?|blocked for more than|NMI received for unknown|"
+    rb"nobody cared")
+
+
+@dataclass(frozen=True)
+class Machine:
+    guest: str
+    series: str = DEFAULT_SERIES
+    cpus: int | None = None
+    exact: bool = False
+    load: bool = True
+    timeout: float = 600
+
+    def qemu_command(self, kernel: Kernel, root: Path) -> list[str]:
+        guest = GUESTS[self.guest]
+        install(guest.arch.qemu_package)
+        return [
+            guest.arch.qemu, "-nodefaults", "-display", "none", "-no-reboot",
+            "-serial", "stdio", "-M", guest.machine, "-cpu", guest.cpu,
+            "-m", "1024", "-smp", str(self.cpus or (1 if self.exact else 2)),
+            *(["-icount", "shift=0,sleep=off"] if self.exact else []),
+            "-kernel", str(kernel.image), "-initrd", str(root),
+            # init forwards the log; only a dying kernel writes by itself.
+            "-append", f"console={guest.console} loglevel=1 panic=-1 "
+            "oops=panic cryptomgr.notests"]
+
+    def run(self, command: str, files: Sequence[Path], out: Sink,
+            err: Sink) -> int:
+        """Return the command's status, or raise if the guest misbehaved."""
+        kernel = Kernel(GUESTS[self.guest].arch, SERIES[self.series])
+        with tempfile.TemporaryDirectory(prefix="pmcdirect-") as scratch:
+            root = initramfs.pack(Path(scratch), kernel, files, command,
+                                  self.load)
+            with subprocess.Popen(self.qemu_command(kernel, root),
+                                  stdin=subprocess.DEVNULL,
+                                  stdout=subprocess.PIPE,
+                                  stderr=subprocess.STDOUT) as qemu:
+                assert qemu.stdout
+                deadline = threading.Timer(self.timeout, qemu.kill)
+                deadline.start()
+                try:
+                    status, log = listen(qemu.stdout, out, err)
+                finally:
+                    deadline.cancel()
+                    qemu.kill()
+
+        trouble = next((i for i, line in enumerate(log)
+                        if TROUBLE.search(line)), None)
+        if trouble is not None:
+            raise failure("the kernel reported a fault",
+                          log[max(trouble - 3, 0):trouble + 60])
+        if status is None:
+            raise failure("the guest stopped early, or had not finished after "
+                          f"{self.timeout:g} s (see --timeout)", log[-30:])
+        return status
+
+
+def listen(console: Iterable[bytes], out: Sink,
+           err: Sink) -> tuple[int | None, list[bytes]]:
+    """Sort the console into output, errors, kernel log and exit status."""
+    log = b""
+    for line in console:
+        frame = FRAME.fullmatch(line)
+        if not frame:
+            log += line
+            continue
+        data = bytes.fromhex(frame[2].decode())
+        if frame[1] == b"end":
+            return data[0], log.splitlines()
+        if frame[1] == b"log":
+            log += data
+        else:
+            (out if frame[1] == b"out" else err)(data)
+    return None, log.splitlines()
+
+
+def failure(what: str, log: list[bytes]) -> RigError:
+    return RigError(what + ":\n" + b"\n".join(log).decode(errors="replace"))
