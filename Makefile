@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: MIT
 
-O	?= build/native
+OUT	?= build/native
 KDIR	?= /lib/modules/$(shell uname -r)/build
 GUEST	?= arm64
 CFLAGS	?= -O2 -g
@@ -16,10 +16,10 @@ OUR_CFLAGS := -std=gnu11 -Iinclude -Wall -Wextra -Wshadow -Wmissing-prototypes \
 	      -Wno-missing-field-initializers $(if $(WERROR),-Werror)
 
 HEADERS		:= $(wildcard include/*.h include/*/*.h)
-LIBRARY		:= $(O)/libpmcdirect.a
-EXAMPLES	:= $(patsubst %.c,$(O)/%,$(wildcard examples/*.c))
-SELFTESTS	:= $(patsubst %.c,$(O)/%,$(wildcard selftests/*.c))
-GUEST_INIT	:= $(O)/selftests/qemu/init
+LIBRARY		:= $(OUT)/libpmcdirect.a
+EXAMPLES	:= $(patsubst %.c,$(OUT)/%,$(wildcard examples/*.c))
+SELFTESTS	:= $(patsubst %.c,$(OUT)/%,$(wildcard selftests/*.c))
+GUEST_INIT	:= $(OUT)/selftests/qemu/init
 
 .PHONY: all module test-module lib examples selftests guest-init demo test test-all lint clean
 .DELETE_ON_ERROR:
@@ -30,13 +30,13 @@ examples: $(EXAMPLES)
 selftests: $(SELFTESTS)
 guest-init: $(GUEST_INIT)
 
-# Older kernels build a module only beside its source, so $(O) gets links to it.
+# Older kernels build a module only beside its source, so $(OUT) gets links to it.
 define kbuild
 	@test -e $(KDIR)/Makefile || { echo "There are no kernel headers in $(KDIR):" \
 		"install the package linux-headers-$$(uname -r), or set KDIR." >&2; exit 1; }
-	@mkdir -p $(O)/$(dir $(1)) && ln -sfn "$(CURDIR)/include" $(O)/include
-	@cp -rsf "$(CURDIR)/$(1)" $(O)/$(dir $(1)) && find $(O)/$(1) -xtype l -delete
-	+$(MAKE) -C $(KDIR) M=$(abspath $(O)/$(1)) O= $(if $(WERROR),W=1 KCFLAGS=-Werror) modules
+	@mkdir -p $(OUT)/$(dir $(1)) && ln -sfn "$(CURDIR)/include" $(OUT)/include
+	@cp -rsf "$(CURDIR)/$(1)" $(OUT)/$(dir $(1)) && find $(OUT)/$(1) -xtype l -delete
+	+$(MAKE) -C $(KDIR) M=$(abspath $(OUT)/$(1)) $(if $(WERROR),W=1 KCFLAGS=-Werror) modules
 endef
 
 module:
@@ -45,17 +45,18 @@ module:
 test-module:
 	$(call kbuild,selftests/module)
 
-$(O)/lib/%.o: lib/%.c lib/internal.h $(HEADERS) Makefile
+$(OUT)/lib/%.o: lib/%.c lib/internal.h $(HEADERS) Makefile
 	@mkdir -p $(@D)
 	$(CC) $(OUR_CFLAGS) -fPIC $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
 
-$(LIBRARY): $(patsubst %.c,$(O)/%.o,$(wildcard lib/*.c))
+$(LIBRARY): $(patsubst %.c,$(OUT)/%.o,$(wildcard lib/*.c))
 	rm -f $@ && $(AR) rcs $@ $^
 
 $(SELFTESTS): $(wildcard selftests/*.h selftests/*/*.h)
-$(SELFTESTS): private OUR_CFLAGS += -D_GNU_SOURCE -isystem $(KSELFTEST) -pthread -Wno-sign-compare
+$(SELFTESTS): private OUR_CFLAGS += -D_GNU_SOURCE -isystem $(KSELFTEST) -pthread \
+	-Wno-sign-compare -Wno-missing-prototypes
 
-$(EXAMPLES) $(SELFTESTS) $(GUEST_INIT): $(O)/%: %.c $(LIBRARY)
+$(EXAMPLES) $(SELFTESTS) $(GUEST_INIT): $(OUT)/%: %.c $(LIBRARY)
 	@mkdir -p $(@D)
 	$(CC) $(OUR_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $< $(LIBRARY)
 

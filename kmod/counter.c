@@ -6,6 +6,25 @@
 
 #include "core.h"
 
+#define LONGEST_EXCUSED_NS	(10ULL * PMCD_WRAP_NS)
+
+/*
+ * A late look loses nothing unless the counter has wrapped, and then nobody can
+ * tell how often. The overflow flag may be a hypervisor's imitation, so it
+ * excuses only the short stalls that a busy host causes.
+ */
+static bool may_have_missed_wrap(struct pmcd_counter *counter, u64 value)
+{
+	u64 now = local_clock(), elapsed = now - counter->folded_at;
+	bool wrapped = value < counter->prev;
+
+	counter->folded_at = now;
+	/* Asking at each wrap that we do see keeps the flag about the present interval. */
+	if (wrapped || elapsed > PMCD_WRAP_NS)
+		wrapped |= pmcd_backend.wrapped(counter);
+	return elapsed > (wrapped ? PMCD_WRAP_NS : LONGEST_EXCUSED_NS);
+}
+
 /* Brings @counter->total up to date. */
 void pmcd_counter_fold(struct pmcd_counter *counter)
 {
@@ -13,19 +32,8 @@ void pmcd_counter_fold(struct pmcd_counter *counter)
 
 	lockdep_assert_irqs_disabled();
 
-	if (pmcd_counter_is_narrow(counter)) {
-		u64 now = local_clock();
-		bool late = now - counter->folded_at > PMCD_WRAP_NS;
-
-		/*
-		 * Being late loses nothing unless the counter has wrapped, and
-		 * then nobody can tell how often. Asking at each wrap that we do
-		 * see keeps the answer about the present interval.
-		 */
-		if ((late || value < counter->prev) && pmcd_backend.wrapped(counter) && late)
-			counter->gaps++;
-		counter->folded_at = now;
-	}
+	if (pmcd_counter_is_narrow(counter) && may_have_missed_wrap(counter, value))
+		counter->gaps++;
 	counter->total += (value - counter->prev) & counter->mask;
 	counter->prev = value;
 }

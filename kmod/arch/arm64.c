@@ -286,8 +286,10 @@ static int arm_resolve(struct pmcd_counter *counter, const struct pmcd_event *ev
 		return pmcd_refuse(why, PMCD_REASON_EVENT_INVALID);
 
 	err = pmcd_lease_encode(counter->cpu, event, &counter->code);
+	if (err == -ENOENT || err == -EOPNOTSUPP || err == -EINVAL)
+		return pmcd_refuse(why, PMCD_REASON_EVENT_MISSING);
 	if (err)
-		return err == -ENOMEM ? err : pmcd_refuse(why, PMCD_REASON_EVENT_MISSING);
+		return err;
 
 	number = counter->code & PMEVTYPER_EVENT;
 	if (number == EVENT_SW_INCR)

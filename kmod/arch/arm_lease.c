@@ -5,11 +5,11 @@
  * no event on a leased slot, two so that what it does to the whole PMU spares
  * those slots.
  */
-#include <linux/perf_event.h>
 #include <linux/rculist.h>
 #include <linux/slab.h>
 
 #include "arm_lease.h"
+#include "perf.h"
 
 /* One for each kind of core. A wrapper may still be running, so they last until unload. */
 struct hook {
@@ -141,20 +141,11 @@ void pmcd_lease_exit(void)
 		kfree(hook);
 }
 
-static struct perf_event *create_event(int cpu, struct perf_event_attr *attr,
-				       perf_overflow_handler_t handler)
-{
-	attr->size = sizeof(*attr);
-	attr->exclude_hv = 1;
-	attr->exclude_guest = 1;
-	return perf_event_create_kernel_counter(attr, cpu, NULL, handler, NULL);
-}
-
 /* The driver exports no list of its PMUs, but an event knows its own. */
 struct arm_pmu *pmcd_lease_find_pmu(int cpu)
 {
 	struct perf_event_attr attr = { .type = PERF_TYPE_HARDWARE, .disabled = 1 };
-	struct perf_event *probe = create_event(cpu, &attr, NULL);
+	struct perf_event *probe = pmcd_perf_create(cpu, &attr, NULL, NULL);
 	struct arm_pmu *pmu;
 
 	if (IS_ERR(probe))
@@ -172,9 +163,10 @@ int pmcd_lease_encode(int cpu, const struct pmcd_event *event, u64 *code)
 		.config		= event->config,
 		.exclude_user	= !(event->flags & PMCD_EVENT_USER),
 		.exclude_kernel	= !(event->flags & PMCD_EVENT_KERNEL),
+		.exclude_hv	= 1,
 		.disabled	= 1,
 	};
-	struct perf_event *probe = create_event(cpu, &attr, NULL);
+	struct perf_event *probe = pmcd_perf_create(cpu, &attr, NULL, NULL);
 
 	if (IS_ERR(probe))
 		return PTR_ERR(probe);
@@ -191,7 +183,7 @@ int pmcd_lease_encode(int cpu, const struct pmcd_event *event, u64 *code)
 int pmcd_lease_evict(int cpu)
 {
 	struct perf_event_attr attr = { .type = PERF_TYPE_HARDWARE, .pinned = 1 };
-	struct perf_event *event = create_event(cpu, &attr, eviction_marker);
+	struct perf_event *event = pmcd_perf_create(cpu, &attr, eviction_marker, NULL);
 
 	if (IS_ERR(event))
 		return PTR_ERR(event);

@@ -15,14 +15,19 @@ BUILD = ROOT / "build"
 def make(out: Path, *arguments: str) -> Path:
     install("make")
     with locked(out):
-        call("make", "-C", ROOT, f"-j{os.cpu_count()}", "WERROR=1",
-             f"O={out.relative_to(ROOT)}", *arguments)
+        call("make", "-sC", ROOT, f"-j{os.cpu_count()}", "WERROR=1",
+             f"OUT={out.relative_to(ROOT)}", *arguments)
     return out
 
 
 def modules(kernel: Kernel, *arguments: str) -> Path:
     """Make module targets, and return the directory that holds them."""
     return make(BUILD / kernel.root.name, *kernel.make_variables, *arguments)
+
+
+def test_module(kernel: Kernel) -> Path:
+    return (modules(kernel, "test-module") /
+            "selftests/module/pmcdirect_test.ko")
 
 
 def programs(arch: Arch, *targets: str) -> Path:

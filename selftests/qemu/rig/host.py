@@ -6,6 +6,7 @@ import hashlib
 import os
 import shlex
 import shutil
+import signal
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
@@ -20,12 +21,18 @@ CACHE = Path(os.environ.get("XDG_CACHE_HOME")
 
 # What an outer make exports is meant for the host, not for a guest.
 OUTER_MAKE = ("MAKEFLAGS", "MFLAGS", "MAKELEVEL", "MAKEOVERRIDES", "ARCH",
-              "CROSS_COMPILE", "KDIR", "O", "CC", "AR", "CFLAGS", "CPPFLAGS",
+              "CROSS_COMPILE", "KDIR", "OUT", "CC", "AR", "CFLAGS", "CPPFLAGS",
               "LDFLAGS")
 
 
 def say(message: str) -> None:
     print(f"rig: {message}", file=sys.stderr, flush=True)
+
+
+def exit_on_signals() -> None:
+    """Unwind instead of dying, so that no emulator outlives us."""
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, lambda caught, _: sys.exit(128 + caught))
 
 
 def call(*argv: str | Path, cwd: Path | None = None, stdin: str = "") -> str:

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: MIT
 """Debian's kernels, with what it takes to build modules for them."""
 
-import re
+import os
 import shutil
 from pathlib import Path
 
@@ -32,10 +32,11 @@ class Kernel:
         self.headers = next(
             self.root.glob(f"usr/src/linux-headers-*-{arch.flavour}"))
         self.release = self.headers.name.removeprefix("linux-headers-")
-        prefix = f"{self.root}/usr/bin/{arch.triple}-"
         self.make_variables = [
             f"KDIR={self.headers}", f"ARCH={arch.kernel}",
-            f"CROSS_COMPILE={prefix}", f"CC={prefix}{series.compiler}"]
+            f"CROSS_COMPILE={arch.triple}-",
+            f"CC={arch.triple}-{series.compiler}",
+            f"PATH={self.root}/usr/bin:{os.defpath}"]
 
     def fetch(self, root: Path) -> None:
         archive = Archive(self.series.suite, self.arch.debian)
@@ -52,9 +53,10 @@ class Kernel:
         archive.unpack(root, headers, archive.needed(
             headers, r"linux-headers-[^:>\s]*-common(?:-rt)?"))
         for makefile in root.glob("usr/src/linux-headers-*/Makefile"):
-            makefile.write_text(re.sub(r"(?<=\s)/usr/src/",
-                                       f"{root}/usr/src/",
-                                       makefile.read_text()))
+            makefile.write_text(makefile.read_text().replace(
+                "/usr/src/linux-headers-", f"{root}/usr/src/linux-headers-"))
+            # Without this, kbuild spends no time on type information.
+            makefile.with_name("vmlinux").unlink(missing_ok=True)
 
         image = headers.replace("-headers-", "-image-")
         binary = archive.dependency(image, r"linux-binary-[^:>\s]*")

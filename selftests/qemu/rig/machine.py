@@ -33,6 +33,9 @@ class Machine:
     load: bool = True
     timeout: float = 600
 
+    def __str__(self) -> str:
+        return f"{self.guest}, Linux {self.series}{', exact' * self.exact}"
+
     def qemu_command(self, kernel: Kernel, root: Path) -> list[str]:
         guest = GUESTS[self.guest]
         install(guest.arch.qemu_package)

@@ -1,0 +1,80 @@
+// SPDX-License-Identifier: GPL-2.0
+/* However a set ends, nothing of it remains. Unloads the module: for guests only. */
+#include "perf.h"
+
+FIXTURE(machine) {
+	unsigned int room[2];
+	struct test_registers registers[2];
+};
+
+static struct test_registers registers_of(int cpu)
+{
+	struct test_registers registers;
+
+	move_to(cpu);
+	ask_test_module(TEST_GET_REGISTERS, (unsigned long)&registers);
+	return registers;
+}
+
+FIXTURE_SETUP(machine)
+{
+	for (int cpu = 0; cpu < 2; cpu++) {
+		self->room[cpu] = perf_room(cpu);
+		self->registers[cpu] = registers_of(cpu);
+	}
+}
+
+FIXTURE_TEARDOWN(machine)
+{
+	for (int cpu = 0; cpu < 2; cpu++) {
+		struct test_registers now = registers_of(cpu);
+
+		for (size_t i = 0; i < ARRAY_SIZE(now.values); i++) {
+			EXPECT_EQ(self->registers[cpu].values[i], now.values[i])
+				TH_LOG("register %zu of CPU %d", i, cpu);
+		}
+		EXPECT_EQ(self->room[cpu], perf_room(cpu));
+	}
+}
+
+#define EVENTS		WORK ",cycles," WORK ":k"
+#define BOTH(...)	OPTIONS(.cpus = "0-1", __VA_ARGS__)
+
+TEST_F(machine, after_close)
+{
+	struct pmcd *set = open_set(EVENTS, BOTH());
+	struct test_registers in_use = registers_of(1);
+
+	work(3);
+	EXPECT_NE(0, memcmp(&in_use, &self->registers[1], sizeof(in_use)));
+	pmcd_close(set);
+}
+
+TEST_F(machine, after_kill)
+{
+	kill_holder(spawn_holder(EVENTS, BOTH()));
+	kill_holder(spawn_holder(EVENTS, BOTH(.scope = PMCD_SCOPE_CPUS)));
+	kill_holder(spawn_holder(EVENTS, BOTH(.scope = PMCD_SCOPE_PROCESS)));
+	kill_holder(spawn_holder(EVENTS, BOTH(.flags = PMCD_EXCLUSIVE)));
+}
+
+TEST_F(machine, after_a_refusal)
+{
+	EXPECT_EQ(-EBUSY, try_open(spare_events(0, PMCD_MAX_EVENTS), BOTH()));
+	EXPECT_EQ(-EOPNOTSUPP, try_open("cycles," MISSING_EVENT, BOTH(.flags = PMCD_EXCLUSIVE)));
+}
+
+TEST_F(machine, after_rmmod)
+{
+	struct pmcd *set = open_set(EVENTS, BOTH());
+
+	EXPECT_ERRNO(EWOULDBLOCK, syscall(SYS_delete_module, "pmcdirect", O_NONBLOCK));
+	pmcd_close(set);
+	EXPECT_ERRNO(0, syscall(SYS_delete_module, "pmcdirect", O_NONBLOCK));
+	EXPECT_EQ(-ENOENT, try_open("cycles", NULL));
+	EXPECT_ERROR_SAYS("modprobe pmcdirect");
+	EXPECT_EQ(-BARE_READ_SIGNAL, IN_CHILD(bare_read()));
+	ASSERT_EQ(0, system("modprobe pmcdirect && chgrp pmcdirect " PMCD_DEVICE));
+}
+
+TEST_HARNESS_MAIN

@@ -1,0 +1,155 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Instruction counts known by construction. Needs a machine that counts them exactly. */
+#include <sys/resource.h>
+
+#include "perf.h"
+
+/* What is measured is what runs between the two calls, the same for every @turns. */
+static __attribute__((noinline)) struct sample measure_loop(struct pmcd *set, uint64_t turns)
+{
+	return MEASURE(set, spin(turns));
+}
+
+TEST(a_loop_counts_its_instructions)
+{
+	struct pmcd *set = open_set("instructions", NULL);
+	uint64_t one_turn = measure_loop(set, 1).counts[0];
+
+	/* The longest spans timer interrupts, and so rebases of the page. */
+	for (uint64_t turns = 10; turns <= 100000000; turns *= 10)
+		EXPECT_EQ(one_turn + 2 * (turns - 1), measure_loop(set, turns).counts[0]);
+}
+
+static long switches(void)
+{
+	struct rusage usage;
+
+	MUST(getrusage(RUSAGE_THREAD, &usage));
+	return usage.ru_nvcsw + usage.ru_nivcsw;
+}
+
+TEST(an_empty_sample_is_small_and_always_the_same)
+{
+	struct pmcd *set = open_set("instructions", NULL);
+	uint64_t empty = measure_loop(set, 1).counts[0];
+	int64_t end = now_ms() + 1500;
+	long flagged = 0, earlier = switches();
+
+	TH_LOG("an empty sample counts %lu instructions", (unsigned long)empty - 2);
+	EXPECT_GE(32, empty);
+	/* Long enough for rebases to fall into pmcd_stop(). */
+	while (now_ms() < end) {
+		for (int i = 0; i < 1000; i++) {
+			struct sample sample = measure_loop(set, 1);
+
+			flagged += !!sample.flags;
+			if (!sample.flags)
+				ASSERT_EQ(empty, sample.counts[0]);
+		}
+	}
+	EXPECT_GE(switches() - earlier, flagged);
+}
+
+static __attribute__((noipa)) uint64_t perf_count_of_loop(int fd, struct pmcd *set, uint64_t turns,
+							  uint64_t *ours)
+{
+	uint64_t before = perf_read(fd).count;
+
+	*ours = measure_loop(set, turns).counts[0];
+	return perf_read(fd).count - before;
+}
+
+TEST(perf_agrees)
+{
+	int fd = PERF_OPEN(-1, PERF_GENERIC(INSTRUCTIONS));
+	struct pmcd *set = open_set("instructions", NULL);
+	uint64_t ours[2], theirs[2];
+
+	theirs[0] = perf_count_of_loop(fd, set, 1000, &ours[0]);
+	theirs[1] = perf_count_of_loop(fd, set, 5001000, &ours[1]);
+	EXPECT_EQ(10000000, ours[1] - ours[0]);
+	EXPECT_EQ(10000000, theirs[1] - theirs[0]);
+}
+
+static __attribute__((noinline)) uint64_t cost_of_read(struct pmcd *set)
+{
+	uint64_t first, second;
+
+	if (pmcd_read(set, &first) || pmcd_read(set, &second))
+		errx(KSFT_FAIL, "%s", pmcd_error());
+	return second - first;
+}
+
+/* Kernel mode is counted too, so a system call would show. */
+TEST(a_read_costs_at_most_45_instructions)
+{
+	uint64_t cost = cost_of_read(open_set("instructions:uk", NULL));
+
+	TH_LOG("pmcd_read costs %lu instructions", (unsigned long)cost);
+	EXPECT_LT(5, cost);
+	EXPECT_GE(45, cost);
+}
+
+TEST(start_and_stop_stay_out_of_the_kernel)
+{
+	struct pmcd *kernel = open_set("instructions:k", NULL);
+	struct pmcd *thread = open_set("cycles", NULL);
+	struct pmcd *cpus = open_set("cycles", OPTIONS(.scope = PMCD_SCOPE_CPUS));
+	uint64_t least = UINT64_MAX;
+
+	for (int i = 0; i < 5; i++) {
+		uint64_t before = total(kernel), spent;
+
+		measure_loop(thread, 1);
+		measure_loop(cpus, 1);
+		spent = total(kernel) - before;
+		least = spent < least ? spent : least;
+	}
+	EXPECT_EQ(0, least);
+	EXPECT_LT(20, MEASURE(kernel, syscall(SYS_getppid)).counts[0]);
+}
+
+static void *spin_elsewhere(void *unused)
+{
+	spin(30000000);
+	return unused;
+}
+
+TEST(a_busy_neighbour_adds_nothing)
+{
+	struct pmcd *set = open_set("instructions", NULL);
+	uint64_t one_turn = measure_loop(set, 1).counts[0];
+	pthread_t neighbour = start_thread(spin_elsewhere, NULL);
+	struct sample sample = measure_loop(set, 30000001);
+
+	EXPECT_EQ(PMCD_SWITCHED, sample.flags);
+	EXPECT_EQ(one_turn + 60000000, sample.counts[0]);
+	join(neighbour);
+}
+
+FIXTURE(wraps) {
+	struct pmcd *set;
+};
+
+FIXTURE_SETUP(wraps)
+{
+}
+
+FIXTURE_TEARDOWN(wraps)
+{
+	pmcd_close(self->set);
+}
+
+TEST_F_TIMEOUT(wraps, a_long_loop_is_counted_over_two, 600)
+{
+	const uint64_t turns = (1ULL << 32) + 12345;
+	uint64_t one_turn;
+
+	self->set = open_set("instructions", NULL);
+	one_turn = measure_loop(self->set, 1).counts[0];
+	EXPECT_EQ(one_turn + 2 * turns, measure_loop(self->set, turns + 1).counts[0]);
+	EXPECT_LT(2 * turns, total(self->set));
+	EXPECT_GT(2 * turns + 100000, total(self->set));
+}
+
+TEST_HARNESS_MAIN

@@ -1,0 +1,232 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Shared by the selftests. A helper that cannot do its job ends the test, as a failure. */
+#ifndef SELFTESTS_HELPERS_H
+#define SELFTESTS_HELPERS_H
+
+#include <err.h>
+#include <fcntl.h>
+#include <grp.h>
+#include <linux/perf_event.h>
+#include <pmcdirect.h>
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <stddef.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <time.h>
+
+#include "kselftest_harness.h"
+#include "module/commands.h"
+
+#if defined(__aarch64__)
+#include "arch/arm64.h"
+#endif
+
+#define NOBODY	65534
+
+#define MUST(call) do {								\
+	if ((call) < 0)								\
+		err(KSFT_FAIL, "%s:%d: %s", __FILE__, __LINE__, #call);		\
+} while (0)
+
+#define EXPECT_ERROR_SAYS(words) do {						\
+	EXPECT_NE(NULL, strstr(pmcd_error(), words))				\
+		TH_LOG("no \"%s\" in: %s", words, pmcd_error());		\
+} while (0)
+
+#define EXPECT_ERRNO(code, call)	EXPECT_EQ(code, (call) < 0 ? errno : 0)
+
+#define OPTIONS(...) (&(struct pmcd_options){ .size = sizeof(struct pmcd_options), __VA_ARGS__ })
+
+static inline struct pmcd *open_set(const char *events, const struct pmcd_options *options)
+{
+	struct pmcd *set;
+
+	if (pmcd_open(&set, events, options))
+		errx(KSFT_FAIL, "pmcd_open(%s): %s", events, pmcd_error());
+	return set;
+}
+
+static inline int try_open(const char *events, const struct pmcd_options *options)
+{
+	struct pmcd *set;
+	int result = pmcd_open(&set, events, options);
+
+	pmcd_close(set);
+	return result;
+}
+
+/* The first event's total. */
+static inline uint64_t total(struct pmcd *set)
+{
+	uint64_t counts[PMCD_MAX_EVENTS];
+
+	if (pmcd_read(set, counts))
+		errx(KSFT_FAIL, "pmcd_read: %s", pmcd_error());
+	return counts[0];
+}
+
+struct sample {
+	unsigned int flags;
+	uint64_t counts[PMCD_MAX_EVENTS];
+};
+
+#define MEASURE(set, ...) ({							\
+	struct pmcd_snapshot before_, after_;					\
+	struct sample sample_;							\
+										\
+	pmcd_start(set, &before_);						\
+	__VA_ARGS__;								\
+	pmcd_stop(set, &after_);						\
+	sample_.flags = pmcd_delta(set, &before_, &after_, sample_.counts);	\
+	sample_;								\
+})
+
+/* The work in a sample's first count, or -1 if the sample is invalid. */
+static inline int64_t work_of(struct sample sample)
+{
+	return sample.flags & PMCD_INVALID ? -1 : (int64_t)work_in(sample.counts[0]);
+}
+
+static inline void move_to(int cpu)
+{
+	cpu_set_t cpus;
+
+	CPU_ZERO(&cpus);
+	CPU_SET(cpu, &cpus);
+	MUST(sched_setaffinity(0, sizeof(cpus), &cpus));
+}
+
+static inline void write_file(const char *path, const char *text)
+{
+	int fd = open(path, O_WRONLY);
+
+	if (fd < 0 || write(fd, text, strlen(text)) < 0)
+		err(KSFT_FAIL, "writing %s to %s", text, path);
+	close(fd);
+}
+
+static inline int64_t now_ms(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * 1000LL + now.tv_nsec / 1000000;
+}
+
+/* Keeps the CPU without sleeping. */
+static inline void busy_ms(int duration)
+{
+	int64_t end = now_ms() + duration;
+
+	while (now_ms() <= end)
+		;
+}
+
+static inline void become_nobody(gid_t group)
+{
+	MUST(setgroups(1, &group));
+	MUST(setgid(NOBODY));
+	MUST(setuid(NOBODY));
+}
+
+static inline pthread_t start_thread(void *(*function)(void *), void *argument)
+{
+	pthread_t thread;
+
+	errno = pthread_create(&thread, NULL, function, argument);
+	MUST(-errno);
+	return thread;
+}
+
+static inline long join(pthread_t thread)
+{
+	void *result;
+
+	errno = pthread_join(thread, &result);
+	MUST(-errno);
+	return (long)result;
+}
+
+/* Returns the exit status, or minus the fatal signal. */
+static inline int wait_for(pid_t pid)
+{
+	int status;
+
+	MUST(waitpid(pid, &status, 0));
+	return WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status);
+}
+
+/* Runs the statements in a child, which exits with 0 if they let it. */
+#define SPAWN(...) ({								\
+	pid_t pid_ = fork();							\
+										\
+	MUST(pid_);								\
+	if (!pid_) {								\
+		__VA_ARGS__;							\
+		_exit(0);							\
+	}									\
+	pid_;									\
+})
+
+#define IN_CHILD(...)	wait_for(SPAWN(__VA_ARGS__))
+
+/* A process that keeps a set open until it is killed. */
+static inline pid_t spawn_holder(const char *events, const struct pmcd_options *options)
+{
+	pid_t pid = SPAWN(open_set(events, options); raise(SIGSTOP));
+	int status;
+
+	MUST(waitpid(pid, &status, WUNTRACED));
+	if (!WIFSTOPPED(status))
+		errx(KSFT_FAIL, "the holder of %s died", events);
+	return pid;
+}
+
+static inline void kill_holder(pid_t pid)
+{
+	MUST(kill(pid, SIGKILL));
+	wait_for(pid);
+}
+
+static inline int open_device(void)
+{
+	int fd = open(PMCD_DEVICE, O_RDONLY | O_CLOEXEC);
+
+	MUST(fd);
+	return fd;
+}
+
+static inline struct pmcd_info describe(int cpu)
+{
+	struct pmcd_info info = { .size = sizeof(info), .cpu = cpu };
+	int fd = open_device();
+
+	MUST(ioctl(fd, PMCD_IOC_INFO, &info));
+	close(fd);
+	return info;
+}
+
+/* @count events that each need a general counter of their own. */
+static inline const char *spare_events(unsigned int first, unsigned int count)
+{
+	static char list[PMCD_MAX_EVENTS * 16];
+	char *end = list;
+
+	while (count--)
+		end += sprintf(end, SPARE_EVENT_FORMAT ",", 0x40 + first++);
+	return list;
+}
+
+static inline void ask_test_module(unsigned long command, unsigned long argument)
+{
+	int fd = open(TEST_DEVICE, O_RDONLY);
+
+	MUST(fd);
+	MUST(ioctl(fd, command, argument));
+	close(fd);
+}
+
+#endif

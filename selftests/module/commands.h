@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What tests may ask of pmcdirect_test.ko. Each acts on the caller's CPU. */
+#ifndef PMCD_TEST_COMMANDS_H
+#define PMCD_TEST_COMMANDS_H
+
+#include <linux/ioctl.h>
+#include <linux/types.h>
+
+#define TEST_DEVICE		"/dev/pmcdirect_test"
+
+/* The PMU's registers, in an order that only comparisons care about. */
+struct test_registers {
+	__u64 values[128];
+};
+
+#define TEST_GET_REGISTERS	_IOR(0xbd, 0, struct test_registers)
+#define TEST_WORK		_IO(0xbd, 1)	/* that much of WORK, in kernel mode */
+#define TEST_STALL		_IO(0xbd, 2)	/* that many ms with interrupts off */
+#define TEST_DEEP_IDLE		_IO(0xbd, 3)	/* an idle state that loses the PMU */
+
+#ifdef __KERNEL__
+void test_get_registers(struct test_registers *registers);
+void test_work(unsigned long units);
+int test_deep_idle(void);
+#endif
+
+#endif

@@ -1,0 +1,69 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Does for the selftests what only the kernel can. Not for real machines. */
+#include <linux/delay.h>
+#include <linux/fs.h>
+#include <linux/miscdevice.h>
+#include <linux/module.h>
+#include <linux/slab.h>
+#include <linux/uaccess.h>
+
+#include "commands.h"
+
+static int set_warn(const char *value, const struct kernel_param *parameter)
+{
+	WARN(true, "as asked");
+	return 0;
+}
+
+module_param_call(warn, set_warn, NULL, NULL, 0);
+MODULE_PARM_DESC(warn, "Cause a kernel warning, to show that the rig notices");
+
+static long get_registers(void __user *to)
+{
+	struct test_registers *registers = kzalloc(sizeof(*registers), GFP_KERNEL);
+	long err;
+
+	if (!registers)
+		return -ENOMEM;
+	local_irq_disable();
+	test_get_registers(registers);
+	local_irq_enable();
+	err = copy_to_user(to, registers, sizeof(*registers)) ? -EFAULT : 0;
+	kfree(registers);
+	return err;
+}
+
+static long test_ioctl(struct file *file, unsigned int command, unsigned long argument)
+{
+	long err = 0;
+
+	if (command == TEST_GET_REGISTERS)
+		return get_registers((void __user *)argument);
+
+	local_irq_disable();
+	if (command == TEST_WORK)
+		test_work(argument);
+	else if (command == TEST_STALL)
+		mdelay(argument);
+	else if (command == TEST_DEEP_IDLE)
+		err = test_deep_idle();
+	else
+		err = -ENOTTY;
+	local_irq_enable();
+	return err;
+}
+
+static const struct file_operations test_fops = {
+	.owner		= THIS_MODULE,
+	.unlocked_ioctl	= test_ioctl,
+};
+
+static struct miscdevice test_device = {
+	.name	= KBUILD_MODNAME,
+	.minor	= MISC_DYNAMIC_MINOR,
+	.fops	= &test_fops,
+};
+module_misc_device(test_device);
+
+MODULE_DESCRIPTION("Helper for pmcdirect's selftests");
+MODULE_LICENSE("GPL");

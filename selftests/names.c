@@ -1,0 +1,143 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Event lists and options: what is accepted, and what a refusal says. */
+#include "helpers.h"
+
+TEST(counts_come_in_the_order_typed)
+{
+	struct pmcd *set = open_set("cycles," WORK "," WORK ":k,cpu-cycles," WORK ":u", NULL);
+	struct sample sample = MEASURE(set, work(7); spin(1000000));
+
+	ASSERT_EQ(0, sample.flags & PMCD_INVALID);
+	EXPECT_EQ(5, pmcd_nr_events(set));
+	EXPECT_STREQ("cpu-cycles", pmcd_event_name(set, 3));
+	EXPECT_EQ(NULL, pmcd_event_name(set, 5));
+	EXPECT_LT(1000, sample.counts[0]);
+	EXPECT_LT(1000, sample.counts[3]);
+	EXPECT_EQ(work_in(sample.counts[1]), work_in(sample.counts[4]));
+	EXPECT_LT(sample.counts[2], sample.counts[1]);
+}
+
+TEST(blanks_case_and_a_last_comma_change_nothing)
+{
+	struct pmcd *set = open_set(" Cycles:U ,\t" WORK ",\r\n", NULL);
+
+	EXPECT_EQ(2, pmcd_nr_events(set));
+	EXPECT_STREQ("Cycles:U", pmcd_event_name(set, 0));
+	EXPECT_EQ(3, work_in(MEASURE(set, work(3)).counts[1]));
+}
+
+TEST(a_bad_name_is_quoted)
+{
+	static const char * const bad[] = {
+		"cylces", "r", "rxyz", "r-1", "r+1", "r11x", "r10000000000000000", "L1-dcache-",
+		"LLC-load", "cycles:", "cycles:p", "cycles:u:k", ":u", "cycles instructions", "%s%n",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(bad); i++) {
+		struct pmcd *set = (struct pmcd *)bad;
+		char list[64];
+
+		sprintf(list, "cycles,%s", bad[i]);
+		EXPECT_EQ(-EINVAL, pmcd_open(&set, list, NULL));
+		EXPECT_EQ(NULL, set);
+		EXPECT_ERROR_SAYS(bad[i]);
+	}
+}
+
+TEST(a_list_with_nothing_or_too_much_is_refused)
+{
+	char list[4096] = "";
+
+	EXPECT_EQ(-EINVAL, try_open(NULL, NULL));
+	EXPECT_EQ(-EINVAL, try_open(" \n", NULL));
+	EXPECT_ERROR_SAYS("no events");
+	EXPECT_EQ(-EINVAL, try_open("cycles,,cycles", NULL));
+	EXPECT_ERROR_SAYS("event 2");
+	EXPECT_EQ(-EINVAL, try_open(",", NULL));
+
+	for (int i = 0; i < PMCD_MAX_EVENTS; i++)
+		strcat(list, "cycles,");
+	EXPECT_EQ(0, try_open(list, NULL));
+	EXPECT_EQ(-E2BIG, try_open(strcat(list, "cycles"), NULL));
+	EXPECT_ERROR_SAYS("at most 32");
+	memset(list, 'x', sizeof(list) - 1);
+	EXPECT_EQ(-E2BIG, try_open(list, NULL));
+}
+
+TEST(an_event_that_the_cpu_lacks_is_refused_by_name)
+{
+	EXPECT_EQ(-EOPNOTSUPP, try_open("cycles," MISSING_EVENT, NULL));
+	EXPECT_ERROR_SAYS("does not implement the event '" MISSING_EVENT "'");
+}
+
+TEST(every_generic_name_is_known)
+{
+	static const char * const names[] = {
+		"instructions", "cache-references", "cache-misses", "branches", "branch-misses",
+		"branch-instructions", "bus-cycles", "ref-cycles", "stalled-cycles-frontend",
+		"idle-cycles-backend", "L1-dcache-load-misses", "L1-icache-loads", "LLC-stores",
+		"dTLB-store-misses", "iTLB-loads", "branch-loads", "node-prefetch-misses",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		int result = try_open(names[i], NULL);
+
+		EXPECT_TRUE(!result || result == -EOPNOTSUPP)
+			TH_LOG("%s", pmcd_error());
+	}
+}
+
+TEST(bad_options_are_named)
+{
+	struct { struct pmcd_options options; long newer; } longer = { { sizeof(longer) }, 1 };
+
+	EXPECT_EQ(-EINVAL, try_open("cycles", &(struct pmcd_options){ }));
+	EXPECT_ERROR_SAYS("options.size");
+	EXPECT_EQ(-EINVAL, try_open("cycles", OPTIONS(.flags = 1 << 20)));
+	EXPECT_ERROR_SAYS("options.flags");
+	EXPECT_EQ(-EINVAL, try_open("cycles", OPTIONS(.scope = 9)));
+	EXPECT_ERROR_SAYS("options.scope");
+	EXPECT_EQ(-EINVAL, try_open("cycles", OPTIONS(.flags = PMCD_CHILDREN)));
+	EXPECT_ERROR_SAYS("PMCD_SCOPE_PROCESS");
+	EXPECT_EQ(-E2BIG, try_open("cycles", &longer.options));
+	longer.newer = 0;
+	EXPECT_EQ(0, try_open("cycles", &longer.options));
+}
+
+TEST(cpu_lists_are_those_of_taskset)
+{
+	static const struct { const char *list; int has_0, has_1; } good[] = {
+		{ "0", 1, 0 }, { "1\n", 0, 1 }, { "0-1", 1, 1 }, { "1, 0", 1, 1 }, { "0-1:2", 1, 0 },
+	};
+	static const char * const bad[] = { "", "a", "1-0", "0-", "-1", "0,,1", "0-1:0", "99999" };
+	uint64_t count;
+
+	for (size_t i = 0; i < ARRAY_SIZE(good); i++) {
+		struct pmcd *set = open_set("cycles", OPTIONS(.scope = PMCD_SCOPE_CPUS,
+							      .cpus = good[i].list));
+
+		EXPECT_EQ(good[i].has_0, !pmcd_read_cpu(set, 0, &count));
+		EXPECT_EQ(good[i].has_1, !pmcd_read_cpu(set, 1, &count));
+		pmcd_close(set);
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(bad); i++) {
+		EXPECT_EQ(-EINVAL, try_open("cycles", OPTIONS(.cpus = bad[i])));
+		EXPECT_ERROR_SAYS("not a list of CPUs");
+	}
+	EXPECT_EQ(-ENXIO, try_open("cycles", OPTIONS(.cpus = "0,8000")));
+	EXPECT_ERROR_SAYS("CPU 8000");
+}
+
+static void *fail_otherwise(void *unused __attribute__((unused)))
+{
+	return (void *)(long)try_open("theirs", NULL);
+}
+
+TEST(each_thread_has_its_own_error)
+{
+	EXPECT_EQ(-EINVAL, try_open("mine", NULL));
+	EXPECT_EQ(-EINVAL, join(start_thread(fail_otherwise, NULL)));
+	EXPECT_ERROR_SAYS("'mine'");
+}
+
+TEST_HARNESS_MAIN

@@ -1,0 +1,47 @@
+# SPDX-License-Identifier: MIT
+"""Read kselftest's output. Exit statuses alone would hide skips and deaths."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+RESULT = re.compile(r"^(ok|not ok) \d+ (\S+)(?: # (\w+))?", re.M)
+
+
+@dataclass
+class Verdict:
+    passed: int = 0
+    skipped: int = 0
+    failures: list[str] = field(default_factory=list)
+
+    def add(self, other: "Verdict") -> None:
+        self.passed += other.passed
+        self.skipped += other.skipped
+        self.failures += other.failures
+
+    def __str__(self) -> str:
+        return (f"{self.passed} passed, {len(self.failures)} failed, "
+                f"{self.skipped} skipped")
+
+
+def judge(program: str, output: str, status: int | None,
+          may_skip: Collection[str]) -> Verdict:
+    verdict = Verdict()
+    results = RESULT.findall(output)
+    for result, case, directive in results:
+        name = f"{program}.{case.removeprefix('global.')}"
+        if result == "ok" and not directive:
+            verdict.passed += 1
+        elif directive == "SKIP" and name in may_skip:
+            verdict.skipped += 1
+        elif directive == "SKIP":
+            verdict.failures.append(f"{name} skipped, which is not listed")
+        else:
+            verdict.failures.append(name)
+
+    plan = re.search(r"^1\.\.([1-9]\d*)$", output, re.M)
+    if not plan or int(plan[1]) != len(results):
+        verdict.failures.append(f"{program} did not run all of its cases")
+    elif status != 0 and not verdict.failures:
+        verdict.failures.append(f"{program} ended with status {status}")
+    return verdict

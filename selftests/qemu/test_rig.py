@@ -1,0 +1,74 @@
+# SPDX-License-Identifier: MIT
+"""The rig keeps its promises, above all that of failing when it should."""
+
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+from rig import build, tap
+from rig.host import ROOT
+from rig.kernel import Kernel
+from rig.table import ARM64, DEFAULT_SERIES, SERIES
+
+
+def run(*words):
+    return subprocess.run([ROOT / "selftests/qemu/run", *words],
+                          capture_output=True, check=False)
+
+
+class Results(unittest.TestCase):
+    def judge(self, output, status=0):
+        return str(tap.judge("p", output, status, ["p.listed"]))
+
+    def test_passes_and_listed_skips_are_counted(self):
+        self.assertEqual(
+            self.judge("1..2\nok 1 global.a\nok 2 global.listed # SKIP why\n"),
+            "1 passed, 0 failed, 1 skipped")
+
+    def test_everything_else_is_a_failure(self):
+        for rest, status in (("not ok 2 b\n", 0), ("ok 2 b # SKIP why\n", 0),
+                             ("ok 2 b # XFAIL\n", 0), ("", 0), ("", None)):
+            self.assertEqual(self.judge("1..2\nok 1 a\n" + rest, status),
+                             "1 passed, 1 failed, 0 skipped", rest)
+        self.assertIn("1 failed", self.judge("1..1\nok 1 a\n", 139))
+        self.assertIn("1 failed", self.judge("1..0\n"))
+
+
+class Guests(unittest.TestCase):
+    def test_streams_status_and_files_pass_unchanged(self):
+        with tempfile.TemporaryDirectory() as scratch:
+            data = Path(scratch, "two words.bin")
+            data.write_bytes(bytes(range(256)) * 40 + b"@end 00.\nWARNING:")
+            done = run("arm64", "--no-load", "--cpus", "3", "--add", data,
+                       "--", "cat '/usr/local/bin/two words.bin'; "
+                       "nproc >&2; test -e /dev/pmcdirect || exit 7")
+            self.assertEqual(
+                (done.returncode, done.stdout, done.stderr.split()[-1]),
+                (7, data.read_bytes(), b"3"))
+
+    def test_the_examples_count(self):
+        done = run("arm64", "--exact", "--add", ROOT / "examples/checksum.c",
+                   "--add", ROOT / "examples/uapi_only.c",
+                   "--", "checksum && uapi_only")
+        self.assertEqual(done.returncode, 0, done.stderr)
+        self.assertRegex(done.stdout, rb"0\.5\d times the instructions")
+        self.assertRegex(done.stdout, rb"beside us: [1-9]\d{4,}")
+        self.assertRegex(done.stdout, rb"100000 turns of a loop: [23]00\d{3} ")
+
+    def assert_fails(self, words, *arguments):
+        done = run("arm64", *arguments)
+        self.assertEqual(done.returncode, 125)
+        self.assertIn(words, done.stderr)
+
+    def test_a_kernel_warning_fails(self):
+        module = build.test_module(Kernel(ARM64, SERIES[DEFAULT_SERIES]))
+        self.assert_fails(b"as asked", "--add", module, "--",
+                          f"insmod /usr/local/bin/{module.name} warn=1")
+
+    def test_a_panic_fails(self):
+        self.assert_fails(b"Kernel panic", "--", "echo c >/proc/sysrq-trigger")
+
+    def test_a_hang_fails(self):
+        self.assert_fails(b"had not finished", "--timeout", "6", "--",
+                          "sleep 1000")
