@@ -94,7 +94,8 @@ int main(void)
 		packet[i] = i * 7;
 
 	printf("%9s %25s  %25s\n", "", "16 bits at a time", "32 bits at a time");
-	printf("iteration %12s %12s  %12s %12s\n", "cycles", "instructions", "cycles", "instructions");
+	printf("iteration %12s %12s  %12s %12s\n", "cycles", "instructions",
+	       "cycles", "instructions");
 	for (int i = 1; i <= ITERATIONS; i++) {
 		uint16_t expected;
 
@@ -113,7 +114,7 @@ int main(void)
 	if (pmcd_read(set, totals) < 0)
 		errx(1, "%s", pmcd_error());
 	if (perf >= 0 && read(perf, &by_perf, sizeof(by_perf)) > 0)
-		printf("The whole run: %" PRIu64 " instructions; perf, counting beside us: %" PRIu64 ".\n",
+		printf("The whole run: %" PRIu64 " instructions; perf, beside us: %" PRIu64 ".\n",
 		       totals[INSTRUCTIONS], by_perf);
 	else
 		printf("perf is not available to this user, so it did not count beside us.\n");

@@ -53,13 +53,16 @@ static inline void vm_flags_mod(struct vm_area_struct *vma, vm_flags_t set, vm_f
 #endif
 
 /* With SMT, the cycle counter also runs while only the sibling does. */
+static inline bool arm_pmu_avoids_pmccntr(const struct arm_pmu *pmu)
+{
 #if defined(HAVE_ARM_PMU_AVOID_PMCCNTR)
-#define arm_pmu_avoids_pmccntr(pmu)	((pmu)->avoid_pmccntr)
+	return pmu->avoid_pmccntr;
 #elif defined(HAVE_ARM_PMU_HAS_SMT)
-#define arm_pmu_avoids_pmccntr(pmu)	((pmu)->has_smt)
+	return pmu->has_smt;
 #else
-#define arm_pmu_avoids_pmccntr(pmu)	false
+	return false;
 #endif
+}
 #endif /* CONFIG_ARM_PMU */
 
 #endif

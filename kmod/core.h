@@ -98,7 +98,7 @@ struct pmcd_share {
 };
 
 /**
- * struct pmcd_cpu - what goes on on one CPU
+ * struct pmcd_cpu - the sets and counters of one CPU
  * @running: the shares that follow the running task
  * @counters: the counters in use; changed under pmcd_mutex as well
  * @nr_narrow: how many of them need @timer

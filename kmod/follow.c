@@ -36,7 +36,7 @@ static DEFINE_RAW_SPINLOCK(links_lock);
 #define for_each_link(link, wanted)						\
 	hash_for_each_possible_rcu(links, link, by_key, (unsigned long)(wanted),	\
 				   !preemptible())				\
-		if ((link)->key != (wanted)) {} else
+		if ((link)->key == (wanted))
 
 /*
  * The fork tracepoint is atomic, and there a real-time kernel cannot allocate

@@ -9,7 +9,7 @@
 
 #include "core.h"
 
-DEFINE_MUTEX(pmcd_mutex);
+DEFINE_MUTEX(pmcd_mutex);	/* see core.h */
 static LIST_HEAD(sets);
 
 struct pmcd_set *pmcd_set_alloc(unsigned int nr_events)

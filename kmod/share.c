@@ -101,7 +101,7 @@ static void attach_on_cpu(void *data)
 	WRITE_ONCE(share->attached, true);
 	if (is_cpu_scope(share)) {
 		begin_counting(share);
-		this_cpu_inc(pmcd_cpus.nr_watchers);
+		__this_cpu_inc(pmcd_cpus.nr_watchers);
 		pmcd_cpu_update();
 	}
 }
@@ -112,7 +112,7 @@ static void detach_on_cpu(void *data)
 
 	if (is_cpu_scope(share)) {
 		pmcd_share_settle(share);
-		this_cpu_dec(pmcd_cpus.nr_watchers);
+		__this_cpu_dec(pmcd_cpus.nr_watchers);
 	}
 	/* From here on, another CPU may read the sums. */
 	smp_store_release(&share->attached, false);

@@ -126,10 +126,13 @@ static int parse_event(const char *name, struct pmcd_event *event)
 
 	memset(event, 0, sizeof(*event));
 	if (!parse_name(name, length, event))
-		return pmcd_fail(EINVAL, "unknown event '%.80s': use one of perf's generic names, such as cycles, instructions or branch-misses, or a raw code in hex, such as r11, with commas between events",
+		return pmcd_fail(EINVAL, "unknown event '%.80s': use one of perf's generic names, "
+				 "such as cycles, instructions or branch-misses, or a raw code in "
+				 "hex, such as r11, with commas between events",
 				 name);
 	if (name[length] && !parse_modifiers(name + length + 1, event))
-		return pmcd_fail(EINVAL, "unknown modifier in '%.80s': use :u for user mode, :k for kernel mode or :uk for both",
+		return pmcd_fail(EINVAL, "unknown modifier in '%.80s': use :u for user mode, :k "
+				 "for kernel mode or :uk for both",
 				 name);
 	if (!(event->flags & PMCD_EVENT_KERNEL))
 		event->flags |= PMCD_EVENT_USER;
@@ -150,7 +153,8 @@ int pmcd_parse_events(const char *text, struct pmcd_events *events)
 	char *rest = events->text;
 
 	if (!text || !text[strspn(text, BLANKS)])
-		return pmcd_fail(EINVAL, "no events given: name some, such as \"cycles,instructions\"");
+		return pmcd_fail(EINVAL, "no events given: name some, such as "
+				 "\"cycles,instructions\"");
 	if (strlen(text) > MAX_EVENT_TEXT)
 		return pmcd_fail(E2BIG, "the list of events is longer than %d bytes: shorten it",
 				 MAX_EVENT_TEXT);
@@ -164,7 +168,8 @@ int pmcd_parse_events(const char *text, struct pmcd_events *events)
 			break;
 		/* Skipping it would shift the counts that follow. */
 		if (!*name)
-			return pmcd_fail(EINVAL, "event %u in '%.80s' is empty: remove the extra comma",
+			return pmcd_fail(EINVAL, "event %u in '%.80s' is empty: remove the extra "
+					 "comma",
 					 events->count + 1, text);
 		if (events->count == PMCD_MAX_EVENTS)
 			return pmcd_fail(E2BIG, "a set has at most %d events: split the list",
@@ -227,6 +232,7 @@ int pmcd_parse_cpus(const char *text, uint8_t mask[MAX_CPUS / 8])
 		if (!skip(&rest, ','))
 			break;
 	}
-	return pmcd_fail(EINVAL, "'%.80s' is not a list of CPUs: write numbers below %d and ranges, such as \"0,2-3\"",
+	return pmcd_fail(EINVAL, "'%.80s' is not a list of CPUs: write numbers below %d and "
+			 "ranges, such as \"0,2-3\"",
 			 text, MAX_CPUS);
 }

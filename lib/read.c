@@ -12,19 +12,24 @@
 static const char lost_file[] =
 	"the set's file descriptor no longer works: do not close descriptors that pmcdirect opened";
 static const char foreign_reader[] =
-	"the set belongs to another thread or process: open one in each that measures (they share counters), or read its totals with pmcd_read_cpu()";
+	"the set belongs to another thread or process: open one in each that measures (they share "
+	"counters), or read its totals with pmcd_read_cpu()";
 
 static const char *explain_gap(enum pmcd_gap gap)
 {
 	switch (gap) {
 	case PMCD_GAP_CPU:
-		return "a counted thread ran on a CPU where the set has no counters: set the affinity before pmcd_open(), or name more CPUs in the options";
+		return "a counted thread ran on a CPU where the set has no counters: set the "
+		       "affinity before pmcd_open(), or name more CPUs in the options";
 	case PMCD_GAP_HOTPLUG:
-		return "one of the set's CPUs came online without a counter for it: open the set again to learn why";
+		return "one of the set's CPUs came online without a counter for it: open the set "
+		       "again to learn why";
 	case PMCD_GAP_WRAP:
-		return "a CPU stalled for so long that a 32-bit counter may have wrapped unseen: measure again, and open the set again for its totals";
+		return "a CPU stalled for so long that a 32-bit counter may have wrapped unseen: "
+		       "measure again, and open the set again for its totals";
 	case PMCD_GAP_CHILD:
-		return "the kernel had no memory to follow a new child process: free some, and open the set again";
+		return "the kernel had no memory to follow a new child process: free some, and "
+		       "open the set again";
 	default:
 		return "the set has missed events: open it again";
 	}
@@ -47,13 +52,15 @@ static int read_totals(const struct pmcd *set, int cpu, int for_caller, uint64_t
 	int err = ask_kernel(set, cpu, &totals);
 
 	if (err == -ENXIO)
-		return pmcd_fail_with(ENXIO, "there is no such CPU: choose from /sys/devices/system/cpu/possible");
+		return pmcd_fail_with(ENXIO, "there is no such CPU: choose from "
+				      "/sys/devices/system/cpu/possible");
 	if (err)
 		return pmcd_fail_with(-err, lost_file);
 	if (for_caller && totals.state & PMCD_STATE_FOREIGN && !(totals.state & PMCD_STATE_ENDED))
 		return pmcd_fail_with(EPERM, foreign_reader);
 	if (totals.state & PMCD_STATE_OUTSIDE)
-		return pmcd_fail_with(ENXIO, "that CPU is not one of the set's: name it in the options");
+		return pmcd_fail_with(ENXIO, "that CPU is not one of the set's: name it in the "
+				      "options");
 	if (totals.marks.last_gap)
 		return pmcd_fail_with(EIO, explain_gap(totals.marks.last_gap));
 
@@ -122,10 +129,12 @@ static const char *find_fault(const struct pmcd *set, const struct pmcd_snapshot
 	/* A child sees a blank page. */
 	if (!before->marks.set || before->marks.set != after->marks.set ||
 	    (id && id != before->marks.set))
-		return "the snapshots are not of this set: pass the same set to pmcd_start(), pmcd_stop() and pmcd_delta()";
+		return "the snapshots are not of this set: pass the same set to pmcd_start(), "
+		       "pmcd_stop() and pmcd_delta()";
 	if (private_of(set)->scope == PMCD_SCOPE_CPUS &&
 	    before->marks.migrations != after->marks.migrations)
-		return "the thread changed CPUs, and in CPU scope a sample is of one CPU: pin the thread, with sched_setaffinity() or taskset";
+		return "the thread changed CPUs, and in CPU scope a sample is of one CPU: pin the "
+		       "thread, with sched_setaffinity() or taskset";
 	if (state & PMCD_STATE_OUTSIDE)
 		return explain_gap(PMCD_GAP_CPU);
 	if (state & PMCD_STATE_UNCOUNTED)

@@ -14,9 +14,11 @@
 int pmcd_explain_device(int code)
 {
 	if (code == ENOENT || code == ENODEV || code == ENXIO)
-		return pmcd_fail(code, "there is no " PMCD_DEVICE ": load the module with 'sudo modprobe pmcdirect'");
+		return pmcd_fail(code, "there is no " PMCD_DEVICE ": load the module with 'sudo "
+				 "modprobe pmcdirect'");
 	if (code == EACCES)
-		return pmcd_fail(code, "no permission to open " PMCD_DEVICE ": join its group with 'sudo usermod -aG pmcdirect $USER', and log in again");
+		return pmcd_fail(code, "no permission to open " PMCD_DEVICE ": join its group "
+				 "with 'sudo usermod -aG pmcdirect $USER', and log in again");
 	return pmcd_fail(code, "cannot open " PMCD_DEVICE ": %s", strerror(code));
 }
 
@@ -77,22 +79,32 @@ int pmcd_explain_refusal(int code, const struct pmcd_private *set, const struct 
 
 	switch (why->reason) {
 	case PMCD_REASON_NO_PMU:
-		return pmcd_fail(code, "CPU %d has no performance counters of a kind that pmcdirect knows; in a virtual machine, ask the host to pass the PMU through",
+		return pmcd_fail(code, "CPU %d has no performance counters of a kind that "
+				 "pmcdirect knows; in a virtual machine, ask the host to pass the "
+				 "PMU through",
 				 why->cpu);
 	case PMCD_REASON_NO_DRIVER:
-		return pmcd_fail(code, "perf has no driver for the counters of CPU %d: boot a kernel with CONFIG_HW_PERF_EVENTS and a device tree that has the PMU",
+		return pmcd_fail(code, "perf has no driver for the counters of CPU %d: boot a "
+				 "kernel with CONFIG_HW_PERF_EVENTS and a device tree that has "
+				 "the PMU",
 				 why->cpu);
 	case PMCD_REASON_CPU_OFFLINE:
-		return pmcd_fail(code, "CPU %d is offline or does not exist: choose from /sys/devices/system/cpu/online",
+		return pmcd_fail(code, "CPU %d is offline or does not exist: choose from "
+				 "/sys/devices/system/cpu/online",
 				 why->cpu);
 	case PMCD_REASON_EVENT_INVALID:
-		return pmcd_fail(code, "'%.80s' is not an event code on this architecture: look it up in the CPU's manual",
+		return pmcd_fail(code, "'%.80s' is not an event code on this architecture: look "
+				 "it up in the CPU's manual",
 				 name);
 	case PMCD_REASON_EVENT_MISSING:
-		return pmcd_fail(code, "CPU %d does not implement the event '%.80s': choose another; /sys/bus/event_source/devices/*/events has those that it does",
+		return pmcd_fail(code, "CPU %d does not implement the event '%.80s': choose "
+				 "another; /sys/bus/event_source/devices/*/events has those that "
+				 "it does",
 				 why->cpu, name);
 	case PMCD_REASON_EVENT_UNLISTED:
-		return pmcd_fail(code, "CPU %d cannot say whether it implements the event '%.80s', and would count zeros if not: if its manual lists that code, add the modifier f, as in r40:f or r40:ukf",
+		return pmcd_fail(code, "CPU %d cannot say whether it implements the event "
+				 "'%.80s', and would count zeros if not: if its manual lists that "
+				 "code, add the modifier f, as in r40:f or r40:ukf",
 				 why->cpu, name);
 	case PMCD_REASON_NO_COUNTER:
 		pmcd_fail(code, "no counter is left for '%.80s'", name);

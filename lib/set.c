@@ -38,20 +38,25 @@ static int copy_options(struct pmcd_options *to, const struct pmcd_options *from
 	if (!from)
 		return 0;
 	if (from->size < OPTIONS_V1_SIZE || from->size > 4096)
-		return pmcd_fail(EINVAL, "options.size is %u: set it to sizeof(struct pmcd_options)",
+		return pmcd_fail(EINVAL, "options.size is %u: set it to sizeof(struct "
+				 "pmcd_options)",
 				 from->size);
 	for (i = sizeof(*to); i < from->size; i++)
 		if (((const char *)from)[i])
-			return pmcd_fail(E2BIG, "the options use fields that this libpmcdirect does not know: upgrade it");
+			return pmcd_fail(E2BIG, "the options use fields that this libpmcdirect "
+					 "does not know: upgrade it");
 	memcpy(to, from, from->size < sizeof(*to) ? from->size : sizeof(*to));
 
 	if (to->flags & ~(PMCD_EXCLUSIVE | PMCD_CHILDREN) || to->reserved)
-		return pmcd_fail(EINVAL, "options.flags or options.reserved has unknown bits: zero the structure before filling it in");
+		return pmcd_fail(EINVAL, "options.flags or options.reserved has unknown bits: "
+				 "zero the structure before filling it in");
 	if (to->scope > PMCD_SCOPE_PROCESS)
-		return pmcd_fail(EINVAL, "options.scope is %u: use PMCD_SCOPE_THREAD, PMCD_SCOPE_CPUS or PMCD_SCOPE_PROCESS",
+		return pmcd_fail(EINVAL, "options.scope is %u: use PMCD_SCOPE_THREAD, "
+				 "PMCD_SCOPE_CPUS or PMCD_SCOPE_PROCESS",
 				 to->scope);
 	if (to->flags & PMCD_CHILDREN && to->scope != PMCD_SCOPE_PROCESS)
-		return pmcd_fail(EINVAL, "only a process has children to count: use PMCD_CHILDREN with PMCD_SCOPE_PROCESS");
+		return pmcd_fail(EINVAL, "only a process has children to count: use PMCD_CHILDREN "
+				 "with PMCD_SCOPE_PROCESS");
 	return 0;
 }
 
@@ -91,7 +96,8 @@ static int configure(struct pmcd_private *private, const char *events,
 
 static int fail_to_map(void)
 {
-	return pmcd_fail(errno, "cannot map memory for the set: %s; close other sets, or raise 'ulimit -v' or vm.max_map_count",
+	return pmcd_fail(errno, "cannot map memory for the set: %s; close other sets, or raise "
+			 "'ulimit -v' or vm.max_map_count",
 			 strerror(errno));
 }
 
@@ -103,10 +109,12 @@ int pmcd_open(struct pmcd **set, const char *events, const struct pmcd_options *
 	int err;
 
 	if (!set)
-		return pmcd_fail(EINVAL, "pmcd_open() has nowhere to put the set: pass the address of a struct pmcd *");
+		return pmcd_fail(EINVAL, "there is nowhere to put the set: pass the address of a "
+				 "struct pmcd *");
 	*set = NULL;
 
-	memory = mmap(NULL, 2 * page_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	memory = mmap(NULL, 2 * page_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS,
+		      -1, 0);
 	if (memory == MAP_FAILED)
 		return fail_to_map();
 	page = memory + page_size;

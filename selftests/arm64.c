@@ -46,7 +46,7 @@ static void *read_bare(void *unused)
 TEST(access_is_for_one_thread_and_read_only)
 {
 	EXPECT_EQ(-SIGILL, IN_CHILD(open_set("cycles", NULL); join(start_thread(read_bare, NULL))));
-	EXPECT_EQ(-SIGILL, IN_CHILD(open_set("cycles", NULL); asm volatile("msr pmccntr_el0, xzr")));
+	EXPECT_EQ(-SIGILL, IN_CHILD(open_set("cycles", NULL); asm("msr pmccntr_el0, xzr")));
 	EXPECT_EQ(-SIGILL, IN_CHILD(open_set("cycles", NULL); work(1)));
 }
 

@@ -51,7 +51,9 @@ static uint64_t read_in_user_space(volatile struct perf_event_mmap_page *page)
 		lock = page->lock;
 		index = page->index;
 		shift = 64 - page->pmc_width;
-		count = index ? page->offset + ((int64_t)(perf_counter(index) << shift) >> shift) : 0;
+		count = 0;
+		if (index)
+			count = page->offset + ((int64_t)(perf_counter(index) << shift) >> shift);
 	} while (page->lock != lock);
 	return count;
 }

@@ -31,10 +31,9 @@
 		err(KSFT_FAIL, "%s:%d: %s", __FILE__, __LINE__, #call);		\
 } while (0)
 
-#define EXPECT_ERROR_SAYS(words) do {						\
+#define EXPECT_ERROR_SAYS(words)						\
 	EXPECT_NE(NULL, strstr(pmcd_error(), words))				\
-		TH_LOG("no \"%s\" in: %s", words, pmcd_error());		\
-} while (0)
+		TH_LOG("no \"%s\" in: %s", words, pmcd_error())
 
 #define EXPECT_ERRNO(code, call)	EXPECT_EQ(code, (call) < 0 ? errno : 0)
 

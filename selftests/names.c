@@ -30,7 +30,8 @@ TEST(a_bad_name_is_quoted)
 {
 	static const char * const bad[] = {
 		"cylces", "r", "rxyz", "r-1", "r+1", "r11x", "r10000000000000000", "L1-dcache-",
-		"LLC-load", "cycles:", "cycles:p", "cycles:u:k", ":u", "cycles instructions", "%s%n",
+		"LLC-load", "cycles:", "cycles:p", "cycles:u:k", ":u", "cycles instructions",
+		"%s%n",
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(bad); i++) {
@@ -49,7 +50,7 @@ TEST(a_list_with_nothing_or_too_much_is_refused)
 	char list[4096] = "";
 
 	EXPECT_EQ(-EINVAL, try_open(NULL, NULL));
-	EXPECT_EQ(-EINVAL, try_open(" \n", NULL));
+	EXPECT_EQ(-EINVAL, try_open("\n ", NULL));
 	EXPECT_ERROR_SAYS("no events");
 	EXPECT_EQ(-EINVAL, try_open("cycles,,cycles", NULL));
 	EXPECT_ERROR_SAYS("event 2");
@@ -107,7 +108,8 @@ TEST(bad_options_are_named)
 TEST(cpu_lists_are_those_of_taskset)
 {
 	static const struct { const char *list; int has_0, has_1; } good[] = {
-		{ "0", 1, 0 }, { "1\n", 0, 1 }, { "0-1", 1, 1 }, { "1, 0", 1, 1 }, { "0-1:2", 1, 0 },
+		{ "0", 1, 0 }, { "1\n", 0, 1 }, { "0-1", 1, 1 }, { "1, 0", 1, 1 },
+		{ "0-1:2", 1, 0 },
 	};
 	static const char * const bad[] = { "", "a", "1-0", "0-", "-1", "0,,1", "0-1:0", "99999" };
 	uint64_t count;

@@ -266,6 +266,7 @@ static int work_of_exec(mode_t mode)
 	struct sample sample;
 	struct pmcd *set;
 	struct stat device;
+	int status;
 
 	MUST(sendfile(to, from, NULL, INT32_MAX));
 	MUST(fchmod(to, mode));
@@ -273,12 +274,11 @@ static int work_of_exec(mode_t mode)
 	MUST(stat(PMCD_DEVICE, &device));
 
 	set = open_set(WORK, PROCESS(.flags = PMCD_CHILDREN));
-	sample = MEASURE(set, if (IN_CHILD(become_nobody(device.st_gid);
-					   execl(path, "work", NULL); _exit(1)))
-				errx(KSFT_FAIL, "%s failed", path));
+	sample = MEASURE(set, status = IN_CHILD(become_nobody(device.st_gid);
+						execl(path, "work", NULL); _exit(1)));
 	pmcd_close(set);
 	unlink(path);
-	return work_of(sample);
+	return status ? -1 : work_of(sample);
 }
 
 TEST(counting_ends_at_a_privileged_exec)

@@ -426,7 +426,7 @@ static int arm_claim(struct pmcd_counter *counter, struct pmcd_refusal *why)
 	if (err)
 		return err == -EBUSY ? pmcd_refuse(why, PMCD_REASON_NO_COUNTER) : err;
 
-	counter->mask = counter->slot == CYCLE_SLOT ? U64_MAX : GENMASK_ULL(general_bits(pmu) - 1, 0);
+	counter->mask = counter->slot == CYCLE_SLOT || general_bits(pmu) == 64 ? U64_MAX : U32_MAX;
 	counter->user_readable = common_slots & BIT(counter->slot);
 	smp_call_function_single(counter->cpu, program_slot, counter, true);
 	return 0;

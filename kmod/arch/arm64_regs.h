@@ -31,56 +31,50 @@
 #define EVENT_CPU_CYCLES	0x11
 
 /* Register numbers are part of the instruction. PMSELR_EL0 would not be NMI-safe. */
-#define EACH_GENERAL_SLOT(X)							\
-	X(0) X(1) X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10) X(11) X(12)	\
-	X(13) X(14) X(15) X(16) X(17) X(18) X(19) X(20) X(21) X(22) X(23)	\
-	X(24) X(25) X(26) X(27) X(28) X(29) X(30)
+#define SWITCH_SLOT(slot, general, cycle) do {						\
+	switch (slot) {									\
+	CASES(general, 0, 1, 2, 3, 4); CASES(general, 5, 6, 7, 8, 9);			\
+	CASES(general, 10, 11, 12, 13, 14); CASES(general, 15, 16, 17, 18, 19);		\
+	CASES(general, 20, 21, 22, 23, 24); CASES(general, 25, 26, 27, 28, 29);		\
+	CASE(general, 30);								\
+	default:									\
+		cycle;									\
+	}										\
+} while (0)
 
-#define READ_COUNT(n)	case n: value = read_sysreg(pmevcntr##n##_el0); break;
-#define WRITE_COUNT(n)	case n: write_sysreg(value, pmevcntr##n##_el0); break;
-#define READ_TYPE(n)	case n: value = read_sysreg(pmevtyper##n##_el0); break;
-#define WRITE_TYPE(n)	case n: write_sysreg(value, pmevtyper##n##_el0); break;
+#define CASE(action, n)		case n: action(n); break
+#define CASES(action, a, b, c, d, e) \
+	CASE(action, a); CASE(action, b); CASE(action, c); CASE(action, d); CASE(action, e)
+
+#define READ_COUNT(n)	(value = read_sysreg(pmevcntr##n##_el0))
+#define WRITE_COUNT(n)	write_sysreg(value, pmevcntr##n##_el0)
+#define READ_TYPE(n)	(value = read_sysreg(pmevtyper##n##_el0))
+#define WRITE_TYPE(n)	write_sysreg(value, pmevtyper##n##_el0)
 
 static inline u64 read_count(unsigned int slot)
 {
 	u64 value;
 
-	switch (slot) {
-	EACH_GENERAL_SLOT(READ_COUNT)
-	default:
-		value = read_sysreg(pmccntr_el0);
-	}
+	SWITCH_SLOT(slot, READ_COUNT, value = read_sysreg(pmccntr_el0));
 	return value;
 }
 
 static inline void write_count(unsigned int slot, u64 value)
 {
-	switch (slot) {
-	EACH_GENERAL_SLOT(WRITE_COUNT)
-	default:
-		write_sysreg(value, pmccntr_el0);
-	}
+	SWITCH_SLOT(slot, WRITE_COUNT, write_sysreg(value, pmccntr_el0));
 }
 
 static inline u64 read_type(unsigned int slot)
 {
 	u64 value;
 
-	switch (slot) {
-	EACH_GENERAL_SLOT(READ_TYPE)
-	default:
-		value = read_sysreg(pmccfiltr_el0);
-	}
+	SWITCH_SLOT(slot, READ_TYPE, value = read_sysreg(pmccfiltr_el0));
 	return value;
 }
 
 static inline void write_type(unsigned int slot, u64 value)
 {
-	switch (slot) {
-	EACH_GENERAL_SLOT(WRITE_TYPE)
-	default:
-		write_sysreg(value & ~PMEVTYPER_EVENT, pmccfiltr_el0);
-	}
+	SWITCH_SLOT(slot, WRITE_TYPE, write_sysreg(value & ~PMEVTYPER_EVENT, pmccfiltr_el0));
 }
 
 /* The barriers keep a counter from running while it is half set up, or being saved. */

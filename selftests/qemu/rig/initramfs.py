@@ -39,8 +39,9 @@ def pack(scratch: Path, kernel: Kernel, files: Sequence[Path], command: str,
     tree = scratch / "root"
     modules = tree / "lib/modules" / kernel.release
     for name in ("bin", "sbin", "usr/bin", "usr/sbin", "usr/local/bin", "dev",
-                 "proc", "sys", "tmp", "root", "etc", modules):
+                 "proc", "sys", "tmp", "root", "etc"):
         (tree / name).mkdir(parents=True)
+    modules.mkdir(parents=True)
 
     add_files(kernel.arch, files, tree / "usr/local/bin")
     shutil.copy(busybox(kernel.arch), tree / "bin")
