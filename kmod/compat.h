@@ -25,6 +25,13 @@ static inline void vm_flags_mod(struct vm_area_struct *vma, vm_flags_t set, vm_f
 }
 #endif
 
+/* A charged page used to be marked in its map count, and so could not be mapped. */
+#ifdef HAVE_PAGE_KMEMCG
+#define GFP_MAPPABLE	GFP_KERNEL
+#else
+#define GFP_MAPPABLE	GFP_KERNEL_ACCOUNT
+#endif
+
 /* Trailing tracepoint arguments that only some kernels pass. */
 #ifdef HAVE_SWITCH_PREV_STATE
 #define AND_PREV_STATE(args...)	args, unsigned int prev_state

@@ -135,11 +135,12 @@ void pmcd_counter_fold(struct pmcd_counter *counter);
 /* cpu.c */
 void pmcd_cpu_init(void);
 void pmcd_cpu_update(void);
+void pmcd_cpu_update_at_switch(void);
 
 /* follow.c */
 int pmcd_follow_init(void);
 void pmcd_follow_exit(void);
-int pmcd_follow(struct pmcd_set *set);
+int pmcd_follow(struct pmcd_set *set, struct pmcd_refusal *why);
 void pmcd_unfollow(struct pmcd_set *set);
 bool pmcd_follow_ended(const struct pmcd_set *set);
 

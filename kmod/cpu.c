@@ -57,6 +57,48 @@ void pmcd_cpu_update(void)
 		hrtimer_start(&cpu->timer, FOLD_PERIOD_NS, HRTIMER_MODE_REL_PINNED_HARD);
 }
 
+#ifdef CONFIG_PREEMPT_NOTIFIERS
+static void after_other_notifiers(struct preempt_notifier *notifier, struct task_struct *next)
+{
+	/* The scheduler is walking the list, so our own pointers must stay. */
+	__hlist_del(&notifier->link);
+	pmcd_cpu_update();
+}
+
+static struct preempt_ops last_ops = { .sched_out = after_other_notifiers };
+static DEFINE_PER_CPU(struct preempt_notifier, last_notifier);
+
+/*
+ * While a thread runs a guest, KVM may have the user-access register. It gives
+ * it back in a preempt notifier, after the tracepoint, and would undo our work.
+ * So for this one switch we join the end of that thread's notifiers.
+ */
+static bool defer_update(void)
+{
+	struct preempt_notifier *ours = this_cpu_ptr(&last_notifier);
+	struct hlist_node *last = current->preempt_notifiers.first;
+
+	if (!last)
+		return false;
+	while (last->next)
+		last = last->next;
+	preempt_notifier_init(ours, &last_ops);
+	hlist_add_behind(&ours->link, last);
+	return true;
+}
+#else
+static bool defer_update(void)
+{
+	return false;
+}
+#endif
+
+void pmcd_cpu_update_at_switch(void)
+{
+	if (!defer_update())
+		pmcd_cpu_update();
+}
+
 void __init pmcd_cpu_init(void)
 {
 	int i;

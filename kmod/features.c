@@ -11,6 +11,11 @@ void *feature = hrtimer_setup;
 void *feature = vm_flags_mod;
 #endif
 
+#ifdef TRY_PAGE_KMEMCG
+#include <linux/mm.h>
+void *feature = PageKmemcg;
+#endif
+
 #ifdef TRY_SWITCH_PREV_STATE
 #include <trace/events/sched.h>
 void (*feature)(void (*)(void *, bool, struct task_struct *, struct task_struct *, unsigned int)) =

@@ -66,7 +66,7 @@ static struct link *alloc_link_atomic(void)
 	struct llist_node *spare;
 
 	if (!NR_SPARES)
-		return kmalloc(sizeof(struct link), GFP_ATOMIC | __GFP_NOWARN);
+		return kmalloc(sizeof(struct link), GFP_ATOMIC | __GFP_ACCOUNT | __GFP_NOWARN);
 
 	raw_spin_lock(&links_lock);
 	spare = llist_del_first(&spares);
@@ -115,7 +115,7 @@ static void on_switch(AND_PREV_STATE(void *data, bool preempt, struct task_struc
 	enter_sets(next);
 	enter_sets(next->signal);
 	if (was_followed || !list_empty(running))
-		pmcd_cpu_update();
+		pmcd_cpu_update_at_switch();
 }
 
 static void inherit(struct link *parent, struct task_struct *child)
@@ -269,10 +269,22 @@ static void leave_on_cpu(void *share)
 	pmcd_cpu_update();
 }
 
+/* Each is work at every switch of that task, with interrupts off. */
+static unsigned int count_links(const void *key)
+{
+	unsigned int count = 0;
+	struct link *link;
+
+	for_each_link(link, key)
+		count++;
+	return count;
+}
+
 /* Makes @set follow the calling thread, or its process. */
-int pmcd_follow(struct pmcd_set *set)
+int pmcd_follow(struct pmcd_set *set, struct pmcd_refusal *why)
 {
 	struct link *link = kmalloc(sizeof(*link), GFP_KERNEL_ACCOUNT);
+	const void *key = key_for(set, current);
 	int err = link ? get_hooks() : -ENOMEM;
 
 	if (err) {
@@ -282,14 +294,21 @@ int pmcd_follow(struct pmcd_set *set)
 
 	preempt_disable();
 	raw_spin_lock(&links_lock);
-	add_link(link, set, key_for(set, current));
-	raw_spin_unlock(&links_lock);
-	if (set->scope == PMCD_SCOPE_PROCESS)
-		on_each_cpu(enter_on_cpu, link, true);
+	if (count_links(key) < PMCD_MAX_SETS)
+		add_link(link, set, key);
 	else
-		smp_call_function_single(smp_processor_id(), enter_on_cpu, link, true);
+		err = pmcd_refuse(why, PMCD_REASON_TOO_MANY_SETS);
+	raw_spin_unlock(&links_lock);
+	if (!err)
+		on_each_cpu_mask(set->scope == PMCD_SCOPE_PROCESS ? cpu_online_mask :
+				 cpumask_of(smp_processor_id()), enter_on_cpu, link, true);
 	preempt_enable();
-	return 0;
+
+	if (err) {
+		put_hooks();
+		kfree(link);
+	}
+	return err;
 }
 
 /* When this returns, no CPU has a running share of @set, or will have. */

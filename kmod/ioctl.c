@@ -48,6 +48,8 @@ int pmcd_refuse(struct pmcd_refusal *why, enum pmcd_reason reason)
 	case PMCD_REASON_DENIED_SCOPE:
 	case PMCD_REASON_DENIED_EXCLUSIVE:
 		return -EPERM;
+	case PMCD_REASON_TOO_MANY_SETS:
+		return -EMFILE;
 	case PMCD_REASON_NONE:
 	case PMCD_REASON_EVENT_INVALID:
 		break;

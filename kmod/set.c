@@ -32,7 +32,7 @@ struct pmcd_set *pmcd_set_alloc(unsigned int nr_events)
 	set->mm = current->mm;
 	mmgrab(set->mm);
 
-	set->page = (void *)get_zeroed_page(GFP_KERNEL_ACCOUNT);
+	set->page = (void *)get_zeroed_page(GFP_MAPPABLE);
 	set->shares = __alloc_percpu_gfp(struct_size(share, tallies, nr_events),
 					 __alignof__(*share), GFP_KERNEL_ACCOUNT);
 	if (!set->page || !set->shares || !zalloc_cpumask_var(&set->cpus, GFP_KERNEL_ACCOUNT)) {
@@ -113,7 +113,7 @@ int pmcd_set_start(struct pmcd_set *set, struct pmcd_refusal *why)
 	if (err)
 		return err;
 
-	err = pmcd_follow(set);
+	err = pmcd_follow(set, why);
 	if (err)
 		lock_and_detach(set);
 	return err;

@@ -126,6 +126,9 @@ int pmcd_explain_refusal(int code, const struct pmcd_private *set, const struct 
 		return pmcd_fail(code, "counting whole CPUs " NEEDS_PERFMON);
 	case PMCD_REASON_DENIED_EXCLUSIVE:
 		return pmcd_fail(code, "an exclusive set " NEEDS_PERFMON);
+	case PMCD_REASON_TOO_MANY_SETS:
+		return pmcd_fail(code, "a thread or process may have %d sets: close some",
+				 PMCD_MAX_SETS);
 	}
 	return pmcd_fail(code, "the pmcdirect module refused the set: %s", strerror(code));
 }

@@ -68,7 +68,7 @@ TEST(requests_keep_their_layout)
 	AT(pmcd_holder, pid, 4);
 	AT(pmcd_holder, slots, 8);
 	AT(pmcd_holder, comm, 16);
-	EXPECT_EQ(32, sizeof(struct pmcd_holder));
+	EXPECT_EQ(48, sizeof(struct pmcd_holder));
 
 	AT(pmcd_holders, flags, 4);
 	AT(pmcd_holders, cpu, 8);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Many sets on few counters. */
 #include <sys/prctl.h>
+#include <sys/resource.h>
 
 #include "perf.h"
 
@@ -104,6 +105,22 @@ TEST(a_set_takes_counters_only_on_its_cpus)
 	EXPECT_EQ(-EBUSY, try_open(spare_events(available, available), NULL));
 	EXPECT_ERROR_SAYS("CPU 1 has");
 	EXPECT_EQ(0, try_open(spare_events(2 * available, available), OPTIONS(.cpus = "0")));
+}
+
+TEST(a_thread_cannot_pile_up_sets_without_end)
+{
+	struct rlimit files = { 2 * PMCD_MAX_SETS, 2 * PMCD_MAX_SETS };
+	struct pmcd *set;
+
+	MUST(setrlimit(RLIMIT_NOFILE, &files));
+	move_to(0);
+	for (int i = 0; i < PMCD_MAX_SETS; i++)
+		set = open_set(WORK, NULL);
+	EXPECT_EQ(-EMFILE, try_open(WORK, NULL));
+	EXPECT_ERROR_SAYS("2048 sets");
+	EXPECT_EQ(2, work_of(MEASURE(set, work(2))));
+	pmcd_close(set);
+	EXPECT_EQ(0, try_open(WORK, NULL));
 }
 
 TEST_HARNESS_MAIN

@@ -18,6 +18,7 @@
 #define PMCD_DEVICE		"/dev/pmcdirect"
 #define PMCD_ABI_VERSION	1
 #define PMCD_MAX_EVENTS		32
+#define PMCD_MAX_SETS		2048	/* that follow one thread, or one process */
 
 #define PMCD_IOC_TYPE		0xbc
 #define PMCD_IOC_INFO		_IO(PMCD_IOC_TYPE, 0)	/* struct pmcd_info */
@@ -44,6 +45,7 @@
  * @PMCD_REASON_DENIED_KERNEL: EPERM; counting kernel mode needs CAP_PERFMON
  * @PMCD_REASON_DENIED_SCOPE: EPERM; so does CPU scope
  * @PMCD_REASON_DENIED_EXCLUSIVE: EPERM; so does an exclusive set
+ * @PMCD_REASON_TOO_MANY_SETS: EMFILE; see PMCD_MAX_SETS
  */
 enum pmcd_reason {
 	PMCD_REASON_NONE		= 0,
@@ -59,6 +61,7 @@ enum pmcd_reason {
 	PMCD_REASON_DENIED_KERNEL	= 10,
 	PMCD_REASON_DENIED_SCOPE	= 11,
 	PMCD_REASON_DENIED_EXCLUSIVE	= 12,
+	PMCD_REASON_TOO_MANY_SETS	= 13,
 };
 
 /**
@@ -241,12 +244,14 @@ enum pmcd_holder_kind {
  * @pid: the process, or 0 if there is none in the caller's namespace
  * @slots: a bit for each counter held; holders may share counters
  * @comm: the name of the thread that opened the set, or empty like @pid
+ * @reserved: zero
  */
 struct pmcd_holder {
 	__u32 kind;
 	__s32 pid;
 	__aligned_u64 slots;
 	char comm[16];
+	__aligned_u64 reserved[2];
 };
 
 /**

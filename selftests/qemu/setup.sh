@@ -5,6 +5,11 @@ set -e
 /bin/busybox mount -t proc proc /proc
 /bin/busybox --install -s
 mount -t sysfs sysfs /sys
+# As under systemd, kernel memory is charged to a group.
+mount -t cgroup2 cgroup2 /sys/fs/cgroup
+echo +memory >/sys/fs/cgroup/cgroup.subtree_control
+mkdir /sys/fs/cgroup/command
+echo $$ >/sys/fs/cgroup/command/cgroup.procs
 chmod 1777 /tmp
 printf '%s\n' root:x:0:0::/root:/bin/sh nobody:x:65534:65534::/:/bin/sh >/etc/passwd
 printf '%s\n' root:x:0: pmcdirect:x:900: nogroup:x:65534: >/etc/group

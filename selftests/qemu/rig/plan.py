@@ -26,7 +26,8 @@ def arm64(series: str) -> list[Boot]:
 
 
 def arm64_max(series: str) -> list[Boot]:
-    return [Boot(Machine("arm64-max", series), (*COMMON, "arm64"),
+    return [Boot(Machine("arm64-max", series),
+                 (*COMMON, "arm64", "arm64_kvm"),
                  ("arm64.a_stall_is_flagged_only_if_it_may_hide_a_wrap",))]
 
 
