@@ -9,7 +9,8 @@
 static void run_endless_guest(void)
 {
 	long size = sysconf(_SC_PAGESIZE);
-	uint32_t *code = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	uint32_t *code = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS,
+			      -1, 0);
 	struct kvm_userspace_memory_region memory = {
 		.memory_size = size,
 		.userspace_addr = (uintptr_t)code,

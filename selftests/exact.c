@@ -33,12 +33,13 @@ TEST(an_empty_sample_is_small_and_always_the_same)
 	struct pmcd *set = open_set("instructions", NULL);
 	uint64_t empty = measure_loop(set, 1).counts[0];
 	int64_t end = now_ms() + 1500;
-	long flagged = 0, earlier = switches();
 
 	TH_LOG("an empty sample counts %lu instructions", (unsigned long)empty - 2);
 	EXPECT_GE(32, empty);
 	/* Long enough for rebases to fall into pmcd_stop(). */
 	while (now_ms() < end) {
+		long flagged = 0, earlier = switches();
+
 		for (int i = 0; i < 1000; i++) {
 			struct sample sample = measure_loop(set, 1);
 
@@ -46,8 +47,8 @@ TEST(an_empty_sample_is_small_and_always_the_same)
 			if (!sample.flags)
 				ASSERT_EQ(empty, sample.counts[0]);
 		}
+		ASSERT_GE(switches() - earlier, flagged);
 	}
-	EXPECT_GE(switches() - earlier, flagged);
 }
 
 static __attribute__((noipa)) uint64_t perf_count_of_loop(int fd, struct pmcd *set, uint64_t turns,
@@ -65,6 +66,8 @@ TEST(perf_agrees)
 	struct pmcd *set = open_set("instructions", NULL);
 	uint64_t ours[2], theirs[2];
 
+	/* An emulator may count an instruction again after a page fault. */
+	perf_count_of_loop(fd, set, 1, &ours[0]);
 	theirs[0] = perf_count_of_loop(fd, set, 1000, &ours[0]);
 	theirs[1] = perf_count_of_loop(fd, set, 5001000, &ours[1]);
 	EXPECT_EQ(10000000, ours[1] - ours[0]);

@@ -36,11 +36,11 @@ PMCD_INLINE uint64_t pmcd__read_slot(uint32_t slot)
 			     "	ret\n"
 			     ".popsection\n"
 			     ".endif\n"
-			     "	adrp	x16, pmcd__slots\n"
-			     "	add	x16, x16, :lo12:pmcd__slots\n"
-			     "	add	x16, x16, %w1, uxtw #4\n"
-			     "	blr	x16"
-			     : "=&r" (value) : "r" (slot) : "x30");
+			     "	adrp	x17, pmcd__slots\n"
+			     "	add	x17, x17, :lo12:pmcd__slots\n"
+			     "	add	x17, x17, %w1, uxtw #4\n"
+			     "	blr	x17"
+			     : "=r" (value) : "r" (slot) : "x17", "x30");
 	return value;
 }
 

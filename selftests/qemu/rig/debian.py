@@ -36,7 +36,7 @@ def mirror() -> str:
 
 
 class Archive:
-    """A private apt for one suite, seeing one foreign architecture."""
+    """A private apt for one suite, and one architecture or "source"."""
 
     def __init__(self, suite: str, arch: str) -> None:
         install("debian-archive-keyring")
@@ -52,8 +52,10 @@ class Archive:
         for name in ("lists/partial", "cache/archives/partial", "empty"):
             (self.home / name).mkdir(parents=True, exist_ok=True)
         (self.home / "status").touch()
+        kind, arch = (("deb-src", host_arch()) if arch == "source"
+                      else ("deb", arch))
         (self.home / "sources.list").write_text("".join(
-            f"deb [signed-by={KEYRING}] {mirror()} {suite} main\n"
+            f"{kind} [signed-by={KEYRING}] {mirror()} {suite} main\n"
             for suite in {self.suite, self.suite.removesuffix("-backports")}))
         pending = self.home / "apt.conf.new"
         pending.write_text(f"""
@@ -102,6 +104,13 @@ class Archive:
                  cwd=Path(downloads))
             for deb in Path(downloads).iterdir():
                 call("dpkg-deb", "-x", deb, into)
+
+    def unpack_source(self, into: Path, package: str) -> None:
+        with tempfile.TemporaryDirectory(dir=CACHE) as downloads:
+            call("apt-get", "-c", self.config, "source", "--download-only",
+                 package, cwd=Path(downloads))
+            call("dpkg-source", "--no-copy", "-x",
+                 next(Path(downloads).glob("*.dsc")), into)
 
 
 def make_runnable(root: Path) -> None:
