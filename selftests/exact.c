@@ -51,13 +51,11 @@ TEST(an_empty_sample_is_small_and_always_the_same)
 	}
 }
 
-static __attribute__((noipa)) uint64_t perf_count_of_loop(int fd, struct pmcd *set, uint64_t turns,
-							  uint64_t *ours)
+static __attribute__((noipa)) struct sample measure_with_perf(struct pmcd *set, int fd,
+							      uint64_t turns, uint64_t *theirs)
 {
-	uint64_t before = perf_read(fd).count;
-
-	*ours = measure_loop(set, turns).counts[0];
-	return perf_read(fd).count - before;
+	return MEASURE(set, *theirs = -perf_read(fd).count; spin(turns);
+		       *theirs += perf_read(fd).count);
 }
 
 TEST(perf_agrees)
@@ -66,10 +64,8 @@ TEST(perf_agrees)
 	struct pmcd *set = open_set("instructions", NULL);
 	uint64_t ours[2], theirs[2];
 
-	/* An emulator may count an instruction again after a page fault. */
-	perf_count_of_loop(fd, set, 1, &ours[0]);
-	theirs[0] = perf_count_of_loop(fd, set, 1000, &ours[0]);
-	theirs[1] = perf_count_of_loop(fd, set, 5001000, &ours[1]);
+	ours[0] = measure_with_perf(set, fd, 1000, &theirs[0]).counts[0];
+	ours[1] = measure_with_perf(set, fd, 5001000, &theirs[1]).counts[0];
 	EXPECT_EQ(10000000, ours[1] - ours[0]);
 	EXPECT_EQ(10000000, theirs[1] - theirs[0]);
 }
