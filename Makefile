@@ -18,7 +18,11 @@ OUR_CFLAGS := -std=gnu11 -Iinclude -Wall -Wextra -Wshadow -Wmissing-prototypes \
 HEADERS		:= $(wildcard include/*.h include/*/*.h)
 LIBRARY		:= $(OUT)/libpmcdirect.a
 EXAMPLES	:= $(patsubst %.c,$(OUT)/%,$(wildcard examples/*.c))
-SELFTESTS	:= $(patsubst %.c,$(OUT)/%,$(wildcard selftests/*.c))
+# A selftest whose name begins with an architecture is for that one alone.
+MACHINE		:= $(firstword $(subst -, ,$(shell $(CC) -dumpmachine 2>/dev/null)))
+OTHER_ARCHES	:= $(filter-out $(subst aarch64,arm64,$(MACHINE:x86_64=x86)),arm64 x86)
+SELFTESTS	:= $(patsubst %.c,$(OUT)/%,$(filter-out $(foreach a,$(OTHER_ARCHES),selftests/$a%), \
+			$(wildcard selftests/*.c)))
 GUEST_INIT	:= $(OUT)/selftests/qemu/init
 
 .PHONY: all module test-module lib examples selftests guest-init demo test test-all lint clean

@@ -101,6 +101,14 @@ unsigned int pmcd_delta(const struct pmcd *set, const struct pmcd_snapshot *befo
 int pmcd_read_cpu(const struct pmcd *set, int cpu, uint64_t *counts);
 
 /**
+ * pmcd_properties() - how a set works on this machine
+ * @set: the set
+ *
+ * Return: PMCD_READS_BY_SYSCALL or 0.
+ */
+unsigned int pmcd_properties(const struct pmcd *set);
+
+/**
  * pmcd_nr_events() - how many counts a set gives
  * @set: the set
  *
@@ -128,6 +136,8 @@ void pmcd__stop_again(const struct pmcd *set, struct pmcd_snapshot *snapshot);
 
 #if defined(__aarch64__)
 #include "pmcdirect/arm64.h"
+#elif defined(__x86_64__) || defined(__i386__)
+#include "pmcdirect/x86.h"
 #else
 #error "pmcdirect does not support this architecture"
 #endif
@@ -169,7 +179,7 @@ PMCD_INLINE void pmcd__copy_terms(const struct pmcd_page *page, struct pmcd_snap
  * @snapshot: receives it
  *
  * Reading the counters is the last thing it does, the first event's last of
- * all. It is inline and makes no system call, except in process scope.
+ * all. It is inline and makes no system call, unless pmcd_properties() says so.
  */
 PMCD_INLINE void pmcd_start(const struct pmcd *set, struct pmcd_snapshot *snapshot)
 {
@@ -231,7 +241,7 @@ PMCD_INLINE void pmcd_stop(const struct pmcd *set, struct pmcd_snapshot *snapsho
  * @counts: receives one count for each event
  *
  * The read is unordered: the CPU may overlap it with the code round it. In
- * thread scope it is inline and makes no system call.
+ * thread scope it is inline and makes no system call, with the same exception.
  *
  * Return: 0 or a negative errno, which is -EIO if the set has missed events and
  * -EPERM if it counts another thread or process.

@@ -14,35 +14,51 @@
 #define PMCD_ACCESS_READ	BIT(0)
 #define PMCD_ACCESS_INCREMENT	BIT(1)
 
+#define PMCD_MAX_OTHER_HOLDERS	2
+
+struct mm_struct;
+
 /**
  * struct pmcd_counter - a hardware counter that runs freely on one CPU
  * @cpu: that CPU
+ * @event: what its first user asked for
  * @code: the backend's encoding of event and modes; equal codes share a counter
  * @access: PMCD_ACCESS_* that a task needs in order to cause the event
- * @slot: which counter it is, as user space knows it
+ * @slot: which counter it is, as user space reads it
+ * @resource: its bit in &pmcd_holder.slots, if it is a scarce one
  * @mask: its width
+ * @widened: whether the backend follows its wraps without being folded in time
  * @user_readable: whether reading @slot is safe on every CPU. A thread may
  *	migrate between learning a slot and reading it.
+ * @data: the backend's own
  * @prev: the counter's value when it was last folded
  * @total: its events until then, in 64 bits
- * @folded_at: local_clock() then, if it is narrow
- * @gaps: changes when @total may have missed a wrap
+ * @wrap_ns: the least time in which it can wrap, or 0 if that is no concern
+ * @folded_at: local_clock() at the last fold, if it is
+ * @gaps: changes when @total may have missed events
+ * @last_gap: why
  * @users: how many events of sets it serves
  * @node: in the CPU's list
  */
 struct pmcd_counter {
 	int cpu;
-	u64 code;
+	struct pmcd_event event;
+	u64 code[2];
 	unsigned int access;
 
 	unsigned int slot;
+	u64 resource;
 	u64 mask;
+	bool widened;
 	bool user_readable;
+	void *data;
 
 	u64 prev;
 	u64 total;
+	u64 wrap_ns;
 	u64 folded_at;
 	unsigned int gaps;
+	enum pmcd_gap last_gap;
 	unsigned int users;
 	struct list_head node;
 };
@@ -52,46 +68,74 @@ struct pmcd_counter {
  * @init: at module load. A machine without a PMU is no failure here.
  * @exit: at unload
  * @describe: fill in the part of struct pmcd_info that is about a CPU
- * @pinned: the slots of a CPU that perf will not give up
+ * @holders: list those that keep counters of a CPU and are no sets, and return
+ *	how many: at most PMCD_MAX_OTHER_HOLDERS
  * @engage: prepare a CPU. While any set exists, every online CPU is engaged,
  *	since readers may run anywhere. It may be called again for the same one.
  * @disengage: the last set is gone, or the first one failed
- * @resolve: fill in a counter's code and access for an event
+ * @vet: optional: judge an event for the CPUs of a new set together
+ * @resolve: fill in a counter's code and access for its event
  * @claim: take a slot, fill in what goes with it, and start it
  * @release: stop it and give it back
- * @claim_all: keep everything on a CPU for later calls of @claim
+ * @claim_all: optional: keep all of one CPU for an exclusive set
  * @release_all: undo that
- * @read: the counter's value
- * @wrapped: whether a narrow counter has wrapped since the last call
- * @set_access: give the running task these PMCD_ACCESS_* and no others
+ * @reserve: optional: the machine-wide part of an exclusive set
+ * @unreserve: undo that
+ * @fold: bring a counter's total and prev, and its slot if that moves, up to date
+ * @wrapped: optional: whether the counter has wrapped since the last call
+ * @set_access: for access by thread: give the running one these PMCD_ACCESS_*
+ * @needs_privilege: optional: whether an event shows what other tasks do
+ * @admit: for access by process: let the calling one read, once more
+ * @dismiss: undo that, for the given address space
+ * @forked: with @admit: a new address space must not inherit it; atomic
  *
- * The last three run on the CPU concerned, with interrupts off. From @describe
- * to @release_all they run anywhere, may sleep, and are serialised with each
- * other and with hotplug.
+ * From @describe to @unreserve they run anywhere, may sleep, and are serialised
+ * with each other and with hotplug. The next three run on the CPU concerned,
+ * with interrupts off. The rest run under no lock.
  */
 struct pmcd_backend {
 	int (*init)(void);
 	void (*exit)(void);
 
 	int (*describe)(int cpu, struct pmcd_info *info);
-	u64 (*pinned)(int cpu);
+	int (*holders)(int cpu, struct pmcd_holder *holders);
 	int (*engage)(int cpu, struct pmcd_refusal *why);
 	void (*disengage)(void);
-	int (*resolve)(struct pmcd_counter *counter, const struct pmcd_event *event,
-		       struct pmcd_refusal *why);
+	int (*vet)(const struct pmcd_event *event, const struct cpumask *cpus,
+		   struct pmcd_refusal *why);
+	int (*resolve)(struct pmcd_counter *counter, struct pmcd_refusal *why);
 	int (*claim)(struct pmcd_counter *counter, struct pmcd_refusal *why);
 	void (*release)(struct pmcd_counter *counter);
 	int (*claim_all)(int cpu, struct pmcd_refusal *why);
 	void (*release_all)(int cpu);
+	int (*reserve)(struct pmcd_refusal *why);
+	void (*unreserve)(void);
 
-	u64 (*read)(const struct pmcd_counter *counter);
+	void (*fold)(struct pmcd_counter *counter);
 	bool (*wrapped)(const struct pmcd_counter *counter);
 	void (*set_access)(unsigned int access);
+
+	bool (*needs_privilege)(const struct pmcd_event *event);
+	int (*admit)(struct pmcd_refusal *why);
+	void (*dismiss)(struct mm_struct *mm);
+	void (*forked)(struct mm_struct *parent, struct mm_struct *child);
 };
 
 extern const struct pmcd_backend pmcd_backend;
 
 /* Records the reason, and returns the negative errno that goes with it. */
 int pmcd_refuse(struct pmcd_refusal *why, enum pmcd_reason reason);
+
+/* The fold of a counter that runs undisturbed, and now reads @value. */
+void pmcd_counter_advance(struct pmcd_counter *counter, u64 value);
+
+/* Counters of this CPU were moved or reloaded. Interrupts must be off. */
+void pmcd_cpu_republish(void);
+
+static inline void pmcd_counter_gap(struct pmcd_counter *counter, enum pmcd_gap reason)
+{
+	counter->gaps++;
+	counter->last_gap = reason;
+}
 
 #endif

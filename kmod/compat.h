@@ -45,6 +45,40 @@ static inline void vm_flags_mod(struct vm_area_struct *vma, vm_flags_t set, vm_f
 #define AND_GROUP_DEAD(args...)	args
 #endif
 
+#ifndef HAVE_IRQ_WORK_INIT_HARD
+#define IRQ_WORK_INIT_HARD(function)	((struct irq_work){ .func = (function) })
+#endif
+
+#ifndef HAVE_STRUCT_SYSCORE
+/* Enough for the one user: the old operations take no argument. */
+#define DEFINE_SYSCORE(name, on_suspend, on_resume)				\
+	static int name##_suspend(void) { return on_suspend(NULL); }		\
+	static void name##_resume(void) { on_resume(NULL); }			\
+	static struct syscore_ops name = { .suspend = name##_suspend, .resume = name##_resume }
+#define register_syscore	register_syscore_ops
+#define unregister_syscore	unregister_syscore_ops
+#else
+#define DEFINE_SYSCORE(name, on_suspend, on_resume)				\
+	static const struct syscore_ops name##_ops = {				\
+		.suspend = on_suspend, .resume = on_resume			\
+	};									\
+	static struct syscore name = { .ops = &name##_ops }
+#endif
+
+#ifdef CONFIG_X86
+#include <asm/msr.h>
+
+#ifndef HAVE_X86_MSRQ
+#define rdmsrq_safe	rdmsrl_safe
+#define wrmsrq_safe	wrmsrl_safe
+#endif
+
+#ifndef HAVE_X86_LEAVE_MM_VOID
+#undef leave_mm
+#define leave_mm()	leave_mm(smp_processor_id())
+#endif
+#endif /* CONFIG_X86 */
+
 #ifdef CONFIG_ARM_PMU
 #include <linux/perf/arm_pmu.h>
 

@@ -31,6 +31,7 @@
  * @page: what its reader sees
  * @reader: the token of the thread that may read inline, or 0
  * @access: PMCD_ACCESS_* for the tasks that it follows
+ * @properties: see struct pmcd_config
  * @id: see struct pmcd_marks, like the next two
  * @gaps: how often it has missed events
  * @last_gap: why
@@ -52,6 +53,7 @@ struct pmcd_set {
 	struct pmcd_page *page;
 	u64 reader;
 	unsigned int access;
+	u32 properties;
 	u64 id;
 	atomic_t gaps;
 	enum pmcd_gap last_gap;
@@ -101,15 +103,15 @@ struct pmcd_share {
  * struct pmcd_cpu - the sets and counters of one CPU
  * @running: the shares that follow the running task
  * @counters: the counters in use; changed under pmcd_mutex as well
- * @nr_narrow: how many of them need @timer
+ * @wrap_ns: the least of theirs, or 0 if none needs @timer
  * @nr_watchers: how many CPU-scope shares are attached
- * @timer: folds narrow counters before they can wrap twice
+ * @timer: folds the counters before they can wrap twice
  * @exclusive: whether an exclusive set has them all; under pmcd_mutex
  */
 struct pmcd_cpu {
 	struct list_head running;
 	struct list_head counters;
-	unsigned int nr_narrow;
+	u64 wrap_ns;
 	unsigned int nr_watchers;
 	struct hrtimer timer;
 	bool exclusive;
@@ -118,19 +120,10 @@ struct pmcd_cpu {
 DECLARE_PER_CPU(struct pmcd_cpu, pmcd_cpus);
 extern struct mutex pmcd_mutex;
 
-/* The busiest events known fill 32 bits in 0.2 s. */
-#define PMCD_WRAP_NS	(200 * NSEC_PER_MSEC)
-
-static inline bool pmcd_counter_is_narrow(const struct pmcd_counter *counter)
-{
-	return counter->mask <= U32_MAX;
-}
-
 /* counter.c */
 struct pmcd_counter *pmcd_counter_get(int cpu, const struct pmcd_event *event,
 				      struct pmcd_refusal *why);
 void pmcd_counter_put(struct pmcd_counter *counter);
-void pmcd_counter_fold(struct pmcd_counter *counter);
 
 /* cpu.c */
 void pmcd_cpu_init(void);
@@ -159,6 +152,7 @@ struct pmcd_set *pmcd_set_alloc(unsigned int nr_events);
 void pmcd_set_free(struct pmcd_set *set);
 int pmcd_set_start(struct pmcd_set *set, struct pmcd_refusal *why);
 void pmcd_set_stop(struct pmcd_set *set);
+int pmcd_set_check(struct pmcd_set *set, struct pmcd_refusal *why);
 void pmcd_set_read(struct pmcd_set *set, struct pmcd_totals *totals);
 int pmcd_set_holders(int cpu, struct pmcd_holder **holders);
 int pmcd_set_cpu_online(unsigned int cpu);

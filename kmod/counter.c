@@ -6,7 +6,9 @@
 
 #include "core.h"
 
-#define LONGEST_EXCUSED_NS	(10ULL * PMCD_WRAP_NS)
+/* The busiest events known fill 32 bits in 0.2 s. */
+#define WRAP_32_NS		(200 * NSEC_PER_MSEC)
+#define MOST_WRAPS_EXCUSED	10
 
 /*
  * A late look loses nothing unless the counter has wrapped, and then nobody can
@@ -20,22 +22,33 @@ static bool may_have_missed_wrap(struct pmcd_counter *counter, u64 value)
 
 	counter->folded_at = now;
 	/* Asking at each wrap that we do see keeps the flag about the present interval. */
-	if (wrapped || elapsed > PMCD_WRAP_NS)
-		wrapped |= pmcd_backend.wrapped(counter);
-	return elapsed > (wrapped ? PMCD_WRAP_NS : LONGEST_EXCUSED_NS);
+	if (wrapped || elapsed > counter->wrap_ns)
+		wrapped |= !pmcd_backend.wrapped || pmcd_backend.wrapped(counter);
+	return elapsed > counter->wrap_ns * (wrapped ? 1 : MOST_WRAPS_EXCUSED);
 }
 
-/* Brings @counter->total up to date. */
-void pmcd_counter_fold(struct pmcd_counter *counter)
+void pmcd_counter_advance(struct pmcd_counter *counter, u64 value)
 {
-	u64 value = pmcd_backend.read(counter);
-
 	lockdep_assert_irqs_disabled();
 
-	if (pmcd_counter_is_narrow(counter) && may_have_missed_wrap(counter, value))
-		counter->gaps++;
+	if (counter->wrap_ns && may_have_missed_wrap(counter, value))
+		pmcd_counter_gap(counter, PMCD_GAP_WRAP);
 	counter->total += (value - counter->prev) & counter->mask;
 	counter->prev = value;
+}
+
+static void retime(struct pmcd_cpu *cpu)
+{
+	struct pmcd_counter *counter;
+	u64 least = 0;
+
+	list_for_each_entry(counter, &cpu->counters, node)
+		least = min_not_zero(least, counter->wrap_ns);
+	if (least != cpu->wrap_ns) {
+		cpu->wrap_ns = least;
+		hrtimer_try_to_cancel(&cpu->timer);
+		pmcd_cpu_update();
+	}
 }
 
 static void list_on_cpu(void *data)
@@ -44,49 +57,64 @@ static void list_on_cpu(void *data)
 	struct pmcd_counter *counter = data;
 
 	list_add_tail(&counter->node, &cpu->counters);
-	cpu->nr_narrow += pmcd_counter_is_narrow(counter);
+	retime(cpu);
 }
 
 static void unlist_on_cpu(void *data)
 {
-	struct pmcd_cpu *cpu = this_cpu_ptr(&pmcd_cpus);
 	struct pmcd_counter *counter = data;
 
 	list_del(&counter->node);
-	cpu->nr_narrow -= pmcd_counter_is_narrow(counter);
-	if (!cpu->nr_narrow)
-		hrtimer_try_to_cancel(&cpu->timer);
+	retime(this_cpu_ptr(&pmcd_cpus));
+}
+
+/* Before it is resolved, @wanted has no code that any counter has. */
+static struct pmcd_counter *share_existing(const struct pmcd_counter *wanted)
+{
+	struct pmcd_counter *counter;
+
+	list_for_each_entry(counter, &per_cpu(pmcd_cpus, wanted->cpu).counters, node) {
+		if (!memcmp(&counter->event, &wanted->event, sizeof(wanted->event)) ||
+		    !memcmp(counter->code, wanted->code, sizeof(wanted->code))) {
+			counter->users++;
+			return counter;
+		}
+	}
+	return NULL;
 }
 
 struct pmcd_counter *pmcd_counter_get(int cpu, const struct pmcd_event *event,
 				      struct pmcd_refusal *why)
 {
-	struct pmcd_counter wanted = { .cpu = cpu, .users = 1 };
+	struct pmcd_counter wanted = { .cpu = cpu, .event = *event, .code = { U64_MAX } };
 	struct pmcd_counter *counter;
 	int err;
 
 	lockdep_assert_held(&pmcd_mutex);
 
-	err = pmcd_backend.resolve(&wanted, event, why);
+	/* Resolving may mean asking perf, which is slow. */
+	counter = share_existing(&wanted);
+	if (counter)
+		return counter;
+	err = pmcd_backend.resolve(&wanted, why);
 	if (err)
 		return ERR_PTR(err);
-
-	list_for_each_entry(counter, &per_cpu(pmcd_cpus, cpu).counters, node) {
-		if (counter->code == wanted.code) {
-			counter->users++;
-			return counter;
-		}
-	}
+	counter = share_existing(&wanted);
+	if (counter)
+		return counter;
 
 	counter = kmalloc_node(L1_CACHE_ALIGN(sizeof(*counter)), GFP_KERNEL, cpu_to_node(cpu));
 	if (!counter)
 		return ERR_PTR(-ENOMEM);
 	*counter = wanted;
+	counter->users = 1;
 	err = pmcd_backend.claim(counter, why);
 	if (err) {
 		kfree(counter);
 		return ERR_PTR(err);
 	}
+	if (!counter->widened && counter->mask != U64_MAX)
+		counter->wrap_ns = WRAP_32_NS * ((counter->mask >> 32) + 1);
 	smp_call_function_single(cpu, list_on_cpu, counter, true);
 	return counter;
 }

@@ -2,14 +2,32 @@
 /* What follows from the shares on a CPU: the running task's access, and the timer. */
 #include "core.h"
 
-/* PMCD_SEQ_REBASE needs less than half a wrap for each period, with room to be late. */
-#define FOLD_PERIOD_NS	(PMCD_WRAP_NS / 4)
-
 DEFINE_PER_CPU(struct pmcd_cpu, pmcd_cpus);
+
+/* PMCD_SEQ_REBASE needs less than half a wrap for each period, with room to be late. */
+static ktime_t fold_period(const struct pmcd_cpu *cpu)
+{
+	return ns_to_ktime(cpu->wrap_ns / 4);
+}
+
+static void publish_running(struct pmcd_cpu *cpu, bool disturbed)
+{
+	struct pmcd_share *share;
+
+	list_for_each_entry(share, &cpu->running, node) {
+		pmcd_share_settle(share);
+		pmcd_page_publish(share, disturbed);
+	}
+}
+
+void pmcd_cpu_republish(void)
+{
+	publish_running(this_cpu_ptr(&pmcd_cpus), true);
+}
 
 static bool needs_timer(const struct pmcd_cpu *cpu)
 {
-	return cpu->nr_narrow && (cpu->nr_watchers || !list_empty(&cpu->running));
+	return cpu->wrap_ns && (cpu->nr_watchers || !list_empty(&cpu->running));
 }
 
 /*
@@ -20,18 +38,14 @@ static enum hrtimer_restart fold_counters(struct hrtimer *timer)
 {
 	struct pmcd_cpu *cpu = container_of(timer, struct pmcd_cpu, timer);
 	struct pmcd_counter *counter;
-	struct pmcd_share *share;
 
 	if (!needs_timer(cpu))
 		return HRTIMER_NORESTART;
 
 	list_for_each_entry(counter, &cpu->counters, node)
-		pmcd_counter_fold(counter);
-	list_for_each_entry(share, &cpu->running, node) {
-		pmcd_share_settle(share);
-		pmcd_page_publish(share, false);
-	}
-	hrtimer_forward_now(timer, FOLD_PERIOD_NS);
+		pmcd_backend.fold(counter);
+	publish_running(cpu, false);
+	hrtimer_forward_now(timer, fold_period(cpu));
 	return HRTIMER_RESTART;
 }
 
@@ -50,11 +64,12 @@ void pmcd_cpu_update(void)
 	 */
 	list_for_each_entry(share, &cpu->running, node)
 		access |= READ_ONCE(share->set->access);
-	pmcd_backend.set_access(access);
+	if (pmcd_backend.set_access)
+		pmcd_backend.set_access(access);
 
 	/* It stops by itself, which is cheaper than cancelling at every switch. */
 	if (needs_timer(cpu) && !hrtimer_is_queued(&cpu->timer))
-		hrtimer_start(&cpu->timer, FOLD_PERIOD_NS, HRTIMER_MODE_REL_PINNED_HARD);
+		hrtimer_start(&cpu->timer, fold_period(cpu), HRTIMER_MODE_REL_PINNED_HARD);
 }
 
 #ifdef CONFIG_PREEMPT_NOTIFIERS

@@ -28,6 +28,27 @@ void (*feature)(void (*)(void *, struct task_struct *, bool)) =
 	check_trace_callback_type_sched_process_exit;
 #endif
 
+#ifdef TRY_IRQ_WORK_INIT_HARD
+#include <linux/irq_work.h>
+struct irq_work feature = IRQ_WORK_INIT_HARD(NULL);
+#endif
+
+#ifdef TRY_STRUCT_SYSCORE
+#include <linux/syscore_ops.h>
+struct syscore feature;
+int size = sizeof(feature);
+#endif
+
+#ifdef TRY_X86_MSRQ
+#include <asm/msr.h>
+void *feature = rdmsrq_safe;
+#endif
+
+#ifdef TRY_X86_LEAVE_MM_VOID
+#include <linux/mm_types.h>
+void (*feature)(void) = leave_mm;
+#endif
+
 #ifdef TRY_ARM_PMU_CNTR_MASK
 #include <linux/perf/arm_pmu.h>
 int feature = offsetof(struct arm_pmu, cntr_mask);

@@ -145,6 +145,8 @@ static void on_fork(void *data, struct task_struct *parent, struct task_struct *
 		return;
 
 	preempt_disable();
+	if (pmcd_backend.forked && child->mm && child->mm != parent->mm)
+		pmcd_backend.forked(parent->mm, child->mm);
 	for_each_link(link, parent->signal) {
 		if (link->set->flags & PMCD_CHILDREN)
 			inherit(link, child);

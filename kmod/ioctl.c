@@ -13,7 +13,7 @@
 static bool require_perfmon = true;
 module_param(require_perfmon, bool, 0644);
 MODULE_PARM_DESC(require_perfmon,
-		 "Kernel mode, CPU scope and exclusive sets need CAP_PERFMON (default: Y)");
+		 "Kernel mode, CPU scope, AnyThread and exclusive sets need CAP_PERFMON (default: Y)");
 
 union request {
 	struct {
@@ -39,14 +39,21 @@ int pmcd_refuse(struct pmcd_refusal *why, enum pmcd_reason reason)
 		return -ENXIO;
 	case PMCD_REASON_EVENT_MISSING:
 	case PMCD_REASON_EVENT_UNLISTED:
+	case PMCD_REASON_EVENT_AMBIGUOUS:
+	case PMCD_REASON_EVENT_NEEDS_PERF:
+	case PMCD_REASON_PERF_UNLOCKABLE:
 		return -EOPNOTSUPP;
 	case PMCD_REASON_NO_COUNTER:
 	case PMCD_REASON_PMU_TAKEN:
 	case PMCD_REASON_PMU_SHARED:
+	case PMCD_REASON_PERF_IN_USE:
 		return -EBUSY;
+	case PMCD_REASON_READS_DISABLED:
+		return -EACCES;
 	case PMCD_REASON_DENIED_KERNEL:
 	case PMCD_REASON_DENIED_SCOPE:
 	case PMCD_REASON_DENIED_EXCLUSIVE:
+	case PMCD_REASON_DENIED_SIBLING:
 		return -EPERM;
 	case PMCD_REASON_TOO_MANY_SETS:
 		return -EMFILE;
@@ -122,6 +129,8 @@ static bool event_is_valid(const struct pmcd_event *event)
 		return (event->config & 0xff) < PERF_COUNT_HW_CACHE_MAX &&
 		       (event->config >> 8 & 0xff) < PERF_COUNT_HW_CACHE_OP_MAX &&
 		       event->config >> 16 < PERF_COUNT_HW_CACHE_RESULT_MAX;
+	case PMCD_TYPE_CLOCK:
+		return event->config <= PMCD_CLOCK_MPERF && event->flags & PMCD_EVENT_USER;
 	default:
 		return event->type == PMCD_TYPE_RAW;
 	}
@@ -137,11 +146,16 @@ static int copy_events(struct pmcd_set *set, struct pmcd_config *config)
 		return -EFAULT;
 
 	for (i = 0; i < set->nr_events; i++) {
+		const struct pmcd_event *event = &set->events[i];
+
 		why->event = i;
-		if (!event_is_valid(&set->events[i]))
+		if (!event_is_valid(event))
 			return pmcd_refuse(why, PMCD_REASON_EVENT_INVALID);
-		if (set->events[i].flags & PMCD_EVENT_KERNEL && !is_privileged())
+		if (event->flags & PMCD_EVENT_KERNEL && !is_privileged())
 			return pmcd_refuse(why, PMCD_REASON_DENIED_KERNEL);
+		if (pmcd_backend.needs_privilege && pmcd_backend.needs_privilege(event) &&
+		    !is_privileged())
+			return pmcd_refuse(why, PMCD_REASON_DENIED_SIBLING);
 	}
 	why->event = -1;
 	return 0;
@@ -186,7 +200,7 @@ static int ioctl_configure(struct file *file, union request *request)
 	struct pmcd_set *set;
 	int err;
 
-	if (config->reserved || why->reserved)
+	if (why->reserved)
 		return -EINVAL;
 	*why = no_refusal;
 	if (config->scope > PMCD_SCOPE_PROCESS ||
@@ -208,15 +222,28 @@ static int ioctl_configure(struct file *file, union request *request)
 	if (set->scope != PMCD_SCOPE_PROCESS && config->reader) {
 		set->reader = config->reader;
 		set->access = PMCD_ACCESS_READ;
+	} else {
+		set->properties = PMCD_READS_BY_SYSCALL;
 	}
 
-	err = copy_events(set, config) ?: copy_cpus(set, config) ?: pmcd_set_start(set, why);
-	if (!err && cmpxchg(&file->private_data, NULL, set)) {
-		pmcd_set_stop(set);
-		err = -EALREADY;
-	}
+	err = copy_events(set, config) ?: copy_cpus(set, config);
 	if (err)
-		pmcd_set_free(set);
+		goto free;
+	if (config->flags & PMCD_CHECK_ONLY) {
+		err = pmcd_set_check(set, why);
+		goto free;
+	}
+	err = pmcd_set_start(set, why);
+	if (err)
+		goto free;
+
+	config->properties = READ_ONCE(set->properties);
+	if (!cmpxchg(&file->private_data, NULL, set))
+		return 0;
+	pmcd_set_stop(set);
+	err = -EALREADY;
+free:
+	pmcd_set_free(set);
 	return err;
 }
 
@@ -275,7 +302,7 @@ static const struct command {
 } commands[] = {
 	COMMAND(PMCD_IOC_INFO, ioctl_info, pmcd_info, refusal, 0),
 	COMMAND(PMCD_IOC_CONFIGURE, ioctl_configure, pmcd_config, refusal,
-		PMCD_EXCLUSIVE | PMCD_CHILDREN),
+		PMCD_EXCLUSIVE | PMCD_CHILDREN | PMCD_CHECK_ONLY),
 	COMMAND(PMCD_IOC_READ, ioctl_read, pmcd_totals, counts, 0),
 	COMMAND(PMCD_IOC_HOLDERS, ioctl_holders, pmcd_holders, holders, 0),
 };

@@ -13,9 +13,10 @@ static struct page *blank_page;
 
 /*
  * Runs on the reader's CPU, while the reader does not, and just after @share
- * was settled. @resumed says that the reader has been away.
+ * was settled. @disturbed says that the terms do not just carry on: the reader
+ * has been away, or counters have moved.
  */
-void pmcd_page_publish(const struct pmcd_share *share, bool resumed)
+void pmcd_page_publish(const struct pmcd_share *share, bool disturbed)
 {
 	struct pmcd_set *set = share->set;
 	bool whole = set->scope == PMCD_SCOPE_THREAD;
@@ -37,7 +38,7 @@ void pmcd_page_publish(const struct pmcd_share *share, bool resumed)
 		if (!readable)
 			break;
 		if (base - term->base > counter->mask / 2)
-			resumed = true;
+			disturbed = true;
 		term->base = base;
 		term->prev = counter->prev;
 		term->mask = counter->mask;
@@ -47,7 +48,7 @@ void pmcd_page_publish(const struct pmcd_share *share, bool resumed)
 	pmcd_set_marks(set, set->opener, &page->marks);
 	page->window_reader = readable ? set->reader : 0;
 	page->totals_reader = whole && !page->marks.last_gap ? page->window_reader : 0;
-	page->seq += resumed ? SEQ_DISTURBED : PMCD_SEQ_REBASE;
+	page->seq += disturbed ? SEQ_DISTURBED : PMCD_SEQ_REBASE;
 }
 
 /* The reader is gone, and its token may come to mean another thread. */

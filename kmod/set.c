@@ -58,6 +58,78 @@ void pmcd_set_free(struct pmcd_set *set)
 	kfree(set);
 }
 
+static void lock_sets(void)
+{
+	cpus_read_lock();
+	mutex_lock(&pmcd_mutex);
+}
+
+static void unlock_sets(void)
+{
+	if (list_empty(&sets))
+		pmcd_backend.disengage();
+	mutex_unlock(&pmcd_mutex);
+	cpus_read_unlock();
+}
+
+static int engage_and_vet(struct pmcd_set *set, struct pmcd_refusal *why)
+{
+	unsigned int i;
+	int cpu, err;
+
+	for_each_online_cpu(cpu) {
+		err = pmcd_backend.engage(cpu, why);
+		if (err) {
+			why->cpu = cpu;
+			return err;
+		}
+	}
+	for (i = 0; pmcd_backend.vet && i < set->nr_events; i++) {
+		err = pmcd_backend.vet(&set->events[i], set->cpus, why);
+		if (err) {
+			why->event = i;
+			return err;
+		}
+	}
+	return 0;
+}
+
+static int resolve_all(struct pmcd_set *set, struct pmcd_refusal *why)
+{
+	unsigned int i;
+	int cpu, err;
+
+	for_each_cpu_and(cpu, set->cpus, cpu_online_mask) {
+		for (i = 0; i < set->nr_events; i++) {
+			struct pmcd_counter counter = { .cpu = cpu, .event = set->events[i] };
+
+			err = pmcd_backend.resolve(&counter, why);
+			if (err) {
+				why->cpu = cpu;
+				why->event = i;
+				return err;
+			}
+		}
+	}
+	return 0;
+}
+
+/* Whether the set's CPUs have its events. It takes no counter. */
+int pmcd_set_check(struct pmcd_set *set, struct pmcd_refusal *why)
+{
+	int err;
+
+	lock_sets();
+	err = engage_and_vet(set, why) ?: resolve_all(set, why);
+	unlock_sets();
+	return err;
+}
+
+static bool needs_reservation(const struct pmcd_set *set)
+{
+	return set->flags & PMCD_EXCLUSIVE && pmcd_backend.reserve;
+}
+
 static void detach(struct pmcd_set *set)
 {
 	int cpu;
@@ -65,62 +137,71 @@ static void detach(struct pmcd_set *set)
 	for_each_cpu(cpu, set->cpus)
 		pmcd_share_detach(set, cpu);
 	list_del(&set->node);
-	if (list_empty(&sets))
-		pmcd_backend.disengage();
+	if (needs_reservation(set))
+		pmcd_backend.unreserve();
 }
 
 static int attach(struct pmcd_set *set, struct pmcd_refusal *why)
 {
 	int cpu, err;
 
+	err = needs_reservation(set) ? pmcd_backend.reserve(why) : 0;
+	if (err)
+		return err;
+
 	list_add_tail(&set->node, &sets);
-	for_each_online_cpu(cpu) {
-		err = pmcd_backend.engage(cpu, why);
-		if (err)
-			goto refuse;
-	}
 	for_each_cpu_and(cpu, set->cpus, cpu_online_mask) {
 		err = pmcd_share_attach(set, cpu, why);
-		if (err)
-			goto refuse;
+		if (err) {
+			why->cpu = cpu;
+			detach(set);
+			break;
+		}
 	}
-	return 0;
-
-refuse:
-	why->cpu = cpu;
-	detach(set);
 	return err;
 }
 
 static void lock_and_detach(struct pmcd_set *set)
 {
-	cpus_read_lock();
-	mutex_lock(&pmcd_mutex);
+	lock_sets();
 	detach(set);
-	mutex_unlock(&pmcd_mutex);
-	cpus_read_unlock();
+	unlock_sets();
+}
+
+static bool needs_admission(const struct pmcd_set *set)
+{
+	return set->reader && pmcd_backend.admit;
 }
 
 int pmcd_set_start(struct pmcd_set *set, struct pmcd_refusal *why)
 {
 	int err;
 
-	cpus_read_lock();
-	mutex_lock(&pmcd_mutex);
-	err = attach(set, why);
-	mutex_unlock(&pmcd_mutex);
-	cpus_read_unlock();
+	lock_sets();
+	err = engage_and_vet(set, why) ?: attach(set, why);
+	unlock_sets();
 	if (err)
 		return err;
 
 	err = pmcd_follow(set, why);
 	if (err)
-		lock_and_detach(set);
+		goto detach;
+
+	/* After that, so that no fork goes unseen while the process has access. */
+	err = needs_admission(set) ? pmcd_backend.admit(why) : 0;
+	if (!err)
+		return 0;
+
+	pmcd_unfollow(set);
+detach:
+	lock_and_detach(set);
 	return err;
 }
 
 void pmcd_set_stop(struct pmcd_set *set)
 {
+	if (needs_admission(set))
+		pmcd_backend.dismiss(set->mm);
 	pmcd_unfollow(set);
 	lock_and_detach(set);
 }
@@ -219,7 +300,7 @@ static int add_holder(struct pmcd_holder *holders, int found, struct pmcd_set *s
 	if (pid)
 		strscpy_pad(holder->comm, set->comm, sizeof(holder->comm));
 	for (i = 0; i < set->nr_events; i++)
-		holder->slots |= BIT_ULL(share->tallies[i].counter->slot);
+		holder->slots |= READ_ONCE(share->tallies[i].counter->resource);
 	return found + (holder == holders + found);
 }
 
@@ -227,9 +308,8 @@ static int add_holder(struct pmcd_holder *holders, int found, struct pmcd_set *s
 int pmcd_set_holders(int cpu, struct pmcd_holder **holders)
 {
 	struct pmcd_set *set;
-	size_t room = 1;
+	size_t room = PMCD_MAX_OTHER_HOLDERS;
 	int found = 0;
-	u64 pinned;
 
 	mutex_lock(&pmcd_mutex);
 	list_for_each_entry(set, &sets, node)
@@ -242,11 +322,7 @@ int pmcd_set_holders(int cpu, struct pmcd_holder **holders)
 
 	list_for_each_entry(set, &sets, node)
 		found = add_holder(*holders, found, set, cpu);
-	pinned = pmcd_backend.pinned(cpu);
-	if (pinned) {
-		(*holders)[found].kind = PMCD_HOLDER_PERF;
-		(*holders)[found++].slots = pinned;
-	}
+	found += pmcd_backend.holders(cpu, *holders + found);
 	mutex_unlock(&pmcd_mutex);
 	return found;
 }

@@ -28,7 +28,7 @@ static void begin_counting(struct pmcd_share *share)
 	for (i = 0; i < share->set->nr_events; i++) {
 		struct pmcd_tally *tally = &share->tallies[i];
 
-		pmcd_counter_fold(tally->counter);
+		pmcd_backend.fold(tally->counter);
 		tally->seen_total = tally->counter->total;
 		tally->seen_gaps = tally->counter->gaps;
 	}
@@ -53,7 +53,7 @@ void pmcd_share_settle(struct pmcd_share *share)
 		struct pmcd_counter *counter = tally->counter;
 		u64 events;
 
-		pmcd_counter_fold(counter);
+		pmcd_backend.fold(counter);
 		events = counter->total - tally->seen_total;
 		tally->seen_total = counter->total;
 		atomic64_set(&tally->sum, atomic64_read(&tally->sum) + events);
@@ -62,7 +62,7 @@ void pmcd_share_settle(struct pmcd_share *share)
 
 		if (tally->seen_gaps != counter->gaps) {
 			tally->seen_gaps = counter->gaps;
-			pmcd_set_gap(set, PMCD_GAP_WRAP);
+			pmcd_set_gap(set, counter->last_gap);
 		}
 	}
 }
@@ -130,7 +130,7 @@ static int claim_cpu(struct pmcd_set *set, int cpu, struct pmcd_refusal *why)
 	if (!list_empty(&state->counters))
 		return pmcd_refuse(why, PMCD_REASON_PMU_SHARED);
 
-	err = pmcd_backend.claim_all(cpu, why);
+	err = pmcd_backend.claim_all ? pmcd_backend.claim_all(cpu, why) : 0;
 	state->exclusive = !err;
 	return err;
 }
@@ -140,7 +140,8 @@ static void release_cpu(struct pmcd_share *share, int cpu, unsigned int nr_count
 	while (nr_counters--)
 		pmcd_counter_put(share->tallies[nr_counters].counter);
 	if (share->set->flags & PMCD_EXCLUSIVE) {
-		pmcd_backend.release_all(cpu);
+		if (pmcd_backend.release_all)
+			pmcd_backend.release_all(cpu);
 		per_cpu(pmcd_cpus, cpu).exclusive = false;
 	}
 }
@@ -168,6 +169,8 @@ int pmcd_share_attach(struct pmcd_set *set, int cpu, struct pmcd_refusal *why)
 		}
 		share->tallies[i].counter = counter;
 		WRITE_ONCE(set->access, set->access | counter->access);
+		if (!READ_ONCE(counter->user_readable))
+			set->properties |= PMCD_READS_BY_SYSCALL;
 	}
 	smp_call_function_single(cpu, attach_on_cpu, share, true);
 	return 0;

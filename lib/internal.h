@@ -10,6 +10,10 @@
 #define MAX_EVENT_TEXT		2047
 #define MAX_CPUS		8192
 
+#if defined(__x86_64__) || defined(__i386__)
+#define X86_ANY_THREAD		(1U << 21)
+#endif
+
 /* The events of a set, parsed. @names point into @text. */
 struct pmcd_events {
 	unsigned int count;
@@ -22,6 +26,7 @@ struct pmcd_events {
 struct pmcd_private {
 	int fd;
 	enum pmcd_scope scope;
+	unsigned int properties;
 	struct pmcd_events events;
 };
 
@@ -37,13 +42,19 @@ int pmcd_fail_with(int code, const char *constant);
 __attribute__((format(printf, 2, 3))) int pmcd_fail(int code, const char *format, ...);
 __attribute__((format(printf, 1, 2))) void pmcd_error_append(const char *format, ...);
 
+/* missing.c */
+int pmcd_explain_missing(int code, const struct pmcd_private *set,
+			 const struct pmcd_config *config);
+
 /* parse.c */
+int pmcd_parse_event(const char *name, struct pmcd_event *event);
 int pmcd_parse_events(const char *text, struct pmcd_events *events);
 int pmcd_parse_cpus(const char *text, uint8_t mask[MAX_CPUS / 8]);
 
 /* refusal.c */
 int pmcd_explain_device(int code);
-int pmcd_explain_refusal(int code, const struct pmcd_private *set, const struct pmcd_refusal *why);
+int pmcd_explain_refusal(int code, const struct pmcd_private *set,
+			 const struct pmcd_config *config);
 
 #pragma GCC visibility pop
 

@@ -36,6 +36,30 @@ static const struct word generic_events[] = {
 	{ }
 };
 
+static const struct word clocks[] = {
+	{ "tsc",	PMCD_CLOCK_TSC },
+	{ "aperf",	PMCD_CLOCK_APERF },
+	{ "mperf",	PMCD_CLOCK_MPERF },
+	{ }
+};
+
+static const struct word raw_events[] = {
+#ifdef X86_ANY_THREAD
+	{ "CPU_CLK_UNHALTED.THREAD_ALL",	0x3c | X86_ANY_THREAD },
+	{ "CPU_CLK_UNHALTED.THREAD_ANY",	0x3c | X86_ANY_THREAD },
+#endif
+	{ }
+};
+
+static const struct {
+	const struct word *words;
+	enum pmcd_event_type type;
+} whole_names[] = {
+	{ generic_events,	PMCD_TYPE_HARDWARE },
+	{ clocks,		PMCD_TYPE_CLOCK },
+	{ raw_events,		PMCD_TYPE_RAW },
+};
+
 static const struct word caches[] = {
 	{ "L1-dcache-",	PERF_COUNT_HW_CACHE_L1D },
 	{ "L1-icache-",	PERF_COUNT_HW_CACHE_L1I },
@@ -70,13 +94,16 @@ static const struct word *find_word(const struct word *word, const char *text, s
 
 static bool parse_name(const char *name, size_t length, struct pmcd_event *event)
 {
-	const struct word *word = find_word(generic_events, name, length);
-	const struct word *cache;
+	const struct word *word, *cache;
+	size_t i;
 
-	if (word) {
-		event->type = PMCD_TYPE_HARDWARE;
-		event->config = word->value;
-		return true;
+	for (i = 0; i < ARRAY_SIZE(whole_names); i++) {
+		word = find_word(whole_names[i].words, name, length);
+		if (word) {
+			event->type = whole_names[i].type;
+			event->config = word->value;
+			return true;
+		}
 	}
 
 	for (cache = caches; cache->text; cache++) {
@@ -120,7 +147,7 @@ static bool parse_modifiers(const char *letters, struct pmcd_event *event)
 	return true;
 }
 
-static int parse_event(const char *name, struct pmcd_event *event)
+int pmcd_parse_event(const char *name, struct pmcd_event *event)
 {
 	size_t length = strcspn(name, ":");
 
@@ -136,6 +163,10 @@ static int parse_event(const char *name, struct pmcd_event *event)
 				 name);
 	if (!(event->flags & PMCD_EVENT_KERNEL))
 		event->flags |= PMCD_EVENT_USER;
+	if (event->type == PMCD_TYPE_CLOCK && !(event->flags & PMCD_EVENT_USER))
+		return pmcd_fail(EINVAL, "'%.80s' is a clock, and runs in both modes: leave the "
+				 "modifier out",
+				 name);
 	return 0;
 }
 
@@ -174,7 +205,7 @@ int pmcd_parse_events(const char *text, struct pmcd_events *events)
 		if (events->count == PMCD_MAX_EVENTS)
 			return pmcd_fail(E2BIG, "a set has at most %d events: split the list",
 					 PMCD_MAX_EVENTS);
-		err = parse_event(name, &events->events[events->count]);
+		err = pmcd_parse_event(name, &events->events[events->count]);
 		if (err)
 			return err;
 		events->names[events->count] = name;

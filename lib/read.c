@@ -30,6 +30,9 @@ static const char *explain_gap(enum pmcd_gap gap)
 	case PMCD_GAP_CHILD:
 		return "the kernel had no memory to follow a new child process: free some, and "
 		       "open the set again";
+	case PMCD_GAP_COUNTER:
+		return "something else took or reset one of the set's counters: stop tools that "
+		       "write the CPU's registers, and open the set again";
 	default:
 		return "the set has missed events: open it again";
 	}

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: MIT
 /* Turns a failed open into a sentence: what, why, and what to do. */
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <unistd.h>
 
 #include "internal.h"
 
@@ -33,6 +35,10 @@ static void append_holder(struct pmcd_holder *holder)
 
 	if (holder->kind == PMCD_HOLDER_PERF)
 		pmcd_error_append("pinned perf events hold");
+	else if (holder->kind == PMCD_HOLDER_WATCHDOG)
+		pmcd_error_append("the NMI watchdog holds");
+	else if (holder->kind == PMCD_HOLDER_OTHER)
+		pmcd_error_append("firmware or a tool that writes the registers holds");
 	else if (holder->pid)
 		pmcd_error_append("process %d (%s) holds", holder->pid, holder->comm);
 	else
@@ -72,8 +78,29 @@ static unsigned int append_counters(int fd, int cpu)
 	return query.nr_holders;
 }
 
-int pmcd_explain_refusal(int code, const struct pmcd_private *set, const struct pmcd_refusal *why)
+static int explain_perf_in_use(int code)
 {
+	int fd = open("/proc/sys/kernel/nmi_watchdog", O_RDONLY | O_CLOEXEC);
+	char watchdog = '0';
+
+	if (fd >= 0) {
+		if (read(fd, &watchdog, 1) < 0)
+			watchdog = '0';
+		close(fd);
+	}
+	if (watchdog == '1')
+		return pmcd_fail(code, "an exclusive set needs every counter, and the NMI "
+				 "watchdog has one: run 'sudo sysctl kernel.nmi_watchdog=0', and "
+				 "set it back only after the set is closed");
+	return pmcd_fail(code, "an exclusive set needs every counter, and someone has a perf "
+			 "event open: end that program; \"sudo find /proc/*/fd -lname "
+			 "'*perf_event*'\" shows which");
+}
+
+int pmcd_explain_refusal(int code, const struct pmcd_private *set,
+			 const struct pmcd_config *config)
+{
+	const struct pmcd_refusal *why = &config->refusal;
 	const char *name = (unsigned int)why->event < set->events.count ?
 			   set->events.names[why->event] : "";
 
@@ -97,10 +124,17 @@ int pmcd_explain_refusal(int code, const struct pmcd_private *set, const struct 
 				 "it up in the CPU's manual",
 				 name);
 	case PMCD_REASON_EVENT_MISSING:
-		return pmcd_fail(code, "CPU %d does not implement the event '%.80s': choose "
-				 "another; /sys/bus/event_source/devices/*/events has those that "
-				 "it does",
+		return pmcd_explain_missing(code, set, config);
+	case PMCD_REASON_EVENT_AMBIGUOUS:
+		return pmcd_fail(code, "CPU %d is another kind of core than the set's first, and "
+				 "'%.80s' may mean something else there: name CPUs of one kind, "
+				 "or add the modifier f if their manuals agree",
 				 why->cpu, name);
+	case PMCD_REASON_EVENT_NEEDS_PERF:
+		return pmcd_fail(code, "the code of '%.80s' depends on the CPU's model, and %s: "
+				 "give the raw code from the CPU's manual",
+				 name, config->flags & PMCD_EXCLUSIVE ?
+				 "an exclusive set cannot ask perf" : "perf has no driver to ask");
 	case PMCD_REASON_EVENT_UNLISTED:
 		return pmcd_fail(code, "CPU %d cannot say whether it implements the event "
 				 "'%.80s', and would count zeros if not: if its manual lists that "
@@ -118,8 +152,18 @@ int pmcd_explain_refusal(int code, const struct pmcd_private *set, const struct 
 				"an exclusive set has the counters" :
 				"an exclusive set needs every counter");
 		append_counters(set->fd, why->cpu);
-		pmcd_error_append("; wait for that to end, or choose other CPUs");
+		pmcd_error_append("; wait for that to end");
 		return -code;
+	case PMCD_REASON_PERF_IN_USE:
+		return explain_perf_in_use(code);
+	case PMCD_REASON_PERF_UNLOCKABLE:
+		return pmcd_fail(code, "on this CPU the kernel cannot keep perf off the counters: "
+				 "open the set without PMCD_EXCLUSIVE");
+	case PMCD_REASON_READS_DISABLED:
+		return pmcd_fail(code, "the administrator has turned RDPMC off: turn it on with "
+				 "'echo 1 | sudo tee /sys/bus/event_source/devices/cpu*/rdpmc'");
+	case PMCD_REASON_DENIED_SIBLING:
+		return pmcd_fail(code, "'%.80s' counts the whole core, which " NEEDS_PERFMON, name);
 	case PMCD_REASON_DENIED_KERNEL:
 		return pmcd_fail(code, "'%.80s' counts kernel mode, which " NEEDS_PERFMON, name);
 	case PMCD_REASON_DENIED_SCOPE:

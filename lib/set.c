@@ -90,7 +90,8 @@ static int configure(struct pmcd_private *private, const char *events,
 	config.cpus_size = options.cpus ? sizeof(cpus) : 0;
 	config.reader = own_token();
 	if (ioctl(private->fd, PMCD_IOC_CONFIGURE, &config))
-		return pmcd_explain_refusal(errno, private, &config.refusal);
+		return pmcd_explain_refusal(errno, private, &config);
+	private->properties = config.properties;
 	return 0;
 }
 
@@ -143,6 +144,11 @@ void pmcd_close(struct pmcd *set)
 	if (private_of(set)->fd >= 0)
 		close(private_of(set)->fd);
 	munmap((char *)set - page_size, 2 * page_size);
+}
+
+unsigned int pmcd_properties(const struct pmcd *set)
+{
+	return private_of(set)->properties;
 }
 
 unsigned int pmcd_nr_events(const struct pmcd *set)

@@ -169,7 +169,7 @@ TEST_F(file, refuses_bad_requests_and_stays_usable)
 	EXPECT_REFUSED(EINVAL, config.scope, 3);
 	EXPECT_REFUSED(EINVAL, config.nr_events, 0);
 	EXPECT_REFUSED(EINVAL, config.nr_events, PMCD_MAX_EVENTS + 1);
-	EXPECT_REFUSED(EINVAL, config.reserved, 1);
+	EXPECT_REFUSED(EINVAL, config.refusal.reserved, 1);
 	EXPECT_REFUSED(EFAULT, config.events, 0);
 	EXPECT_REFUSED(EFAULT, config.cpus_size, 8);
 	EXPECT_REFUSED(EINVAL, config.cpus_size, 1U << 31);

@@ -77,4 +77,4 @@ TEST_F(machine, after_rmmod)
 	ASSERT_EQ(0, system("modprobe pmcdirect && chgrp pmcdirect " PMCD_DEVICE));
 }
 
-TEST_HARNESS_MAIN
+MAIN_WITHOUT_WATCHDOG

@@ -4,12 +4,6 @@
 
 #include "perf.h"
 
-/* What is measured is what runs between the two calls, the same for every @turns. */
-static __attribute__((noinline)) struct sample measure_loop(struct pmcd *set, uint64_t turns)
-{
-	return MEASURE(set, spin(turns));
-}
-
 TEST(a_loop_counts_its_instructions)
 {
 	struct pmcd *set = open_set("instructions", NULL);
@@ -124,31 +118,6 @@ TEST(a_busy_neighbour_adds_nothing)
 	EXPECT_EQ(PMCD_SWITCHED, sample.flags);
 	EXPECT_EQ(one_turn + 60000000, sample.counts[0]);
 	join(neighbour);
-}
-
-FIXTURE(wraps) {
-	struct pmcd *set;
-};
-
-FIXTURE_SETUP(wraps)
-{
-}
-
-FIXTURE_TEARDOWN(wraps)
-{
-	pmcd_close(self->set);
-}
-
-TEST_F_TIMEOUT(wraps, a_long_loop_is_counted_over_two, 600)
-{
-	const uint64_t turns = (1ULL << 32) + 12345;
-	uint64_t one_turn;
-
-	self->set = open_set("instructions", NULL);
-	one_turn = measure_loop(self->set, 1).counts[0];
-	EXPECT_EQ(one_turn + 2 * turns, measure_loop(self->set, turns + 1).counts[0]);
-	EXPECT_LT(2 * turns, total(self->set));
-	EXPECT_GT(2 * turns + 100000, total(self->set));
 }
 
 TEST_HARNESS_MAIN

@@ -57,4 +57,4 @@ TEST(it_is_refused_while_perf_has_pinned_an_event)
 	EXPECT_EQ(0, try_open(WORK, EXCLUSIVE));
 }
 
-TEST_HARNESS_MAIN
+MAIN_WITHOUT_WATCHDOG

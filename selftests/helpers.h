@@ -13,6 +13,7 @@
 #include <signal.h>
 #include <stddef.h>
 #include <sys/ioctl.h>
+#include <sys/random.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <time.h>
@@ -22,6 +23,8 @@
 
 #if defined(__aarch64__)
 #include "arch/arm64.h"
+#elif defined(__x86_64__)
+#include "arch/x86.h"
 #endif
 
 #define NOBODY	65534
@@ -83,6 +86,12 @@ struct sample {
 	sample_;								\
 })
 
+/* What is measured is what runs between the two calls, the same for every @turns. */
+static __attribute__((noipa, unused)) struct sample measure_loop(struct pmcd *set, uint64_t turns)
+{
+	return MEASURE(set, spin(turns));
+}
+
 /* The work in a sample's first count, or -1 if the sample is invalid. */
 static inline int64_t work_of(struct sample sample)
 {
@@ -115,13 +124,52 @@ static inline int64_t now_ms(void)
 	return now.tv_sec * 1000LL + now.tv_nsec / 1000000;
 }
 
-/* Keeps the CPU without sleeping. */
+/* Keeps the CPU without sleeping, in the kernel, where it is no WORK. */
 static inline void busy_ms(int duration)
 {
+	static char sink[1 << 16];
 	int64_t end = now_ms() + duration;
 
 	while (now_ms() <= end)
-		;
+		MUST(getrandom(sink, sizeof(sink), GRND_INSECURE));
+}
+
+#define WATCHDOG	"/proc/sys/kernel/nmi_watchdog"
+
+/* The first character of a file, or 0 if there is none. */
+static inline char peek(const char *path)
+{
+	int fd = open(path, O_RDONLY);
+	char first = 0;
+
+	if (fd >= 0) {
+		MUST(read(fd, &first, 1));
+		close(fd);
+	}
+	return first;
+}
+
+/* For a program with exclusive sets, in place of TEST_HARNESS_MAIN's body. */
+static inline int run_without_watchdog(int argc, char **argv)
+{
+	bool was_on = peek(WATCHDOG) == '1';
+	int status;
+
+	if (was_on)
+		write_file(WATCHDOG, "0");
+	status = test_harness_run(argc, argv);
+	if (was_on)
+		write_file(WATCHDOG, "1");
+	return status;
+}
+
+#define MAIN_WITHOUT_WATCHDOG \
+	int main(int argc, char **argv) { return run_without_watchdog(argc, argv); }
+
+static inline void suspend(void)
+{
+	write_file("/sys/class/rtc/rtc0/wakealarm", "+3");
+	write_file("/sys/power/state", "mem");
 }
 
 static inline void become_nobody(gid_t group)

@@ -9,7 +9,7 @@
 #define PERF_SPARE	.type = PERF_TYPE_RAW, .config = 0x40
 #define PERF_GENERIC(name) .type = PERF_TYPE_HARDWARE, .config = PERF_COUNT_HW_##name
 
-/* An event of this thread in user mode, or with @cpu of that CPU. */
+/* An event of this thread or with @cpu of that CPU. Only samplers see both modes. */
 #define PERF_OPEN(cpu, ...)	perf_open(cpu, (struct perf_event_attr){ __VA_ARGS__ })
 
 struct perf_reading {
@@ -18,14 +18,18 @@ struct perf_reading {
 	uint64_t running;
 };
 
+static inline int perf_try_open(int cpu, struct perf_event_attr attr)
+{
+	attr.size = sizeof(attr);
+	attr.exclude_kernel = !attr.sample_period && !attr.exclude_user;
+	attr.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
+	return syscall(SYS_perf_event_open, &attr, cpu < 0 ? 0 : -1, cpu, -1, PERF_FLAG_FD_CLOEXEC);
+}
+
 static inline int perf_open(int cpu, struct perf_event_attr attr)
 {
-	int fd;
+	int fd = perf_try_open(cpu, attr);
 
-	attr.size = sizeof(attr);
-	attr.exclude_kernel = 1;
-	attr.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
-	fd = syscall(SYS_perf_event_open, &attr, cpu < 0 ? 0 : -1, cpu, -1, PERF_FLAG_FD_CLOEXEC);
 	MUST(fd);
 	return fd;
 }
@@ -46,7 +50,9 @@ static inline unsigned int perf_take_all(int cpu, struct perf_event_attr event, 
 
 	event.pinned = 1;
 	for (;;) {
-		fds[count] = perf_open(cpu, event);
+		fds[count] = perf_try_open(cpu, event);
+		if (fds[count] < 0 && errno == EBUSY)
+			return count;
 		if (!perf_read(fds[count]).running)
 			break;
 		count++;

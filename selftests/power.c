@@ -68,8 +68,7 @@ TEST_F_TIMEOUT(power, hibernation, 120)
 
 TEST_F_TIMEOUT(power, suspend, 120)
 {
-	EXPECT_SURVIVES(move_to(0); write_file("/sys/class/rtc/rtc0/wakealarm", "+3");
-			write_file("/sys/power/state", "mem"));
+	EXPECT_SURVIVES(move_to(0); suspend());
 }
 
 TEST(a_cpu_that_was_offline_at_the_open_joins_in)

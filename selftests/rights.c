@@ -107,7 +107,7 @@ TEST(exec_ends_access_even_if_the_file_stays_open)
 int main(int argc, char **argv)
 {
 	if (strcmp(argv[0], "read"))
-		return test_harness_run(argc, argv);
+		return run_without_watchdog(argc, argv);
 	bare_read();
 	return 0;
 }

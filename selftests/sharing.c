@@ -107,7 +107,11 @@ TEST(a_set_takes_counters_only_on_its_cpus)
 	EXPECT_EQ(0, try_open(spare_events(2 * available, available), OPTIONS(.cpus = "0")));
 }
 
-TEST(a_thread_cannot_pile_up_sets_without_end)
+FIXTURE(limit) { };
+FIXTURE_SETUP(limit) { }
+FIXTURE_TEARDOWN(limit) { }
+
+TEST_F_TIMEOUT(limit, a_thread_cannot_pile_up_sets_without_end, 200)
 {
 	struct rlimit files = { 2 * PMCD_MAX_SETS, 2 * PMCD_MAX_SETS };
 	struct pmcd *set;

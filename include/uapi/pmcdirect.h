@@ -46,6 +46,12 @@
  * @PMCD_REASON_DENIED_SCOPE: EPERM; so does CPU scope
  * @PMCD_REASON_DENIED_EXCLUSIVE: EPERM; so does an exclusive set
  * @PMCD_REASON_TOO_MANY_SETS: EMFILE; see PMCD_MAX_SETS
+ * @PMCD_REASON_DENIED_SIBLING: EPERM; counting the whole core needs CAP_PERFMON
+ * @PMCD_REASON_EVENT_AMBIGUOUS: EOPNOTSUPP; a raw code, for CPUs of different kinds
+ * @PMCD_REASON_EVENT_NEEDS_PERF: EOPNOTSUPP; only perf's driver knows the event's code
+ * @PMCD_REASON_PERF_IN_USE: EBUSY; perf has events, so it cannot be locked out
+ * @PMCD_REASON_PERF_UNLOCKABLE: EOPNOTSUPP; on this CPU it never can
+ * @PMCD_REASON_READS_DISABLED: EACCES; the administrator forbids user-mode reads
  */
 enum pmcd_reason {
 	PMCD_REASON_NONE		= 0,
@@ -62,6 +68,12 @@ enum pmcd_reason {
 	PMCD_REASON_DENIED_SCOPE	= 11,
 	PMCD_REASON_DENIED_EXCLUSIVE	= 12,
 	PMCD_REASON_TOO_MANY_SETS	= 13,
+	PMCD_REASON_DENIED_SIBLING	= 14,
+	PMCD_REASON_EVENT_AMBIGUOUS	= 15,
+	PMCD_REASON_EVENT_NEEDS_PERF	= 16,
+	PMCD_REASON_PERF_IN_USE		= 17,
+	PMCD_REASON_PERF_UNLOCKABLE	= 18,
+	PMCD_REASON_READS_DISABLED	= 19,
 };
 
 /**
@@ -108,11 +120,19 @@ struct pmcd_info {
 	struct pmcd_refusal refusal;
 };
 
-/* The values, and the meaning of config for each, are those of perf_event_open(2). */
+/* But for the last, the values and the meaning of config are those of perf_event_open(2). */
 enum pmcd_event_type {
 	PMCD_TYPE_HARDWARE	= 0,
 	PMCD_TYPE_CACHE		= 3,
 	PMCD_TYPE_RAW		= 4,
+	PMCD_TYPE_CLOCK		= 0x100,
+};
+
+/* These take no counter, and run in both modes whatever the event's flags say. */
+enum pmcd_clock {
+	PMCD_CLOCK_TSC		= 0,
+	PMCD_CLOCK_APERF	= 1,
+	PMCD_CLOCK_MPERF	= 2,
 };
 
 #define PMCD_EVENT_USER		(1U << 0)	/* count in user mode */
@@ -147,18 +167,21 @@ enum pmcd_scope {
 
 #define PMCD_EXCLUSIVE		(1U << 0)	/* nobody else may count on the set's CPUs */
 #define PMCD_CHILDREN		(1U << 1)	/* process scope: future descendants too */
+#define PMCD_CHECK_ONLY		(1U << 2)	/* only ask whether the CPUs have the events */
+
+#define PMCD_READS_BY_SYSCALL	(1U << 0)	/* the set cannot be read inline */
 
 /**
  * struct pmcd_config - makes a file into a set, once, and starts counting
  * @size: sizeof(struct pmcd_config)
- * @flags: PMCD_EXCLUSIVE, PMCD_CHILDREN
+ * @flags: PMCD_EXCLUSIVE, PMCD_CHILDREN, PMCD_CHECK_ONLY
  * @scope: an enum pmcd_scope
  * @nr_events: from 1 to PMCD_MAX_EVENTS
  * @events: the address of that many struct pmcd_event
  * @cpus: the address of a mask with CPU n in bit n % 8 of byte n / 8
  * @cpus_size: the mask's bytes. Zero means every CPU in CPU scope, and
  *	otherwise the caller's affinity mask.
- * @reserved: zero
+ * @properties: out: PMCD_READS_BY_SYSCALL
  * @reader: a token that stands for the calling thread in struct pmcd_page.
  *	With zero, the thread gets no access to the counters.
  * @refusal: out: why there is no set
@@ -171,7 +194,7 @@ struct pmcd_config {
 	__aligned_u64 events;
 	__aligned_u64 cpus;
 	__u32 cpus_size;
-	__u32 reserved;
+	__u32 properties;
 	__aligned_u64 reader;
 	struct pmcd_refusal refusal;
 };
@@ -183,6 +206,7 @@ struct pmcd_config {
  * @PMCD_GAP_HOTPLUG: one of its CPUs came online and had no counter to give
  * @PMCD_GAP_WRAP: a counter went unread for long enough to wrap twice
  * @PMCD_GAP_CHILD: there was no memory to follow a new child
+ * @PMCD_GAP_COUNTER: someone else took or reset one of its counters
  */
 enum pmcd_gap {
 	PMCD_GAP_NONE		= 0,
@@ -190,6 +214,7 @@ enum pmcd_gap {
 	PMCD_GAP_HOTPLUG	= 2,
 	PMCD_GAP_WRAP		= 3,
 	PMCD_GAP_CHILD		= 4,
+	PMCD_GAP_COUNTER	= 5,
 };
 
 /**
@@ -236,6 +261,8 @@ enum pmcd_holder_kind {
 	PMCD_HOLDER_SETS	= 0,	/* the sets that one process opened */
 	PMCD_HOLDER_EXCLUSIVE	= 1,	/* its exclusive set */
 	PMCD_HOLDER_PERF	= 2,	/* pinned perf events */
+	PMCD_HOLDER_WATCHDOG	= 3,	/* the NMI watchdog's, where it can be told apart */
+	PMCD_HOLDER_OTHER	= 4,	/* firmware, or a tool that writes the registers */
 };
 
 /**
@@ -272,6 +299,8 @@ struct pmcd_holders {
 
 /* On arm64, slot n is PMEVCNTR<n>_EL0, except for this one. */
 #define PMCD_ARM_CYCLE_SLOT	31
+/* On x86, a slot is RDPMC's operand, except for this one. */
+#define PMCD_X86_TSC_SLOT	0xffffffff
 
 /**
  * struct pmcd_term - turns a counter's value into a count

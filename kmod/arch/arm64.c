@@ -241,14 +241,15 @@ static void get_pinned(void *slots)
 	*(u64 *)slots = pmcd_lease_pinned_slots(__this_cpu_read(arm_cpus.pmu));
 }
 
-static u64 arm_pinned(int cpu)
+static int arm_holders(int cpu, struct pmcd_holder *holders)
 {
 	struct pmcd_refusal why;
-	u64 slots = 0;
 
-	if (!IS_ERR(get_pmu(cpu, &why)))
-		smp_call_function_single(cpu, get_pinned, &slots, true);
-	return slots;
+	if (IS_ERR(get_pmu(cpu, &why)))
+		return 0;
+	holders->kind = PMCD_HOLDER_PERF;
+	smp_call_function_single(cpu, get_pinned, &holders->slots, true);
+	return !!holders->slots;
 }
 
 static int arm_engage(int cpu, struct pmcd_refusal *why)
@@ -274,9 +275,9 @@ static enum pmcd_reason check_event(const struct arm_pmu *pmu, unsigned int numb
 	return test_bit(number, list) ? PMCD_REASON_NONE : PMCD_REASON_EVENT_MISSING;
 }
 
-static int arm_resolve(struct pmcd_counter *counter, const struct pmcd_event *event,
-		       struct pmcd_refusal *why)
+static int arm_resolve(struct pmcd_counter *counter, struct pmcd_refusal *why)
 {
+	const struct pmcd_event *event = &counter->event;
 	bool raw = event->type == PMCD_TYPE_RAW;
 	enum pmcd_reason reason;
 	unsigned int number;
@@ -284,14 +285,16 @@ static int arm_resolve(struct pmcd_counter *counter, const struct pmcd_event *ev
 
 	if (raw && event->config > PMEVTYPER_EVENT)
 		return pmcd_refuse(why, PMCD_REASON_EVENT_INVALID);
+	if (event->type == PMCD_TYPE_CLOCK)
+		return pmcd_refuse(why, PMCD_REASON_EVENT_MISSING);
 
-	err = pmcd_lease_encode(counter->cpu, event, &counter->code);
+	err = pmcd_lease_encode(counter->cpu, event, counter->code);
 	if (err == -ENOENT || err == -EOPNOTSUPP || err == -EINVAL)
 		return pmcd_refuse(why, PMCD_REASON_EVENT_MISSING);
 	if (err)
 		return err;
 
-	number = counter->code & PMEVTYPER_EVENT;
+	number = counter->code[0] & PMEVTYPER_EVENT;
 	if (number == EVENT_SW_INCR)
 		counter->access = PMCD_ACCESS_INCREMENT;
 
@@ -324,8 +327,8 @@ static unsigned long best_slots(struct arm_cpu *cpu, const struct pmcd_counter *
 	unsigned long slots = slots_of(cpu->pmu) & ~cpu->taken & ~pmcd_lease_pinned_slots(cpu->pmu);
 
 	/* Even if perf is there: it is wide, and of no use for anything else. */
-	if ((counter->code & PMEVTYPER_EVENT) == EVENT_CPU_CYCLES && slots & BIT(CYCLE_SLOT) &&
-	    !arm_pmu_avoids_pmccntr(cpu->pmu))
+	if ((counter->code[0] & PMEVTYPER_EVENT) == EVENT_CPU_CYCLES &&
+	    slots & BIT(CYCLE_SLOT) && !arm_pmu_avoids_pmccntr(cpu->pmu))
 		return BIT(CYCLE_SLOT);
 
 	slots &= GENERAL_SLOTS;
@@ -369,10 +372,10 @@ static void program_slot(void *data)
 	mask_interrupts(BIT(slot));
 	cpu->slots[slot].found_type = read_type(slot);
 	cpu->slots[slot].found_count = read_count(slot);
-	cpu->slots[slot].type = counter->code;
+	cpu->slots[slot].type = counter->code[0];
 	cpu->programmed |= BIT(slot);
 
-	write_type(slot, counter->code);
+	write_type(slot, counter->code[0]);
 	write_count(slot, 0);
 	clear_overflowed(BIT(slot));
 	start_slots(BIT(slot));
@@ -427,6 +430,7 @@ static int arm_claim(struct pmcd_counter *counter, struct pmcd_refusal *why)
 		return err == -EBUSY ? pmcd_refuse(why, PMCD_REASON_NO_COUNTER) : err;
 
 	counter->mask = counter->slot == CYCLE_SLOT || general_bits(pmu) == 64 ? U64_MAX : U32_MAX;
+	counter->resource = BIT(counter->slot);
 	counter->user_readable = common_slots & BIT(counter->slot);
 	smp_call_function_single(counter->cpu, program_slot, counter, true);
 	return 0;
@@ -449,9 +453,9 @@ static void arm_release_all(int cpu)
 	smp_call_function_single(cpu, give_slots_back, NULL, true);
 }
 
-static u64 arm_read(const struct pmcd_counter *counter)
+static void arm_fold(struct pmcd_counter *counter)
 {
-	return read_count(counter->slot);
+	pmcd_counter_advance(counter, read_count(counter->slot));
 }
 
 static bool arm_wrapped(const struct pmcd_counter *counter)
@@ -468,7 +472,7 @@ const struct pmcd_backend pmcd_backend = {
 	.init		= arm_init,
 	.exit		= arm_exit,
 	.describe	= arm_describe,
-	.pinned		= arm_pinned,
+	.holders	= arm_holders,
 	.engage		= arm_engage,
 	.disengage	= pmcd_lease_unhook,
 	.resolve	= arm_resolve,
@@ -476,7 +480,7 @@ const struct pmcd_backend pmcd_backend = {
 	.release	= arm_release,
 	.claim_all	= arm_claim_all,
 	.release_all	= arm_release_all,
-	.read		= arm_read,
+	.fold		= arm_fold,
 	.wrapped	= arm_wrapped,
 	.set_access	= arm_set_access,
 };

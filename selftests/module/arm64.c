@@ -2,6 +2,7 @@
 /* Shares no code with pmcdirect, so that it can serve as a witness. */
 #include <linux/bits.h>
 #include <linux/cpu_pm.h>
+#include <linux/errno.h>
 #include <asm/barrier.h>
 #include <asm/sysreg.h>
 
@@ -37,15 +38,16 @@ void test_get_registers(struct test_registers *registers)
 	}
 }
 
-void test_work(unsigned long units)
+static int work(unsigned long units)
 {
 	while (units--)
 		write_sysreg(GENMASK(30, 0), pmswinc_el0);
 	isb();
+	return 0;
 }
 
 /* What a cpuidle driver does, with the loss of power played by hand. */
-int test_deep_idle(void)
+static int deep_idle(void)
 {
 	int err = cpu_pm_enter();
 	unsigned int n;
@@ -64,4 +66,11 @@ int test_deep_idle(void)
 		write_sysreg(0xdead, pmxevcntr_el0);
 	}
 	return cpu_pm_exit();
+}
+
+long test_arch_command(unsigned int command, unsigned long argument)
+{
+	if (command == TEST_WORK)
+		return work(argument);
+	return command == TEST_DEEP_IDLE ? deep_idle() : -ENOTTY;
 }

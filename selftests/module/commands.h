@@ -11,17 +11,19 @@
 /* The PMU's registers, in an order that only comparisons care about. */
 struct test_registers {
 	__u64 values[128];
+	__u64 leftovers[64];	/* those that perf does not put back either */
 };
 
 #define TEST_GET_REGISTERS	_IOR(0xbd, 0, struct test_registers)
 #define TEST_WORK		_IO(0xbd, 1)	/* that much of WORK, in kernel mode */
 #define TEST_STALL		_IO(0xbd, 2)	/* that many ms with interrupts off */
 #define TEST_DEEP_IDLE		_IO(0xbd, 3)	/* an idle state that loses the PMU */
+#define TEST_SET_RATIO		_IO(0xbd, 4)	/* the core clock's, on x86 */
 
 #ifdef __KERNEL__
+/* Each architecture has these two. They run with interrupts off. */
 void test_get_registers(struct test_registers *registers);
-void test_work(unsigned long units);
-int test_deep_idle(void);
+long test_arch_command(unsigned int command, unsigned long argument);
 #endif
 
 #endif

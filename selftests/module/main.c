@@ -41,14 +41,10 @@ static long test_ioctl(struct file *file, unsigned int command, unsigned long ar
 		return get_registers((void __user *)argument);
 
 	local_irq_disable();
-	if (command == TEST_WORK)
-		test_work(argument);
-	else if (command == TEST_STALL)
+	if (command == TEST_STALL)
 		mdelay(argument);
-	else if (command == TEST_DEEP_IDLE)
-		err = test_deep_idle();
 	else
-		err = -ENOTTY;
+		err = test_arch_command(command, argument);
 	local_irq_enable();
 	return err;
 }

@@ -59,8 +59,12 @@ def install(*packages: str) -> None:
     present = {word.rstrip(",") for line in known.splitlines()
                if line.startswith("installed ") for word in line.split()}
     missing = [name for name in packages if name not in present]
-    if not missing:
-        return
+    if missing:
+        with locked(CACHE / "host-packages"):
+            apt_install(missing)
+
+
+def apt_install(missing: list[str]) -> None:
     if os.geteuid() and not shutil.which("sudo"):
         raise RigError(f"as root, run: apt-get install {' '.join(missing)}")
     apt = ["sudo", "apt-get"] if os.geteuid() else ["apt-get"]

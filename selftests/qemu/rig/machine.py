@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import RigError, initramfs
+from . import RigError, emulator, initramfs
 from .host import install
 from .kernel import Kernel
 from .table import DEFAULT_SERIES, GUESTS, SERIES
@@ -19,9 +19,9 @@ Sink = Callable[[bytes], object]
 # A line from init.c: which stream it belongs to, and its bytes in hex.
 FRAME = re.compile(rb"@(out|err|log|end) ((?:[0-9a-f]{2})*)\.\r?\n")
 TROUBLE = re.compile(
-    rb"WARNING:|BUG:|\bOops\b|Kernel panic|Call [Tt]race:|UBSAN:|"
+    rb"(^|;|\] )WARNING:|BUG:|\bOops\b|Kernel panic|Call [Tt]race:|UBSAN:|"
     rb"detected stalls?|blocked for more than|NMI received for unknown|"
-    rb"nobody cared")
+    rb"nobody cared|unchecked MSR access")
 
 
 @dataclass(frozen=True)
@@ -40,14 +40,19 @@ class Machine:
         guest = GUESTS[self.guest]
         install(guest.arch.qemu_package)
         return [
-            guest.arch.qemu, "-nodefaults", "-display", "none", "-no-reboot",
+            "setpriv", "--pdeathsig", "KILL",
+            *([str(emulator.with_pmu_model()), "-device",
+               f"x86-pmu,{guest.pmu_model}"] if guest.pmu_model
+              else [guest.arch.qemu]),
+            "-nodefaults", "-display", "none", "-no-reboot",
             "-serial", "stdio", "-M", guest.machine, "-cpu", guest.cpu,
             "-m", "1024", "-smp", str(self.cpus or (1 if self.exact else 2)),
-            *(["-icount", "shift=0,sleep=off"] if self.exact else []),
+            *(["-icount", f"shift={guest.arch.time_shift},sleep=off"]
+              if self.exact else []),
             "-kernel", str(kernel.image), "-initrd", str(root),
             # init forwards the log; only a dying kernel writes by itself.
-            "-append", f"console={guest.console} loglevel=1 panic=-1 "
-            "oops=panic cryptomgr.notests"]
+            "-append", f"console={guest.arch.console} loglevel=1 panic=-1 "
+            f"oops=panic cryptomgr.notests {guest.kernel_options}"]
 
     def run(self, command: str, files: Sequence[Path], out: Sink,
             err: Sink) -> int:

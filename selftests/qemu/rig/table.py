@@ -12,6 +12,9 @@ class Arch:
     flavour: str
     qemu: str
     qemu_package: str
+    console: str
+    # With exact counting, an instruction takes 2 to this power nanoseconds.
+    time_shift: int = 0
 
 
 @dataclass(frozen=True)
@@ -28,11 +31,15 @@ class Guest:
     arch: Arch
     machine: str
     cpu: str
-    console: str
+    pmu_model: str = ""
+    kernel_options: str = ""
 
 
 ARM64 = Arch("arm64", "arm64", "aarch64-linux-gnu", "arm64",
-             "qemu-system-aarch64", "qemu-system-arm")
+             "qemu-system-aarch64", "qemu-system-arm", "ttyAMA0")
+# Two nanoseconds make the TSC agree with the model's reference cycles.
+X86 = Arch("amd64", "x86", "x86_64-linux-gnu", "amd64",
+           "qemu-system-x86_64", "qemu-system-x86", "ttyS0", 1)
 
 SERIES = {series.name: series for series in (
     Series("6.1", "bookworm", "gcc-12"),
@@ -42,9 +49,42 @@ SERIES = {series.name: series for series in (
 )}
 DEFAULT_SERIES = "6.1"
 
+NO_DRIVER = "initcall_blacklist=init_hw_perf_events"
+
+
+def x86(name: str, vendor: str, family: int, model: int, pmu: str,
+        options: str = "") -> Guest:
+    return Guest(name, X86, "pc",
+                 f"qemu64,vendor={vendor},family={family},model={model},"
+                 "level=0x1a,xlevel=0x80000022,-svm,+rdtscp,+arat", pmu, options)
+
+
+def intel(name: str, model: int, pmu: str, options: str = "") -> Guest:
+    return x86(name, "GenuineIntel", 6, model, pmu, options)
+
+
+def amd(name: str, family: int, pmu: str, options: str = "") -> Guest:
+    return x86(name, "AuthenticAMD", family, 1, pmu, options)
+
+
 GUESTS = {guest.name: guest for guest in (
-    Guest("arm64", ARM64, "virt", "cortex-a72", "ttyAMA0"),
+    Guest("arm64", ARM64, "virt", "cortex-a72"),
     # PMUv3p5 has 64-bit event counters, and here the kernel runs at EL2.
-    Guest("arm64-max", ARM64, "virt,virtualization=on", "max,pauth-impdef=on",
-          "ttyAMA0"),
+    Guest("arm64-max", ARM64, "virt,virtualization=on", "max,pauth-impdef=on"),
+
+    intel("x86-intel", 0x5e, "version=4"),
+    intel("x86-intel-nehalem", 0x1a, "version=3,full-width=off"),
+    intel("x86-intel-hybrid", 0x97,
+          "version=5,general=6,any-thread=off,hybrid=on"),
+    intel("x86-intel-v6", 0xdd, "version=6,general=8,any-thread=off"),
+    intel("x86-intel-nodriver", 0x5e, "version=4,firmware=on", NO_DRIVER),
+    intel("x86-intel-faulting", 0x5e, "version=4,faulting=on"),
+    # Its clocks run a million times too fast, and wrap 48 bits in a second.
+    intel("x86-intel-fast", 0x5e, "version=4,scale=1000000", "nmi_watchdog=0"),
+    amd("x86-amd", 0x17, "general=6"),
+    amd("x86-amd-k8", 0xf, "general=4,aperf=off"),
+    amd("x86-amd-v2", 0x19, "version=2,general=6"),
+    amd("x86-amd-nodriver", 0x17, "general=6,firmware=on", NO_DRIVER),
+    x86("x86-hygon", "HygonGenuine", 0x18, 0, "general=6"),
+    Guest("x86-nopmu", X86, "pc", "qemu64"),
 )}

@@ -1,0 +1,158 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Lets a process use RDPMC. The kernel derives CR4.PCE from a count in the
+ * address space whenever it loads one, so we raise that count, as perf does for
+ * a mapped event, and have the CPUs that run the process look again.
+ */
+#include <linux/cpu.h>
+#include <linux/hashtable.h>
+#include <linux/kthread.h>
+#include <linux/mmap_lock.h>
+#include <linux/slab.h>
+#include <linux/smp.h>
+
+#include "x86.h"
+
+struct admission {
+	struct mm_struct *mm;
+	struct pmu *pmu;
+	unsigned int sets;
+	struct hlist_node node;
+	struct rcu_head rcu;
+};
+
+static DEFINE_HASHTABLE(admissions, 6);
+/* Outside mmap_lock and cpus_read_lock(). Fork only reads, under RCU. */
+static DEFINE_MUTEX(admissions_mutex);
+
+/* perf's mapping operations look at no more of an event than its flag for user reads. */
+static struct perf_event readable_event = { .hw.flags = -1 };
+
+static struct admission *find_admission(const struct mm_struct *mm)
+{
+	struct admission *admission;
+
+	hash_for_each_possible_rcu(admissions, admission, node, (unsigned long)mm,
+				   !preemptible() || lockdep_is_held(&admissions_mutex)) {
+		if (admission->mm == mm)
+			return admission;
+	}
+	return NULL;
+}
+
+static bool may_rdpmc_here(void)
+{
+	return __read_cr4() & X86_CR4_PCE;
+}
+
+/* In a kernel thread: whichever process runs here next has to be loaded afresh. */
+static int forget_mm(void *unused)
+{
+	preempt_disable();
+	leave_mm();
+	preempt_enable();
+	return 0;
+}
+
+/* perf does it by IPI. Without a driver we have to wait for each CPU to schedule. */
+static void set_allowed(struct admission *admission, bool allowed)
+{
+	struct mm_struct *mm = admission->mm;
+	int cpu;
+
+	if (admission->pmu && allowed) {
+		mmap_write_lock(mm);
+		admission->pmu->event_mapped(&readable_event, mm);
+		mmap_write_unlock(mm);
+	} else if (admission->pmu) {
+		admission->pmu->event_unmapped(&readable_event, mm);
+	} else {
+		atomic_add(allowed ? 1 : -1, &mm->context.perf_rdpmc_allowed);
+		cpus_read_lock();
+		for_each_cpu_and(cpu, mm_cpumask(mm), cpu_online_mask)
+			smp_call_on_cpu(cpu, forget_mm, NULL, false);
+		cpus_read_unlock();
+	}
+}
+
+static struct admission *new_admission(struct mm_struct *mm)
+{
+	struct admission *admission = kzalloc(sizeof(*admission), GFP_KERNEL_ACCOUNT);
+	int cpu;
+
+	if (!admission)
+		return NULL;
+	admission->mm = mm;
+	for_each_possible_cpu(cpu)
+		admission->pmu = admission->pmu ?: x86_core(cpu)->pmu;
+	hash_add_rcu(admissions, &admission->node, (unsigned long)mm);
+	set_allowed(admission, true);
+	return admission;
+}
+
+int pmcd_x86_admit(struct pmcd_refusal *why)
+{
+	struct admission *admission;
+
+	mutex_lock(&admissions_mutex);
+	admission = find_admission(current->mm) ?: new_admission(current->mm);
+	if (admission)
+		admission->sets++;
+	mutex_unlock(&admissions_mutex);
+	if (!admission)
+		return -ENOMEM;
+
+	if (may_rdpmc_here())
+		return 0;
+	pmcd_x86_dismiss(current->mm);
+	return pmcd_refuse(why, PMCD_REASON_READS_DISABLED);
+}
+
+void pmcd_x86_dismiss(struct mm_struct *mm)
+{
+	struct admission *admission;
+
+	mutex_lock(&admissions_mutex);
+	admission = find_admission(mm);
+	if (!--admission->sets) {
+		set_allowed(admission, false);
+		hash_del_rcu(&admission->node);
+		kfree_rcu(admission, rcu);
+	}
+	mutex_unlock(&admissions_mutex);
+}
+
+/* Fork copies the count. The child has not run yet. */
+void pmcd_x86_forked(struct mm_struct *parent, struct mm_struct *child)
+{
+	if (find_admission(parent))
+		atomic_dec_if_positive(&child->context.perf_rdpmc_allowed);
+}
+
+static int load_mm(void *mm)
+{
+	bool allowed;
+
+	forget_mm(NULL);
+	kthread_use_mm(mm);
+	allowed = may_rdpmc_here();
+	kthread_unuse_mm(mm);
+	return allowed;
+}
+
+/*
+ * perf zeroes the counters that it has used when it next loads a process that
+ * may read them, and by then they could be ours. So load one now. Returns false
+ * if the administrator lets no process read.
+ */
+bool pmcd_x86_flush_dirty_counters(int cpu)
+{
+	struct mm_struct *mm = current->mm;
+	bool flushed;
+
+	atomic_inc(&mm->context.perf_rdpmc_allowed);
+	flushed = smp_call_on_cpu(cpu, load_mm, mm, false) > 0;
+	atomic_dec(&mm->context.perf_rdpmc_allowed);
+	smp_call_on_cpu(cpu, forget_mm, NULL, false);
+	return flushed;
+}

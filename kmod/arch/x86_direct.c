@@ -1,0 +1,328 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Counters that we program ourselves, when perf is locked out or has no driver. */
+#include <linux/delay.h>
+#include <linux/smp.h>
+#include <asm/nmi.h>
+
+#include "x86.h"
+
+#define MSR_INTEL_SELECT	0x186
+#define MSR_INTEL_COUNT		0x0c1	/* a write takes 32 bits, and extends the sign */
+#define MSR_INTEL_FULL_COUNT	0x4c1
+#define MSR_INTEL_FIXED_COUNT	0x309
+#define MSR_INTEL_FIXED_CONTROL	0x38d
+#define MSR_INTEL_GLOBAL	0x38f
+#define MSR_INTEL_CLEAR		0x390
+#define MSR_AMD_LEGACY_SELECT	0xc0010000
+#define MSR_AMD_LEGACY_COUNT	0xc0010004
+#define MSR_AMD_SELECT		0xc0010200
+#define MSR_AMD_GLOBAL		0xc0000301
+#define MSR_AMD_CLEAR		0xc0000302
+
+/* Four bits for each counter in MSR_INTEL_FIXED_CONTROL. */
+#define FIXED_KERNEL		BIT(0)
+#define FIXED_USER		BIT(1)
+#define FIXED_ANY_THREAD	BIT(2)
+#define FIXED_BITS		0xfULL
+
+/* Further general counters are not at the addresses above. */
+#define GENERAL_COUNTERS	GENMASK_ULL(7, 0)
+
+/* Like jiffies, counters start close to their wrap, so that no fault there can hide. */
+#define FIRST_VALUE		(-1000000LL)
+
+static u32 select_msr(const struct x86_core *core, unsigned int number)
+{
+	if (core->intel)
+		return MSR_INTEL_SELECT + number;
+	if (boot_cpu_has(X86_FEATURE_PERFCTR_CORE))
+		return MSR_AMD_SELECT + 2 * number;
+	return MSR_AMD_LEGACY_SELECT + number;
+}
+
+static u32 count_msr(const struct x86_core *core, unsigned int number)
+{
+	if (number >= FIRST_FIXED)
+		return MSR_INTEL_FIXED_COUNT + number - FIRST_FIXED;
+	if (core->intel)
+		return (core->full_width ? MSR_INTEL_FULL_COUNT : MSR_INTEL_COUNT) + number;
+	if (boot_cpu_has(X86_FEATURE_PERFCTR_CORE))
+		return select_msr(core, number) + 1;
+	return MSR_AMD_LEGACY_COUNT + number;
+}
+
+static int update_msr(u32 msr, u64 mask, u64 bits)
+{
+	u64 value;
+
+	return rdmsrq_safe(msr, &value) ?: wrmsrq_safe(msr, (value & ~mask) | bits);
+}
+
+static int read_select(const struct x86_core *core, unsigned int number, u64 *select)
+{
+	int err;
+
+	if (number < FIRST_FIXED)
+		return rdmsrq_safe(select_msr(core, number), select);
+	err = rdmsrq_safe(MSR_INTEL_FIXED_CONTROL, select);
+	*select = *select >> 4 * (number - FIRST_FIXED) & FIXED_BITS;
+	return err;
+}
+
+static int write_select(const struct x86_core *core, unsigned int number, u64 select)
+{
+	unsigned int shift = 4 * (number - FIRST_FIXED);
+
+	if (number < FIRST_FIXED)
+		return wrmsrq_safe(select_msr(core, number), select);
+	return update_msr(MSR_INTEL_FIXED_CONTROL, FIXED_BITS << shift, select << shift);
+}
+
+static u32 global_msr(const struct x86_core *core)
+{
+	return core->intel ? MSR_INTEL_GLOBAL : MSR_AMD_GLOBAL;
+}
+
+static int write_global(const struct x86_core *core, unsigned int number, u64 bit)
+{
+	return core->version < 2 ? 0 : update_msr(global_msr(core), BIT_ULL(number), bit);
+}
+
+/* By us, by firmware, or by a tool that writes the registers. */
+static u64 running_counters(const struct x86_core *core)
+{
+	u64 left = core->counters & (GENERAL_COUNTERS | GENMASK_ULL(FIRST_FIXED + 2, FIRST_FIXED));
+	u64 running = 0, select;
+
+	for (; left; left &= left - 1) {
+		unsigned int number = __ffs64(left);
+
+		if (read_select(core, number, &select) ||
+		    select & (number < FIRST_FIXED ? SELECT_ENABLE : FIXED_KERNEL | FIXED_USER))
+			running |= BIT_ULL(number);
+	}
+	return running;
+}
+
+static u64 fixed_counter_for(const struct x86_core *core, u64 select)
+{
+	static const u64 events[] = { INSTRUCTIONS_RETIRED, INTEL_CYCLES, INTEL_FIXED_REFERENCE };
+	int i;
+
+	for (i = 0; core->intel && i < ARRAY_SIZE(events); i++)
+		if ((select & ~(SELECT_USER | SELECT_KERNEL | SELECT_ANY_THREAD)) == events[i])
+			return BIT_ULL(FIRST_FIXED + i);
+	return 0;
+}
+
+static u64 best_counters(const struct x86_core *core, u64 select)
+{
+	u64 free = core->counters & ~running_counters(core);
+	u64 fixed = fixed_counter_for(core, select);
+
+	if (free & fixed || fixed == BIT_ULL(FIRST_FIXED + 2))
+		return free & fixed;
+	/* An erratum lets transactions corrupt this one. */
+	if (boot_cpu_has(X86_FEATURE_TSX_FORCE_ABORT))
+		free &= ~BIT_ULL(3);
+	return free & GENERAL_COUNTERS;
+}
+
+/* No interrupt is asked for. */
+static int start(struct pmcd_counter *counter)
+{
+	unsigned int number = ((struct x86_counter *)counter->data)->number;
+	const struct x86_core *core = x86_core(counter->cpu);
+	u64 select = counter->code[0];
+
+	if (number < FIRST_FIXED)
+		select |= SELECT_ENABLE;
+	else
+		select = (select & SELECT_KERNEL ? FIXED_KERNEL : 0) |
+			 (select & SELECT_USER ? FIXED_USER : 0) |
+			 (select & SELECT_ANY_THREAD ? FIXED_ANY_THREAD : 0);
+
+	counter->prev = FIRST_VALUE & counter->mask;
+	return wrmsrq_safe(count_msr(core, number), counter->prev) ?:
+	       write_select(core, number, select) ?:
+	       write_global(core, number, BIT_ULL(number));
+}
+
+static void restore(void *data)
+{
+	struct pmcd_counter *counter = data;
+	const struct x86_core *core = x86_core(counter->cpu);
+	struct x86_counter *ours = counter->data;
+
+	write_select(core, ours->number, ours->found_select);
+	write_global(core, ours->number, ours->found_enabled);
+	wrmsrq_safe(count_msr(core, ours->number), ours->found_count);
+	/* perf would take our wrap for an overflow of its next event. */
+	if (core->version >= 2)
+		wrmsrq_safe(core->intel ? MSR_INTEL_CLEAR : MSR_AMD_CLEAR, BIT_ULL(ours->number));
+}
+
+static enum pmcd_reason take(struct pmcd_counter *counter)
+{
+	const struct x86_core *core = x86_core(counter->cpu);
+	u64 usable = best_counters(core, counter->code[0]);
+	struct x86_counter *ours = counter->data;
+
+	if (!usable)
+		return PMCD_REASON_NO_COUNTER;
+	ours->number = __ffs64(usable);
+	x86_place(counter, ours->number);
+
+	if (read_select(core, ours->number, &ours->found_select) ||
+	    rdmsrq_safe(count_msr(core, ours->number), &ours->found_count) ||
+	    (core->version >= 2 && rdmsrq_safe(global_msr(core), &ours->found_enabled)))
+		return PMCD_REASON_NO_PMU;
+	ours->found_enabled &= BIT_ULL(ours->number);
+
+	if (!start(counter))
+		return PMCD_REASON_NONE;
+	restore(counter);
+	return PMCD_REASON_NO_PMU;
+}
+
+struct attempt {
+	struct pmcd_counter *counter;
+	enum pmcd_reason reason;
+};
+
+static void take_on_cpu(void *data)
+{
+	struct attempt *attempt = data;
+
+	attempt->reason = take(attempt->counter);
+}
+
+static int direct_claim(struct pmcd_counter *counter, struct pmcd_refusal *why)
+{
+	struct attempt attempt = { counter };
+
+	smp_call_function_single(counter->cpu, take_on_cpu, &attempt, true);
+	return attempt.reason ? pmcd_refuse(why, attempt.reason) : 0;
+}
+
+static void direct_release(struct pmcd_counter *counter)
+{
+	smp_call_function_single(counter->cpu, restore, counter, true);
+}
+
+static void direct_fold(struct pmcd_counter *counter)
+{
+	pmcd_counter_advance(counter, native_read_pmc(counter->slot));
+}
+
+static void direct_resume(struct pmcd_counter *counter)
+{
+	if (start(counter))
+		pmcd_counter_gap(counter, PMCD_GAP_COUNTER);
+}
+
+const struct x86_method pmcd_x86_direct = {
+	.claim		= direct_claim,
+	.release	= direct_release,
+	.fold		= direct_fold,
+	.resume		= direct_resume,
+};
+
+static int rdpmc_safe(u32 slot, u32 *low)
+{
+	int err = -EIO;
+	u32 high;
+
+	asm volatile("1: rdpmc; xor %0, %0\n2:\n" _ASM_EXTABLE(1b, 2b)
+		     : "+r" (err), "=a" (*low), "=d" (high) : "c" (slot));
+	return err;
+}
+
+/* Some hypervisors fault, some ignore writes, and some take them and count nothing. */
+static void try_on_cpu(void *works)
+{
+	struct x86_counter ours = { };
+	struct pmcd_counter counter = {
+		.cpu		= smp_processor_id(),
+		.code[0]	= INSTRUCTIONS_RETIRED | SELECT_KERNEL,
+		.data		= &ours,
+	};
+	u32 first, second;
+
+	if (take(&counter))
+		return;
+	if (!rdpmc_safe(counter.slot, &first)) {
+		udelay(1);
+		*(bool *)works = !rdpmc_safe(counter.slot, &second) && first != second;
+	}
+	restore(&counter);
+}
+
+bool pmcd_x86_direct_works(int cpu)
+{
+	bool works = false;
+
+	smp_call_function_single(cpu, try_on_cpu, &works, true);
+	return works;
+}
+
+static void find_strangers(void *slots)
+{
+	u64 running = running_counters(this_cpu_ptr(&pmcd_x86_cores));
+	struct x86_counter *ours;
+
+	list_for_each_entry(ours, this_cpu_ptr(&pmcd_x86_counters), node)
+		running &= ~ours->counter->resource;
+	*(u64 *)slots = running;
+}
+
+int pmcd_x86_direct_holders(int cpu, struct pmcd_holder *holders)
+{
+	holders->kind = PMCD_HOLDER_OTHER;
+	smp_call_function_single(cpu, find_strangers, &holders->slots, true);
+	return !!holders->slots;
+}
+
+/* The reservation is for all CPUs, so it covers what all of them have. */
+static struct x86_core locked;
+
+static unsigned int nr_lockable(void)
+{
+	return hweight64(locked.common & GENERAL_COUNTERS);
+}
+
+static void unlock_first(unsigned int count)
+{
+	while (count--) {
+		release_evntsel_nmi(select_msr(&locked, count));
+		release_perfctr_nmi(count_msr(&locked, count));
+	}
+}
+
+/* Fails while perf has any hardware event. From then on, perf's opens fail instead. */
+bool pmcd_x86_lock_registers(void)
+{
+	unsigned int number;
+
+	locked = *x86_core(raw_smp_processor_id());
+	locked.full_width = false;	/* the kernel knows counters by their old addresses */
+
+	for (number = 0; number < nr_lockable(); number++) {
+		if (!reserve_perfctr_nmi(count_msr(&locked, number)))
+			goto undo;
+		if (!reserve_evntsel_nmi(select_msr(&locked, number))) {
+			release_perfctr_nmi(count_msr(&locked, number));
+			goto undo;
+		}
+	}
+	return true;
+
+undo:
+	unlock_first(number);
+	return false;
+}
+
+void pmcd_x86_unlock_registers(void)
+{
+	unlock_first(nr_lockable());
+}

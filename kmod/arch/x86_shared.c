@@ -1,0 +1,303 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Counters beside perf: each is a pinned kernel event. perf moves and reloads
+ * them without a word, in two places: when it enables the PMU, and in its NMI.
+ * We look after both, and tell the pages before user space runs.
+ */
+#include <linux/irq_work.h>
+#include <linux/rculist.h>
+#include <linux/smp.h>
+#include <asm/nmi.h>
+
+#include "perf.h"
+#include "x86.h"
+
+/* All of a hybrid CPU's PMUs share it. It stays, for wrappers that are still running. */
+static void (*perf_pmu_enable_op)(struct pmu *pmu);
+static DEFINE_PER_CPU(struct irq_work, republish_work);
+
+/* Never called, as the events do not sample: it tells ours from all others. */
+static void our_marker(struct perf_event *event, struct perf_sample_data *data,
+		       struct pt_regs *regs)
+{
+}
+
+static int index_of(const struct perf_event *event)
+{
+	return READ_ONCE(event->state) == PERF_EVENT_STATE_ACTIVE ? READ_ONCE(event->hw.idx) : -1;
+}
+
+static void shared_fold(struct pmcd_counter *counter)
+{
+	struct perf_event *event = ((struct x86_counter *)counter->data)->event;
+	int index = index_of(event);
+	u64 count, prev;
+
+	if (index < 0) {
+		/* A pinned event is merely inactive only while no user code can run. */
+		if (event->state < PERF_EVENT_STATE_INACTIVE)
+			pmcd_counter_gap(counter, PMCD_GAP_COUNTER);
+		counter->user_readable = false;
+		counter->total = local64_read(&event->count);
+		return;
+	}
+
+	x86_place(counter, index);
+	do {
+		count = local64_read(&event->count);
+		prev = local64_read(&event->hw.prev_count);
+		barrier();
+		counter->prev = native_read_pmc(counter->slot);
+		barrier();
+	} while (count != local64_read(&event->count) ||
+		 prev != local64_read(&event->hw.prev_count));
+	counter->total = count + ((counter->prev - prev) & counter->mask);
+}
+
+/* Whether perf has moved or reloaded any of ours since the last call. */
+static bool anything_moved(void)
+{
+	struct x86_counter *ours;
+	bool moved = false;
+
+	list_for_each_entry_lockless(ours, this_cpu_ptr(&pmcd_x86_counters), node) {
+		u64 offset;
+		int index;
+
+		if (ours->method != &pmcd_x86_shared)
+			continue;
+		/* perf's own reads advance these two alike. */
+		offset = local64_read(&ours->event->count) -
+			 local64_read(&ours->event->hw.prev_count);
+		offset &= ours->counter->mask;
+		index = index_of(ours->event);
+
+		moved |= offset != ours->seen_offset || index != ours->seen_index;
+		ours->seen_offset = offset;
+		ours->seen_index = index;
+	}
+	return moved;
+}
+
+static void republish(struct irq_work *work)
+{
+	pmcd_cpu_republish();
+}
+
+static void wrapped_pmu_enable(struct pmu *pmu)
+{
+	unsigned long flags;
+
+	perf_pmu_enable_op(pmu);
+	/* on_nmi() is still to come, and knows what was interrupted. */
+	if (in_nmi())
+		return;
+
+	local_irq_save(flags);
+	if (anything_moved())
+		pmcd_cpu_republish();
+	local_irq_restore(flags);
+}
+
+/* Registered after perf's handler, so it runs after it, at every NMI. */
+static int on_nmi(unsigned int type, struct pt_regs *regs)
+{
+	if (!anything_moved())
+		return NMI_DONE;
+
+	/* With interrupts off we may have interrupted ourselves, but user code has to wait. */
+	if (regs->flags & X86_EFLAGS_IF)
+		pmcd_cpu_republish();
+	else
+		irq_work_queue(this_cpu_ptr(&republish_work));
+	return NMI_DONE;
+}
+
+static void hook(struct pmu *pmu)
+{
+	if (pmu->pmu_enable == wrapped_pmu_enable)
+		return;
+	perf_pmu_enable_op = pmu->pmu_enable;
+	/* Whoever finds the wrapper must find what it wraps. */
+	smp_store_release(&pmu->pmu_enable, wrapped_pmu_enable);
+}
+
+void pmcd_x86_shared_unhook(void)
+{
+	int cpu;
+
+	for_each_possible_cpu(cpu) {
+		struct pmu *pmu = x86_core(cpu)->pmu;
+
+		if (pmu && pmu->pmu_enable == wrapped_pmu_enable)
+			WRITE_ONCE(pmu->pmu_enable, perf_pmu_enable_op);
+	}
+}
+
+static struct perf_event *create_event(const struct pmcd_counter *counter)
+{
+	const struct pmcd_event *event = &counter->event;
+	struct perf_event_attr attr = {
+		.type		= event->type,
+		.config		= event->config,
+		.exclude_user	= !(event->flags & PMCD_EVENT_USER),
+		.exclude_kernel	= !(event->flags & PMCD_EVENT_KERNEL),
+		.pinned		= 1,
+		.disabled	= 1,
+	};
+
+	/* On a hybrid CPU, PERF_TYPE_RAW means the big cores. */
+	if (event->type == PMCD_TYPE_RAW)
+		attr.type = x86_core(counter->cpu)->pmu->type;
+	return pmcd_perf_create(counter->cpu, &attr, our_marker, NULL);
+}
+
+static int refuse_like_perf(int err, struct pmcd_refusal *why)
+{
+	if (err == -ENOENT || err == -EINVAL || err == -EOPNOTSUPP)
+		return pmcd_refuse(why, PMCD_REASON_EVENT_MISSING);
+	return err == -EBUSY ? pmcd_refuse(why, PMCD_REASON_PMU_TAKEN) : err;
+}
+
+int pmcd_x86_shared_resolve(struct pmcd_counter *counter, struct pmcd_refusal *why)
+{
+	const struct pmcd_event *event = &counter->event;
+	struct pmu *pmu = pmcd_x86_find_pmu(counter->cpu);
+	struct perf_event *probe;
+
+	if (IS_ERR(pmu))
+		return refuse_like_perf(PTR_ERR(pmu), why);
+	if (event->type == PMCD_TYPE_RAW) {
+		int err = pmcd_x86_check_raw(counter->cpu, event->config, why);
+
+		if (err)
+			return err;
+	}
+
+	probe = create_event(counter);
+	if (IS_ERR(probe))
+		return refuse_like_perf(PTR_ERR(probe), why);
+	counter->code[0] = probe->hw.config;
+	counter->code[1] = probe->hw.extra_reg.config;
+	perf_event_release_kernel(probe);
+	return 0;
+}
+
+static int shared_claim(struct pmcd_counter *counter, struct pmcd_refusal *why)
+{
+	struct perf_event *event = create_event(counter);
+	struct x86_counter *ours = counter->data;
+
+	if (IS_ERR(event))
+		return refuse_like_perf(PTR_ERR(event), why);
+
+	/* perf hides the events of a CPU from user mode, where they would read as zero. */
+	if (x86_core(counter->cpu)->intel)
+		event->hw.config &= ~SELECT_INTEL_HIDDEN;
+	hook(event->pmu);
+	perf_event_enable(event);
+	if (READ_ONCE(event->state) < PERF_EVENT_STATE_INACTIVE) {
+		perf_event_release_kernel(event);
+		return pmcd_refuse(why, PMCD_REASON_NO_COUNTER);
+	}
+
+	ours->event = event;
+	counter->widened = true;
+	return 0;
+}
+
+static void shared_release(struct pmcd_counter *counter)
+{
+	perf_event_release_kernel(((struct x86_counter *)counter->data)->event);
+}
+
+/*
+ * perf does not restore the boot CPU's registers after a sleep. Stopping and
+ * starting the event, each with the PMU disabled, makes it write them all.
+ */
+static void set_running(struct pmcd_counter *counter, bool running)
+{
+	struct perf_event *event = ((struct x86_counter *)counter->data)->event;
+
+	if (index_of(event) < 0)
+		return;
+	event->pmu->pmu_disable(event->pmu);
+	if (running)
+		event->pmu->start(event, PERF_EF_RELOAD);
+	else
+		event->pmu->stop(event, PERF_EF_UPDATE);
+	perf_pmu_enable_op(event->pmu);
+}
+
+static void shared_suspend(struct pmcd_counter *counter)
+{
+	set_running(counter, false);
+}
+
+static void shared_resume(struct pmcd_counter *counter)
+{
+	set_running(counter, true);
+}
+
+const struct x86_method pmcd_x86_shared = {
+	.claim		= shared_claim,
+	.release	= shared_release,
+	.fold		= shared_fold,
+	.suspend	= shared_suspend,
+	.resume		= shared_resume,
+};
+
+/* The kernel's only pinned event that samples cycles. Kernel events have one owner. */
+static bool is_watchdog(const struct perf_event *event, const struct perf_event *probe)
+{
+	return event->owner == probe->owner && event->attr.sample_period &&
+	       event->attr.type == PERF_TYPE_HARDWARE &&
+	       event->attr.config == PERF_COUNT_HW_CPU_CYCLES;
+}
+
+/* Only the pinned events of the CPU itself come before ours. */
+int pmcd_x86_shared_holders(int cpu, struct pmcd_holder *holders)
+{
+	struct perf_event *probe = pmcd_x86_probe(cpu), *event;
+	u64 watchdog = 0, others = 0;
+	int found = 0;
+
+	if (IS_ERR(probe))
+		return 0;
+
+	raw_spin_lock_irq(&probe->ctx->lock);
+	list_for_each_entry(event, &probe->ctx->event_list, event_entry) {
+		int index = index_of(event);
+
+		if (event->pmu == probe->pmu && event->group_leader->attr.pinned &&
+		    event->overflow_handler != our_marker && index >= 0)
+			*(is_watchdog(event, probe) ? &watchdog : &others) |= BIT_ULL(index);
+	}
+	raw_spin_unlock_irq(&probe->ctx->lock);
+	perf_event_release_kernel(probe);
+
+	if (watchdog)
+		holders[found++] = (struct pmcd_holder){ PMCD_HOLDER_WATCHDOG, .slots = watchdog };
+	if (others)
+		holders[found++] = (struct pmcd_holder){ PMCD_HOLDER_PERF, .slots = others };
+	return found;
+}
+
+int pmcd_x86_shared_init(void)
+{
+	int cpu;
+
+	for_each_possible_cpu(cpu)
+		per_cpu(republish_work, cpu) = IRQ_WORK_INIT_HARD(republish);
+	return register_nmi_handler(NMI_LOCAL, on_nmi, 0, KBUILD_MODNAME);
+}
+
+void pmcd_x86_shared_exit(void)
+{
+	int cpu;
+
+	/* This waits for RCU, and so for wrappers too: perf calls them atomically. */
+	unregister_nmi_handler(NMI_LOCAL, KBUILD_MODNAME);
+	for_each_possible_cpu(cpu)
+		irq_work_sync(per_cpu_ptr(&republish_work, cpu));
+}

@@ -1,0 +1,18 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A machine with no counters, or none that work. */
+#include "helpers.h"
+
+TEST(every_open_says_so)
+{
+	struct pmcd_info info = { .size = sizeof(info), .cpu = PMCD_THIS_CPU };
+
+	EXPECT_EQ(-ENODEV, try_open("cycles", NULL));
+	EXPECT_ERROR_SAYS("virtual machine");
+	EXPECT_EQ(-ENODEV, try_open("cycles", OPTIONS(.flags = PMCD_EXCLUSIVE)));
+	EXPECT_EQ(-ENODEV, try_open("rc0", OPTIONS(.scope = PMCD_SCOPE_CPUS)));
+	EXPECT_ERRNO(ENODEV, ioctl(open_device(), PMCD_IOC_INFO, &info));
+	EXPECT_EQ(PMCD_REASON_NO_PMU, info.refusal.reason);
+	EXPECT_EQ(PMCD_ABI_VERSION, info.abi_version);
+}
+
+TEST_HARNESS_MAIN

@@ -1,0 +1,37 @@
+// SPDX-License-Identifier: GPL-2.0
+/* perf has no driver, and firmware uses general counter 0 and fixed counter 1. */
+#include "perf.h"
+
+TEST(there_is_no_driver)
+{
+	EXPECT_ERRNO(ENOENT, perf_try_open(-1, (struct perf_event_attr){ PERF_WORK }));
+	EXPECT_EQ(-EOPNOTSUPP, try_open("L1-dcache-loads", NULL));
+	EXPECT_ERROR_SAYS("raw code");
+}
+
+TEST(firmware_keeps_its_counters_and_is_named)
+{
+	struct test_registers before, during;
+	struct sample sample;
+	struct pmcd *set;
+
+	move_to(0);
+	ask_test_module(TEST_GET_REGISTERS, (unsigned long)&before);
+	set = open_set("instructions,cycles,r010000c0", OPTIONS(.flags = PMCD_EXCLUSIVE));
+	sample = MEASURE(set, work(4));
+	ask_test_module(TEST_GET_REGISTERS, (unsigned long)&during);
+	pmcd_close(set);
+
+	EXPECT_EQ(4, work_of(sample));
+	EXPECT_EQ(12, work_in(sample.counts[1]));
+	EXPECT_EQ(before.values[1] & 0xf0, during.values[1] & 0xf0);
+	EXPECT_EQ(before.values[2], during.values[2]);
+	/* Its counter 0 counts instructions in both modes, and was never reset. */
+	EXPECT_LT(before.leftovers[3] + 4 * WORK_UNIT, during.leftovers[3]);
+	EXPECT_GT(before.leftovers[3] + (1ULL << 32), during.leftovers[3]);
+
+	EXPECT_EQ(-EBUSY, try_open(spare_events(0, describe(0).general_counters), NULL));
+	EXPECT_ERROR_SAYS("firmware");
+}
+
+TEST_HARNESS_MAIN
