@@ -67,6 +67,10 @@ static inline void vm_flags_mod(struct vm_area_struct *vma, vm_flags_t set, vm_f
 
 #ifdef CONFIG_X86
 #include <asm/msr.h>
+#include <asm/processor.h>
+#ifdef HAVE_X86_CPUID_API
+#include <asm/cpuid/api.h>
+#endif
 
 #ifndef HAVE_X86_MSRQ
 #define rdmsrq_safe	rdmsrl_safe

@@ -1,18 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Trial compiles, never linked: where TRY_X compiles, Kbuild defines HAVE_X. */
 
+/* Not every header stands alone. */
+#include <linux/mm.h>
+
 #ifdef TRY_HRTIMER_SETUP
 #include <linux/hrtimer.h>
 void *feature = hrtimer_setup;
 #endif
 
 #ifdef TRY_VM_FLAGS_MOD
-#include <linux/mm.h>
 void *feature = vm_flags_mod;
 #endif
 
 #ifdef TRY_PAGE_KMEMCG
-#include <linux/mm.h>
 void *feature = PageKmemcg;
 #endif
 
@@ -39,13 +40,16 @@ struct syscore feature;
 int size = sizeof(feature);
 #endif
 
+#ifdef TRY_X86_CPUID_API
+#include <asm/cpuid/api.h>
+#endif
+
 #ifdef TRY_X86_MSRQ
 #include <asm/msr.h>
 void *feature = rdmsrq_safe;
 #endif
 
 #ifdef TRY_X86_LEAVE_MM_VOID
-#include <linux/mm_types.h>
 void (*feature)(void) = leave_mm;
 #endif
 

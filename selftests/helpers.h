@@ -149,18 +149,20 @@ static inline char peek(const char *path)
 	return first;
 }
 
-/* For a program with exclusive sets, in place of TEST_HARNESS_MAIN's body. */
+static inline void restore_watchdog(int status __attribute__((unused)), void *main_pid)
+{
+	if (getpid() == (long)main_pid)
+		write_file(WATCHDOG, "1");
+}
+
+/* For a program with exclusive sets, in place of test_harness_run(). */
 static inline int run_without_watchdog(int argc, char **argv)
 {
-	bool was_on = peek(WATCHDOG) == '1';
-	int status;
-
-	if (was_on)
+	if (peek(WATCHDOG) == '1') {
 		write_file(WATCHDOG, "0");
-	status = test_harness_run(argc, argv);
-	if (was_on)
-		write_file(WATCHDOG, "1");
-	return status;
+		on_exit(restore_watchdog, (void *)(long)getpid());
+	}
+	return test_harness_run(argc, argv);
 }
 
 #define MAIN_WITHOUT_WATCHDOG \

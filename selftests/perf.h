@@ -46,6 +46,7 @@ static inline struct perf_reading perf_read(int fd)
 /* Pins @event on @cpu until perf has no counter left, and returns how often that was. */
 static inline unsigned int perf_take_all(int cpu, struct perf_event_attr event, int *fds)
 {
+	struct perf_reading reading;
 	unsigned int count = 0;
 
 	event.pinned = 1;
@@ -53,7 +54,8 @@ static inline unsigned int perf_take_all(int cpu, struct perf_event_attr event, 
 		fds[count] = perf_try_open(cpu, event);
 		if (fds[count] < 0 && errno == EBUSY)
 			return count;
-		if (!perf_read(fds[count]).running)
+		MUST(fds[count]);
+		if (!read(fds[count], &reading, sizeof(reading)))
 			break;
 		count++;
 	}

@@ -47,7 +47,7 @@ TEST(a_migration_never_faults_on_a_counter_that_only_big_cores_have)
 	pthread_t pusher;
 
 	for (int i = 0; i < 6; i++)
-		PERF_OPEN(0, PERF_SPARE, .pinned = 1);
+		PERF_OPEN(0, .type = PERF_TYPE_RAW, .config = 0x020000c0, .pinned = 1);
 	set = open_set("r010000c0", NULL);
 	EXPECT_EQ(PMCD_READS_BY_SYSCALL, pmcd_properties(set));
 	EXPECT_EQ(5, work_of(MEASURE(set, move_to(0); work(2); move_to(1); work(3))));

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Finds out what counters a CPU has, and whether perf drives them. */
 #include <linux/smp.h>
-#include <asm/processor.h>
 
 #include "perf.h"
 #include "x86.h"

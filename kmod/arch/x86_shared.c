@@ -154,7 +154,7 @@ static struct perf_event *create_event(const struct pmcd_counter *counter)
 
 static int refuse_like_perf(int err, struct pmcd_refusal *why)
 {
-	if (err == -ENOENT || err == -EINVAL || err == -EOPNOTSUPP)
+	if (err == -ENOENT || err == -EINVAL || err == -EOPNOTSUPP || err == -ENXIO)
 		return pmcd_refuse(why, PMCD_REASON_EVENT_MISSING);
 	return err == -EBUSY ? pmcd_refuse(why, PMCD_REASON_PMU_TAKEN) : err;
 }

@@ -443,7 +443,7 @@ static uint64_t writable_bits(CPUX86State *env, enum kind kind)
 		return present(env) | (is_big(env) ? GLOBAL_METRICS : 0);
 	case GLOBAL_CLEAR:
 	case GLOBAL_SET:
-		return present(env) | GLOBAL_OTHER_STATUS;
+		return is_intel(env) ? present(env) | GLOBAL_OTHER_STATUS : UINT64_MAX;
 	case LEGACY_COUNT:
 	case RATIO:
 	case APERF:

@@ -16,10 +16,12 @@ HOOKS = (
     ("cpu.h", "end_reset_fields;", "{} int64_t pmu_left[2];"),
     ("helper.h", "DEF_HELPER_1(cpuid, void, env)",
      "{}\nDEF_HELPER_1(pmu_model_rdpmc, void, env)"
-     "\nDEF_HELPER_1(pmu_model_expired, void, env)"),
+     "\nDEF_HELPER_1(pmu_model_expired, void, env)"
+     "\nDEF_HELPER_2(check_int3, void, env, tl)"),
     ("tcg/helper-tcg.h", '#include "exec/exec-all.h"',
      '{}\n#include "sysemu/pmu_model.h"'),
-    ("tcg/sysemu/meson.build", "'seg_helper.c',", "{} 'pmu_model.c',"),
+    ("tcg/sysemu/meson.build", "'seg_helper.c',",
+     "{} 'pmu_model.c', 'stale_int3.c',"),
     ("tcg/translate.c", "tb_start(DisasContextBase *db, CPUState *cpu)\n{",
      "{} pmu_model_gen_block(CPL(container_of(db, DisasContext, base)));"),
     ("tcg/translate.c", "if (disas_insn(dc, cpu))",
@@ -28,6 +30,8 @@ HOOKS = (
      "pmu_model_gen_retire(CPL(s), -1); {}"),
     ("tcg/translate.c", "gen_helper_rdpmc(cpu_env);",
      "gen_helper_pmu_model_rdpmc(cpu_env); break;"),
+    ("tcg/translate.c", "gen_interrupt(s, EXCP03_INT3);",
+     "gen_update_eip_cur(s); gen_helper_check_int3(cpu_env, cpu_eip); {}"),
     ("tcg/tcg-cpu.c", "uint64_t new_pc;", "{} pmu_model_unretire(env);"),
     ("tcg/misc_helper.c", "&eax, &ebx, &ecx, &edx);",
      "{} pmu_model_cpuid(env, &eax, &ebx, &ecx, &edx);"),

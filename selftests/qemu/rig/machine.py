@@ -48,7 +48,7 @@ class Machine:
             "-serial", "stdio", "-M", guest.machine, "-cpu", guest.cpu,
             "-m", "1024", "-smp", str(self.cpus or (1 if self.exact else 2)),
             *(["-icount", f"shift={guest.arch.time_shift},sleep=off"]
-              if self.exact else []),
+              if self.exact else ["-accel", f"tcg,thread={guest.threads}"]),
             "-kernel", str(kernel.image), "-initrd", str(root),
             # init forwards the log; only a dying kernel writes by itself.
             "-append", f"console={guest.arch.console} loglevel=1 panic=-1 "

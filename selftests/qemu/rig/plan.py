@@ -2,20 +2,25 @@
 """Which selftests run on which machine, and what each may skip there."""
 
 from dataclasses import dataclass
+from functools import partial
 
-from .machine import Machine
+from . import machine
+
+# Far more than any of these needs, and little enough to leave CI its answer.
+Machine = partial(machine.Machine, timeout=400)
 
 
 @dataclass(frozen=True)
 class Boot:
-    machine: Machine
+    machine: machine.Machine
     programs: tuple[str, ...]
     may_skip: tuple[str, ...] = ()
 
 
-# These need two CPUs. The first five need no perf driver.
-ALONE = ("abi", "names", "scopes", "misuse", "rights")
-COMMON = (*ALONE, "sharing", "exclusive", "beside_perf", "power", "cleanup")
+# These need two CPUs. The first four need no perf driver.
+ALONE = ("abi", "scopes", "misuse", "rights")
+COMMON = (*ALONE, "names", "sharing", "exclusive", "beside_perf", "power",
+          "cleanup")
 
 
 def arm64(series: str, *slow: str) -> list[Boot]:

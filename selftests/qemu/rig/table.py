@@ -33,6 +33,8 @@ class Guest:
     cpu: str
     pmu_model: str = ""
     kernel_options: str = ""
+    # Stock QEMU for x86 is safe only with one: see pmu_model/stale_int3.c.
+    threads: str = "multi"
 
 
 ARM64 = Arch("arm64", "arm64", "aarch64-linux-gnu", "arm64",
@@ -56,7 +58,8 @@ def x86(name: str, vendor: str, family: int, model: int, pmu: str,
         options: str = "") -> Guest:
     return Guest(name, X86, "pc",
                  f"qemu64,vendor={vendor},family={family},model={model},"
-                 "level=0x1a,xlevel=0x80000022,-svm,+rdtscp,+arat", pmu, options)
+                 "level=0x1a,xlevel=0x80000022,-svm,+rdtscp,+arat",
+                 pmu, f"tsc=reliable {options}")
 
 
 def intel(name: str, model: int, pmu: str, options: str = "") -> Guest:
@@ -86,5 +89,5 @@ GUESTS = {guest.name: guest for guest in (
     amd("x86-amd-v2", 0x19, "version=2,general=6"),
     amd("x86-amd-nodriver", 0x17, "general=6,firmware=on", NO_DRIVER),
     x86("x86-hygon", "HygonGenuine", 0x18, 0, "general=6"),
-    Guest("x86-nopmu", X86, "pc", "qemu64"),
+    Guest("x86-nopmu", X86, "pc", "qemu64", threads="single"),
 )}
