@@ -25,7 +25,8 @@ SELFTESTS	:= $(patsubst %.c,$(OUT)/%,$(filter-out $(foreach a,$(OTHER_ARCHES),se
 			$(wildcard selftests/*.c)))
 GUEST_INIT	:= $(OUT)/selftests/qemu/init
 
-.PHONY: all module test-module lib examples selftests guest-init demo test test-all lint clean
+.PHONY: all module test-module lib examples selftests guest-init demo test test-all \
+	test-native lint clean
 .DELETE_ON_ERROR:
 
 all: module lib examples
@@ -79,6 +80,10 @@ test: $(PYTHON)
 
 test-all: $(PYTHON)
 	@selftests/qemu/suite --all
+
+test-native:
+	@$(MAKE) -s selftests KSELFTEST="$(or $(KSELFTEST),$(shell selftests/qemu/harness))"
+	@selftests/native.sh $(OUT)/selftests $(OUT)/report.txt
 
 lint: $(PYTHON)
 	@selftests/qemu/lint

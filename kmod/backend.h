@@ -79,7 +79,8 @@ struct pmcd_counter {
  * @release: stop it and give it back
  * @claim_all: optional: keep all of one CPU for an exclusive set
  * @release_all: undo that
- * @reserve: optional: the machine-wide part of an exclusive set
+ * @reserve: optional: the machine-wide part of an exclusive set. It comes with
+ *	@admit, and the caller is admitted meanwhile.
  * @unreserve: undo that
  * @fold: bring a counter's total and prev, and its slot if that moves, up to date
  * @wrapped: optional: whether the counter has wrapped since the last call
@@ -108,7 +109,7 @@ struct pmcd_backend {
 	void (*release)(struct pmcd_counter *counter);
 	int (*claim_all)(int cpu, struct pmcd_refusal *why);
 	void (*release_all)(int cpu);
-	int (*reserve)(struct pmcd_refusal *why);
+	int (*reserve)(const struct cpumask *cpus, struct pmcd_refusal *why);
 	void (*unreserve)(void);
 
 	void (*fold)(struct pmcd_counter *counter);

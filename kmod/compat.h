@@ -46,7 +46,8 @@ static inline void vm_flags_mod(struct vm_area_struct *vma, vm_flags_t set, vm_f
 #endif
 
 #ifndef HAVE_IRQ_WORK_INIT_HARD
-#define IRQ_WORK_INIT_HARD(function)	((struct irq_work){ .func = (function) })
+#define IRQ_WORK_INIT_HARD(function) \
+	((struct irq_work){ .node.u_flags = IRQ_WORK_HARD_IRQ, .func = (function) })
 #endif
 
 #ifndef HAVE_STRUCT_SYSCORE

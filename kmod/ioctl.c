@@ -41,6 +41,7 @@ int pmcd_refuse(struct pmcd_refusal *why, enum pmcd_reason reason)
 	case PMCD_REASON_EVENT_UNLISTED:
 	case PMCD_REASON_EVENT_AMBIGUOUS:
 	case PMCD_REASON_EVENT_NEEDS_PERF:
+	case PMCD_REASON_EVENT_UNPLACED:
 	case PMCD_REASON_PERF_UNLOCKABLE:
 		return -EOPNOTSUPP;
 	case PMCD_REASON_NO_COUNTER:

@@ -145,7 +145,7 @@ static int attach(struct pmcd_set *set, struct pmcd_refusal *why)
 {
 	int cpu, err;
 
-	err = needs_reservation(set) ? pmcd_backend.reserve(why) : 0;
+	err = needs_reservation(set) ? pmcd_backend.reserve(set->cpus, why) : 0;
 	if (err)
 		return err;
 
@@ -158,6 +158,20 @@ static int attach(struct pmcd_set *set, struct pmcd_refusal *why)
 			break;
 		}
 	}
+	return err;
+}
+
+static int lock_and_attach(struct pmcd_set *set, struct pmcd_refusal *why)
+{
+	int err = needs_reservation(set) ? pmcd_backend.admit(why) : 0;
+
+	if (err)
+		return err;
+	lock_sets();
+	err = engage_and_vet(set, why) ?: attach(set, why);
+	unlock_sets();
+	if (needs_reservation(set))
+		pmcd_backend.dismiss(set->mm);
 	return err;
 }
 
@@ -177,9 +191,7 @@ int pmcd_set_start(struct pmcd_set *set, struct pmcd_refusal *why)
 {
 	int err;
 
-	lock_sets();
-	err = engage_and_vet(set, why) ?: attach(set, why);
-	unlock_sets();
+	err = lock_and_attach(set, why);
 	if (err)
 		return err;
 

@@ -130,6 +130,11 @@ int pmcd_explain_refusal(int code, const struct pmcd_private *set,
 				 "'%.80s' may mean something else there: name CPUs of one kind, "
 				 "or add the modifier f if their manuals agree",
 				 why->cpu, name);
+	case PMCD_REASON_EVENT_UNPLACED:
+		return pmcd_fail(code, "'%.80s' may work only on certain counters, and here perf "
+				 "cannot see to that: if the CPU's manual allows it, add the "
+				 "modifier f; general counters are given out from 0",
+				 name);
 	case PMCD_REASON_EVENT_NEEDS_PERF:
 		return pmcd_fail(code, "the code of '%.80s' depends on the CPU's model, and %s: "
 				 "give the raw code from the CPU's manual",

@@ -77,4 +77,7 @@ TEST_F(machine, after_rmmod)
 	ASSERT_EQ(0, system("modprobe pmcdirect && chgrp pmcdirect " PMCD_DEVICE));
 }
 
-MAIN_WITHOUT_WATCHDOG
+int main(int argc, char **argv)
+{
+	return run_without_watchdog(argc, argv);
+}

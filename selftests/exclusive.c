@@ -57,4 +57,7 @@ TEST(it_is_refused_while_perf_has_pinned_an_event)
 	EXPECT_EQ(0, try_open(WORK, EXCLUSIVE));
 }
 
-MAIN_WITHOUT_WATCHDOG
+int main(int argc, char **argv)
+{
+	return run_without_watchdog(argc, argv);
+}

@@ -165,9 +165,6 @@ static inline int run_without_watchdog(int argc, char **argv)
 	return test_harness_run(argc, argv);
 }
 
-#define MAIN_WITHOUT_WATCHDOG \
-	int main(int argc, char **argv) { return run_without_watchdog(argc, argv); }
-
 static inline void suspend(void)
 {
 	write_file("/sys/class/rtc/rtc0/wakealarm", "+3");

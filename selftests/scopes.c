@@ -261,13 +261,16 @@ TEST(many_children_are_all_counted)
 
 static int work_of_exec(mode_t mode)
 {
-	char path[] = "/tmp/pmcdirect-XXXXXX";
+	char path[] = "pmcdirect-XXXXXX", *argv[] = { "work", NULL };
 	int from = open("/proc/self/exe", O_RDONLY), to = mkstemp(path);
+	int copy = open(path, O_RDONLY);
 	struct sample sample;
 	struct pmcd *set;
 	struct stat device;
 	int status;
 
+	/* Nobody else must get at a set-user-ID copy of this program. */
+	MUST(unlink(path));
 	MUST(sendfile(to, from, NULL, INT32_MAX));
 	MUST(fchmod(to, mode));
 	close(to);
@@ -275,9 +278,8 @@ static int work_of_exec(mode_t mode)
 
 	set = open_set(WORK, PROCESS(.flags = PMCD_CHILDREN));
 	sample = MEASURE(set, status = IN_CHILD(become_nobody(device.st_gid);
-						execl(path, "work", NULL); _exit(1)));
+						fexecve(copy, argv, environ); _exit(1)));
 	pmcd_close(set);
-	unlink(path);
 	return status ? -1 : work_of(sample);
 }
 

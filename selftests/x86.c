@@ -105,6 +105,22 @@ TEST_F(either, raw_codes_keep_their_fields)
 	EXPECT_ERROR_SAYS("'r1000c0'");
 }
 
+TEST_F(either, a_code_that_may_need_a_certain_counter_needs_perf_or_force)
+{
+	EXPECT_EQ(self->options->flags ? -EOPNOTSUPP : 0,
+		  try_open("r0148", OPTIONS(.flags = self->options->flags, .cpus = "0")));
+	EXPECT_EQ(0, try_open("r0148:f", self->options));
+}
+
+/* To perf, the first is the branch records, with the index of a counter that is not there. */
+TEST_F(either, perfs_make_believe_events_are_refused)
+{
+	int expected = is_intel() ? -EINVAL : 0;
+
+	EXPECT_EQ(expected, try_open("r1b00:f", self->options));
+	EXPECT_EQ(expected, try_open("r0400:f", self->options));
+}
+
 TEST_F(either, the_whole_core_is_counted_or_refused)
 {
 	if (has_any_thread()) {

@@ -52,6 +52,7 @@
  * @PMCD_REASON_PERF_IN_USE: EBUSY; perf has events, so it cannot be locked out
  * @PMCD_REASON_PERF_UNLOCKABLE: EOPNOTSUPP; on this CPU it never can
  * @PMCD_REASON_READS_DISABLED: EACCES; the administrator forbids user-mode reads
+ * @PMCD_REASON_EVENT_UNPLACED: EOPNOTSUPP; only perf knows which counters suit the raw code
  */
 enum pmcd_reason {
 	PMCD_REASON_NONE		= 0,
@@ -74,6 +75,7 @@ enum pmcd_reason {
 	PMCD_REASON_PERF_IN_USE		= 17,
 	PMCD_REASON_PERF_UNLOCKABLE	= 18,
 	PMCD_REASON_READS_DISABLED	= 19,
+	PMCD_REASON_EVENT_UNPLACED	= 20,
 };
 
 /**

@@ -207,18 +207,6 @@ static int prove_reservation(struct pmcd_refusal *why)
 	return pmcd_refuse(why, PMCD_REASON_PERF_UNLOCKABLE);
 }
 
-static int flush_online_cpus(struct pmcd_refusal *why)
-{
-	int cpu;
-
-	for_each_online_cpu(cpu) {
-		if (!cpumask_test_cpu(cpu, &flushed_cpus) && !pmcd_x86_flush_dirty_counters(cpu))
-			return pmcd_refuse(why, PMCD_REASON_READS_DISABLED);
-		cpumask_set_cpu(cpu, &flushed_cpus);
-	}
-	return 0;
-}
-
 static void x86_unreserve(void)
 {
 	if (--nr_reservations)
@@ -227,19 +215,25 @@ static void x86_unreserve(void)
 	pmcd_x86_unlock_registers();
 }
 
-static int x86_reserve(struct pmcd_refusal *why)
+static int x86_reserve(const struct cpumask *cpus, struct pmcd_refusal *why)
 {
-	int err = 0;
+	int cpu, err;
 
 	if (!nr_reservations && !pmcd_x86_lock_registers())
 		return refuse_reservation(why);
 	nr_reservations++;
+	if (!pmcd_x86_has_driver())
+		return 0;
 
-	if (pmcd_x86_has_driver())
-		err = prove_reservation(why) ?: flush_online_cpus(why);
-	if (err)
+	err = prove_reservation(why);
+	if (err) {
 		x86_unreserve();
-	return err;
+		return err;
+	}
+	for_each_cpu_and(cpu, cpus, cpu_online_mask)
+		if (!cpumask_test_and_set_cpu(cpu, &flushed_cpus))
+			pmcd_x86_flush_dirty_counters(cpu);
+	return 0;
 }
 
 /* The other CPUs are offline by now, and this one loses its registers. */

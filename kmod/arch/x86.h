@@ -171,6 +171,6 @@ void pmcd_x86_unlock_registers(void);
 int pmcd_x86_admit(struct pmcd_refusal *why);
 void pmcd_x86_dismiss(struct mm_struct *mm);
 void pmcd_x86_forked(struct mm_struct *parent, struct mm_struct *child);
-bool pmcd_x86_flush_dirty_counters(int cpu);
+void pmcd_x86_flush_dirty_counters(int cpu);
 
 #endif

@@ -40,17 +40,12 @@ static struct admission *find_admission(const struct mm_struct *mm)
 	return NULL;
 }
 
-static bool may_rdpmc_here(void)
-{
-	return __read_cr4() & X86_CR4_PCE;
-}
-
 /* In a kernel thread: whichever process runs here next has to be loaded afresh. */
 static int forget_mm(void *unused)
 {
-	preempt_disable();
+	local_irq_disable();
 	leave_mm();
-	preempt_enable();
+	local_irq_enable();
 	return 0;
 }
 
@@ -102,7 +97,7 @@ int pmcd_x86_admit(struct pmcd_refusal *why)
 	if (!admission)
 		return -ENOMEM;
 
-	if (may_rdpmc_here())
+	if (__read_cr4() & X86_CR4_PCE)
 		return 0;
 	pmcd_x86_dismiss(current->mm);
 	return pmcd_refuse(why, PMCD_REASON_READS_DISABLED);
@@ -131,28 +126,18 @@ void pmcd_x86_forked(struct mm_struct *parent, struct mm_struct *child)
 
 static int load_mm(void *mm)
 {
-	bool allowed;
-
 	forget_mm(NULL);
 	kthread_use_mm(mm);
-	allowed = may_rdpmc_here();
 	kthread_unuse_mm(mm);
-	return allowed;
+	return 0;
 }
 
 /*
  * perf zeroes the counters that it has used when it next loads a process that
- * may read them, and by then they could be ours. So load one now. Returns false
- * if the administrator lets no process read.
+ * may read them, and by then they could be ours. So load the caller's now,
+ * which has been admitted.
  */
-bool pmcd_x86_flush_dirty_counters(int cpu)
+void pmcd_x86_flush_dirty_counters(int cpu)
 {
-	struct mm_struct *mm = current->mm;
-	bool flushed;
-
-	atomic_inc(&mm->context.perf_rdpmc_allowed);
-	flushed = smp_call_on_cpu(cpu, load_mm, mm, false) > 0;
-	atomic_dec(&mm->context.perf_rdpmc_allowed);
-	smp_call_on_cpu(cpu, forget_mm, NULL, false);
-	return flushed;
+	smp_call_on_cpu(cpu, load_mm, current->mm, false);
 }

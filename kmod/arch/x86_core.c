@@ -55,7 +55,7 @@ static void identify_intel(struct x86_core *core)
 	if (core->version >= 5)
 		core->common |= (u64)ecx << FIRST_FIXED;
 	core->general_bits = eax >> 16 & 0xff;
-	core->fixed_bits = edx >> 5 & 0xff;
+	core->fixed_bits = (edx >> 5 & 0xff) ?: core->general_bits;
 	core->lacking = ebx | ~(u32)counter_bits(eax >> 24, 0);
 	core->any_thread = core->version >= 3 && !(edx & BIT(15));
 	core->full_width = boot_cpu_has(X86_FEATURE_PDCM) &&

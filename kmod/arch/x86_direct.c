@@ -128,23 +128,30 @@ static u64 best_counters(const struct x86_core *core, u64 select)
 	return free & GENERAL_COUNTERS;
 }
 
+static unsigned int number_of(const struct pmcd_counter *counter)
+{
+	return ((const struct x86_counter *)counter->data)->number;
+}
+
 /* No interrupt is asked for. */
+static u64 select_of(const struct pmcd_counter *counter)
+{
+	u64 code = counter->code[0];
+
+	if (number_of(counter) < FIRST_FIXED)
+		return code | SELECT_ENABLE;
+	return (code & SELECT_KERNEL ? FIXED_KERNEL : 0) | (code & SELECT_USER ? FIXED_USER : 0) |
+	       (code & SELECT_ANY_THREAD ? FIXED_ANY_THREAD : 0);
+}
+
 static int start(struct pmcd_counter *counter)
 {
-	unsigned int number = ((struct x86_counter *)counter->data)->number;
 	const struct x86_core *core = x86_core(counter->cpu);
-	u64 select = counter->code[0];
-
-	if (number < FIRST_FIXED)
-		select |= SELECT_ENABLE;
-	else
-		select = (select & SELECT_KERNEL ? FIXED_KERNEL : 0) |
-			 (select & SELECT_USER ? FIXED_USER : 0) |
-			 (select & SELECT_ANY_THREAD ? FIXED_ANY_THREAD : 0);
+	unsigned int number = number_of(counter);
 
 	counter->prev = FIRST_VALUE & counter->mask;
 	return wrmsrq_safe(count_msr(core, number), counter->prev) ?:
-	       write_select(core, number, select) ?:
+	       write_select(core, number, select_of(counter)) ?:
 	       write_global(core, number, BIT_ULL(number));
 }
 
@@ -212,6 +219,14 @@ static void direct_release(struct pmcd_counter *counter)
 
 static void direct_fold(struct pmcd_counter *counter)
 {
+	u64 select;
+
+	/* The reservation binds neither MSR tools nor a guest that is lent the PMU. */
+	if (read_select(x86_core(counter->cpu), number_of(counter), &select) ||
+	    select != select_of(counter)) {
+		pmcd_counter_gap(counter, PMCD_GAP_COUNTER);
+		counter->user_readable = false;
+	}
 	pmcd_counter_advance(counter, native_read_pmc(counter->slot));
 }
 

@@ -52,7 +52,8 @@ int pmcd_x86_vet(const struct pmcd_event *event, const struct cpumask *cpus,
 	    find_architectural(event->config) >= 0)
 		return 0;
 
-	for_each_cpu_and(cpu, cpus, cpu_online_mask) {
+	/* One that has never been online counts as another kind, if there are kinds. */
+	for_each_cpu_and(cpu, cpus, cpu_present_mask) {
 		if (x86_core(cpu)->kind != x86_core(first)->kind) {
 			why->cpu = cpu;
 			return pmcd_refuse(why, PMCD_REASON_EVENT_AMBIGUOUS);
@@ -67,6 +68,9 @@ int pmcd_x86_check_raw(int cpu, u64 code, struct pmcd_refusal *why)
 	int listed = core->intel ? find_architectural(code) : -1;
 
 	if (code & ~(RAW_BITS | (core->intel ? 0 : SELECT_AMD_EVENT)))
+		return pmcd_refuse(why, PMCD_REASON_EVENT_INVALID);
+	/* Event 0 is none. perf uses it to name things that are not plain counters. */
+	if (core->intel && !(code & 0xff) && (code & ~SELECT_ANY_THREAD) != INTEL_FIXED_REFERENCE)
 		return pmcd_refuse(why, PMCD_REASON_EVENT_INVALID);
 	if ((code & SELECT_ANY_THREAD && !core->any_thread) ||
 	    (listed >= 0 && core->lacking & BIT(listed)))
@@ -89,21 +93,38 @@ static u64 generic_code(const struct x86_core *core, u64 generic)
 	return 0;
 }
 
+/* Others may need a certain counter, a pair of them, or a second register. */
+static bool suits_any_counter(const struct x86_core *core, u64 code)
+{
+	u64 generic;
+
+	for (generic = 0; generic < PERF_COUNT_HW_MAX; generic++)
+		if (generic_code(core, generic) == (code & (SELECT_EVENT | SELECT_AMD_EVENT)))
+			return true;
+	return false;
+}
+
 int pmcd_x86_encode(int cpu, const struct pmcd_event *event, u64 *select,
 		    struct pmcd_refusal *why)
 {
 	const struct x86_core *core = x86_core(cpu);
 	u64 code = event->config;
+	int err;
 
 	if (event->type != PMCD_TYPE_RAW) {
 		code = event->type == PMCD_TYPE_HARDWARE ? generic_code(core, code) : 0;
 		if (!code)
 			return pmcd_refuse(why, PMCD_REASON_EVENT_NEEDS_PERF);
 	}
+	err = pmcd_x86_check_raw(cpu, code, why);
+	if (err)
+		return err;
+	if (!suits_any_counter(core, code) && !(event->flags & PMCD_EVENT_FORCE))
+		return pmcd_refuse(why, PMCD_REASON_EVENT_UNPLACED);
 	if (core->intel && code == INTEL_FIXED_REFERENCE &&
 	    !(core->counters & BIT_ULL(FIRST_FIXED + 2)))
 		return pmcd_refuse(why, PMCD_REASON_EVENT_MISSING);
 
 	*select = code | x86_modes(event);
-	return pmcd_x86_check_raw(cpu, code, why);
+	return 0;
 }

@@ -22,9 +22,20 @@ static void our_marker(struct perf_event *event, struct perf_sample_data *data,
 {
 }
 
+/* Returns -1 unless it is on a counter. From BTS up, perf's indices are make-believe. */
 static int index_of(const struct perf_event *event)
 {
-	return READ_ONCE(event->state) == PERF_EVENT_STATE_ACTIVE ? READ_ONCE(event->hw.idx) : -1;
+	int index = READ_ONCE(event->hw.idx);
+
+	if (READ_ONCE(event->state) != PERF_EVENT_STATE_ACTIVE || index >= INTEL_PMC_IDX_FIXED_BTS)
+		return -1;
+	return index;
+}
+
+/* A pinned event is merely inactive only while no user code can run. */
+static bool is_lost(const struct perf_event *event)
+{
+	return index_of(event) < 0 && READ_ONCE(event->state) != PERF_EVENT_STATE_INACTIVE;
 }
 
 static void shared_fold(struct pmcd_counter *counter)
@@ -34,8 +45,7 @@ static void shared_fold(struct pmcd_counter *counter)
 	u64 count, prev;
 
 	if (index < 0) {
-		/* A pinned event is merely inactive only while no user code can run. */
-		if (event->state < PERF_EVENT_STATE_INACTIVE)
+		if (is_lost(event))
 			pmcd_counter_gap(counter, PMCD_GAP_COUNTER);
 		counter->user_readable = false;
 		counter->total = local64_read(&event->count);
@@ -57,10 +67,11 @@ static void shared_fold(struct pmcd_counter *counter)
 /* Whether perf has moved or reloaded any of ours since the last call. */
 static bool anything_moved(void)
 {
+	struct list_head *counters = this_cpu_ptr(&pmcd_x86_counters);
 	struct x86_counter *ours;
 	bool moved = false;
 
-	list_for_each_entry_lockless(ours, this_cpu_ptr(&pmcd_x86_counters), node) {
+	list_for_each_entry_lockless(ours, counters, node) {
 		u64 offset;
 		int index;
 
@@ -196,6 +207,7 @@ static int shared_claim(struct pmcd_counter *counter, struct pmcd_refusal *why)
 		event->hw.config &= ~SELECT_INTEL_HIDDEN;
 	hook(event->pmu);
 	perf_event_enable(event);
+	/* From here its index may be in flux. The first fold checks that. */
 	if (READ_ONCE(event->state) < PERF_EVENT_STATE_INACTIVE) {
 		perf_event_release_kernel(event);
 		return pmcd_refuse(why, PMCD_REASON_NO_COUNTER);

@@ -9,6 +9,11 @@
 
 #define SELECT_ENABLE	BIT(22)
 
+static bool is_intel(void)
+{
+	return boot_cpu_data.x86_vendor == X86_VENDOR_INTEL;
+}
+
 /* Zero for a register that is not there. The kernel's own accessors keep changing. */
 static u64 read_msr(u32 msr)
 {
@@ -20,7 +25,7 @@ static u64 read_msr(u32 msr)
 
 void test_get_registers(struct test_registers *registers)
 {
-	bool intel = boot_cpu_data.x86_vendor == X86_VENDOR_INTEL;
+	bool intel = is_intel();
 	u64 *value = registers->values, *leftover = registers->leftovers;
 	unsigned int n;
 
@@ -39,10 +44,15 @@ void test_get_registers(struct test_registers *registers)
 	}
 }
 
+static int write_msr(u32 msr, u32 value)
+{
+	asm volatile("wrmsr" : : "c" (msr), "a" (value), "d" (0));
+	return 0;
+}
+
 long test_arch_command(unsigned int command, unsigned long argument)
 {
-	if (command != TEST_SET_RATIO)
-		return -ENOTTY;
-	asm volatile("wrmsr" : : "c" (MSR_IA32_PERF_CTL), "a" ((u32)argument << 8), "d" (0));
-	return 0;
+	if (command == TEST_STEAL)
+		return write_msr(is_intel() ? 0x187 : 0xc0010001, 0);
+	return command == TEST_SET_RATIO ? write_msr(MSR_IA32_PERF_CTL, argument << 8) : -ENOTTY;
 }

@@ -135,12 +135,13 @@ static uint64_t rate_of(CPUX86State *env, int n, int ring)
 	const struct pmu *pmu = pmu_of(env);
 	uint64_t select = select_of(pmu, n), cycles = pmu->ratio * model->scale;
 	unsigned int threshold = extract64(select, 24, 8);
-	uint64_t rate = (uint64_t[]){
+	const uint64_t rates[] = {
 		[INSTRUCTIONS]		= INSTRUCTION_RATE,
 		[CYCLES]		= cycles,
 		[REFERENCE_CYCLES]	= (uint64_t)REFERENCE_RATE * model->scale,
 		[SLOTS]			= 6 * cycles,
-	}[event_of(env, n, select)];
+	};
+	uint64_t rate = rates[event_of(env, n, select)];
 
 	if (!(select & SEL_ENABLE) || !(select & (ring == USER ? SEL_USER : SEL_KERNEL)) ||
 	    !(pmu->global_control & BIT_ULL(n)))
@@ -399,19 +400,10 @@ static enum kind decode(CPUX86State *env, int *n)
 	return NOT_OURS;
 }
 
-bool pmu_model_rdmsr(CPUX86State *env, uintptr_t from)
+static uint64_t load(CPUX86State *env, enum kind kind, int n)
 {
-	struct pmu *pmu = pmu_of(env);
-	int n;
-	enum kind kind = decode(env, &n);
-
-	if (kind == NOT_OURS)
-		return false;
-	if (kind == ABSENT)
-		raise_exception_ra(env, EXCP0D_GPF, from);
-
-	settle(env);
-	set_result(env, (uint64_t[]){
+	const struct pmu *pmu = pmu_of(env);
+	const uint64_t values[] = {
 		[SELECT]		= pmu->counters[n].select,
 		[COUNT]			= pmu->counters[n].count,
 		[LEGACY_COUNT]		= pmu->counters[n].count,
@@ -422,7 +414,23 @@ bool pmu_model_rdmsr(CPUX86State *env, uintptr_t from)
 		[RATIO]			= pmu->ratio << 8,
 		[APERF]			= pmu->aperf_eighths / 8,
 		[MPERF]			= pmu->mperf_eighths / 8,
-	}[kind]);
+	};
+
+	return values[kind];
+}
+
+bool pmu_model_rdmsr(CPUX86State *env, uintptr_t from)
+{
+	int n;
+	enum kind kind = decode(env, &n);
+
+	if (kind == NOT_OURS)
+		return false;
+	if (kind == ABSENT)
+		raise_exception_ra(env, EXCP0D_GPF, from);
+
+	settle(env);
+	set_result(env, load(env, kind, n));
 	return true;
 }
 

@@ -19,26 +19,35 @@ class Boot:
 
 # These need two CPUs. The first four need no perf driver.
 ALONE = ("abi", "scopes", "misuse", "rights")
-COMMON = (*ALONE, "names", "sharing", "exclusive", "beside_perf", "power",
-          "cleanup")
+COMMON = (*ALONE, "names", "sharing", "exclusive", "power", "cleanup")
+
+
+def arm_beside_perf(guest: str, series: str) -> Boot:
+    """Otherwise QEMU's overflow timer can race with a return to user mode,
+    and zero every counter."""
+    return Boot(Machine(guest, series, cpus=2, exact=True), ("beside_perf",))
 
 
 def arm64(series: str, *slow: str) -> list[Boot]:
     return [
         Boot(Machine("arm64", series), (*COMMON, "arm64")),
         Boot(Machine("arm64", series, exact=True), ("exact", *slow)),
+        arm_beside_perf("arm64", series),
     ]
 
 
 def arm64_max(series: str) -> list[Boot]:
-    return [Boot(Machine("arm64-max", series),
-                 (*COMMON, "arm64", "arm64_kvm"),
-                 ("arm64.a_stall_is_flagged_only_if_it_may_hide_a_wrap",))]
+    return [
+        Boot(Machine("arm64-max", series), (*COMMON, "arm64", "arm64_kvm"),
+             ("arm64.a_stall_is_flagged_only_if_it_may_hide_a_wrap",)),
+        arm_beside_perf("arm64-max", series),
+    ]
 
 
 def x86(guest: str, series: str, *slow: str) -> list[Boot]:
     return [
-        Boot(Machine(guest, series), ("x86_model", *COMMON, "x86")),
+        Boot(Machine(guest, series),
+             ("x86_model", *COMMON, "beside_perf", "x86")),
         Boot(Machine(guest, series, exact=True), ("exact", *slow)),
     ]
 
@@ -46,7 +55,7 @@ def x86(guest: str, series: str, *slow: str) -> list[Boot]:
 def odd_x86(series: str) -> list[Boot]:
     return [Boot(Machine(guest, series), programs) for guest, programs in (
         ("x86-intel-nehalem", ("x86_model", "x86", "x86_reload")),
-        ("x86-intel-hybrid", ("x86_model", "x86", "x86_hybrid")),
+        ("x86-intel-hybrid", ("x86_model", "x86", "x86_hybrid", "scopes")),
         ("x86-intel-nodriver", (*ALONE, "x86_nodriver")),
         ("x86-intel-faulting", ("no_pmu",)),
         ("x86-intel-fast", ("x86_reload",)),
