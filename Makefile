@@ -20,7 +20,10 @@ LIBRARY		:= $(OUT)/libpmcdirect.a
 EXAMPLES	:= $(patsubst %.c,$(OUT)/%,$(wildcard examples/*.c))
 # A selftest whose name begins with an architecture is for that one alone.
 MACHINE		:= $(firstword $(subst -, ,$(shell $(CC) -dumpmachine 2>/dev/null)))
-OTHER_ARCHES	:= $(filter-out $(subst aarch64,arm64,$(MACHINE:x86_64=x86)),arm64 x86)
+PREFIXES_aarch64 := arm64
+PREFIXES_arm	:= armv7 arm_
+PREFIXES_x86_64	:= x86
+OTHER_ARCHES	:= $(filter-out $(PREFIXES_$(MACHINE)),arm64 armv7 arm_ x86)
 SELFTESTS	:= $(patsubst %.c,$(OUT)/%,$(filter-out $(foreach a,$(OTHER_ARCHES),selftests/$a%), \
 			$(wildcard selftests/*.c)))
 GUEST_INIT	:= $(OUT)/selftests/qemu/init
@@ -73,7 +76,8 @@ install-python:
 
 demo: $(PYTHON)
 	@echo "In an emulator, instructions are exact but cycles say nothing about speed."
-	@selftests/qemu/run $(GUEST) --exact --add examples/checksum.c -- checksum
+	@selftests/qemu/run $(GUEST) $(if $(filter raspi2,$(GUEST)),,--exact) \
+		--add examples/checksum.c -- checksum
 
 test: $(PYTHON)
 	@selftests/qemu/suite

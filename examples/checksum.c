@@ -12,8 +12,6 @@
 #define PACKET_SIZE	1500
 #define ITERATIONS	8
 
-enum { CYCLES, INSTRUCTIONS };
-
 static uint16_t fold(uint64_t sum)
 {
 	while (sum >> 16)
@@ -60,8 +58,9 @@ static uint16_t measure(struct pmcd *set, uint16_t (*volatile checksum)(const ui
 	flags = pmcd_delta(set, &before, &after, counts);
 	if (flags & PMCD_INVALID)
 		errx(1, "%s", pmcd_error());
-	printf("%12" PRIu64 " %12" PRIu64 "%c", counts[CYCLES], counts[INSTRUCTIONS],
-	       flags ? '*' : ' ');
+	for (unsigned int i = 0; i < pmcd_nr_events(set); i++)
+		printf(" %12" PRIu64, counts[i]);
+	putchar(flags ? '*' : ' ');
 	return result;
 }
 
@@ -71,7 +70,7 @@ static int open_perf(void)
 	struct perf_event_attr attr = {
 		.size = sizeof(attr),
 		.type = PERF_TYPE_HARDWARE,
-		.config = PERF_COUNT_HW_INSTRUCTIONS,
+		.config = PERF_COUNT_HW_CPU_CYCLES,
 		.exclude_kernel = 1,
 	};
 
@@ -84,40 +83,46 @@ int main(void)
 	uint8_t packet[PACKET_SIZE];
 	uint64_t by_perf;
 	struct pmcd *set;
-	int perf;
+	int perf, width;
 
-	if (pmcd_open(&set, "cycles,instructions", NULL) < 0)
-		errx(1, "%s", pmcd_error());
+	if (pmcd_open(&set, "cycles,instructions", NULL) < 0) {
+		warnx("%s", pmcd_error());
+		if (pmcd_open(&set, "cycles", NULL) < 0)
+			return 1;
+	}
 	perf = open_perf();
 
 	for (size_t i = 0; i < sizeof(packet); i++)
 		packet[i] = i * 7;
 
-	printf("%9s %25s  %25s\n", "", "16 bits at a time", "32 bits at a time");
-	printf("iteration %12s %12s  %12s %12s\n", "cycles", "instructions",
-	       "cycles", "instructions");
+	width = 13 * pmcd_nr_events(set);
+	printf("%9s%*s %*s\niteration", "", width, "by 16 bits", width, "by 32 bits");
+	for (int loop = 0; loop < 2; loop++) {
+		for (unsigned int i = 0; i < pmcd_nr_events(set); i++)
+			printf(" %12s", pmcd_event_name(set, i));
+		putchar(loop ? '\n' : ' ');
+	}
 	for (int i = 1; i <= ITERATIONS; i++) {
 		uint16_t expected;
 
-		printf("%9d ", i);
+		printf("%9d", i);
 		expected = measure(set, checksum_by_16, packet, by_16);
-		putchar(' ');
 		if (measure(set, checksum_by_32, packet, by_32) != expected)
 			errx(1, "the two checksums differ");
 		putchar('\n');
 	}
 	printf("(a * marks a sample during which the thread was switched out)\n\n");
-	printf("32 bits at a time takes %.2f times the cycles and %.2f times the instructions.\n",
-	       (double)by_32[CYCLES] / by_16[CYCLES],
-	       (double)by_32[INSTRUCTIONS] / by_16[INSTRUCTIONS]);
+	for (unsigned int i = 0; i < pmcd_nr_events(set); i++)
+		printf("32 bits at a time takes %.2f times the %s.\n", (double)by_32[i] / by_16[i],
+		       pmcd_event_name(set, i));
 
 	if (pmcd_read(set, totals) < 0)
 		errx(1, "%s", pmcd_error());
+	printf("The whole run: %" PRIu64 " cycles", totals[0]);
 	if (perf >= 0 && read(perf, &by_perf, sizeof(by_perf)) > 0)
-		printf("The whole run: %" PRIu64 " instructions; perf, beside us: %" PRIu64 ".\n",
-		       totals[INSTRUCTIONS], by_perf);
+		printf("; perf, beside us: %" PRIu64 ".\n", by_perf);
 	else
-		printf("perf is not available to this user, so it did not count beside us.\n");
+		printf("; perf is not available here.\n");
 	pmcd_close(set);
 	return 0;
 }

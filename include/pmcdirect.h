@@ -136,6 +136,8 @@ void pmcd__stop_again(const struct pmcd *set, struct pmcd_snapshot *snapshot);
 
 #if defined(__aarch64__)
 #include "pmcdirect/arm64.h"
+#elif defined(__arm__)
+#include "pmcdirect/arm.h"
 #elif defined(__x86_64__) || defined(__i386__)
 #include "pmcdirect/x86.h"
 #else
@@ -146,6 +148,12 @@ void pmcd__stop_again(const struct pmcd *set, struct pmcd_snapshot *snapshot);
 PMCD_INLINE const struct pmcd_page *pmcd__page(const struct pmcd *set)
 {
 	return (const struct pmcd_page *)(const void *)set;
+}
+
+/* Tokens fit into a register. */
+PMCD_INLINE int pmcd__is_me(uint64_t reader)
+{
+	return (unsigned long)reader == (unsigned long)pmcd__token;
 }
 
 /* No access to memory, and no read of a counter, moves across this. */
@@ -188,7 +196,7 @@ PMCD_INLINE void pmcd_start(const struct pmcd *set, struct pmcd_snapshot *snapsh
 
 	do {
 		seq = pmcd__seq(page);
-		if (pmcd__unlikely(page->window_reader != pmcd__token)) {
+		if (pmcd__unlikely(!pmcd__is_me(page->window_reader))) {
 			pmcd__snapshot_by_ioctl(set, snapshot);
 			break;
 		}
@@ -206,7 +214,7 @@ PMCD_INLINE int pmcd__try_stop(const struct pmcd_page *page, struct pmcd_snapsho
 {
 	uint32_t seq = pmcd__seq(page), copied, i;
 
-	if (pmcd__unlikely(page->window_reader != pmcd__token))
+	if (pmcd__unlikely(!pmcd__is_me(page->window_reader)))
 		return 0;
 	snapshot->terms[0].value = pmcd__read_slot(page->terms[0].slot);
 	for (i = 1; i < page->nr_events; i++)
@@ -256,7 +264,7 @@ PMCD_INLINE int pmcd_read(const struct pmcd *set, uint64_t *counts)
 		uint64_t *count = counts;
 
 		seq = pmcd__seq(page);
-		if (pmcd__unlikely(page->totals_reader != pmcd__token))
+		if (pmcd__unlikely(!pmcd__is_me(page->totals_reader)))
 			return pmcd__read_by_ioctl(set, counts);
 		do {
 			uint64_t value = pmcd__read_slot(term->slot);

@@ -34,6 +34,7 @@ struct mm_struct;
  * @prev: the counter's value when it was last folded
  * @total: its events until then, in 64 bits
  * @wrap_ns: the least time in which it can wrap, or 0 if that is no concern
+ * @narrow_reader: someone has read only 32 bits of it, and needs it folded as often
  * @folded_at: local_clock() at the last fold, if it is
  * @gaps: changes when @total may have missed events
  * @last_gap: why
@@ -56,6 +57,7 @@ struct pmcd_counter {
 	u64 prev;
 	u64 total;
 	u64 wrap_ns;
+	bool narrow_reader;
 	u64 folded_at;
 	unsigned int gaps;
 	enum pmcd_gap last_gap;

@@ -25,7 +25,7 @@
 /**
  * struct pmcd_set - the events and the scope of one open file
  * @scope: whose events it counts
- * @flags: PMCD_EXCLUSIVE, PMCD_CHILDREN
+ * @flags: see struct pmcd_config
  * @nr_events: the length of @events and @totals
  * @shares: its part on each CPU
  * @page: what its reader sees
@@ -123,6 +123,7 @@ extern struct mutex pmcd_mutex;
 /* counter.c */
 struct pmcd_counter *pmcd_counter_get(int cpu, const struct pmcd_event *event,
 				      struct pmcd_refusal *why);
+void pmcd_counter_narrow(struct pmcd_counter *counter);
 void pmcd_counter_put(struct pmcd_counter *counter);
 
 /* cpu.c */

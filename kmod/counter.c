@@ -43,7 +43,8 @@ static void retime(struct pmcd_cpu *cpu)
 	u64 least = 0;
 
 	list_for_each_entry(counter, &cpu->counters, node)
-		least = min_not_zero(least, counter->wrap_ns);
+		least = min_not_zero(least, counter->narrow_reader ? (u64)WRAP_32_NS :
+								     counter->wrap_ns);
 	if (least != cpu->wrap_ns) {
 		cpu->wrap_ns = least;
 		hrtimer_try_to_cancel(&cpu->timer);
@@ -66,6 +67,18 @@ static void unlist_on_cpu(void *data)
 
 	list_del(&counter->node);
 	retime(this_cpu_ptr(&pmcd_cpus));
+}
+
+static void narrow_on_cpu(void *data)
+{
+	((struct pmcd_counter *)data)->narrow_reader = true;
+	retime(this_cpu_ptr(&pmcd_cpus));
+}
+
+void pmcd_counter_narrow(struct pmcd_counter *counter)
+{
+	if (!counter->narrow_reader && counter->mask > U32_MAX)
+		smp_call_function_single(counter->cpu, narrow_on_cpu, counter, true);
 }
 
 /* Before it is resolved, @wanted has no code that any counter has. */

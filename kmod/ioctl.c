@@ -33,7 +33,6 @@ int pmcd_refuse(struct pmcd_refusal *why, enum pmcd_reason reason)
 	why->reason = reason;
 	switch (reason) {
 	case PMCD_REASON_NO_PMU:
-	case PMCD_REASON_NO_DRIVER:
 		return -ENODEV;
 	case PMCD_REASON_CPU_OFFLINE:
 		return -ENXIO;
@@ -303,7 +302,7 @@ static const struct command {
 } commands[] = {
 	COMMAND(PMCD_IOC_INFO, ioctl_info, pmcd_info, refusal, 0),
 	COMMAND(PMCD_IOC_CONFIGURE, ioctl_configure, pmcd_config, refusal,
-		PMCD_EXCLUSIVE | PMCD_CHILDREN | PMCD_CHECK_ONLY),
+		PMCD_EXCLUSIVE | PMCD_CHILDREN | PMCD_CHECK_ONLY | PMCD_READER_32_BITS),
 	COMMAND(PMCD_IOC_READ, ioctl_read, pmcd_totals, counts, 0),
 	COMMAND(PMCD_IOC_HOLDERS, ioctl_holders, pmcd_holders, holders, 0),
 };

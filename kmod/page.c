@@ -19,6 +19,7 @@ static struct page *blank_page;
 void pmcd_page_publish(const struct pmcd_share *share, bool disturbed)
 {
 	struct pmcd_set *set = share->set;
+	u64 visible = set->flags & PMCD_READER_32_BITS ? U32_MAX : U64_MAX;
 	bool whole = set->scope == PMCD_SCOPE_THREAD;
 	struct pmcd_page *page = set->page;
 	bool readable = share->attached;
@@ -37,11 +38,11 @@ void pmcd_page_publish(const struct pmcd_share *share, bool disturbed)
 		readable = counter->user_readable;
 		if (!readable)
 			break;
-		if (base - term->base > counter->mask / 2)
+		term->mask = counter->mask & visible;
+		if (base - term->base > term->mask / 2)
 			disturbed = true;
 		term->base = base;
 		term->prev = counter->prev;
-		term->mask = counter->mask;
 		term->slot = counter->slot;
 	}
 

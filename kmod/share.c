@@ -168,6 +168,8 @@ int pmcd_share_attach(struct pmcd_set *set, int cpu, struct pmcd_refusal *why)
 			return PTR_ERR(counter);
 		}
 		share->tallies[i].counter = counter;
+		if (set->reader && set->flags & PMCD_READER_32_BITS)
+			pmcd_counter_narrow(counter);
 		WRITE_ONCE(set->access, set->access | counter->access);
 		if (!READ_ONCE(counter->user_readable))
 			set->properties |= PMCD_READS_BY_SYSCALL;

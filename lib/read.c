@@ -100,7 +100,7 @@ void pmcd__stop_again(const struct pmcd *set, struct pmcd_snapshot *snapshot)
 {
 	const struct pmcd_page *page = pmcd__page(set);
 
-	while (page->window_reader == pmcd__token) {
+	while (pmcd__is_me(page->window_reader)) {
 		if (pmcd__try_stop(page, snapshot)) {
 			snapshot->retried = 1;
 			return;

@@ -110,11 +110,6 @@ int pmcd_explain_refusal(int code, const struct pmcd_private *set,
 				 "pmcdirect knows; in a virtual machine, ask the host to pass the "
 				 "PMU through",
 				 why->cpu);
-	case PMCD_REASON_NO_DRIVER:
-		return pmcd_fail(code, "perf has no driver for the counters of CPU %d: boot a "
-				 "kernel with CONFIG_HW_PERF_EVENTS and a device tree that has "
-				 "the PMU",
-				 why->cpu);
 	case PMCD_REASON_CPU_OFFLINE:
 		return pmcd_fail(code, "CPU %d is offline or does not exist: choose from "
 				 "/sys/devices/system/cpu/online",

@@ -9,6 +9,12 @@
 
 #include "internal.h"
 
+#ifdef __arm__
+#define READER_FLAGS	PMCD_READER_32_BITS
+#else
+#define READER_FLAGS	0
+#endif
+
 #define NO_TOKEN	UINT64_MAX
 #define OPTIONS_V1_SIZE	(offsetof(struct pmcd_options, cpus) + sizeof(const char *))
 
@@ -22,7 +28,7 @@ _Static_assert(sizeof(struct pmcd_private) <= 4096, "it must fit into the smalle
 
 static uint64_t own_token(void)
 {
-	static uint64_t last_token;
+	static unsigned long last_token;
 
 	if (pmcd__token == NO_TOKEN)
 		pmcd__token = __atomic_add_fetch(&last_token, 1, __ATOMIC_RELAXED);
@@ -82,7 +88,7 @@ static int configure(struct pmcd_private *private, const char *events,
 	if (private->fd < 0)
 		return pmcd_explain_device(errno);
 
-	config.flags = options.flags;
+	config.flags = options.flags | READER_FLAGS;
 	config.scope = options.scope;
 	config.nr_events = private->events.count;
 	config.events = (uintptr_t)private->events.events;

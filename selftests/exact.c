@@ -54,10 +54,13 @@ static __attribute__((noipa)) struct sample measure_with_perf(struct pmcd *set, 
 
 TEST(perf_agrees)
 {
-	int fd = PERF_OPEN(-1, PERF_GENERIC(INSTRUCTIONS));
 	struct pmcd *set = open_set("instructions", NULL);
 	uint64_t ours[2], theirs[2];
+	int fd;
 
+	if (!perf_has_driver())
+		SKIP(return, "perf has no driver");
+	fd = PERF_OPEN(-1, PERF_GENERIC(INSTRUCTIONS));
 	ours[0] = measure_with_perf(set, fd, 1000, &theirs[0]).counts[0];
 	ours[1] = measure_with_perf(set, fd, 5001000, &theirs[1]).counts[0];
 	EXPECT_EQ(10000000, ours[1] - ours[0]);

@@ -49,8 +49,11 @@ TEST(it_is_refused_while_another_set_exists)
 
 TEST(it_is_refused_while_perf_has_pinned_an_event)
 {
-	int fd = PERF_OPEN(1, PERF_GENERIC(CPU_CYCLES), .pinned = 1);
+	int fd;
 
+	if (!perf_has_driver())
+		SKIP(return, "perf has no driver");
+	fd = PERF_OPEN(1, PERF_GENERIC(CPU_CYCLES), .pinned = 1);
 	EXPECT_EQ(-EBUSY, try_open(WORK, EXCLUSIVE));
 	EXPECT_ERROR_SAYS("perf");
 	close(fd);

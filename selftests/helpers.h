@@ -21,8 +21,8 @@
 #include "kselftest_harness.h"
 #include "module/commands.h"
 
-#if defined(__aarch64__)
-#include "arch/arm64.h"
+#if defined(__aarch64__) || defined(__arm__)
+#include "arch/arm.h"
 #elif defined(__x86_64__)
 #include "arch/x86.h"
 #endif

@@ -60,7 +60,7 @@ static void *open_or_use(void *set)
 	struct pmcd *old = *(struct pmcd **)set;
 
 	if (old)
-		return (void *)work_of(MEASURE(old, spin(10)));
+		return (void *)(long)work_of(MEASURE(old, spin(10)));
 	*(struct pmcd **)set = open_set(WORK, NULL);
 	return NULL;
 }

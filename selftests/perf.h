@@ -34,6 +34,13 @@ static inline int perf_open(int cpu, struct perf_event_attr attr)
 	return fd;
 }
 
+static inline bool perf_has_driver(void)
+{
+	int fd = perf_try_open(-1, (struct perf_event_attr){ PERF_GENERIC(CPU_CYCLES) });
+
+	return fd >= 0 ? !close(fd) : errno != ENOENT;
+}
+
 /* All zeros for a pinned event that found no counter. */
 static inline struct perf_reading perf_read(int fd)
 {
@@ -52,7 +59,7 @@ static inline unsigned int perf_take_all(int cpu, struct perf_event_attr event, 
 	event.pinned = 1;
 	for (;;) {
 		fds[count] = perf_try_open(cpu, event);
-		if (fds[count] < 0 && errno == EBUSY)
+		if (fds[count] < 0 && (errno == EBUSY || errno == ENOENT))
 			return count;
 		MUST(fds[count]);
 		if (!read(fds[count], &reading, sizeof(reading)))
@@ -73,10 +80,11 @@ static inline unsigned int perf_room_for(int cpu, struct perf_event_attr event)
 	return count;
 }
 
-/* Cycles can use a fixed counter and every general one. */
+/* Falls if any counter is kept from perf. */
 static inline unsigned int perf_room(int cpu)
 {
-	return perf_room_for(cpu, (struct perf_event_attr){ PERF_GENERIC(CPU_CYCLES) });
+	return perf_room_for(cpu, (struct perf_event_attr){ PERF_GENERIC(CPU_CYCLES) }) +
+	       perf_room_for(cpu, (struct perf_event_attr){ PERF_WORK });
 }
 
 #endif

@@ -18,6 +18,8 @@ FIXTURE_VARIANT_ADD(power, with_perf) { true };
 
 FIXTURE_SETUP(power)
 {
+	if (variant->with_perf && !perf_has_driver())
+		SKIP(return, "perf has no driver");
 	self->thread = open_set(WORK ",cycles", NULL);
 	self->cpus = open_set(WORK, OPTIONS(.scope = PMCD_SCOPE_CPUS));
 	if (variant->with_perf)

@@ -75,8 +75,12 @@ static void *measure_often(void *units)
 	while (migrated >= 0 && (migrated < 20 || now_ms() < end)) {
 		struct sample sample = MEASURE(set, work((long)units));
 
-		migrated = work_of(sample) == (long)units ?
-			   migrated + !!(sample.flags & PMCD_MIGRATED) : -1;
+		migrated += !!(sample.flags & PMCD_MIGRATED);
+		if (work_of(sample) != (long)units) {
+			warnx("%lld in place of %ld, with flags %u: %s", (long long)work_of(sample),
+			      (long)units, sample.flags, pmcd_error());
+			migrated = -1;
+		}
 	}
 	__atomic_sub_fetch(&workers_left, 1, __ATOMIC_RELAXED);
 	return (void *)migrated;
@@ -87,6 +91,7 @@ TEST(samples_are_exact_while_threads_are_pushed_about)
 	pthread_t threads[3];
 	cpu_set_t cpus;
 
+	move_to(0);
 	workers_left = ARRAY_SIZE(threads);
 	for (long i = 0; i < ARRAY_SIZE(threads); i++)
 		threads[i] = start_thread(measure_often, (void *)(i + 1));

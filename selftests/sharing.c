@@ -51,15 +51,17 @@ TEST(many_processes_and_threads_count_at_once)
 
 TEST(sets_of_one_event_share_a_counter_and_keep_their_own_totals)
 {
-	unsigned int free_for_perf = perf_room(0);
+	unsigned int beside_one = 0;
 	struct pmcd *sets[100];
 	uint64_t totals[100];
 
 	for (size_t i = 0; i < ARRAY_SIZE(sets); i++) {
 		sets[i] = open_set("cycles," WORK, NULL);
+		if (!i)
+			beside_one = perf_room(0);
 		work(1);
 	}
-	EXPECT_LE(free_for_perf - 2, perf_room(0));
+	EXPECT_EQ(beside_one, perf_room(0));
 	for (size_t i = 0; i < ARRAY_SIZE(sets); i++) {
 		uint64_t counts[2];
 

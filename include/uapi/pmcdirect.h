@@ -34,7 +34,6 @@
  * enum pmcd_reason - why a request was refused, and the errno that goes with it
  * @PMCD_REASON_NONE: the errno says it all
  * @PMCD_REASON_NO_PMU: ENODEV; the CPU has no counters of a supported kind
- * @PMCD_REASON_NO_DRIVER: ENODEV; perf has no driver to take counters from
  * @PMCD_REASON_CPU_OFFLINE: ENXIO; a chosen CPU is offline or does not exist
  * @PMCD_REASON_EVENT_INVALID: EINVAL; no CPU of this architecture could mean that
  * @PMCD_REASON_EVENT_MISSING: EOPNOTSUPP; the CPU does not implement the event
@@ -57,25 +56,24 @@
 enum pmcd_reason {
 	PMCD_REASON_NONE		= 0,
 	PMCD_REASON_NO_PMU		= 1,
-	PMCD_REASON_NO_DRIVER		= 2,
-	PMCD_REASON_CPU_OFFLINE		= 3,
-	PMCD_REASON_EVENT_INVALID	= 4,
-	PMCD_REASON_EVENT_MISSING	= 5,
-	PMCD_REASON_EVENT_UNLISTED	= 6,
-	PMCD_REASON_NO_COUNTER		= 7,
-	PMCD_REASON_PMU_TAKEN		= 8,
-	PMCD_REASON_PMU_SHARED		= 9,
-	PMCD_REASON_DENIED_KERNEL	= 10,
-	PMCD_REASON_DENIED_SCOPE	= 11,
-	PMCD_REASON_DENIED_EXCLUSIVE	= 12,
-	PMCD_REASON_TOO_MANY_SETS	= 13,
-	PMCD_REASON_DENIED_SIBLING	= 14,
-	PMCD_REASON_EVENT_AMBIGUOUS	= 15,
-	PMCD_REASON_EVENT_NEEDS_PERF	= 16,
-	PMCD_REASON_PERF_IN_USE		= 17,
-	PMCD_REASON_PERF_UNLOCKABLE	= 18,
-	PMCD_REASON_READS_DISABLED	= 19,
-	PMCD_REASON_EVENT_UNPLACED	= 20,
+	PMCD_REASON_CPU_OFFLINE		= 2,
+	PMCD_REASON_EVENT_INVALID	= 3,
+	PMCD_REASON_EVENT_MISSING	= 4,
+	PMCD_REASON_EVENT_UNLISTED	= 5,
+	PMCD_REASON_NO_COUNTER		= 6,
+	PMCD_REASON_PMU_TAKEN		= 7,
+	PMCD_REASON_PMU_SHARED		= 8,
+	PMCD_REASON_DENIED_KERNEL	= 9,
+	PMCD_REASON_DENIED_SCOPE	= 10,
+	PMCD_REASON_DENIED_EXCLUSIVE	= 11,
+	PMCD_REASON_TOO_MANY_SETS	= 12,
+	PMCD_REASON_DENIED_SIBLING	= 13,
+	PMCD_REASON_EVENT_AMBIGUOUS	= 14,
+	PMCD_REASON_EVENT_NEEDS_PERF	= 15,
+	PMCD_REASON_PERF_IN_USE		= 16,
+	PMCD_REASON_PERF_UNLOCKABLE	= 17,
+	PMCD_REASON_READS_DISABLED	= 18,
+	PMCD_REASON_EVENT_UNPLACED	= 19,
 };
 
 /**
@@ -170,13 +168,14 @@ enum pmcd_scope {
 #define PMCD_EXCLUSIVE		(1U << 0)	/* nobody else may count on the set's CPUs */
 #define PMCD_CHILDREN		(1U << 1)	/* process scope: future descendants too */
 #define PMCD_CHECK_ONLY		(1U << 2)	/* only ask whether the CPUs have the events */
+#define PMCD_READER_32_BITS	(1U << 3)	/* the reader sees only that much of a counter */
 
 #define PMCD_READS_BY_SYSCALL	(1U << 0)	/* the set cannot be read inline */
 
 /**
  * struct pmcd_config - makes a file into a set, once, and starts counting
  * @size: sizeof(struct pmcd_config)
- * @flags: PMCD_EXCLUSIVE, PMCD_CHILDREN, PMCD_CHECK_ONLY
+ * @flags: PMCD_EXCLUSIVE, PMCD_CHILDREN, PMCD_CHECK_ONLY, PMCD_READER_32_BITS
  * @scope: an enum pmcd_scope
  * @nr_events: from 1 to PMCD_MAX_EVENTS
  * @events: the address of that many struct pmcd_event
@@ -299,7 +298,7 @@ struct pmcd_holders {
 	__aligned_u64 holders;
 };
 
-/* On arm64, slot n is PMEVCNTR<n>_EL0, except for this one. */
+/* On Arm, slot n is event counter n, except for this one. */
 #define PMCD_ARM_CYCLE_SLOT	31
 /* On x86, a slot is RDPMC's operand, except for this one. */
 #define PMCD_X86_TSC_SLOT	0xffffffff

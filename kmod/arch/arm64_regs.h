@@ -1,34 +1,34 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The registers of PMUv3. */
+/* Part of arm_regs.h: PMUv3 as a 64-bit kernel sees it. */
 #ifndef PMCD_ARM64_REGS_H
 #define PMCD_ARM64_REGS_H
 
 #include <asm/sysreg.h>
+#include <asm/virt.h>
 
-#include "backend.h"
+#define PMCR			pmcr_el0
+#define PMCNTENSET		pmcntenset_el0
+#define PMCNTENCLR		pmcntenclr_el0
+#define PMOVSCLR		pmovsclr_el0
+#define PMOVS			pmovsset_el0
+#define PMUSERENR		pmuserenr_el0
+#define PMINTENCLR		pmintenclr_el1
 
-#define NR_SLOTS		32
-#define CYCLE_SLOT		PMCD_ARM_CYCLE_SLOT
-#define GENERAL_SLOTS		GENMASK(CYCLE_SLOT - 1, 0)
-
-#define PMUVER_SHIFT		8
-#define PMUVER_V3		0x1
 #define PMUVER_V3P1		0x4
 #define PMUVER_V3P5		0x6
 #define PMUVER_OTHER		0xf
-
-#define PMCR_ENABLE		BIT(0)
 
 #define PMUSERENR_INCREMENT	BIT(1)
 #define PMUSERENR_READ_CYCLES	BIT(2)
 #define PMUSERENR_READ_EVENTS	BIT(3)
 #define PMUSERENR_PER_COUNTER	BIT(4)
 
-#define PMEVTYPER_EVENT		GENMASK(15, 0)
-#define PMEVTYPER_EVENT_V3	GENMASK(9, 0)
+#define READERS_CAN_WRITE	false
+/* It is wide, and of no use for anything else. */
+#define PREFER_CYCLE_SLOT	true
 
-#define EVENT_SW_INCR		0x00
-#define EVENT_CPU_CYCLES	0x11
+#define read_pmu(name)		read_sysreg(name)
+#define write_pmu(value, name)	write_sysreg(value, name)
 
 /* Register numbers are part of the instruction. PMSELR_EL0 would not be NMI-safe. */
 #define SWITCH_SLOT(slot, general, cycle) do {						\
@@ -77,64 +77,45 @@ static inline void write_type(unsigned int slot, u64 value)
 	SWITCH_SLOT(slot, WRITE_TYPE, write_sysreg(value & ~PMEVTYPER_EVENT, pmccfiltr_el0));
 }
 
-/* The barriers keep a counter from running while it is half set up, or being saved. */
-static inline void start_slots(unsigned long slots)
+static inline unsigned long user_access_for(unsigned int access, unsigned long without_us)
 {
-	isb();
-	write_sysreg(slots, pmcntenset_el0);
+	unsigned long value = without_us;
+
+	if (access & PMCD_ACCESS_INCREMENT)
+		value |= PMUSERENR_INCREMENT;
+	if (access & PMCD_ACCESS_READ) {
+		value |= PMUSERENR_READ_CYCLES | PMUSERENR_READ_EVENTS;
+		/* With that, all counters but perf's would read as zero. */
+		value &= ~PMUSERENR_PER_COUNTER;
+	}
+	return value;
 }
 
-static inline void stop_slots(unsigned long slots)
+/* When the kernel runs at EL2, EL1 is its guests. */
+static inline u64 kernel_mode_filter(void)
 {
-	write_sysreg(slots, pmcntenclr_el0);
-	isb();
+	return is_kernel_in_hyp_mode() ? PMEVTYPER_HYP | PMEVTYPER_NOT_KERNEL : 0;
 }
 
-static inline unsigned long started_slots(void)
+static inline void identify_core(struct arm_core *core)
 {
-	return read_sysreg(pmcntenset_el0);
-}
+	unsigned int version = read_sysreg(id_aa64dfr0_el1) >> 8 & 0xf;
+	u64 low, high;
 
-static inline unsigned long overflowed_slots(void)
-{
-	return read_sysreg(pmovsset_el0);
-}
+	if (!version || version == PMUVER_OTHER)
+		return;
 
-static inline void set_overflowed(unsigned long slots)
-{
-	write_sysreg(slots, pmovsset_el0);
-}
+	core->version = 3;
+	core->general_bits = version >= PMUVER_V3P5 ? 64 : 32;
+	core->cycle_bits = 64;
+	core->last_event = version >= PMUVER_V3P1 ? 0xffff : 0x3ff;
 
-static inline void clear_overflowed(unsigned long slots)
-{
-	write_sysreg(slots, pmovsclr_el0);
-}
-
-static inline void mask_interrupts(unsigned long slots)
-{
-	write_sysreg(slots, pmintenclr_el1);
-}
-
-static inline void set_pmu_enabled(bool enabled)
-{
-	sysreg_clear_set(pmcr_el0, PMCR_ENABLE, enabled ? PMCR_ENABLE : 0);
-	isb();
-}
-
-static inline u64 read_user_access(void)
-{
-	return read_sysreg(pmuserenr_el0);
-}
-
-/* The return to user mode synchronises it. */
-static inline void write_user_access(u64 value)
-{
-	write_sysreg(value, pmuserenr_el0);
-}
-
-static inline unsigned int read_pmu_version(void)
-{
-	return read_sysreg(id_aa64dfr0_el1) >> PMUVER_SHIFT & 0xf;
+	low = read_sysreg(pmceid0_el0);
+	high = read_sysreg(pmceid1_el0);
+	core->has[0] = lower_32_bits(low) | high << 32;
+	core->has[1] = upper_32_bits(low) | (u64)upper_32_bits(high) << 32;
+	core->lacks[0] = ~core->has[0];
+	core->lacks[1] = ~core->has[1];
 }
 
 #endif

@@ -155,6 +155,13 @@ struct arm_pmu *pmcd_lease_find_pmu(int cpu)
 	return pmu;
 }
 
+/* A hypervisor may have kept some, and with SMT the cycle counter may mislead. */
+unsigned long pmcd_lease_usable_slots(const struct arm_pmu *pmu)
+{
+	return arm_pmu_to_slots(arm_pmu_indices(pmu)) &
+	       ~(arm_pmu_avoids_pmccntr(pmu) ? BIT(PMCD_ARM_CYCLE_SLOT) : 0);
+}
+
 /* Asks the driver, so that names and modes mean here what they mean to perf. */
 int pmcd_lease_encode(int cpu, const struct pmcd_event *event, u64 *code)
 {
@@ -191,23 +198,28 @@ int pmcd_lease_evict(int cpu)
 	return 0;
 }
 
-/* From now on perf places no event on @slots, and may on all others. */
-void pmcd_lease_hide(unsigned long slots)
+/* From now on perf places no event on @slots, or with @all on any. */
+void pmcd_lease_hide(struct arm_pmu *pmu, unsigned long slots, bool all)
 {
-	__this_cpu_write(hidden_indices, arm_pmu_to_indices(slots));
+	if (pmu)
+		__this_cpu_write(hidden_indices,
+				 all ? arm_pmu_indices(pmu) : arm_pmu_to_indices(slots));
 }
 
 unsigned long pmcd_lease_perf_slots(struct arm_pmu *pmu)
 {
-	return arm_pmu_to_slots(this_cpu_ptr(pmu->hw_events)->used_mask[0]);
+	return pmu ? arm_pmu_to_slots(this_cpu_ptr(pmu->hw_events)->used_mask[0]) : 0;
 }
 
 unsigned long pmcd_lease_pinned_slots(struct arm_pmu *pmu)
 {
-	struct pmu_hw_events *events = this_cpu_ptr(pmu->hw_events);
+	struct pmu_hw_events *events;
 	unsigned long pinned = 0;
 	unsigned int index;
 
+	if (!pmu)
+		return 0;
+	events = this_cpu_ptr(pmu->hw_events);
 	for_each_set_bit(index, events->used_mask, ARMPMU_MAX_HWEVENTS) {
 		/* A chained pair is recorded at its upper half. */
 		struct perf_event *event = events->events[index] ?: events->events[index + 1];

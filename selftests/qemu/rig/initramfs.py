@@ -33,8 +33,8 @@ def add_files(arch: Arch, files: Sequence[Path], into: Path) -> None:
         target.chmod(0o755)
 
 
-def pack(scratch: Path, kernel: Kernel, files: Sequence[Path], command: str,
-         load: bool) -> Path:
+def pack(scratch: Path, kernel: Kernel, arch: Arch, files: Sequence[Path],
+         command: str, load: bool) -> Path:
     install("cpio")
     tree = scratch / "root"
     modules = tree / "lib/modules" / kernel.release
@@ -43,9 +43,9 @@ def pack(scratch: Path, kernel: Kernel, files: Sequence[Path], command: str,
         (tree / name).mkdir(parents=True)
     modules.mkdir(parents=True)
 
-    add_files(kernel.arch, files, tree / "usr/local/bin")
-    shutil.copy(busybox(kernel.arch), tree / "bin")
-    shutil.copy(build.programs(kernel.arch, "guest-init") /
+    add_files(arch, files, tree / "usr/local/bin")
+    shutil.copy(busybox(arch), tree / "bin")
+    shutil.copy(build.programs(arch, "guest-init") /
                 "selftests/qemu/init", tree)
     shutil.copy(ROOT / "selftests/qemu/setup.sh", tree / "etc")
     shutil.copy(build.modules(kernel, "module") / "kmod/pmcdirect.ko", modules)

@@ -10,7 +10,7 @@ from .host import cached, call, install
 from .table import SERIES, Arch, Series
 
 # Raise this when the contents of a cached directory change.
-RECIPE = 1
+RECIPE = 2
 
 
 def cross_package(tool: str, arch: Arch) -> str:
@@ -30,7 +30,7 @@ class Kernel:
                            self.fetch)
         self.image = self.root / "vmlinuz"
         self.headers = next(
-            self.root.glob(f"usr/src/linux-headers-*-{arch.flavour}"))
+            self.root.glob("usr/src/linux-headers-*/.config")).parent
         self.release = self.headers.name.removeprefix("linux-headers-")
         self.make_variables = [
             f"KDIR={self.headers}", f"ARCH={arch.kernel}",
@@ -40,7 +40,7 @@ class Kernel:
 
     def fetch(self, root: Path) -> None:
         archive = Archive(self.series.suite, self.arch.debian)
-        flavour = self.series.flavour_prefix + self.arch.flavour
+        flavour = self.series.flavour.format(self.arch.flavour)
         foreign = f":{self.arch.debian}"
 
         # Names with an ABI number vanish from mirrors; meta packages stay.
@@ -63,6 +63,8 @@ class Kernel:
         archive.unpack(root / "image", binary + foreign if binary else image)
         next(path for path in (root / "image").rglob("vmlinuz*")
              if not path.is_symlink()).rename(root / "vmlinuz")
+        for tree in (root / "image").rglob("bcm283*.dtb"):
+            shutil.copy(tree, root)
         shutil.rmtree(root / "image")
 
 

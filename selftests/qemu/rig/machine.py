@@ -2,6 +2,7 @@
 """Boot a guest, run one command in it, and judge how the kernel fared."""
 
 import re
+import shutil
 import subprocess
 import tempfile
 import threading
@@ -10,9 +11,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from . import RigError, emulator, initramfs
-from .host import install
+from .host import call, install
 from .kernel import Kernel
-from .table import DEFAULT_SERIES, GUESTS, SERIES
+from .table import DEFAULT_SERIES, GUESTS, SERIES, Guest
 
 Sink = Callable[[bytes], object]
 
@@ -36,31 +37,55 @@ class Machine:
     def __str__(self) -> str:
         return f"{self.guest}, Linux {self.series}{', exact' * self.exact}"
 
-    def qemu_command(self, kernel: Kernel, root: Path) -> list[str]:
-        guest = GUESTS[self.guest]
+    def hardware(self, guest: Guest) -> list[str]:
         install(guest.arch.qemu_package)
+        if self.exact and not guest.counts_exactly:
+            raise RigError(f"{guest.name} does not boot with --exact")
         return [
-            "setpriv", "--pdeathsig", "KILL",
             *([str(emulator.with_pmu_model()), "-device",
                f"x86-pmu,{guest.pmu_model}"] if guest.pmu_model
               else [guest.arch.qemu]),
-            "-nodefaults", "-display", "none", "-no-reboot",
-            "-serial", "stdio", "-M", guest.machine, "-cpu", guest.cpu,
-            "-m", "1024", "-smp", str(self.cpus or (1 if self.exact else 2)),
+            "-nodefaults", "-display", "none", "-M", guest.machine,
+            "-cpu", guest.cpu, "-m", "1024",
+            "-smp", str(guest.board_cpus or self.nr_cpus(guest)),
             *(["-icount", f"shift={guest.arch.time_shift},sleep=off"]
-              if self.exact else ["-accel", f"tcg,thread={guest.threads}"]),
+              if self.exact else ["-accel", f"tcg,thread={guest.threads}"])]
+
+    def nr_cpus(self, guest: Guest) -> int:
+        return self.cpus or (1 if self.exact else guest.board_cpus or 2)
+
+    def device_tree(self, guest: Guest, kernel: Kernel, tree: Path) -> Path:
+        if guest.device_tree:
+            shutil.copy(kernel.root / guest.device_tree, tree)
+        else:
+            call(*self.hardware(guest), "-M", f"dumpdtb={tree}")
+        if guest.without_nodes:
+            install("device-tree-compiler")
+            call("fdtput", "--remove", tree, *guest.without_nodes)
+        return tree
+
+    def qemu_command(self, kernel: Kernel, root: Path) -> list[str]:
+        guest = GUESTS[self.guest]
+        tree = root.with_name("tree.dtb")
+        return [
+            "setpriv", "--pdeathsig", "KILL", *self.hardware(guest),
+            "-no-reboot", "-serial", "stdio",
+            *(["-dtb", str(self.device_tree(guest, kernel, tree))]
+              if guest.device_tree or guest.without_nodes else []),
             "-kernel", str(kernel.image), "-initrd", str(root),
             # init forwards the log; only a dying kernel writes by itself.
             "-append", f"console={guest.arch.console} loglevel=1 panic=-1 "
-            f"oops=panic cryptomgr.notests {guest.kernel_options}"]
+            f"oops=panic cryptomgr.notests nr_cpus={self.nr_cpus(guest)} "
+            f"{guest.kernel_options}"]
 
     def run(self, command: str, files: Sequence[Path], out: Sink,
             err: Sink) -> int:
         """Return the command's status, or raise if the guest misbehaved."""
-        kernel = Kernel(GUESTS[self.guest].arch, SERIES[self.series])
+        guest = GUESTS[self.guest]
+        kernel = Kernel(guest.arch, SERIES[self.series])
         with tempfile.TemporaryDirectory(prefix="pmcdirect-") as scratch:
-            root = initramfs.pack(Path(scratch), kernel, files, command,
-                                  self.load)
+            root = initramfs.pack(Path(scratch), kernel, guest.programs_arch,
+                                  files, command, self.load)
             with subprocess.Popen(self.qemu_command(kernel, root),
                                   stdin=subprocess.DEVNULL,
                                   stdout=subprocess.PIPE,

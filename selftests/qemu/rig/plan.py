@@ -44,6 +44,34 @@ def arm64_max(series: str) -> list[Boot]:
     ]
 
 
+def boards(series: str) -> list[Boot]:
+    no_hotplug = tuple(name for name in COMMON if name != "power")
+    no_driver = (
+        "exclusive.it_is_refused_while_perf_has_pinned_an_event",
+        "power.power.with_perf.hotplug", "power.power.with_perf.hibernation",
+        "power.power.with_perf.suspend")
+    # QEMU's boards do not connect the PMU's interrupt.
+    no_interrupt = tuple(f"beside_perf.perf.sampling_{order}.both_are_right"
+                         for order in ("first", "second"))
+    no_user_reads = tuple(
+        f"beside_perf.perf.user_reads_{order}.{case}"
+        for order in ("first", "second") for case in (
+            "both_are_right", "we_go_on_when_perf_ends",
+            "perf_goes_on_when_we_end"))
+    return [
+        Boot(Machine("raspi3", series), no_hotplug),
+        Boot(Machine("raspi2", series),
+             (*no_hotplug, "armv7", "arm_reads", "beside_perf"),
+             no_interrupt + no_user_reads),
+        Boot(Machine("armv7-nodriver", series),
+             (*COMMON, "armv7", "arm_reads"), no_driver),
+        Boot(Machine("armv7-nodriver", series, exact=True), ("exact",),
+             ("exact.perf_agrees",)),
+        Boot(Machine("arm64-nodriver", series), COMMON, no_driver),
+        Boot(Machine("arm64-compat", series), (*ALONE, "names", "arm_reads")),
+    ]
+
+
 def x86(guest: str, series: str, *slow: str) -> list[Boot]:
     return [
         Boot(Machine(guest, series),
@@ -71,10 +99,11 @@ QUICK = [
     *arm64("6.1", "wraps", "arm64_hour"), *arm64("7.3"), *arm64_max("7.3"),
     *x86("x86-intel", "6.1"), *x86("x86-amd", "7.3"), *odd_x86("6.1"),
     Boot(Machine("x86-intel-v6", "7.3"), ("x86_v6",)),
+    *boards("6.1"), Boot(Machine("arm64-a76", "7.3-16k"), ALONE),
 ]
 ALL = [
     *QUICK, *arm64("6.12", "wraps", "arm64_hour"), *arm64("6.1-rt"),
     *arm64_max("6.1"), *x86("x86-intel", "7.3", "wraps"),
     *x86("x86-amd", "6.1"), *x86("x86-intel", "6.12"),
-    *x86("x86-amd", "6.1-rt"), *odd_x86("7.3"),
+    *x86("x86-amd", "6.1-rt"), *odd_x86("7.3"), *boards("6.12"),
 ]

@@ -22,7 +22,7 @@ class Series:
     name: str
     suite: str
     compiler: str
-    flavour_prefix: str = ""
+    flavour: str = "{}"
 
 
 @dataclass(frozen=True)
@@ -35,19 +35,33 @@ class Guest:
     kernel_options: str = ""
     # Stock QEMU for x86 is safe only with one: see pmu_model/stale_int3.c.
     threads: str = "multi"
+    # A board has its own number of CPUs, and its device tree is the kernel's.
+    board_cpus: int = 0
+    device_tree: str = ""
+    without_nodes: tuple[str, ...] = ()
+    # If it is not the kernel's.
+    user_arch: Arch | None = None
+    counts_exactly: bool = True
+
+    @property
+    def programs_arch(self) -> Arch:
+        return self.user_arch or self.arch
 
 
 ARM64 = Arch("arm64", "arm64", "aarch64-linux-gnu", "arm64",
              "qemu-system-aarch64", "qemu-system-arm", "ttyAMA0")
+ARM = Arch("armhf", "arm", "arm-linux-gnueabihf", "armmp",
+           "qemu-system-arm", "qemu-system-arm", "ttyAMA0")
 # Two nanoseconds make the TSC agree with the model's reference cycles.
 X86 = Arch("amd64", "x86", "x86_64-linux-gnu", "amd64",
            "qemu-system-x86_64", "qemu-system-x86", "ttyS0", 1)
 
 SERIES = {series.name: series for series in (
     Series("6.1", "bookworm", "gcc-12"),
-    Series("6.1-rt", "bookworm", "gcc-12", "rt-"),
+    Series("6.1-rt", "bookworm", "gcc-12", "rt-{}"),
     Series("6.12", "trixie", "gcc-14"),
     Series("7.3", "trixie-backports", "gcc-14"),
+    Series("7.3-16k", "trixie-backports", "gcc-14", "{}-16k"),
 )}
 DEFAULT_SERIES = "6.1"
 
@@ -74,6 +88,18 @@ GUESTS = {guest.name: guest for guest in (
     Guest("arm64", ARM64, "virt", "cortex-a72"),
     # PMUv3p5 has 64-bit event counters, and here the kernel runs at EL2.
     Guest("arm64-max", ARM64, "virt,virtualization=on", "max,pauth-impdef=on"),
+    Guest("arm64-a76", ARM64, "virt", "cortex-a76"),
+    Guest("arm64-compat", ARM64, "virt", "cortex-a72", user_arch=ARM),
+    Guest("arm64-nodriver", ARM64, "virt", "cortex-a72",
+          without_nodes=("/pmu",)),
+    Guest("armv7-nodriver", ARM, "virt,highmem=off", "cortex-a15"),
+    # Bluetooth would keep the serial line for itself.
+    Guest("raspi3", ARM64, "raspi3b", "cortex-a53", board_cpus=4,
+          kernel_options="console=ttyAMA1",
+          device_tree="bcm2837-rpi-3-b.dtb",
+          without_nodes=("/soc/serial@7e201000/bluetooth",)),
+    Guest("raspi2", ARM, "raspi2b", "cortex-a7", board_cpus=4,
+          device_tree="bcm2836-rpi-2-b.dtb", counts_exactly=False),
 
     intel("x86-intel", 0x5e, "version=4"),
     intel("x86-intel-nehalem", 0x1a, "version=3,full-width=off"),

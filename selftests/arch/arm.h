@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the selftests need to know about arm64. */
-#ifndef SELFTESTS_ARM64_H
-#define SELFTESTS_ARM64_H
+/* What the selftests need to know about Arm, in either instruction set. */
+#ifndef SELFTESTS_ARM_H
+#define SELFTESTS_ARM_H
 
 /* SW_INCR happens only when asked for, so its count is known on any number of CPUs. */
 #define WORK			"r0"
@@ -18,11 +18,17 @@
 
 #define BARE_READ_SIGNAL	SIGILL
 
+#ifdef __aarch64__
+#define INCREMENT		"msr pmswinc_el0, %0; isb"
+#else
+#define INCREMENT		"mcr p15, 0, %0, c9, c12, 4; isb"
+#endif
+
 /* Needs a set that counts WORK, which is what allows the instruction. */
 static inline void work(unsigned int units)
 {
 	while (units--)
-		asm volatile("msr pmswinc_el0, %0; isb" : : "r" (0x7fffffffUL));
+		asm volatile(INCREMENT : : "r" (0x7fffffffUL));
 }
 
 static inline uint64_t work_in(uint64_t count)
@@ -31,17 +37,14 @@ static inline uint64_t work_in(uint64_t count)
 }
 
 /* Exactly two instructions for each turn. */
-static inline __attribute__((always_inline)) void spin(uint64_t turns)
+static inline __attribute__((always_inline)) void spin(unsigned long turns)
 {
-	asm volatile("1: subs %0, %0, #1; b.ne 1b" : "+r" (turns) : : "cc");
+	asm volatile("1: subs %0, %0, #1; bne 1b" : "+r" (turns) : : "cc");
 }
 
 static inline uint64_t bare_read(void)
 {
-	uint64_t value;
-
-	asm volatile("mrs %0, pmccntr_el0" : "=r" (value));
-	return value;
+	return pmcd__read_slot(PMCD_ARM_CYCLE_SLOT);
 }
 
 /* The index in perf's page, less one, is a slot. */

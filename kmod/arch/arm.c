@@ -1,41 +1,51 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The backend for Arm's PMUv3. It programs the slots that it leases from perf. */
+/*
+ * The backend for Arm's PMUv2 and PMUv3. It programs its slots itself, and leases
+ * them from perf if that has a driver.
+ */
+#include <linux/bitfield.h>
 #include <linux/cpu_pm.h>
+#include <linux/delay.h>
 #include <linux/kprobes.h>
 #include <linux/smp.h>
 
-#include "arm64_regs.h"
 #include "arm_lease.h"
-
-/* PMCEID lists this many events from 0, and as many from the extended base. */
-#define NR_LISTED_EVENTS	0x40
-#define EXTENDED_EVENTS		0x4000
+#include "arm_regs.h"
 
 /**
  * struct arm_cpu - our part of one CPU's PMU
- * @pmu: perf's driver for it, once it has been looked up
+ * @core: what it has, once @core.slots is set
+ * @pmu: perf's driver for it, if there is one
+ * @found_control: PMCR before we had any slot
  * @taken: the slots that we count on, or are about to
  * @programmed: those of them that perf has left and we have set up
+ * @tampered: those whose users have yet to learn that a reader changed them
  * @exclusive: whether all others are hidden from perf as well
  * @access: the PMCD_ACCESS_* in force
- * @perf_access: while there are any, what PMUSERENR_EL0 would hold without us
+ * @perf_access: while there are any, what PMUSERENR would hold without us
  * @asleep: whether @before_sleep is in use
  * @before_sleep: what a deep idle state or suspend loses
- * @slots: for each programmed slot, its event, and what was there before
+ * @slots: for each programmed slot, its event, what was there before, and an
+ *	overflow flag that the register has lost
  */
 struct arm_cpu {
+	struct arm_core core;
 	struct arm_pmu *pmu;
+	unsigned long found_control;
 	unsigned long taken;
 	unsigned long programmed;
+	unsigned long tampered;
 	bool exclusive;
 	unsigned int access;
-	u64 perf_access;
+	unsigned long perf_access;
 	bool asleep;
 	struct pmcd_arm_saved before_sleep;
 	struct {
 		u64 type;
 		u64 found_type;
 		u64 found_count;
+		bool found_started;
+		bool overflowed;
 	} slots[NR_SLOTS];
 };
 
@@ -44,39 +54,20 @@ static DEFINE_PER_CPU(struct arm_cpu, arm_cpus);
 /* The slots that every kind of core has. Reading one that is absent is undefined. */
 static unsigned long common_slots = ULONG_MAX;
 
-static unsigned long slots_of(const struct arm_pmu *pmu)
-{
-	return arm_pmu_to_slots(arm_pmu_indices(pmu));
-}
-
-static unsigned int general_bits(const struct arm_pmu *pmu)
-{
-	return pmu->pmuver >= PMUVER_V3P5 ? 64 : 32;
-}
-
 /* perf's NMI may do this too at any point, but leaves things as it found them. */
 static void arm_set_access(unsigned int access)
 {
 	struct arm_cpu *cpu = this_cpu_ptr(&arm_cpus);
-	u64 value;
 
 	if (access == cpu->access)
 		return;
 	if (!cpu->access)
-		cpu->perf_access = read_user_access();
+		cpu->perf_access = read_pmu(PMUSERENR);
 	barrier();
 	cpu->access = access;
 	barrier();
-
-	value = cpu->perf_access;
-	if (access & PMCD_ACCESS_INCREMENT)
-		value |= PMUSERENR_INCREMENT;
-	if (access & PMCD_ACCESS_READ) {
-		value |= PMUSERENR_READ_CYCLES | PMUSERENR_READ_EVENTS;
-		/* With that, all counters but perf's would read as zero. */
-		value &= ~PMUSERENR_PER_COUNTER;
-	}
-	write_user_access(value);
+	/* The return to user mode synchronises it. */
+	write_pmu(user_access_for(access, cpu->perf_access), PMUSERENR);
 }
 
 /*
@@ -88,6 +79,7 @@ static void arm_set_access(unsigned int access)
 void pmcd_arm_save(struct pmcd_arm_saved *saved)
 {
 	struct arm_cpu *cpu = this_cpu_ptr(&arm_cpus);
+	unsigned long overflowed;
 	unsigned int slot;
 
 	saved->access = cpu->access;
@@ -95,11 +87,14 @@ void pmcd_arm_save(struct pmcd_arm_saved *saved)
 	if (!cpu->programmed)
 		return;
 
-	saved->started = started_slots() & cpu->programmed;
+	saved->started = read_pmu(PMCNTENSET) & cpu->programmed;
 	stop_slots(saved->started);
-	for_each_set_bit(slot, &cpu->programmed, NR_SLOTS)
+	overflowed = read_pmu(PMOVS);
+	for_each_set_bit(slot, &cpu->programmed, NR_SLOTS) {
 		saved->counts[slot] = read_count(slot);
-	saved->overflowed = overflowed_slots() & cpu->programmed;
+		if (overflowed & BIT(slot))
+			cpu->slots[slot].overflowed = true;
+	}
 }
 
 void pmcd_arm_restore(const struct pmcd_arm_saved *saved)
@@ -113,11 +108,10 @@ void pmcd_arm_restore(const struct pmcd_arm_saved *saved)
 
 	for_each_set_bit(slot, &cpu->programmed, NR_SLOTS)
 		write_count(slot, saved->counts[slot]);
-	clear_overflowed(cpu->programmed);
-	set_overflowed(saved->overflowed);
+	write_pmu(cpu->programmed, PMOVSCLR);
 	start_slots(saved->started);
 	/* perf leaves the PMU off when it has no event of its own. */
-	set_pmu_enabled(true);
+	enable_pmu();
 }
 
 static int on_power_change(struct notifier_block *block, unsigned long change, void *data)
@@ -176,7 +170,7 @@ static int arm_init(void)
 	if (err)
 		return err;
 
-	err = register_kretprobe(&revoke_probe);
+	err = IS_ENABLED(CONFIG_ARM64) ? register_kretprobe(&revoke_probe) : -ENOENT;
 	revoke_probed = !err;
 	if (err && err != -ENOENT)
 		pr_info("no kretprobe (%d): do not clear kernel.perf_user_access while counting\n",
@@ -194,45 +188,53 @@ static void arm_exit(void)
 	pmcd_lease_exit();
 }
 
-static void get_pmu_version(void *version)
+static void identify_on_cpu(void *data)
 {
-	*(unsigned int *)version = read_pmu_version();
+	struct arm_core *core = data;
+
+	identify_core(core);
+	if (core->version)
+		core->slots = (BIT(FIELD_GET(PMCR_COUNTERS, read_pmu(PMCR))) - 1) | BIT(CYCLE_SLOT);
 }
 
-static struct arm_pmu *get_pmu(int cpu, struct pmcd_refusal *why)
+static int identify(int number, struct pmcd_refusal *why)
 {
-	struct arm_pmu *pmu = per_cpu(arm_cpus, cpu).pmu;
-	unsigned int version;
+	struct arm_cpu *cpu = per_cpu_ptr(&arm_cpus, number);
+	struct arm_core core = { };
+	struct arm_pmu *pmu;
 
-	if (pmu)
-		return pmu;
+	if (cpu->core.slots)
+		return 0;
 
-	smp_call_function_single(cpu, get_pmu_version, &version, true);
-	if (version < PMUVER_V3 || version == PMUVER_OTHER)
-		return ERR_PTR(pmcd_refuse(why, PMCD_REASON_NO_PMU));
+	smp_call_function_single(number, identify_on_cpu, &core, true);
+	if (!core.version)
+		return pmcd_refuse(why, PMCD_REASON_NO_PMU);
 
-	pmu = pmcd_lease_find_pmu(cpu);
-	if (pmu == ERR_PTR(-ENOENT))
-		return ERR_PTR(pmcd_refuse(why, PMCD_REASON_NO_DRIVER));
+	pmu = pmcd_lease_find_pmu(number);
 	if (!IS_ERR(pmu)) {
-		per_cpu(arm_cpus, cpu).pmu = pmu;
-		common_slots &= slots_of(pmu);
+		cpu->pmu = pmu;
+		core.slots &= pmcd_lease_usable_slots(pmu);
+	} else if (pmu != ERR_PTR(-ENOENT)) {
+		return PTR_ERR(pmu);
 	}
-	return pmu;
+	cpu->core = core;
+	common_slots &= core.slots;
+	return 0;
 }
 
 static int arm_describe(int cpu, struct pmcd_info *info)
 {
-	struct arm_pmu *pmu = get_pmu(cpu, &info->refusal);
+	const struct arm_core *core = &per_cpu(arm_cpus, cpu).core;
+	int err = identify(cpu, &info->refusal);
 
-	if (IS_ERR(pmu))
-		return PTR_ERR(pmu);
+	if (err)
+		return err;
 
-	strscpy(info->pmu, pmu->name, sizeof(info->pmu));
-	info->general_counters = hweight_long(slots_of(pmu) & GENERAL_SLOTS);
-	info->general_bits = general_bits(pmu);
-	info->fixed_counters = !arm_pmu_avoids_pmccntr(pmu);
-	info->fixed_bits = 64;
+	snprintf(info->pmu, sizeof(info->pmu), "arm_pmuv%u", core->version);
+	info->general_counters = hweight_long(core->slots & GENERAL_SLOTS);
+	info->general_bits = core->general_bits;
+	info->fixed_counters = !!(core->slots & BIT(CYCLE_SLOT));
+	info->fixed_bits = core->cycle_bits;
 	return 0;
 }
 
@@ -245,7 +247,7 @@ static int arm_holders(int cpu, struct pmcd_holder *holders)
 {
 	struct pmcd_refusal why;
 
-	if (IS_ERR(get_pmu(cpu, &why)))
+	if (identify(cpu, &why))
 		return 0;
 	holders->kind = PMCD_HOLDER_PERF;
 	smp_call_function_single(cpu, get_pinned, &holders->slots, true);
@@ -254,66 +256,29 @@ static int arm_holders(int cpu, struct pmcd_holder *holders)
 
 static int arm_engage(int cpu, struct pmcd_refusal *why)
 {
-	struct arm_pmu *pmu = get_pmu(cpu, why);
+	int err = identify(cpu, why);
 
-	return IS_ERR(pmu) ? PTR_ERR(pmu) : pmcd_lease_hook(pmu);
-}
-
-/* perf takes any raw code, and counts zeros if the core has no such event. */
-static enum pmcd_reason check_event(const struct arm_pmu *pmu, unsigned int number)
-{
-	const unsigned long *list = pmu->pmceid_bitmap;
-
-	if (pmu->pmuver < PMUVER_V3P1 && number > PMEVTYPER_EVENT_V3)
-		return PMCD_REASON_EVENT_MISSING;
-	if (number & EXTENDED_EVENTS) {
-		number &= ~EXTENDED_EVENTS;
-		list = pmu->pmceid_ext_bitmap;
-	}
-	if (number >= NR_LISTED_EVENTS)
-		return PMCD_REASON_EVENT_UNLISTED;
-	return test_bit(number, list) ? PMCD_REASON_NONE : PMCD_REASON_EVENT_MISSING;
+	if (err || !per_cpu(arm_cpus, cpu).pmu)
+		return err;
+	return pmcd_lease_hook(per_cpu(arm_cpus, cpu).pmu);
 }
 
 static int arm_resolve(struct pmcd_counter *counter, struct pmcd_refusal *why)
 {
-	const struct pmcd_event *event = &counter->event;
-	bool raw = event->type == PMCD_TYPE_RAW;
-	enum pmcd_reason reason;
-	unsigned int number;
-	int err;
+	const struct arm_cpu *cpu = per_cpu_ptr(&arm_cpus, counter->cpu);
 
-	if (raw && event->config > PMEVTYPER_EVENT)
-		return pmcd_refuse(why, PMCD_REASON_EVENT_INVALID);
-	if (event->type == PMCD_TYPE_CLOCK)
-		return pmcd_refuse(why, PMCD_REASON_EVENT_MISSING);
-
-	err = pmcd_lease_encode(counter->cpu, event, counter->code);
-	if (err == -ENOENT || err == -EOPNOTSUPP || err == -EINVAL)
-		return pmcd_refuse(why, PMCD_REASON_EVENT_MISSING);
-	if (err)
-		return err;
-
-	number = counter->code[0] & PMEVTYPER_EVENT;
-	if (number == EVENT_SW_INCR)
-		counter->access = PMCD_ACCESS_INCREMENT;
-
-	/* Where the driver chose an unlisted code, it knows this core. */
-	reason = check_event(per_cpu(arm_cpus, counter->cpu).pmu, number);
-	if (reason == PMCD_REASON_EVENT_UNLISTED && (!raw || event->flags & PMCD_EVENT_FORCE))
-		return 0;
-	return reason ? pmcd_refuse(why, reason) : 0;
+	return pmcd_arm_resolve(counter, &cpu->core, cpu->pmu, why);
 }
 
 static void update_lease(struct arm_cpu *cpu)
 {
-	pmcd_lease_hide(cpu->exclusive ? slots_of(cpu->pmu) : cpu->taken);
+	pmcd_lease_hide(cpu->pmu, cpu->taken, cpu->exclusive);
 }
 
 /**
  * struct claim - a request to a CPU, and its answer
  * @counter: what a slot is wanted for, or NULL if all of them are
- * @refused: there is none to be had
+ * @refused: there is none to be had, or it does not count
  * @occupied: it is ours now, but perf's event is still on it
  */
 struct claim {
@@ -324,16 +289,17 @@ struct claim {
 
 static unsigned long best_slots(struct arm_cpu *cpu, const struct pmcd_counter *counter)
 {
-	unsigned long slots = slots_of(cpu->pmu) & ~cpu->taken & ~pmcd_lease_pinned_slots(cpu->pmu);
+	unsigned long slots = cpu->core.slots & ~cpu->taken & ~pmcd_lease_pinned_slots(cpu->pmu);
+	bool cycles = (counter->code[0] & PMEVTYPER_EVENT) == EVENT_CPU_CYCLES;
+	unsigned long fixed = cycles ? slots & BIT(CYCLE_SLOT) : 0;
 
-	/* Even if perf is there: it is wide, and of no use for anything else. */
-	if ((counter->code[0] & PMEVTYPER_EVENT) == EVENT_CPU_CYCLES &&
-	    slots & BIT(CYCLE_SLOT) && !arm_pmu_avoids_pmccntr(cpu->pmu))
-		return BIT(CYCLE_SLOT);
+	/* Even if perf is there. */
+	if (fixed && PREFER_CYCLE_SLOT)
+		return fixed;
 
 	slots &= GENERAL_SLOTS;
 	slots = slots & common_slots ?: slots;
-	return slots & ~pmcd_lease_perf_slots(cpu->pmu) ?: slots;
+	return slots & ~pmcd_lease_perf_slots(cpu->pmu) ?: slots ?: fixed;
 }
 
 static void take_slots(void *data)
@@ -345,7 +311,7 @@ static void take_slots(void *data)
 	if (claim->counter)
 		slots = best_slots(cpu, claim->counter);
 	else
-		slots = pmcd_lease_pinned_slots(cpu->pmu) ? 0 : slots_of(cpu->pmu);
+		slots = pmcd_lease_pinned_slots(cpu->pmu) ? 0 : ULONG_MAX;
 	claim->refused = !slots;
 	if (claim->refused)
 		return;
@@ -361,25 +327,62 @@ static void take_slots(void *data)
 	claim->occupied = slots & pmcd_lease_perf_slots(cpu->pmu);
 }
 
+static void start_slot(unsigned int slot, u64 type)
+{
+	stop_slots(BIT(slot));
+	write_type(slot, type);
+	write_count(slot, 0);
+	write_pmu(BIT(slot), PMOVSCLR);
+	start_slots(BIT(slot));
+	enable_pmu();
+}
+
+/* Firmware can forbid counting, and no register tells. Some events are sure to happen. */
+static bool seems_to_count(unsigned int slot, unsigned int event)
+{
+	if (event != EVENT_CPU_CYCLES && event != EVENT_INST_RETIRED)
+		return true;
+	start_slot(slot, event | kernel_mode_filter());
+	udelay(1);
+	return read_count(slot);
+}
+
 static void program_slot(void *data)
 {
 	struct arm_cpu *cpu = this_cpu_ptr(&arm_cpus);
-	struct pmcd_counter *counter = data;
-	unsigned int slot = counter->slot;
+	struct claim *claim = data;
+	unsigned int slot = claim->counter->slot;
+	u64 type = claim->counter->code[0];
 
 	WARN_ON_ONCE(pmcd_lease_perf_slots(cpu->pmu) & BIT(slot));
+	if (!cpu->programmed)
+		cpu->found_control = read_pmu(PMCR);
+	cpu->slots[slot].found_started = read_pmu(PMCNTENSET) & BIT(slot);
 	stop_slots(BIT(slot));
-	mask_interrupts(BIT(slot));
+	write_pmu(BIT(slot), PMINTENCLR);
 	cpu->slots[slot].found_type = read_type(slot);
 	cpu->slots[slot].found_count = read_count(slot);
-	cpu->slots[slot].type = counter->code[0];
-	cpu->programmed |= BIT(slot);
+	cpu->slots[slot].type = type;
+	cpu->slots[slot].overflowed = false;
 
-	write_type(slot, counter->code[0]);
-	write_count(slot, 0);
-	clear_overflowed(BIT(slot));
-	start_slots(BIT(slot));
-	set_pmu_enabled(true);
+	claim->refused = !seems_to_count(slot, type & PMEVTYPER_EVENT);
+	start_slot(slot, type);
+	cpu->programmed |= BIT(slot);
+}
+
+static void unprogram_slot(struct arm_cpu *cpu, unsigned int slot)
+{
+	cpu->programmed &= ~BIT(slot);
+	stop_slots(BIT(slot));
+	write_type(slot, cpu->slots[slot].found_type);
+	write_count(slot, cpu->slots[slot].found_count);
+	write_pmu(BIT(slot), PMOVSCLR);
+	if (cpu->slots[slot].found_started)
+		start_slots(BIT(slot));
+
+	/* perf keeps the PMU on just while it has events, and they may have changed. */
+	if (!cpu->programmed && !pmcd_lease_perf_slots(cpu->pmu))
+		write_control(cpu->found_control & ~(cpu->pmu ? PMCR_ENABLE : 0));
 }
 
 static void give_slots_back(void *data)
@@ -387,17 +390,8 @@ static void give_slots_back(void *data)
 	struct arm_cpu *cpu = this_cpu_ptr(&arm_cpus);
 	struct pmcd_counter *counter = data;
 
-	if (counter && cpu->programmed & BIT(counter->slot)) {
-		unsigned int slot = counter->slot;
-
-		cpu->programmed &= ~BIT(slot);
-		stop_slots(BIT(slot));
-		write_type(slot, cpu->slots[slot].found_type);
-		write_count(slot, cpu->slots[slot].found_count);
-		clear_overflowed(BIT(slot));
-		set_pmu_enabled(cpu->programmed || pmcd_lease_perf_slots(cpu->pmu));
-	}
-
+	if (counter && cpu->programmed & BIT(counter->slot))
+		unprogram_slot(cpu, counter->slot);
 	if (counter)
 		cpu->taken &= ~BIT(counter->slot);
 	else
@@ -421,24 +415,31 @@ static int lease(int cpu, struct pmcd_counter *counter)
 	return err;
 }
 
+static void arm_release(struct pmcd_counter *counter)
+{
+	smp_call_function_single(counter->cpu, give_slots_back, counter, true);
+}
+
 static int arm_claim(struct pmcd_counter *counter, struct pmcd_refusal *why)
 {
-	struct arm_pmu *pmu = per_cpu(arm_cpus, counter->cpu).pmu;
+	const struct arm_core *core = &per_cpu(arm_cpus, counter->cpu).core;
+	struct claim claim = { .counter = counter };
 	int err = lease(counter->cpu, counter);
+	unsigned int bits;
 
 	if (err)
 		return err == -EBUSY ? pmcd_refuse(why, PMCD_REASON_NO_COUNTER) : err;
 
-	counter->mask = counter->slot == CYCLE_SLOT || general_bits(pmu) == 64 ? U64_MAX : U32_MAX;
+	bits = counter->slot == CYCLE_SLOT ? core->cycle_bits : core->general_bits;
+	counter->mask = GENMASK_ULL(bits - 1, 0);
 	counter->resource = BIT(counter->slot);
 	counter->user_readable = common_slots & BIT(counter->slot);
-	smp_call_function_single(counter->cpu, program_slot, counter, true);
-	return 0;
-}
 
-static void arm_release(struct pmcd_counter *counter)
-{
-	smp_call_function_single(counter->cpu, give_slots_back, counter, true);
+	smp_call_function_single(counter->cpu, program_slot, &claim, true);
+	if (!claim.refused)
+		return 0;
+	arm_release(counter);
+	return pmcd_refuse(why, PMCD_REASON_EVENT_MISSING);
 }
 
 static int arm_claim_all(int cpu, struct pmcd_refusal *why)
@@ -453,19 +454,45 @@ static void arm_release_all(int cpu)
 	smp_call_function_single(cpu, give_slots_back, NULL, true);
 }
 
+/* A write to the count alone leaves no trace. */
+static bool was_tampered_with(unsigned int slot, u64 type)
+{
+	u64 compared = slot == CYCLE_SLOT ? ~(u64)PMEVTYPER_EVENT : U64_MAX;
+
+	return (read_pmu(PMCR) & (PMCR_ENABLE | PMCR_DIVIDE)) != PMCR_ENABLE ||
+	       !(read_pmu(PMCNTENSET) & BIT(slot)) || (read_type(slot) ^ type) & compared;
+}
+
 static void arm_fold(struct pmcd_counter *counter)
 {
+	struct arm_cpu *cpu = this_cpu_ptr(&arm_cpus);
+	unsigned int slot;
+
+	/* Mending the PMU would hide the harm from the other counters, so all learn of it. */
+	if (READERS_CAN_WRITE && was_tampered_with(counter->slot, counter->code[0])) {
+		cpu->tampered = cpu->programmed;
+		for_each_set_bit(slot, &cpu->programmed, NR_SLOTS)
+			write_type(slot, cpu->slots[slot].type);
+		start_slots(cpu->programmed);
+		enable_pmu();
+	}
+	if (READERS_CAN_WRITE && __test_and_clear_bit(counter->slot, &cpu->tampered))
+		pmcd_counter_gap(counter, PMCD_GAP_COUNTER);
 	pmcd_counter_advance(counter, read_count(counter->slot));
 }
 
 static bool arm_wrapped(const struct pmcd_counter *counter)
 {
+	bool *earlier = this_cpu_ptr(&arm_cpus.slots[counter->slot].overflowed);
 	unsigned long flag;
+	bool wrapped;
 
 	isb();	/* the flag must be no older than the value just read */
-	flag = overflowed_slots() & BIT(counter->slot);
-	clear_overflowed(flag);
-	return flag;
+	flag = read_pmu(PMOVS) & BIT(counter->slot);
+	write_pmu(flag, PMOVSCLR);
+	wrapped = flag || *earlier;
+	*earlier = false;
+	return wrapped;
 }
 
 const struct pmcd_backend pmcd_backend = {

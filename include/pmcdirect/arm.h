@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: MIT */
+/* Part of <pmcdirect.h>: reading a counter in a 32-bit Arm program, on either kernel. */
+#ifndef PMCDIRECT_ARM_H
+#define PMCDIRECT_ARM_H
+
+/* An assembler for ARMv6 does not know ISB. No set can be opened on such a core. */
+#if __ARM_ARCH >= 7
+#define PMCD__ISB	"isb"
+#else
+#define PMCD__ISB	".inst 0xf57ff06f"
+#endif
+
+/* Nothing before it is still to retire, and nothing after it has begun. */
+PMCD_INLINE void pmcd__fence(void)
+{
+	__asm__ __volatile__(PMCD__ISB : : : "memory");
+}
+
+/* perf's driver, or a signal handler, may select another counter under us. */
+PMCD_INLINE uint64_t pmcd__read_slot(uint32_t slot)
+{
+	uint32_t value, selected;
+
+	if (slot == PMCD_ARM_CYCLE_SLOT) {
+		__asm__ __volatile__("mrc p15, 0, %0, c9, c13, 0" : "=r" (value));
+		return value;
+	}
+	do {
+		__asm__ __volatile__("mcr p15, 0, %2, c9, c12, 5\n"
+				     PMCD__ISB "\n"
+				     "mrc p15, 0, %0, c9, c13, 2\n"
+				     "mrc p15, 0, %1, c9, c12, 5"
+				     : "=&r" (value), "=&r" (selected) : "r" (slot));
+	} while (pmcd__unlikely(selected != slot));
+	return value;
+}
+
+#endif
