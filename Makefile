@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: MIT
 
-OUT	?= build/native
+OUT	?= build/$(or $(notdir $(CROSS_COMPILE:-=)),native)
 KDIR	?= /lib/modules/$(shell uname -r)/build
 GUEST	?= arm64
 CFLAGS	?= -O2 -g
@@ -32,7 +32,7 @@ GUEST_INIT	:= $(OUT)/selftests/qemu/init
 	test-native lint clean
 .DELETE_ON_ERROR:
 
-all: module lib examples
+all: lib examples module
 lib: $(LIBRARY)
 examples: $(EXAMPLES)
 selftests: $(SELFTESTS)

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* More than 32 bits of instructions between two reads. Needs them counted exactly. */
-#include <limits.h>
-
 #include "helpers.h"
 
 FIXTURE(wraps) {
@@ -19,7 +17,7 @@ FIXTURE_TEARDOWN(wraps)
 
 TEST_F_TIMEOUT(wraps, a_long_loop_is_counted_over_two, 600)
 {
-	const uint64_t turns = ULONG_MAX > UINT32_MAX ? (1ULL << 32) + 12345 : UINT32_MAX - 1;
+	const uint64_t turns = (1ULL << 32) + 12345;
 	uint64_t one_turn;
 
 	self->set = open_set("instructions", NULL);

@@ -268,7 +268,7 @@ TEST_F(either, registers_are_as_found_if_we_wrote_them)
 {
 	struct test_registers before, after;
 
-	/* perf will want to zero what these leave, once a reader is loaded. */
+	/* The first set lets perf zero what its events have left. */
 	move_to(1);
 	perf_room(1);
 	pmcd_close(open_set("cycles", self->options));
@@ -288,9 +288,11 @@ TEST_F(either, perf_does_not_zero_what_it_had_before)
 	uint64_t count;
 
 	move_to(0);
-	perf_room(0);
+	perf_room(1);
 	process.scope = PMCD_SCOPE_PROCESS;
+	process.cpus = "0-1";
 	set = open_set("r010000c0", &process);
+	move_to(1);
 	work(3);
 	set_rdpmc("2");
 	work(4);

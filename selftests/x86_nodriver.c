@@ -40,7 +40,7 @@ TEST(a_counter_that_a_tool_takes_is_flagged)
 
 	move_to(0);
 	set = open_set("r010000c0", NULL);
-	EXPECT_EQ(-1, work_of(MEASURE(set, ask_test_module(TEST_STEAL, 0); usleep(1000))));
+	EXPECT_EQ(-1, work_of(MEASURE(set, ask_test_module(TEST_STEAL, 0); IN_CHILD())));
 	EXPECT_ERROR_SAYS("took or reset");
 	EXPECT_EQ(-1, work_of(MEASURE(set, work(1))));
 }

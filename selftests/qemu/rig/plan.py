@@ -31,7 +31,7 @@ def arm_beside_perf(guest: str, series: str) -> Boot:
 def arm64(series: str, *slow: str) -> list[Boot]:
     return [
         Boot(Machine("arm64", series), (*COMMON, "arm64")),
-        Boot(Machine("arm64", series, exact=True), ("exact", *slow)),
+        Boot(Machine("arm64", series, exact=True), ("exact", "limits", *slow)),
         arm_beside_perf("arm64", series),
     ]
 
@@ -76,7 +76,7 @@ def x86(guest: str, series: str, *slow: str) -> list[Boot]:
     return [
         Boot(Machine(guest, series),
              ("x86_model", *COMMON, "beside_perf", "x86")),
-        Boot(Machine(guest, series, exact=True), ("exact", *slow)),
+        Boot(Machine(guest, series, exact=True), ("exact", "limits", *slow)),
     ]
 
 
