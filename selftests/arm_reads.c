@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The inline read of a 32-bit Arm program, on either kernel. */
+/* The inline read of a 32-bit Arm program, on either kernel. For guests only. */
 #include <sys/time.h>
 
 #include "helpers.h"
+
+#define RT_RUNTIME	"/proc/sys/kernel/sched_rt_runtime_us"
 
 static volatile unsigned int handled;
 
@@ -34,6 +36,11 @@ TEST(cycles_go_on_past_32_bits)
 	struct pmcd *set = open_set("cycles:uk", NULL);
 	uint64_t by_kernel, last = 0;
 
+	/* A switch would rebase the page as well as the timer does. */
+	move_to(1);
+	write_file(RT_RUNTIME, "-1");
+	MUST(sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ 1 }));
+
 	EXPECT_EQ(0, pmcd_properties(set));
 	while (last < 5000000000) {
 		uint64_t now = total(set);
@@ -42,6 +49,7 @@ TEST(cycles_go_on_past_32_bits)
 		ASSERT_GT(last + (1U << 31), now);
 		last = now;
 	}
+	write_file(RT_RUNTIME, "950000");
 	ASSERT_EQ(0, pmcd_read_cpu(set, PMCD_ALL_CPUS, &by_kernel));
 	EXPECT_GT(1U << 30, by_kernel - last);
 }

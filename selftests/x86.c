@@ -287,8 +287,9 @@ TEST_F(either, perf_does_not_zero_what_it_had_before)
 	struct pmcd *set;
 	uint64_t count;
 
+	/* In a child, so that CPU 1 does not have this process loaded at the open. */
 	move_to(0);
-	perf_room(1);
+	IN_CHILD(move_to(1); perf_room(1));
 	process.scope = PMCD_SCOPE_PROCESS;
 	process.cpus = "0-1";
 	set = open_set("r010000c0", &process);
