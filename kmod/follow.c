@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Which sets follow which tasks, kept true over switch, fork, exec and exit by
- * the scheduler's tracepoints. These are hooked only while a set exists.
+ * the scheduler's tracepoints. These are hooked only while sets are in use.
  */
 #include <linux/binfmts.h>
 #include <linux/hashtable.h>
@@ -205,6 +205,7 @@ static struct hook {
 
 static DEFINE_MUTEX(hooks_mutex);
 static unsigned int hooks_users;
+static bool hooked;
 
 static void unregister_hooks(unsigned int count)
 {
@@ -227,15 +228,30 @@ static int register_hooks(void)
 	return 0;
 }
 
+static void unhook_if_unused(struct work_struct *work)
+{
+	mutex_lock(&hooks_mutex);
+	if (hooked && !hooks_users) {
+		unregister_hooks(ARRAY_SIZE(hooks));
+		hooked = false;
+	}
+	mutex_unlock(&hooks_mutex);
+}
+
+/* Hooking again waits for RCU, which a loop of open and close should not. */
+#define LINGER	(HZ / 10)
+
+static DECLARE_DELAYED_WORK(unhook_work, unhook_if_unused);
+
 static int get_hooks(void)
 {
-	int err = 0;
+	int err;
 
 	mutex_lock(&hooks_mutex);
-	if (!hooks_users)
-		err = register_hooks();
-	if (!err)
-		hooks_users++;
+	cancel_delayed_work(&unhook_work);
+	err = hooked ? 0 : register_hooks();
+	hooked = !err;
+	hooks_users += hooked;
 	mutex_unlock(&hooks_mutex);
 	return err;
 }
@@ -244,7 +260,7 @@ static void put_hooks(void)
 {
 	mutex_lock(&hooks_mutex);
 	if (!--hooks_users)
-		unregister_hooks(ARRAY_SIZE(hooks));
+		schedule_delayed_work(&unhook_work, LINGER);
 	mutex_unlock(&hooks_mutex);
 }
 
@@ -382,6 +398,8 @@ void pmcd_follow_exit(void)
 {
 	struct link *link, *following;
 
+	cancel_delayed_work_sync(&unhook_work);
+	unhook_if_unused(NULL);
 	tracepoint_synchronize_unregister();
 	cancel_work_sync(&restock_work);
 	llist_for_each_entry_safe(link, following, llist_del_all(&spares), spare)

@@ -101,7 +101,7 @@ int pmcd_explain_missing(int code, const struct pmcd_private *set,
 	one.cpus_size = sizeof(mask);
 	ioctl(set->fd, PMCD_IOC_INFO, &info);
 
-	pmcd_fail(code, "CPUs");
+	pmcd_fail(code, "these CPUs do not implement the event '%.80s':", name);
 	for (cpu = 0; cpu < info.nr_cpus && cpu < MAX_CPUS; cpu++) {
 		enum pmcd_reason reason;
 
@@ -114,9 +114,8 @@ int pmcd_explain_missing(int code, const struct pmcd_private *set,
 	}
 
 	if (having && lacking) {
-		pmcd_error_append("%s do not implement the event '%.80s': name only the others, "
-				  "in the options or with taskset",
-				  lacking > MAX_CPUS_NAMED ? " and more" : "", name);
+		pmcd_error_append("%s; name only the others, in the options or with taskset",
+				  lacking > MAX_CPUS_NAMED ? " and more" : "");
 	} else {
 		pmcd_fail(code, "this CPU does not implement the event '%.80s'", name);
 		append_nearest(set->fd, config, *event);

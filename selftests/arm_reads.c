@@ -5,6 +5,7 @@
 #include "helpers.h"
 
 #define RT_RUNTIME	"/proc/sys/kernel/sched_rt_runtime_us"
+#define SOFT_WATCHDOG	"/proc/sys/kernel/soft_watchdog"
 
 static volatile unsigned int handled;
 
@@ -38,6 +39,7 @@ TEST(cycles_go_on_past_32_bits)
 
 	/* A switch would rebase the page as well as the timer does. */
 	move_to(1);
+	write_file(SOFT_WATCHDOG, "0");
 	write_file(RT_RUNTIME, "-1");
 	MUST(sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ 1 }));
 
@@ -50,6 +52,7 @@ TEST(cycles_go_on_past_32_bits)
 		last = now;
 	}
 	write_file(RT_RUNTIME, "950000");
+	write_file(SOFT_WATCHDOG, "1");
 	ASSERT_EQ(0, pmcd_read_cpu(set, PMCD_ALL_CPUS, &by_kernel));
 	EXPECT_GT(1U << 30, by_kernel - last);
 }

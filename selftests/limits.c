@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What one user can take is bounded. */
+/* What a user can take, and what it costs, is bounded. */
 #include <sys/resource.h>
 
 #include "helpers.h"
@@ -22,6 +22,17 @@ TEST_F_TIMEOUT(limit, a_thread_cannot_pile_up_sets_without_end, 200)
 	EXPECT_EQ(2, work_of(MEASURE(set, work(2))));
 	pmcd_close(set);
 	EXPECT_EQ(0, try_open(WORK, NULL));
+}
+
+TEST(opening_and_closing_in_a_loop_does_not_wait_for_the_kernel)
+{
+	int64_t start;
+
+	ASSERT_EQ(0, try_open(WORK, NULL));
+	start = now_ms();
+	for (int i = 0; i < 100; i++)
+		ASSERT_EQ(0, try_open(WORK, NULL));
+	EXPECT_GT(200, now_ms() - start);
 }
 
 TEST_HARNESS_MAIN

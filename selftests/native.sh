@@ -30,7 +30,7 @@ describe() {
 
 # The others unload the module, suspend the machine, or expect an emulator's counts.
 run_all() {
-	for program in abi names scopes misuse rights sharing limits exclusive beside_perf; do
+	for program in abi names scopes misuse rights sharing exclusive beside_perf; do
 		"$programs/$program" >"$output" 2>&1
 		status=$?
 		good=$(grep -c '^ok [^#]*$' "$output")

@@ -283,7 +283,7 @@ static int work_of_exec(mode_t mode)
 
 	set = open_set(WORK, PROCESS(.flags = PMCD_CHILDREN));
 	sample = MEASURE(set, status = IN_CHILD(become_nobody(device.st_gid);
-						fexecve(copy, argv, environ); _exit(1)));
+						fexecve(copy, argv, environ); err(1, "exec")));
 	pmcd_close(set);
 	return status ? -1 : work_of(sample);
 }

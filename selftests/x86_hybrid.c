@@ -13,7 +13,7 @@ TEST(each_kind_is_described)
 TEST(an_event_that_one_kind_lacks_is_refused_with_its_cpus)
 {
 	EXPECT_EQ(-EOPNOTSUPP, try_open("L1-icache-loads", NULL));
-	EXPECT_ERROR_SAYS("CPUs 0 do not implement the event 'L1-icache-loads'");
+	EXPECT_ERROR_SAYS("do not implement the event 'L1-icache-loads': 0;");
 	EXPECT_EQ(0, try_open("L1-icache-loads", OPTIONS(.cpus = "1")));
 }
 

@@ -116,8 +116,7 @@ class Archive:
 def make_runnable(root: Path) -> None:
     """Point a tree's programs at its own libc, so that it needs no chroot."""
     install("patchelf")
-    loader = next(path for path in root.glob("**/lib/*-linux-gnu/ld-linux*")
-                  if not path.is_symlink())
+    loader = next(root.glob("**/lib/*-linux-gnu/ld-linux*"))
     libraries = ":".join(map(str, root.glob(f"**/lib/{loader.parent.name}")))
     for path in root.rglob("*"):
         if path.is_symlink():

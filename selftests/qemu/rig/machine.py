@@ -59,9 +59,11 @@ class Machine:
             shutil.copy(kernel.root / guest.device_tree, tree)
         else:
             call(*self.hardware(guest), "-M", f"dumpdtb={tree}")
-        if guest.without_nodes:
-            install("device-tree-compiler")
-            call("fdtput", "--remove", tree, *guest.without_nodes)
+        install("device-tree-compiler")
+        for edit in guest.tree_edits:
+            call("fdtput", tree, *(
+                call("fdtget", tree, word[1:], "phandle").strip()
+                if word[0] == "&" else word for word in edit.split()))
         return tree
 
     def qemu_command(self, kernel: Kernel, root: Path) -> list[str]:
@@ -71,7 +73,7 @@ class Machine:
             "setpriv", "--pdeathsig", "KILL", *self.hardware(guest),
             "-no-reboot", "-serial", "stdio",
             *(["-dtb", str(self.device_tree(guest, kernel, tree))]
-              if guest.device_tree or guest.without_nodes else []),
+              if guest.device_tree or guest.tree_edits else []),
             "-kernel", str(kernel.image), "-initrd", str(root),
             # init forwards the log; only a dying kernel writes by itself.
             "-append", f"console={guest.arch.console} loglevel=1 panic=-1 "

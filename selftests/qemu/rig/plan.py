@@ -106,4 +106,6 @@ ALL = [
     *arm64_max("6.1"), *x86("x86-intel", "7.3", "wraps"),
     *x86("x86-amd", "6.1"), *x86("x86-intel", "6.12"),
     *x86("x86-amd", "6.1-rt"), *odd_x86("7.3"), *boards("6.12"),
+    *(Boot(Machine("arm64-two-pmus", series), (*COMMON, "arm64"))
+      for series in ("6.1", "7.3")),
 ]

@@ -38,7 +38,8 @@ class Guest:
     # A board has its own number of CPUs, and its device tree is the kernel's.
     board_cpus: int = 0
     device_tree: str = ""
-    without_nodes: tuple[str, ...] = ()
+    # Arguments for fdtput. &PATH stands for that node's phandle.
+    tree_edits: tuple[str, ...] = ()
     # If it is not the kernel's.
     user_arch: Arch | None = None
     counts_exactly: bool = True
@@ -57,6 +58,7 @@ X86 = Arch("amd64", "x86", "x86_64-linux-gnu", "amd64",
            "qemu-system-x86_64", "qemu-system-x86", "ttyS0", 1)
 
 SERIES = {series.name: series for series in (
+    Series("5.10", "bullseye", "gcc-10"),
     Series("6.1", "bookworm", "gcc-12"),
     Series("6.1-rt", "bookworm", "gcc-12", "rt-{}"),
     Series("6.12", "trixie", "gcc-14"),
@@ -84,6 +86,13 @@ def amd(name: str, family: int, pmu: str, options: str = "") -> Guest:
     return x86(name, "AuthenticAMD", family, 1, pmu, options)
 
 
+def pmu_node(cpu: int, core: str) -> tuple[str, ...]:
+    """Its interrupt is one that nothing raises."""
+    return (f"-p -ts /pmu{cpu} compatible arm,{core}-pmu",
+            f"/pmu{cpu} interrupts 0 {200 + cpu} 4",
+            f"/pmu{cpu} interrupt-affinity &/cpus/cpu@{cpu}")
+
+
 GUESTS = {guest.name: guest for guest in (
     Guest("arm64", ARM64, "virt", "cortex-a72"),
     # PMUv3p5 has 64-bit event counters, and here the kernel runs at EL2.
@@ -91,13 +100,16 @@ GUESTS = {guest.name: guest for guest in (
     Guest("arm64-a76", ARM64, "virt", "cortex-a76"),
     Guest("arm64-compat", ARM64, "virt", "cortex-a72", user_arch=ARM),
     Guest("arm64-nodriver", ARM64, "virt", "cortex-a72",
-          without_nodes=("/pmu",)),
+          tree_edits=("-r /pmu",)),
+    # The cores are alike, but perf takes them for two kinds.
+    Guest("arm64-two-pmus", ARM64, "virt", "cortex-a72", tree_edits=(
+        "-r /pmu", *pmu_node(0, "cortex-a72"), *pmu_node(1, "cortex-a53"))),
     Guest("armv7-nodriver", ARM, "virt,highmem=off", "cortex-a15"),
     # Bluetooth would keep the serial line for itself.
     Guest("raspi3", ARM64, "raspi3b", "cortex-a53", board_cpus=4,
           kernel_options="console=ttyAMA1",
           device_tree="bcm2837-rpi-3-b.dtb",
-          without_nodes=("/soc/serial@7e201000/bluetooth",)),
+          tree_edits=("-r /soc/serial@7e201000/bluetooth",)),
     Guest("raspi2", ARM, "raspi2b", "cortex-a7", board_cpus=4,
           device_tree="bcm2836-rpi-2-b.dtb", counts_exactly=False),
 
