@@ -54,8 +54,10 @@ TEST(deep_idle_loses_nothing)
 {
 	struct pmcd *set = open_set(WORK ",cycles", NULL);
 
+	/* With two kinds of core, a thread's perf event counts on only one. */
+	move_to(0);
 	for (int with_perf = 0; with_perf < 2; with_perf++) {
-		int fd = with_perf ? PERF_OPEN(-1, PERF_WORK) : -1;
+		int fd = with_perf ? PERF_OPEN(0, PERF_WORK) : -1;
 		struct sample sample =
 			MEASURE(set, work(3); ask_test_module(TEST_DEEP_IDLE, 0); work(4));
 

@@ -24,15 +24,23 @@ TEST_F_TIMEOUT(limit, a_thread_cannot_pile_up_sets_without_end, 200)
 	EXPECT_EQ(0, try_open(WORK, NULL));
 }
 
-TEST(opening_and_closing_in_a_loop_does_not_wait_for_the_kernel)
+static int64_t ms_for_100_opens(void)
 {
-	int64_t start;
+	int64_t start = now_ms();
 
-	ASSERT_EQ(0, try_open(WORK, NULL));
-	start = now_ms();
 	for (int i = 0; i < 100; i++)
-		ASSERT_EQ(0, try_open(WORK, NULL));
-	EXPECT_GT(200, now_ms() - start);
+		pmcd_close(open_set(WORK, NULL));
+	return now_ms() - start;
+}
+
+/* Compared, because on a real-time kernel perf itself waits for RCU at each. */
+TEST(the_only_set_opens_and_closes_as_fast_as_a_second_one)
+{
+	struct pmcd *other = open_set("cycles", NULL);
+	int64_t beside_other = ms_for_100_opens();
+
+	pmcd_close(other);
+	EXPECT_GT(beside_other + beside_other / 4 + 100, ms_for_100_opens());
 }
 
 TEST_HARNESS_MAIN
