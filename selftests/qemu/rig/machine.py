@@ -3,6 +3,7 @@
 
 import re
 import shutil
+import signal
 import subprocess
 import tempfile
 import threading
@@ -77,8 +78,8 @@ class Machine:
             "-kernel", str(kernel.image), "-initrd", str(root),
             # init forwards the log; only a dying kernel writes by itself.
             "-append", f"console={guest.arch.console} loglevel=1 panic=-1 "
-            f"oops=panic cryptomgr.notests nr_cpus={self.nr_cpus(guest)} "
-            f"{guest.kernel_options}"]
+            "oops=panic no_console_suspend cryptomgr.notests "
+            f"nr_cpus={self.nr_cpus(guest)} {guest.kernel_options}"]
 
     def run(self, command: str, files: Sequence[Path], out: Sink,
             err: Sink) -> int:
@@ -97,6 +98,8 @@ class Machine:
                 deadline.start()
                 try:
                     status, log = listen(qemu.stdout, out, err)
+                    if status is None:
+                        qemu.wait()
                 finally:
                     deadline.cancel()
                     qemu.kill()
@@ -107,9 +110,16 @@ class Machine:
             raise failure("the kernel reported a fault",
                           log[max(trouble - 3, 0):trouble + 60])
         if status is None:
-            raise failure("the guest stopped early, or had not finished after "
-                          f"{self.timeout:g} s (see --timeout)", log[-30:])
+            raise failure(self.why_unfinished(qemu.returncode), log[-30:])
         return status
+
+    def why_unfinished(self, qemu_status: int) -> str:
+        if qemu_status == -signal.SIGKILL:
+            return (f"the guest had not finished after {self.timeout:g} s "
+                    "(see --timeout)")
+        if qemu_status:
+            return f"QEMU stopped early, with status {qemu_status}"
+        return "the guest stopped early: it reset or powered off"
 
 
 def listen(console: Iterable[bytes], out: Sink,
