@@ -17,23 +17,26 @@ OUR_CFLAGS := -std=gnu11 -Iinclude -Wall -Wextra -Wshadow -Wmissing-prototypes \
 
 HEADERS		:= $(wildcard include/*.h include/*/*.h)
 LIBRARY		:= $(OUT)/libpmcdirect.a
+COMMAND		:= $(OUT)/pmcdirect
 EXAMPLES	:= $(patsubst %.c,$(OUT)/%,$(wildcard examples/*.c))
 # A selftest whose name begins with an architecture is for that one alone.
 MACHINE		:= $(firstword $(subst -, ,$(shell $(CC) -dumpmachine 2>/dev/null)))
-PREFIXES_aarch64 := arm64
-PREFIXES_arm	:= armv7 arm_
+PREFIXES_aarch64 := arm64 any_arm
+PREFIXES_arm	:= armv7 any_arm
+PREFIXES_riscv64 := riscv
 PREFIXES_x86_64	:= x86
-OTHER_ARCHES	:= $(filter-out $(PREFIXES_$(MACHINE)),arm64 armv7 arm_ x86)
+OTHER_ARCHES	:= $(filter-out $(PREFIXES_$(MACHINE)),arm64 armv7 any_arm riscv x86)
 SELFTESTS	:= $(patsubst %.c,$(OUT)/%,$(filter-out $(foreach a,$(OTHER_ARCHES),selftests/$a%), \
 			$(wildcard selftests/*.c)))
 GUEST_INIT	:= $(OUT)/selftests/qemu/init
 
-.PHONY: all module test-module lib examples selftests guest-init demo test test-all \
+.PHONY: all module test-module lib command examples selftests guest-init demo test test-all \
 	test-native lint clean
 .DELETE_ON_ERROR:
 
-all: lib examples module
+all: lib command examples module
 lib: $(LIBRARY)
+command: $(COMMAND)
 examples: $(EXAMPLES)
 selftests: $(SELFTESTS)
 guest-init: $(GUEST_INIT)
@@ -59,6 +62,9 @@ $(OUT)/lib/%.o: lib/%.c lib/internal.h $(HEADERS) Makefile
 
 $(LIBRARY): $(patsubst %.c,$(OUT)/%.o,$(wildcard lib/*.c))
 	rm -f $@ && $(AR) rcs $@ $^
+
+$(COMMAND): $(wildcard tools/*.[ch]) $(LIBRARY)
+	$(CC) $(OUR_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $(filter-out %.h,$^)
 
 $(SELFTESTS): $(wildcard selftests/*.h selftests/*/*.h)
 $(SELFTESTS): private OUR_CFLAGS += -D_GNU_SOURCE -isystem $(KSELFTEST) -pthread \

@@ -104,7 +104,7 @@ int pmcd_read_cpu(const struct pmcd *set, int cpu, uint64_t *counts);
  * pmcd_properties() - how a set works on this machine
  * @set: the set
  *
- * Return: PMCD_READS_BY_SYSCALL or 0.
+ * Return: any of PMCD_READS_BY_SYSCALL and PMCD_UNFILTERED.
  */
 unsigned int pmcd_properties(const struct pmcd *set);
 
@@ -125,6 +125,32 @@ unsigned int pmcd_nr_events(const struct pmcd *set);
  */
 const char *pmcd_event_name(const struct pmcd *set, unsigned int index);
 
+/**
+ * pmcd_enable_open_access() - let every process read the cycle counter, with no set
+ * @events: further events to count, as for pmcd_open(), or NULL
+ * @flags: PMCD_OPEN_WRITABLE, PMCD_OPEN_DIVIDE
+ *
+ * It replaces any earlier setting, outlives the caller, and needs CAP_SYS_ADMIN.
+ *
+ * Return: 0 or a negative errno, and then the setting is as it was.
+ */
+int pmcd_enable_open_access(const char *events, unsigned int flags);
+
+/**
+ * pmcd_disable_open_access() - end open access, if it is on
+ *
+ * Return: 0 or a negative errno.
+ */
+int pmcd_disable_open_access(void);
+
+/**
+ * pmcd_get_open_access() - whether open access is on, and where its counters are
+ * @access: receives the setting; its size must be filled in
+ *
+ * Return: 0 or a negative errno.
+ */
+int pmcd_get_open_access(struct pmcd_open_access *access);
+
 /* Not private to the linker: programs built with this header call them for ever. */
 extern __thread uint64_t pmcd__token __attribute__((tls_model("initial-exec")));
 int pmcd__read_by_ioctl(const struct pmcd *set, uint64_t *counts);
@@ -140,6 +166,8 @@ void pmcd__stop_again(const struct pmcd *set, struct pmcd_snapshot *snapshot);
 #include "pmcdirect/arm.h"
 #elif defined(__x86_64__) || defined(__i386__)
 #include "pmcdirect/x86.h"
+#elif defined(__riscv) && __riscv_xlen == 64
+#include "pmcdirect/riscv.h"
 #else
 #error "pmcdirect does not support this architecture"
 #endif

@@ -13,6 +13,8 @@
 /* What the running task may do in user mode. */
 #define PMCD_ACCESS_READ	BIT(0)
 #define PMCD_ACCESS_INCREMENT	BIT(1)
+#define PMCD_ACCESS_STANDARD	BIT(2)	/* read the counters that open access always has */
+#define PMCD_ACCESS_WRITE	BIT(3)
 
 #define PMCD_MAX_OTHER_HOLDERS	2
 
@@ -22,8 +24,10 @@ struct mm_struct;
  * struct pmcd_counter - a hardware counter that runs freely on one CPU
  * @cpu: that CPU
  * @event: what its first user asked for
+ * @open: it is for open access, and has to be where programs look for it
  * @code: the backend's encoding of event and modes; equal codes share a counter
  * @access: PMCD_ACCESS_* that a task needs in order to cause the event
+ * @unfiltered: it may count in both modes, whatever the event says
  * @slot: which counter it is, as user space reads it
  * @resource: its bit in &pmcd_holder.slots, if it is a scarce one
  * @mask: its width
@@ -38,14 +42,16 @@ struct mm_struct;
  * @folded_at: local_clock() at the last fold, if it is
  * @gaps: changes when @total may have missed events
  * @last_gap: why
- * @users: how many events of sets it serves
+ * @users: how many events of users it serves
  * @node: in the CPU's list
  */
 struct pmcd_counter {
 	int cpu;
 	struct pmcd_event event;
+	bool open;
 	u64 code[2];
 	unsigned int access;
+	bool unfiltered;
 
 	unsigned int slot;
 	u64 resource;
@@ -70,11 +76,11 @@ struct pmcd_counter {
  * @init: at module load. A machine without a PMU is no failure here.
  * @exit: at unload
  * @describe: fill in the part of struct pmcd_info that is about a CPU
- * @holders: list those that keep counters of a CPU and are no sets, and return
+ * @holders: list those that keep counters of a CPU and are not ours, and return
  *	how many: at most PMCD_MAX_OTHER_HOLDERS
- * @engage: prepare a CPU. While any set exists, every online CPU is engaged,
+ * @engage: prepare a CPU. While there is any user, every online CPU is engaged,
  *	since readers may run anywhere. It may be called again for the same one.
- * @disengage: the last set is gone, or the first one failed
+ * @disengage: the last user is gone, or the first one failed
  * @vet: optional: judge an event for the CPUs of a new set together
  * @resolve: fill in a counter's code and access for its event
  * @claim: take a slot, fill in what goes with it, and start it
@@ -87,13 +93,19 @@ struct pmcd_counter {
  * @fold: bring a counter's total and prev, and its slot if that moves, up to date
  * @wrapped: optional: whether the counter has wrapped since the last call
  * @set_access: for access by thread: give the running one these PMCD_ACCESS_*
+ * @set_open: optional: open access now has these flags. Undo what programs did.
  * @needs_privilege: optional: whether an event shows what other tasks do
  * @admit: for access by process: let the calling one read, once more
  * @dismiss: undo that, for the given address space
  * @forked: with @admit: a new address space must not inherit it; atomic
+ * @admit_all: with @admit: let every process read, unless that has been done
+ * @dismiss_all: undo that, if it has
+ * @open_flags: those that open access can have, beside PMCD_OPEN_ON
+ * @open_flags_forced: those that it cannot be without
+ * @open_instructions: whether programs expect instructions as well as cycles
  *
  * From @describe to @unreserve they run anywhere, may sleep, and are serialised
- * with each other and with hotplug. The next three run on the CPU concerned,
+ * with each other and with hotplug. The next four run on the CPU concerned,
  * with interrupts off. The rest run under no lock.
  */
 struct pmcd_backend {
@@ -117,11 +129,18 @@ struct pmcd_backend {
 	void (*fold)(struct pmcd_counter *counter);
 	bool (*wrapped)(const struct pmcd_counter *counter);
 	void (*set_access)(unsigned int access);
+	void (*set_open)(u32 flags);
 
 	bool (*needs_privilege)(const struct pmcd_event *event);
 	int (*admit)(struct pmcd_refusal *why);
 	void (*dismiss)(struct mm_struct *mm);
 	void (*forked)(struct mm_struct *parent, struct mm_struct *child);
+	int (*admit_all)(struct pmcd_refusal *why);
+	void (*dismiss_all)(void);
+
+	u32 open_flags;
+	u32 open_flags_forced;
+	bool open_instructions;
 };
 
 extern const struct pmcd_backend pmcd_backend;
@@ -132,8 +151,19 @@ int pmcd_refuse(struct pmcd_refusal *why, enum pmcd_reason reason);
 /* The fold of a counter that runs undisturbed, and now reads @value. */
 void pmcd_counter_advance(struct pmcd_counter *counter, u64 value);
 
+/* It has just been started on another slot, of any width. Interrupts must be off. */
+void pmcd_counter_moved(struct pmcd_counter *counter);
+
+/* What @set_access was last given on this CPU. */
+unsigned int pmcd_cpu_access(void);
+
 /* Counters of this CPU were moved or reloaded. Interrupts must be off. */
 void pmcd_cpu_republish(void);
+
+static inline bool pmcd_counts_both_modes(const struct pmcd_event *event)
+{
+	return event->flags & PMCD_EVENT_USER && event->flags & PMCD_EVENT_KERNEL;
+}
 
 static inline void pmcd_counter_gap(struct pmcd_counter *counter, enum pmcd_gap reason)
 {

@@ -2,10 +2,11 @@
 /*
  * Lock order:
  *
- *   hooks_mutex (follow.c)
- *     cpus_read_lock()
- *       pmcd_mutex		the list of sets, and who has which counter
- *         links_lock (follow.c)
+ *   open_mutex (open_access.c)
+ *     hooks_mutex (follow.c)
+ *       cpus_read_lock()
+ *         pmcd_mutex		the list of users, and who has which counter
+ *           links_lock (follow.c)
  *
  * Counting takes no lock. A counter, a share and struct pmcd_cpu belong to one
  * CPU and change only there, with interrupts off; other CPUs ask by IPI.
@@ -21,6 +22,34 @@
 #include <linux/sched.h>
 
 #include "backend.h"
+
+#define PMCD_NO_REFUSAL	((struct pmcd_refusal){ .event = -1, .cpu = -1 })
+
+/**
+ * struct pmcd_user - someone who holds counters, such as a set or open access
+ * @ops: how
+ * @cpus: where it wants them, online or not
+ * @node: in the list of users
+ */
+struct pmcd_user {
+	const struct pmcd_user_ops *ops;
+	const struct cpumask *cpus;
+	struct list_head node;
+};
+
+/**
+ * struct pmcd_user_ops - what a user does for one CPU, under pmcd_mutex
+ * @attach: take its counters
+ * @detach: give back any that it has
+ * @missed: optional: the CPU has come online, and it has not got them
+ * @holds: describe it, and return whether it has any
+ */
+struct pmcd_user_ops {
+	int (*attach)(struct pmcd_user *user, int cpu, struct pmcd_refusal *why);
+	void (*detach)(struct pmcd_user *user, int cpu);
+	void (*missed)(struct pmcd_user *user, int cpu);
+	bool (*holds)(struct pmcd_user *user, int cpu, struct pmcd_holder *holder);
+};
 
 /**
  * struct pmcd_set - the events and the scope of one open file
@@ -42,7 +71,7 @@
  * @pid: its process
  * @comm: its name then
  * @links: the threads and processes that it follows
- * @node: in the list of sets
+ * @user: its place among the others
  * @events: as configured
  */
 struct pmcd_set {
@@ -65,7 +94,7 @@ struct pmcd_set {
 	struct pid *pid;
 	char comm[TASK_COMM_LEN];
 	struct list_head links;
-	struct list_head node;
+	struct pmcd_user user;
 	struct pmcd_event events[];
 };
 
@@ -102,6 +131,8 @@ struct pmcd_share {
 /**
  * struct pmcd_cpu - the sets and counters of one CPU
  * @running: the shares that follow the running task
+ * @open_access: the PMCD_ACCESS_* that every task has
+ * @access: those of the running task
  * @counters: the counters in use; changed under pmcd_mutex as well
  * @wrap_ns: the least of theirs, or 0 if none needs @timer
  * @nr_watchers: how many CPU-scope shares are attached
@@ -110,6 +141,8 @@ struct pmcd_share {
  */
 struct pmcd_cpu {
 	struct list_head running;
+	unsigned int open_access;
+	unsigned int access;
 	struct list_head counters;
 	u64 wrap_ns;
 	unsigned int nr_watchers;
@@ -123,13 +156,15 @@ extern struct mutex pmcd_mutex;
 /* counter.c */
 struct pmcd_counter *pmcd_counter_get(int cpu, const struct pmcd_event *event,
 				      struct pmcd_refusal *why);
+struct pmcd_counter *pmcd_counter_get_open(int cpu, const struct pmcd_event *event,
+					   struct pmcd_refusal *why);
 void pmcd_counter_narrow(struct pmcd_counter *counter);
 void pmcd_counter_put(struct pmcd_counter *counter);
 
 /* cpu.c */
 void pmcd_cpu_init(void);
 void pmcd_cpu_update(void);
-void pmcd_cpu_update_at_switch(void);
+void pmcd_cpu_update_at_switch(bool followed);
 
 /* follow.c */
 int pmcd_follow_init(void);
@@ -137,9 +172,18 @@ void pmcd_follow_exit(void);
 int pmcd_follow(struct pmcd_set *set, struct pmcd_refusal *why);
 void pmcd_unfollow(struct pmcd_set *set);
 bool pmcd_follow_ended(const struct pmcd_set *set);
+int pmcd_follow_get_guests(void);
+void pmcd_follow_put_guests(void);
 
 /* ioctl.c */
 long pmcd_ioctl(struct file *file, unsigned int command, unsigned long argument);
+
+/* open_access.c */
+int pmcd_open_access_init(void);
+void pmcd_open_access_exit(void);
+int pmcd_open_access_set(struct pmcd_open_access *request);
+void pmcd_open_access_get(struct pmcd_open_access *answer);
+void pmcd_open_access_forget(int cpu);
 
 /* page.c */
 int pmcd_page_init(void);
@@ -155,9 +199,6 @@ int pmcd_set_start(struct pmcd_set *set, struct pmcd_refusal *why);
 void pmcd_set_stop(struct pmcd_set *set);
 int pmcd_set_check(struct pmcd_set *set, struct pmcd_refusal *why);
 void pmcd_set_read(struct pmcd_set *set, struct pmcd_totals *totals);
-int pmcd_set_holders(int cpu, struct pmcd_holder **holders);
-int pmcd_set_cpu_online(unsigned int cpu);
-int pmcd_set_cpu_offline(unsigned int cpu);
 
 /* share.c */
 int pmcd_share_attach(struct pmcd_set *set, int cpu, struct pmcd_refusal *why);
@@ -166,6 +207,18 @@ void pmcd_share_enter(struct pmcd_share *share);
 void pmcd_share_leave(struct pmcd_share *share);
 void pmcd_share_settle(struct pmcd_share *share);
 bool pmcd_share_is_counting(const struct pmcd_share *share);
+
+/* users.c */
+void pmcd_lock(void);
+void pmcd_unlock(void);
+int pmcd_engage(struct pmcd_refusal *why);
+int pmcd_vet(const struct pmcd_event *events, unsigned int nr_events, const struct cpumask *cpus,
+	     struct pmcd_refusal *why);
+int pmcd_user_add(struct pmcd_user *user, struct pmcd_refusal *why);
+void pmcd_user_remove(struct pmcd_user *user);
+int pmcd_users_cpu_online(unsigned int cpu);
+int pmcd_users_cpu_offline(unsigned int cpu);
+int pmcd_users_holders(int cpu, struct pmcd_holder **holders);
 
 static inline void pmcd_set_gap(struct pmcd_set *set, enum pmcd_gap reason)
 {

@@ -52,6 +52,21 @@ static void retime(struct pmcd_cpu *cpu)
 	}
 }
 
+static void note_width(struct pmcd_counter *counter)
+{
+	bool wraps = !counter->widened && counter->mask != U64_MAX;
+
+	counter->wrap_ns = wraps ? WRAP_32_NS * ((counter->mask >> 32) + 1) : 0;
+}
+
+void pmcd_counter_moved(struct pmcd_counter *counter)
+{
+	note_width(counter);
+	counter->folded_at = local_clock();
+	retime(this_cpu_ptr(&pmcd_cpus));
+	pmcd_cpu_republish();
+}
+
 static void list_on_cpu(void *data)
 {
 	struct pmcd_cpu *cpu = this_cpu_ptr(&pmcd_cpus);
@@ -87,8 +102,9 @@ static struct pmcd_counter *share_existing(const struct pmcd_counter *wanted)
 	struct pmcd_counter *counter;
 
 	list_for_each_entry(counter, &per_cpu(pmcd_cpus, wanted->cpu).counters, node) {
-		if (!memcmp(&counter->event, &wanted->event, sizeof(wanted->event)) ||
-		    !memcmp(counter->code, wanted->code, sizeof(wanted->code))) {
+		if (!memcmp(counter->code, wanted->code, sizeof(wanted->code)) ||
+		    (!memcmp(&counter->event, &wanted->event, sizeof(wanted->event)) &&
+		     counter->open == wanted->open)) {
 			counter->users++;
 			return counter;
 		}
@@ -96,10 +112,11 @@ static struct pmcd_counter *share_existing(const struct pmcd_counter *wanted)
 	return NULL;
 }
 
-struct pmcd_counter *pmcd_counter_get(int cpu, const struct pmcd_event *event,
-				      struct pmcd_refusal *why)
+static struct pmcd_counter *get(int cpu, const struct pmcd_event *event, bool open,
+				struct pmcd_refusal *why)
 {
-	struct pmcd_counter wanted = { .cpu = cpu, .event = *event, .code = { U64_MAX } };
+	struct pmcd_counter wanted = { .cpu = cpu, .event = *event, .open = open,
+				       .code = { U64_MAX } };
 	struct pmcd_counter *counter;
 	int err;
 
@@ -126,10 +143,23 @@ struct pmcd_counter *pmcd_counter_get(int cpu, const struct pmcd_event *event,
 		kfree(counter);
 		return ERR_PTR(err);
 	}
-	if (!counter->widened && counter->mask != U64_MAX)
-		counter->wrap_ns = WRAP_32_NS * ((counter->mask >> 32) + 1);
+	note_width(counter);
 	smp_call_function_single(cpu, list_on_cpu, counter, true);
 	return counter;
+}
+
+struct pmcd_counter *pmcd_counter_get(int cpu, const struct pmcd_event *event,
+				      struct pmcd_refusal *why)
+{
+	return get(cpu, event, false, why);
+}
+
+struct pmcd_counter *pmcd_counter_get_open(int cpu, const struct pmcd_event *event,
+					   struct pmcd_refusal *why)
+{
+	if (per_cpu(pmcd_cpus, cpu).exclusive)
+		return ERR_PTR(pmcd_refuse(why, PMCD_REASON_PMU_TAKEN));
+	return get(cpu, event, true, why);
 }
 
 void pmcd_counter_put(struct pmcd_counter *counter)

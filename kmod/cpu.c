@@ -53,8 +53,8 @@ static enum hrtimer_restart fold_counters(struct hrtimer *timer)
 void pmcd_cpu_update(void)
 {
 	struct pmcd_cpu *cpu = this_cpu_ptr(&pmcd_cpus);
+	unsigned int access = cpu->open_access;
 	struct pmcd_share *share;
-	unsigned int access = 0;
 
 	lockdep_assert_irqs_disabled();
 
@@ -64,6 +64,7 @@ void pmcd_cpu_update(void)
 	 */
 	list_for_each_entry(share, &cpu->running, node)
 		access |= READ_ONCE(share->set->access);
+	cpu->access = access;
 	if (pmcd_backend.set_access)
 		pmcd_backend.set_access(access);
 
@@ -72,11 +73,19 @@ void pmcd_cpu_update(void)
 		hrtimer_start(&cpu->timer, fold_period(cpu), HRTIMER_MODE_REL_PINNED_HARD);
 }
 
+unsigned int pmcd_cpu_access(void)
+{
+	return __this_cpu_read(pmcd_cpus.access);
+}
+
 #ifdef CONFIG_PREEMPT_NOTIFIERS
 static void after_other_notifiers(struct preempt_notifier *notifier, struct task_struct *next)
 {
 	/* The scheduler is walking the list, so our own pointers must stay. */
 	__hlist_del(&notifier->link);
+	/* What KVM has put back may be perf's doing, so the backend must write afresh. */
+	if (pmcd_backend.set_access)
+		pmcd_backend.set_access(0);
 	pmcd_cpu_update();
 }
 
@@ -108,9 +117,12 @@ static bool defer_update(void)
 }
 #endif
 
-void pmcd_cpu_update_at_switch(void)
+/* @followed says whether a set follows either of the two tasks. */
+void pmcd_cpu_update_at_switch(bool followed)
 {
-	if (!defer_update())
+	if (!followed && !__this_cpu_read(pmcd_cpus.open_access))
+		return;
+	if (!defer_update() && followed)
 		pmcd_cpu_update();
 }
 

@@ -13,6 +13,7 @@
 #include <trace/events/sched.h>
 
 #include "core.h"
+#include "hook.h"
 
 /*
  * Ties a set to a thread, by its task_struct, or to all threads of a process,
@@ -114,8 +115,7 @@ static void on_switch(AND_PREV_STATE(void *data, bool preempt, struct task_struc
 		pmcd_share_leave(share);
 	enter_sets(next);
 	enter_sets(next->signal);
-	if (was_followed || !list_empty(running))
-		pmcd_cpu_update_at_switch();
+	pmcd_cpu_update_at_switch(was_followed || !list_empty(running));
 }
 
 static void inherit(struct link *parent, struct task_struct *child)
@@ -192,47 +192,23 @@ static void on_task_exit(AND_GROUP_DEAD(void *data, struct task_struct *task))
 		drop_current(task->signal);
 }
 
-static struct hook {
-	const char *name;
-	void *probe;
-	struct tracepoint *tracepoint;
-} hooks[] = {
+static struct pmcd_hook hooks[] = {
 	{ "sched_process_exit", on_task_exit },
 	{ "sched_process_exec", on_exec },
 	{ "sched_process_fork", on_fork },
 	{ "sched_switch", on_switch },
+	{ }
 };
 
 static DEFINE_MUTEX(hooks_mutex);
 static unsigned int hooks_users;
 static bool hooked;
 
-static void unregister_hooks(unsigned int count)
-{
-	while (count--)
-		tracepoint_probe_unregister(hooks[count].tracepoint, hooks[count].probe, NULL);
-}
-
-static int register_hooks(void)
-{
-	unsigned int i;
-
-	for (i = 0; i < ARRAY_SIZE(hooks); i++) {
-		int err = tracepoint_probe_register(hooks[i].tracepoint, hooks[i].probe, NULL);
-
-		if (err) {
-			unregister_hooks(i);
-			return err;
-		}
-	}
-	return 0;
-}
-
 static void unhook_if_unused(struct work_struct *work)
 {
 	mutex_lock(&hooks_mutex);
 	if (hooked && !hooks_users) {
-		unregister_hooks(ARRAY_SIZE(hooks));
+		pmcd_hooks_unregister(hooks);
 		hooked = false;
 	}
 	mutex_unlock(&hooks_mutex);
@@ -249,7 +225,7 @@ static int get_hooks(void)
 
 	mutex_lock(&hooks_mutex);
 	cancel_delayed_work(&unhook_work);
-	err = hooked ? 0 : register_hooks();
+	err = hooked ? 0 : pmcd_hooks_register(hooks);
 	hooked = !err;
 	hooks_users += hooked;
 	mutex_unlock(&hooks_mutex);
@@ -262,6 +238,23 @@ static void put_hooks(void)
 	if (!--hooks_users)
 		schedule_delayed_work(&unhook_work, LINGER);
 	mutex_unlock(&hooks_mutex);
+}
+
+/* Access that outlasts a switch has to be renewed after each thread that runs a guest. */
+static bool guests_disturb_access(void)
+{
+	return IS_ENABLED(CONFIG_PREEMPT_NOTIFIERS) && pmcd_backend.set_access;
+}
+
+int pmcd_follow_get_guests(void)
+{
+	return guests_disturb_access() ? get_hooks() : 0;
+}
+
+void pmcd_follow_put_guests(void)
+{
+	if (guests_disturb_access())
+		put_hooks();
 }
 
 static const void *key_for(const struct pmcd_set *set, const struct task_struct *task)
@@ -365,30 +358,18 @@ bool pmcd_follow_ended(const struct pmcd_set *set)
 	       (set->scope != PMCD_SCOPE_PROCESS && READ_ONCE(set->opener->flags) & PF_EXITING);
 }
 
-/* The scheduler does not export its tracepoints by name. */
-static void __init match_tracepoint(struct tracepoint *tracepoint, void *data)
-{
-	struct hook *hook = data;
-
-	if (!strcmp(tracepoint->name, hook->name))
-		hook->tracepoint = tracepoint;
-}
-
 int __init pmcd_follow_init(void)
 {
-	struct hook *hook;
+	const char *missing = pmcd_hooks_find(hooks);
 
 	check_trace_callback_type_sched_process_exit(on_task_exit);
 	check_trace_callback_type_sched_process_exec(on_exec);
 	check_trace_callback_type_sched_process_fork(on_fork);
 	check_trace_callback_type_sched_switch(on_switch);
 
-	for (hook = hooks; hook < hooks + ARRAY_SIZE(hooks); hook++) {
-		for_each_kernel_tracepoint(match_tracepoint, hook);
-		if (!hook->tracepoint) {
-			pr_err("this kernel has no %s tracepoint\n", hook->name);
-			return -ENOENT;
-		}
+	if (missing) {
+		pr_err("this kernel has no %s tracepoint\n", missing);
+		return -ENOENT;
 	}
 	restock(NULL);
 	return 0;

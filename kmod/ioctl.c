@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Everything that comes from user space is checked here, rights included. */
 #include <linux/capability.h>
-#include <linux/cpu.h>
 #include <linux/moduleparam.h>
 #include <linux/nospec.h>
 #include <linux/perf_event.h>
@@ -24,9 +23,8 @@ union request {
 	struct pmcd_config config;
 	struct pmcd_totals totals;
 	struct pmcd_holders holders;
+	struct pmcd_open_access open;
 };
-
-static const struct pmcd_refusal no_refusal = { .event = -1, .cpu = -1 };
 
 int pmcd_refuse(struct pmcd_refusal *why, enum pmcd_reason reason)
 {
@@ -42,11 +40,14 @@ int pmcd_refuse(struct pmcd_refusal *why, enum pmcd_reason reason)
 	case PMCD_REASON_EVENT_NEEDS_PERF:
 	case PMCD_REASON_EVENT_UNPLACED:
 	case PMCD_REASON_PERF_UNLOCKABLE:
+	case PMCD_REASON_OPEN_OPTION:
+	case PMCD_REASON_OPEN_NEEDS_PERF:
 		return -EOPNOTSUPP;
 	case PMCD_REASON_NO_COUNTER:
 	case PMCD_REASON_PMU_TAKEN:
 	case PMCD_REASON_PMU_SHARED:
 	case PMCD_REASON_PERF_IN_USE:
+	case PMCD_REASON_OPEN_DISPLACED:
 		return -EBUSY;
 	case PMCD_REASON_READS_DISABLED:
 		return -EACCES;
@@ -54,6 +55,7 @@ int pmcd_refuse(struct pmcd_refusal *why, enum pmcd_reason reason)
 	case PMCD_REASON_DENIED_SCOPE:
 	case PMCD_REASON_DENIED_EXCLUSIVE:
 	case PMCD_REASON_DENIED_SIBLING:
+	case PMCD_REASON_DENIED_OPEN:
 		return -EPERM;
 	case PMCD_REASON_TOO_MANY_SETS:
 		return -EMFILE;
@@ -89,8 +91,7 @@ static int ioctl_info(struct file *file, union request *request)
 	if (info->reserved || info->refusal.reserved)
 		return -EINVAL;
 
-	cpus_read_lock();
-	mutex_lock(&pmcd_mutex);
+	pmcd_lock();
 	if (cpu == PMCD_THIS_CPU)
 		cpu = raw_smp_processor_id();
 	*info = (struct pmcd_info){
@@ -98,14 +99,13 @@ static int ioctl_info(struct file *file, union request *request)
 		.cpu		= cpu,
 		.abi_version	= PMCD_ABI_VERSION,
 		.nr_cpus	= nr_cpu_ids,
-		.refusal	= no_refusal,
+		.refusal	= PMCD_NO_REFUSAL,
 	};
 	if (is_online(cpu))
 		err = pmcd_backend.describe(array_index_nospec(cpu, nr_cpu_ids), info);
 	else
 		err = refuse_offline(&info->refusal, cpu);
-	mutex_unlock(&pmcd_mutex);
-	cpus_read_unlock();
+	pmcd_unlock();
 	return err;
 }
 
@@ -202,7 +202,7 @@ static int ioctl_configure(struct file *file, union request *request)
 
 	if (why->reserved)
 		return -EINVAL;
-	*why = no_refusal;
+	*why = PMCD_NO_REFUSAL;
 	if (config->scope > PMCD_SCOPE_PROCESS ||
 	    (config->flags & PMCD_CHILDREN && config->scope != PMCD_SCOPE_PROCESS) ||
 	    !config->nr_events || config->nr_events > PMCD_MAX_EVENTS)
@@ -270,10 +270,10 @@ static int ioctl_holders(struct file *file, union request *request)
 	int found = -ENXIO;
 	int err = 0;
 
-	cpus_read_lock();
+	pmcd_lock();
 	if (is_online(query->cpu))
-		found = pmcd_set_holders(array_index_nospec(query->cpu, nr_cpu_ids), &holders);
-	cpus_read_unlock();
+		found = pmcd_users_holders(array_index_nospec(query->cpu, nr_cpu_ids), &holders);
+	pmcd_unlock();
 	if (found < 0)
 		return found;
 
@@ -283,6 +283,41 @@ static int ioctl_holders(struct file *file, union request *request)
 	query->nr_holders = found;
 	kvfree(holders);
 	return err;
+}
+
+static int ioctl_get_open(struct file *file, union request *request)
+{
+	struct pmcd_open_access *open = &request->open;
+
+	if (open->reserved || open->refusal.reserved)
+		return -EINVAL;
+	*open = (struct pmcd_open_access){ .size = open->size, .refusal = PMCD_NO_REFUSAL };
+	pmcd_open_access_get(open);
+	return 0;
+}
+
+static int ioctl_set_open(struct file *file, union request *request)
+{
+	struct pmcd_open_access *open = &request->open;
+	struct pmcd_refusal *why = &open->refusal;
+	unsigned int i;
+
+	if (open->reserved || why->reserved)
+		return -EINVAL;
+	*why = PMCD_NO_REFUSAL;
+	if (open->nr_events > PMCD_MAX_OPEN_EVENTS ||
+	    (!(open->flags & PMCD_OPEN_ON) && (open->flags || open->nr_events)))
+		return -EINVAL;
+	if (!capable(CAP_SYS_ADMIN))
+		return pmcd_refuse(why, PMCD_REASON_DENIED_OPEN);
+
+	for (i = 0; i < open->nr_events; i++) {
+		if (!event_is_valid(&open->events[i]) || open->events[i].type == PMCD_TYPE_CLOCK) {
+			why->event = i;
+			return pmcd_refuse(why, PMCD_REASON_EVENT_INVALID);
+		}
+	}
+	return pmcd_open_access_set(open) ?: ioctl_get_open(file, request);
 }
 
 /* @last is the last field of the structure's first version. */
@@ -305,6 +340,9 @@ static const struct command {
 		PMCD_EXCLUSIVE | PMCD_CHILDREN | PMCD_CHECK_ONLY | PMCD_READER_32_BITS),
 	COMMAND(PMCD_IOC_READ, ioctl_read, pmcd_totals, counts, 0),
 	COMMAND(PMCD_IOC_HOLDERS, ioctl_holders, pmcd_holders, holders, 0),
+	COMMAND(PMCD_IOC_SET_OPEN, ioctl_set_open, pmcd_open_access, events,
+		PMCD_OPEN_ON | PMCD_OPEN_WRITABLE | PMCD_OPEN_DIVIDE),
+	COMMAND(PMCD_IOC_GET_OPEN, ioctl_get_open, pmcd_open_access, events, U32_MAX),
 };
 
 long pmcd_ioctl(struct file *file, unsigned int number, unsigned long argument)

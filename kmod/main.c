@@ -58,16 +58,21 @@ static int __init pmcd_init(void)
 
 	/* Dynamic states come up after perf and go down before it. */
 	err = cpuhp_setup_state_nocalls(CPUHP_AP_ONLINE_DYN, "pmcdirect:online",
-					pmcd_set_cpu_online, pmcd_set_cpu_offline);
+					pmcd_users_cpu_online, pmcd_users_cpu_offline);
 	if (err < 0)
 		goto exit_backend;
 	hotplug_state = err;
 
-	err = misc_register(&pmcd_device);
+	err = pmcd_open_access_init();
 	if (err)
 		goto exit_hotplug;
+	err = misc_register(&pmcd_device);
+	if (err)
+		goto exit_open_access;
 	return 0;
 
+exit_open_access:
+	pmcd_open_access_exit();
 exit_hotplug:
 	cpuhp_remove_state_nocalls(hotplug_state);
 exit_backend:
@@ -83,6 +88,7 @@ module_init(pmcd_init);
 static void __exit pmcd_exit(void)
 {
 	misc_deregister(&pmcd_device);
+	pmcd_open_access_exit();
 	cpuhp_remove_state_nocalls(hotplug_state);
 	pmcd_backend.exit();
 	pmcd_follow_exit();

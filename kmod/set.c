@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The life of a set, over all of its CPUs and their comings and goings. */
-#include <linux/cpu.h>
+/* The life of a set, over all of its CPUs. */
 #include <linux/sched/mm.h>
 #include <linux/sched/signal.h>
 #include <linux/sched/task.h>
@@ -9,8 +8,52 @@
 
 #include "core.h"
 
-DEFINE_MUTEX(pmcd_mutex);	/* see core.h */
-static LIST_HEAD(sets);
+static struct pmcd_set *set_of(struct pmcd_user *user)
+{
+	return container_of(user, struct pmcd_set, user);
+}
+
+static int set_attach(struct pmcd_user *user, int cpu, struct pmcd_refusal *why)
+{
+	return pmcd_share_attach(set_of(user), cpu, why);
+}
+
+static void set_detach(struct pmcd_user *user, int cpu)
+{
+	pmcd_share_detach(set_of(user), cpu);
+}
+
+/* The other scopes miss nothing until their tasks run there. */
+static void set_missed(struct pmcd_user *user, int cpu)
+{
+	if (set_of(user)->scope == PMCD_SCOPE_CPUS)
+		pmcd_set_gap(set_of(user), PMCD_GAP_HOTPLUG);
+}
+
+static bool set_holds(struct pmcd_user *user, int cpu, struct pmcd_holder *holder)
+{
+	struct pmcd_set *set = set_of(user);
+	struct pmcd_share *share = per_cpu_ptr(set->shares, cpu);
+	unsigned int i;
+
+	if (!share->attached)
+		return false;
+
+	holder->kind = set->flags & PMCD_EXCLUSIVE ? PMCD_HOLDER_EXCLUSIVE : PMCD_HOLDER_SETS;
+	holder->pid = pid_vnr(set->pid);
+	if (holder->pid)
+		strscpy(holder->comm, set->comm, sizeof(holder->comm));
+	for (i = 0; i < set->nr_events; i++)
+		holder->slots |= READ_ONCE(share->tallies[i].counter->resource);
+	return true;
+}
+
+static const struct pmcd_user_ops set_ops = {
+	.attach	= set_attach,
+	.detach	= set_detach,
+	.missed	= set_missed,
+	.holds	= set_holds,
+};
 
 struct pmcd_set *pmcd_set_alloc(unsigned int nr_events)
 {
@@ -40,6 +83,8 @@ struct pmcd_set *pmcd_set_alloc(unsigned int nr_events)
 		return NULL;
 	}
 
+	set->user.ops = &set_ops;
+	set->user.cpus = set->cpus;
 	set->page->nr_events = nr_events;
 	set->page->marks.set = set->id;
 	for_each_possible_cpu(cpu)
@@ -58,40 +103,9 @@ void pmcd_set_free(struct pmcd_set *set)
 	kfree(set);
 }
 
-static void lock_sets(void)
-{
-	cpus_read_lock();
-	mutex_lock(&pmcd_mutex);
-}
-
-static void unlock_sets(void)
-{
-	if (list_empty(&sets))
-		pmcd_backend.disengage();
-	mutex_unlock(&pmcd_mutex);
-	cpus_read_unlock();
-}
-
 static int engage_and_vet(struct pmcd_set *set, struct pmcd_refusal *why)
 {
-	unsigned int i;
-	int cpu, err;
-
-	for_each_online_cpu(cpu) {
-		err = pmcd_backend.engage(cpu, why);
-		if (err) {
-			why->cpu = cpu;
-			return err;
-		}
-	}
-	for (i = 0; pmcd_backend.vet && i < set->nr_events; i++) {
-		err = pmcd_backend.vet(&set->events[i], set->cpus, why);
-		if (err) {
-			why->event = i;
-			return err;
-		}
-	}
-	return 0;
+	return pmcd_engage(why) ?: pmcd_vet(set->events, set->nr_events, set->cpus, why);
 }
 
 static int resolve_all(struct pmcd_set *set, struct pmcd_refusal *why)
@@ -119,9 +133,9 @@ int pmcd_set_check(struct pmcd_set *set, struct pmcd_refusal *why)
 {
 	int err;
 
-	lock_sets();
+	pmcd_lock();
 	err = engage_and_vet(set, why) ?: resolve_all(set, why);
-	unlock_sets();
+	pmcd_unlock();
 	return err;
 }
 
@@ -130,34 +144,15 @@ static bool needs_reservation(const struct pmcd_set *set)
 	return set->flags & PMCD_EXCLUSIVE && pmcd_backend.reserve;
 }
 
-static void detach(struct pmcd_set *set)
-{
-	int cpu;
-
-	for_each_cpu(cpu, set->cpus)
-		pmcd_share_detach(set, cpu);
-	list_del(&set->node);
-	if (needs_reservation(set))
-		pmcd_backend.unreserve();
-}
-
 static int attach(struct pmcd_set *set, struct pmcd_refusal *why)
 {
-	int cpu, err;
+	int err = needs_reservation(set) ? pmcd_backend.reserve(set->cpus, why) : 0;
 
-	err = needs_reservation(set) ? pmcd_backend.reserve(set->cpus, why) : 0;
 	if (err)
 		return err;
-
-	list_add_tail(&set->node, &sets);
-	for_each_cpu_and(cpu, set->cpus, cpu_online_mask) {
-		err = pmcd_share_attach(set, cpu, why);
-		if (err) {
-			why->cpu = cpu;
-			detach(set);
-			break;
-		}
-	}
+	err = pmcd_user_add(&set->user, why);
+	if (err && needs_reservation(set))
+		pmcd_backend.unreserve();
 	return err;
 }
 
@@ -167,9 +162,9 @@ static int lock_and_attach(struct pmcd_set *set, struct pmcd_refusal *why)
 
 	if (err)
 		return err;
-	lock_sets();
+	pmcd_lock();
 	err = engage_and_vet(set, why) ?: attach(set, why);
-	unlock_sets();
+	pmcd_unlock();
 	if (needs_reservation(set))
 		pmcd_backend.dismiss(set->mm);
 	return err;
@@ -177,9 +172,11 @@ static int lock_and_attach(struct pmcd_set *set, struct pmcd_refusal *why)
 
 static void lock_and_detach(struct pmcd_set *set)
 {
-	lock_sets();
-	detach(set);
-	unlock_sets();
+	pmcd_lock();
+	pmcd_user_remove(&set->user);
+	if (needs_reservation(set))
+		pmcd_backend.unreserve();
+	pmcd_unlock();
 }
 
 static bool needs_admission(const struct pmcd_set *set)
@@ -216,38 +213,6 @@ void pmcd_set_stop(struct pmcd_set *set)
 		pmcd_backend.dismiss(set->mm);
 	pmcd_unfollow(set);
 	lock_and_detach(set);
-}
-
-/* Never fails: no count is worth a CPU, or a resume. The sets are flagged instead. */
-int pmcd_set_cpu_online(unsigned int cpu)
-{
-	struct pmcd_refusal why;
-	struct pmcd_set *set;
-
-	mutex_lock(&pmcd_mutex);
-	list_for_each_entry(set, &sets, node) {
-		int err = pmcd_backend.engage(cpu, &why);
-
-		if (!cpumask_test_cpu(cpu, set->cpus))
-			continue;
-		err = err ?: pmcd_share_attach(set, cpu, &why);
-		/* The other scopes miss nothing until their tasks run here. */
-		if (err && set->scope == PMCD_SCOPE_CPUS)
-			pmcd_set_gap(set, PMCD_GAP_HOTPLUG);
-	}
-	mutex_unlock(&pmcd_mutex);
-	return 0;
-}
-
-int pmcd_set_cpu_offline(unsigned int cpu)
-{
-	struct pmcd_set *set;
-
-	mutex_lock(&pmcd_mutex);
-	list_for_each_entry(set, &sets, node)
-		pmcd_share_detach(set, cpu);
-	mutex_unlock(&pmcd_mutex);
-	return 0;
 }
 
 static void settle_on_cpu(void *share)
@@ -292,49 +257,4 @@ void pmcd_set_read(struct pmcd_set *set, struct pmcd_totals *totals)
 		totals->state |= PMCD_STATE_FOREIGN;
 	pmcd_set_marks(set, current, &totals->marks);
 	preempt_enable();
-}
-
-/* Returns the new length of @holders, which has one entry for each process. */
-static int add_holder(struct pmcd_holder *holders, int found, struct pmcd_set *set, int cpu)
-{
-	struct pmcd_share *share = per_cpu_ptr(set->shares, cpu);
-	struct pmcd_holder *holder = holders;
-	pid_t pid = pid_vnr(set->pid);
-	unsigned int i;
-
-	if (!share->attached)
-		return found;
-
-	while (holder < holders + found && holder->pid != pid)
-		holder++;
-	holder->kind = set->flags & PMCD_EXCLUSIVE ? PMCD_HOLDER_EXCLUSIVE : PMCD_HOLDER_SETS;
-	holder->pid = pid;
-	if (pid)
-		strscpy_pad(holder->comm, set->comm, sizeof(holder->comm));
-	for (i = 0; i < set->nr_events; i++)
-		holder->slots |= READ_ONCE(share->tallies[i].counter->resource);
-	return found + (holder == holders + found);
-}
-
-/* Returns the length of *@holders, which the caller frees with kvfree(). */
-int pmcd_set_holders(int cpu, struct pmcd_holder **holders)
-{
-	struct pmcd_set *set;
-	size_t room = PMCD_MAX_OTHER_HOLDERS;
-	int found = 0;
-
-	mutex_lock(&pmcd_mutex);
-	list_for_each_entry(set, &sets, node)
-		room++;
-	*holders = kvcalloc(room, sizeof(**holders), GFP_KERNEL_ACCOUNT);
-	if (!*holders) {
-		mutex_unlock(&pmcd_mutex);
-		return -ENOMEM;
-	}
-
-	list_for_each_entry(set, &sets, node)
-		found = add_holder(*holders, found, set, cpu);
-	found += pmcd_backend.holders(cpu, *holders + found);
-	mutex_unlock(&pmcd_mutex);
-	return found;
 }

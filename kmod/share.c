@@ -173,6 +173,8 @@ int pmcd_share_attach(struct pmcd_set *set, int cpu, struct pmcd_refusal *why)
 		WRITE_ONCE(set->access, set->access | counter->access);
 		if (!READ_ONCE(counter->user_readable))
 			set->properties |= PMCD_READS_BY_SYSCALL;
+		if (counter->unfiltered && !pmcd_counts_both_modes(&set->events[i]))
+			set->properties |= PMCD_UNFILTERED;
 	}
 	smp_call_function_single(cpu, attach_on_cpu, share, true);
 	return 0;

@@ -52,7 +52,7 @@ int pmcd_parse_events(const char *text, struct pmcd_events *events);
 int pmcd_parse_cpus(const char *text, uint8_t mask[MAX_CPUS / 8]);
 
 /* refusal.c */
-int pmcd_explain_device(int code);
+int pmcd_open_device(void);
 int pmcd_explain_refusal(int code, const struct pmcd_private *set,
 			 const struct pmcd_config *config);
 

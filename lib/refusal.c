@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Turns a failed open into a sentence: what, why, and what to do. */
+/* Turns a failed request into a sentence: what, why, and what to do. */
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
@@ -13,8 +13,13 @@
 #define NEEDS_PERFMON \
 	"needs CAP_PERFMON: run as root, or ask for the module parameter require_perfmon=0"
 
-int pmcd_explain_device(int code)
+/* Returns the descriptor, or a negative errno. */
+int pmcd_open_device(void)
 {
+	int fd = open(PMCD_DEVICE, O_RDONLY | O_CLOEXEC), code = errno;
+
+	if (fd >= 0)
+		return fd;
 	if (code == ENOENT || code == ENODEV || code == ENXIO)
 		return pmcd_fail(code, "there is no " PMCD_DEVICE ": load the module with 'sudo "
 				 "modprobe pmcdirect'");
@@ -39,6 +44,8 @@ static void append_holder(struct pmcd_holder *holder)
 		pmcd_error_append("the NMI watchdog holds");
 	else if (holder->kind == PMCD_HOLDER_OTHER)
 		pmcd_error_append("firmware or a tool that writes the registers holds");
+	else if (holder->kind == PMCD_HOLDER_OPEN_ACCESS)
+		pmcd_error_append("open access (see 'pmcdirect disable') holds");
 	else if (holder->pid)
 		pmcd_error_append("process %d (%s) holds", holder->pid, holder->comm);
 	else
@@ -97,6 +104,20 @@ static int explain_perf_in_use(int code)
 			 "'*perf_event*'\" shows which");
 }
 
+static int explain_no_pmu(int code, int fd, int cpu)
+{
+	struct pmcd_info info = { .size = sizeof(info), .cpu = cpu };
+
+	ioctl(fd, PMCD_IOC_INFO, &info);
+	if (info.pmu[0])
+		return pmcd_fail(code, "CPU %d is a core of the kind %s, whose counters "
+				 "pmcdirect does not support: try perf",
+				 cpu, info.pmu);
+	return pmcd_fail(code, "CPU %d has no performance counters of a kind that pmcdirect "
+			 "knows; in a virtual machine, ask the host to pass the PMU through",
+			 cpu);
+}
+
 int pmcd_explain_refusal(int code, const struct pmcd_private *set,
 			 const struct pmcd_config *config)
 {
@@ -106,10 +127,7 @@ int pmcd_explain_refusal(int code, const struct pmcd_private *set,
 
 	switch (why->reason) {
 	case PMCD_REASON_NO_PMU:
-		return pmcd_fail(code, "CPU %d has no performance counters of a kind that "
-				 "pmcdirect knows; in a virtual machine, ask the host to pass the "
-				 "PMU through",
-				 why->cpu);
+		return explain_no_pmu(code, set->fd, why->cpu);
 	case PMCD_REASON_CPU_OFFLINE:
 		return pmcd_fail(code, "CPU %d is offline or does not exist: choose from "
 				 "/sys/devices/system/cpu/online",
@@ -170,9 +188,22 @@ int pmcd_explain_refusal(int code, const struct pmcd_private *set,
 		return pmcd_fail(code, "counting whole CPUs " NEEDS_PERFMON);
 	case PMCD_REASON_DENIED_EXCLUSIVE:
 		return pmcd_fail(code, "an exclusive set " NEEDS_PERFMON);
+	case PMCD_REASON_DENIED_OPEN:
+		return pmcd_fail(code, "changing open access needs CAP_SYS_ADMIN: use sudo");
+	case PMCD_REASON_OPEN_OPTION:
+		return pmcd_fail(code, "only Arm's counters can be made writable, or divide: leave "
+				 "that option out");
+	case PMCD_REASON_OPEN_NEEDS_PERF:
+		return pmcd_fail(code, "only perf's driver can let every process use RDPMC, and it "
+				 "is missing or will not: boot a kernel that knows this CPU, or "
+				 "count with pmcd_open()");
+	case PMCD_REASON_OPEN_DISPLACED:
+		return pmcd_fail(code, "CPU %d cannot have '%.80s' on the counter where the others "
+				 "have it: end the programs that use perf, or choose another event",
+				 why->cpu, name);
 	case PMCD_REASON_TOO_MANY_SETS:
 		return pmcd_fail(code, "a thread or process may have %d sets: close some",
 				 PMCD_MAX_SETS);
 	}
-	return pmcd_fail(code, "the pmcdirect module refused the set: %s", strerror(code));
+	return pmcd_fail(code, "the pmcdirect module refused: %s", strerror(code));
 }

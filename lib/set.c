@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Opening and closing a set. */
 #include <errno.h>
-#include <fcntl.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
@@ -84,9 +83,9 @@ static int configure(struct pmcd_private *private, const char *events,
 		return err;
 
 	private->scope = options.scope;
-	private->fd = open(PMCD_DEVICE, O_RDONLY | O_CLOEXEC);
+	private->fd = pmcd_open_device();
 	if (private->fd < 0)
-		return pmcd_explain_device(errno);
+		return private->fd;
 
 	config.flags = options.flags | READER_FLAGS;
 	config.scope = options.scope;

@@ -10,7 +10,15 @@ TEST(numbers_never_change)
 	EXPECT_EQ(0xbc01, PMCD_IOC_CONFIGURE);
 	EXPECT_EQ(0xbc02, PMCD_IOC_READ);
 	EXPECT_EQ(0xbc03, PMCD_IOC_HOLDERS);
+	EXPECT_EQ(0xbc04, PMCD_IOC_SET_OPEN);
+	EXPECT_EQ(0xbc05, PMCD_IOC_GET_OPEN);
 	EXPECT_EQ(32, PMCD_MAX_EVENTS);
+	EXPECT_EQ(1, PMCD_READS_BY_SYSCALL);
+	EXPECT_EQ(2, PMCD_UNFILTERED);
+	EXPECT_EQ(1, PMCD_OPEN_ON);
+	EXPECT_EQ(2, PMCD_OPEN_WRITABLE);
+	EXPECT_EQ(4, PMCD_OPEN_DIVIDE);
+	EXPECT_EQ(0xfffffffe, PMCD_NO_SLOT);
 	EXPECT_EQ(1, PMCD_SEQ_REBASE);
 	EXPECT_EQ(1, PMCD_SWITCHED);
 	EXPECT_EQ(2, PMCD_MIGRATED);
@@ -75,6 +83,15 @@ TEST(requests_keep_their_layout)
 	AT(pmcd_holders, nr_holders, 12);
 	AT(pmcd_holders, holders, 16);
 	EXPECT_EQ(24, sizeof(struct pmcd_holders));
+
+	AT(pmcd_open_access, flags, 4);
+	AT(pmcd_open_access, nr_events, 8);
+	AT(pmcd_open_access, cycle_slot, 12);
+	AT(pmcd_open_access, instruction_slot, 16);
+	AT(pmcd_open_access, refusal, 24);
+	AT(pmcd_open_access, slots, 40);
+	AT(pmcd_open_access, events, 72);
+	EXPECT_EQ(264, sizeof(struct pmcd_open_access));
 }
 
 TEST(what_inline_reads_touch_keeps_its_layout)

@@ -2,7 +2,7 @@
 /* KVM swaps PMUSERENR_EL0 round a thread that runs a guest. Needs a kernel at EL2. */
 #include <linux/kvm.h>
 
-#include "helpers.h"
+#include "open.h"
 
 #define BRANCH_TO_SELF	0x14000000
 
@@ -43,6 +43,26 @@ TEST(a_reader_can_share_a_cpu_with_a_guest)
 	MUST(kill(guest, SIGKILL));
 	EXPECT_EQ(-SIGKILL, wait_for(guest));
 	EXPECT_EQ(-SIGILL, IN_CHILD(bare_read()));
+}
+
+/* perf, at work while the guest runs, has KVM clear the access when the guest leaves. */
+TEST(open_access_survives_a_guest)
+{
+	pid_t guest;
+
+	move_to(1);
+	guest = SPAWN(run_endless_guest());
+	move_to(0);
+	usleep(100000);
+	EXPECT_RUNS("pmcdirect enable");
+	for (int i = 0; i < 5; i++) {
+		usleep(20000);
+		close(PERF_OPEN(1, PERF_WORK));
+		ASSERT_EQ(0, IN_CHILD(move_to(1); bare_read()));
+	}
+	EXPECT_RUNS("pmcdirect disable");
+	EXPECT_EQ(-SIGILL, IN_CHILD(move_to(1); bare_read()));
+	kill_holder(guest);
 }
 
 TEST_HARNESS_MAIN

@@ -1,40 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
 /* However a set ends, nothing of it remains. Unloads the module: for guests only. */
-#include "perf.h"
+#include "machine.h"
 
 FIXTURE(machine) {
-	unsigned int room[2];
-	struct test_registers registers[2];
+	struct machine_state found;
 };
-
-static struct test_registers registers_of(int cpu)
-{
-	struct test_registers registers;
-
-	move_to(cpu);
-	ask_test_module(TEST_GET_REGISTERS, (unsigned long)&registers);
-	return registers;
-}
 
 FIXTURE_SETUP(machine)
 {
-	for (int cpu = 0; cpu < 2; cpu++) {
-		self->room[cpu] = perf_room(cpu);
-		self->registers[cpu] = registers_of(cpu);
-	}
+	note_machine(&self->found);
 }
 
 FIXTURE_TEARDOWN(machine)
 {
-	for (int cpu = 0; cpu < 2; cpu++) {
-		struct test_registers now = registers_of(cpu);
-
-		for (size_t i = 0; i < ARRAY_SIZE(now.values); i++) {
-			EXPECT_EQ(self->registers[cpu].values[i], now.values[i])
-				TH_LOG("register %zu of CPU %d", i, cpu);
-		}
-		EXPECT_EQ(self->room[cpu], perf_room(cpu));
-	}
+	expect_machine(_metadata, &self->found);
 }
 
 #define EVENTS		WORK ",cycles," WORK ":k"
@@ -46,7 +25,7 @@ TEST_F(machine, after_close)
 	struct test_registers in_use = registers_of(1);
 
 	work(3);
-	EXPECT_NE(0, memcmp(&in_use, &self->registers[1], sizeof(in_use)));
+	EXPECT_NE(0, memcmp(&in_use, &self->found.registers[1], sizeof(in_use)));
 	pmcd_close(set);
 }
 
@@ -74,7 +53,7 @@ TEST_F(machine, after_rmmod)
 	EXPECT_EQ(-ENOENT, try_open("cycles", NULL));
 	EXPECT_ERROR_SAYS("modprobe pmcdirect");
 	EXPECT_EQ(-BARE_READ_SIGNAL, IN_CHILD(bare_read()));
-	ASSERT_EQ(0, system("modprobe pmcdirect && chgrp pmcdirect " PMCD_DEVICE));
+	ASSERT_EQ(0, system(LOAD_MODULE("")));
 }
 
 int main(int argc, char **argv)

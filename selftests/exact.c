@@ -67,15 +67,6 @@ TEST(perf_agrees)
 	EXPECT_EQ(10000000, theirs[1] - theirs[0]);
 }
 
-static __attribute__((noinline)) uint64_t cost_of_read(struct pmcd *set)
-{
-	uint64_t first, second;
-
-	if (pmcd_read(set, &first) || pmcd_read(set, &second))
-		errx(KSFT_FAIL, "%s", pmcd_error());
-	return second - first;
-}
-
 /* Kernel mode is counted too, so a system call would show. */
 TEST(a_read_costs_at_most_45_instructions)
 {

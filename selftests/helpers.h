@@ -23,6 +23,8 @@
 
 #if defined(__aarch64__) || defined(__arm__)
 #include "arch/arm.h"
+#elif defined(__riscv)
+#include "arch/riscv.h"
 #elif defined(__x86_64__)
 #include "arch/x86.h"
 #endif
@@ -92,6 +94,15 @@ static __attribute__((noipa, unused)) struct sample measure_loop(struct pmcd *se
 	return MEASURE(set, spin(turns));
 }
 
+static __attribute__((noinline, unused)) uint64_t cost_of_read(struct pmcd *set)
+{
+	uint64_t first, second;
+
+	if (pmcd_read(set, &first) || pmcd_read(set, &second))
+		errx(KSFT_FAIL, "%s", pmcd_error());
+	return second - first;
+}
+
 /* The work in a sample's first count, or -1 if the sample is invalid. */
 static inline int64_t work_of(struct sample sample)
 {
@@ -134,6 +145,8 @@ static inline void busy_ms(int duration)
 		MUST(getrandom(sink, sizeof(sink), GRND_INSECURE));
 }
 
+#define CPU1		"/sys/devices/system/cpu/cpu1/online"
+#define WAKE_ALARM	"/sys/class/rtc/rtc0/wakealarm"
 #define WATCHDOG	"/proc/sys/kernel/nmi_watchdog"
 
 /* The first character of a file, or 0 if there is none. */
@@ -167,7 +180,7 @@ static inline int run_without_watchdog(int argc, char **argv)
 
 static inline void suspend(void)
 {
-	write_file("/sys/class/rtc/rtc0/wakealarm", "+3");
+	write_file(WAKE_ALARM, "+3");
 	write_file("/sys/power/state", "mem");
 }
 
@@ -258,11 +271,11 @@ static inline struct pmcd_info describe(int cpu)
 /* @count events that each need a general counter of their own. */
 static inline const char *spare_events(unsigned int first, unsigned int count)
 {
-	static char list[PMCD_MAX_EVENTS * 16];
+	static char list[PMCD_MAX_EVENTS * 24];
 	char *end = list;
 
 	while (count--)
-		end += sprintf(end, SPARE_EVENT_FORMAT ",", 0x40 + first++);
+		end += sprintf(end, SPARE_EVENT_FORMAT ",", SPARE_EVENT_FIRST + first++);
 	return list;
 }
 

@@ -38,7 +38,7 @@ static inline bool perf_has_driver(void)
 {
 	int fd = perf_try_open(-1, (struct perf_event_attr){ PERF_GENERIC(CPU_CYCLES) });
 
-	return fd >= 0 ? !close(fd) : errno != ENOENT;
+	return fd >= 0 ? !close(fd) : errno != ENOENT && errno != ENOSYS;
 }
 
 /* All zeros for a pinned event that found no counter. */
@@ -59,7 +59,7 @@ static inline unsigned int perf_take_all(int cpu, struct perf_event_attr event, 
 	event.pinned = 1;
 	for (;;) {
 		fds[count] = perf_try_open(cpu, event);
-		if (fds[count] < 0 && (errno == EBUSY || errno == ENOENT))
+		if (fds[count] < 0 && (errno == EBUSY || errno == ENOENT || errno == ENOSYS))
 			return count;
 		MUST(fds[count]);
 		if (!read(fds[count], &reading, sizeof(reading)))

@@ -2,8 +2,6 @@
 /* Counts and access survive hotplug and suspend. Disruptive: for guests only. */
 #include "perf.h"
 
-#define CPU1	"/sys/devices/system/cpu/cpu1/online"
-
 FIXTURE(power) {
 	struct pmcd *thread;
 	struct pmcd *cpus;
@@ -70,6 +68,8 @@ TEST_F_TIMEOUT(power, hibernation, 120)
 
 TEST_F_TIMEOUT(power, suspend, 120)
 {
+	if (access(WAKE_ALARM, W_OK))
+		SKIP(return, "nothing could wake the machine");
 	EXPECT_SURVIVES(move_to(0); suspend());
 }
 

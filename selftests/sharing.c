@@ -83,7 +83,7 @@ TEST(running_out_says_how_many_there_are_and_who_has_them)
 	holder = spawn_holder(spare_events(0, available - 1), NULL);
 	EXPECT_EQ(-EBUSY, try_open(spare_events(available, 2), NULL));
 
-	sprintf(words, "'" SPARE_EVENT_FORMAT "'", 0x40 + available + 1);
+	sprintf(words, "'" SPARE_EVENT_FORMAT "'", SPARE_EVENT_FIRST + available + 1);
 	EXPECT_ERROR_SAYS(words);
 	sprintf(words, "has %u counters (%u general", info.general_counters + info.fixed_counters,
 		info.general_counters);

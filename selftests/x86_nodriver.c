@@ -45,4 +45,11 @@ TEST(a_counter_that_a_tool_takes_is_flagged)
 	EXPECT_EQ(-1, work_of(MEASURE(set, work(1))));
 }
 
+TEST(open_access_is_refused_with_the_reason)
+{
+	EXPECT_EQ(-EOPNOTSUPP, pmcd_enable_open_access(NULL, 0));
+	EXPECT_ERROR_SAYS("perf's driver");
+	EXPECT_EQ(-SIGSEGV, IN_CHILD(bare_read()));
+}
+
 TEST_HARNESS_MAIN

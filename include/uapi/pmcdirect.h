@@ -25,6 +25,8 @@
 #define PMCD_IOC_CONFIGURE	_IO(PMCD_IOC_TYPE, 1)	/* struct pmcd_config */
 #define PMCD_IOC_READ		_IO(PMCD_IOC_TYPE, 2)	/* struct pmcd_totals */
 #define PMCD_IOC_HOLDERS	_IO(PMCD_IOC_TYPE, 3)	/* struct pmcd_holders */
+#define PMCD_IOC_SET_OPEN	_IO(PMCD_IOC_TYPE, 4)	/* struct pmcd_open_access */
+#define PMCD_IOC_GET_OPEN	_IO(PMCD_IOC_TYPE, 5)	/* likewise */
 
 /* In place of a CPU number. */
 #define PMCD_THIS_CPU		(-1)
@@ -52,6 +54,10 @@
  * @PMCD_REASON_PERF_UNLOCKABLE: EOPNOTSUPP; on this CPU it never can
  * @PMCD_REASON_READS_DISABLED: EACCES; the administrator forbids user-mode reads
  * @PMCD_REASON_EVENT_UNPLACED: EOPNOTSUPP; only perf knows which counters suit the raw code
+ * @PMCD_REASON_DENIED_OPEN: EPERM; changing open access needs CAP_SYS_ADMIN
+ * @PMCD_REASON_OPEN_OPTION: EOPNOTSUPP; the hardware cannot be writable, or divide
+ * @PMCD_REASON_OPEN_NEEDS_PERF: EOPNOTSUPP; only perf's driver can admit every process
+ * @PMCD_REASON_OPEN_DISPLACED: EBUSY; the event is not on the same counter on every CPU
  */
 enum pmcd_reason {
 	PMCD_REASON_NONE		= 0,
@@ -74,6 +80,10 @@ enum pmcd_reason {
 	PMCD_REASON_PERF_UNLOCKABLE	= 17,
 	PMCD_REASON_READS_DISABLED	= 18,
 	PMCD_REASON_EVENT_UNPLACED	= 19,
+	PMCD_REASON_DENIED_OPEN		= 20,
+	PMCD_REASON_OPEN_OPTION		= 21,
+	PMCD_REASON_OPEN_NEEDS_PERF	= 22,
+	PMCD_REASON_OPEN_DISPLACED	= 23,
 };
 
 /**
@@ -102,7 +112,8 @@ struct pmcd_refusal {
  * @fixed_counters: how many can count one particular event
  * @fixed_bits: their width
  * @reserved: zero
- * @pmu: the name of the CPU's kind of PMU
+ * @pmu: the name of the CPU's kind of PMU. With PMCD_REASON_NO_PMU, the name of
+ *	the core if it is known to have another kind, or else empty.
  * @refusal: why there is no description
  */
 struct pmcd_info {
@@ -171,6 +182,7 @@ enum pmcd_scope {
 #define PMCD_READER_32_BITS	(1U << 3)	/* the reader sees only that much of a counter */
 
 #define PMCD_READS_BY_SYSCALL	(1U << 0)	/* the set cannot be read inline */
+#define PMCD_UNFILTERED		(1U << 1)	/* an event for one mode may count in both */
 
 /**
  * struct pmcd_config - makes a file into a set, once, and starts counting
@@ -182,7 +194,7 @@ enum pmcd_scope {
  * @cpus: the address of a mask with CPU n in bit n % 8 of byte n / 8
  * @cpus_size: the mask's bytes. Zero means every CPU in CPU scope, and
  *	otherwise the caller's affinity mask.
- * @properties: out: PMCD_READS_BY_SYSCALL
+ * @properties: out: PMCD_READS_BY_SYSCALL, PMCD_UNFILTERED
  * @reader: a token that stands for the calling thread in struct pmcd_page.
  *	With zero, the thread gets no access to the counters.
  * @refusal: out: why there is no set
@@ -264,6 +276,7 @@ enum pmcd_holder_kind {
 	PMCD_HOLDER_PERF	= 2,	/* pinned perf events */
 	PMCD_HOLDER_WATCHDOG	= 3,	/* the NMI watchdog's, where it can be told apart */
 	PMCD_HOLDER_OTHER	= 4,	/* firmware, or a tool that writes the registers */
+	PMCD_HOLDER_OPEN_ACCESS	= 5,
 };
 
 /**
@@ -302,6 +315,43 @@ struct pmcd_holders {
 #define PMCD_ARM_CYCLE_SLOT	31
 /* On x86, a slot is RDPMC's operand, except for this one. */
 #define PMCD_X86_TSC_SLOT	0xffffffff
+/* On RISC-V, slot n is CSR 0xc00 + n. */
+#define PMCD_NO_SLOT		0xfffffffe
+
+#define PMCD_MAX_OPEN_EVENTS	8
+
+#define PMCD_OPEN_ON		(1U << 0)
+#define PMCD_OPEN_WRITABLE	(1U << 1)	/* Arm: programs may also set the PMU up */
+#define PMCD_OPEN_DIVIDE	(1U << 2)	/* Arm: the cycle counter ticks once in 64 cycles */
+
+/**
+ * struct pmcd_open_access - counters that every process may read, with no set
+ * @size: sizeof(struct pmcd_open_access)
+ * @flags: PMCD_OPEN_*, or zero for off. Where access cannot be read-only,
+ *	PMCD_OPEN_WRITABLE is added.
+ * @nr_events: how many further events there are
+ * @cycle_slot: out: where cycles are counted, in both modes; or PMCD_NO_SLOT
+ * @instruction_slot: out: likewise for instructions, where programs expect them
+ * @reserved: zero
+ * @refusal: out: why the request failed. After a success it names a CPU, if
+ *	there is one, on which an event is not in its slot at present.
+ * @slots: out: where each further event is counted
+ * @events: the further events
+ *
+ * PMCD_IOC_SET_OPEN replaces the setting, or fails and leaves it as it was. The
+ * setting outlives the file. For PMCD_IOC_GET_OPEN, all but @size is output.
+ */
+struct pmcd_open_access {
+	__u32 size;
+	__u32 flags;
+	__u32 nr_events;
+	__u32 cycle_slot;
+	__u32 instruction_slot;
+	__u32 reserved;
+	struct pmcd_refusal refusal;
+	__u32 slots[PMCD_MAX_OPEN_EVENTS];
+	struct pmcd_event events[PMCD_MAX_OPEN_EVENTS];
+};
 
 /**
  * struct pmcd_term - turns a counter's value into a count

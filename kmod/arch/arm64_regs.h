@@ -3,6 +3,7 @@
 #ifndef PMCD_ARM64_REGS_H
 #define PMCD_ARM64_REGS_H
 
+#include <asm/cputype.h>
 #include <asm/sysreg.h>
 #include <asm/virt.h>
 
@@ -12,12 +13,17 @@
 #define PMOVSCLR		pmovsclr_el0
 #define PMOVS			pmovsset_el0
 #define PMUSERENR		pmuserenr_el0
+#define PMSELR			pmselr_el0
 #define PMINTENCLR		pmintenclr_el1
+
+#define PMCR_LONG_CYCLES	BIT(6)
+#define IMPLEMENTER_APPLE	0x61
 
 #define PMUVER_V3P1		0x4
 #define PMUVER_V3P5		0x6
 #define PMUVER_OTHER		0xf
 
+#define PMUSERENR_EVERYTHING	BIT(0)
 #define PMUSERENR_INCREMENT	BIT(1)
 #define PMUSERENR_READ_CYCLES	BIT(2)
 #define PMUSERENR_READ_EVENTS	BIT(3)
@@ -83,11 +89,15 @@ static inline unsigned long user_access_for(unsigned int access, unsigned long w
 
 	if (access & PMCD_ACCESS_INCREMENT)
 		value |= PMUSERENR_INCREMENT;
-	if (access & PMCD_ACCESS_READ) {
+	if (access & PMCD_ACCESS_STANDARD)
+		value |= PMUSERENR_READ_CYCLES;
+	if (access & PMCD_ACCESS_READ)
 		value |= PMUSERENR_READ_CYCLES | PMUSERENR_READ_EVENTS;
-		/* With that, all counters but perf's would read as zero. */
+	if (access & PMCD_ACCESS_WRITE)
+		value |= PMUSERENR_EVERYTHING;
+	/* With that, all counters but perf's would read as zero. */
+	if (access & ~PMCD_ACCESS_INCREMENT)
 		value &= ~PMUSERENR_PER_COUNTER;
-	}
 	return value;
 }
 
@@ -102,8 +112,11 @@ static inline void identify_core(struct arm_core *core)
 	unsigned int version = read_sysreg(id_aa64dfr0_el1) >> 8 & 0xf;
 	u64 low, high;
 
-	if (!version || version == PMUVER_OTHER)
+	if (!version || version == PMUVER_OTHER) {
+		if (read_cpuid_implementor() == IMPLEMENTER_APPLE)
+			core->name = "Apple";
 		return;
+	}
 
 	core->version = 3;
 	core->general_bits = version >= PMUVER_V3P5 ? 64 : 32;

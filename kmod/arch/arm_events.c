@@ -2,13 +2,10 @@
 /* Turns an event into the value of an event type register, if the core has it. */
 #include <linux/perf_event.h>
 
-#include "arm_lease.h"
-#include "arm_regs.h"
+#include "arm.h"
 
 #define EXTENDED_EVENTS		0x4000
 #define EVENT_CHAIN		0x1e
-/* What the ARMv7 driver calls the cycle counter. */
-#define PERF_ARMV7_CYCLES	0xff
 
 #define GENERIC(name, number)	{ PMCD_TYPE_HARDWARE, PERF_COUNT_HW_##name, number }
 #define LOADS(cache, result, number) \
@@ -93,6 +90,12 @@ int pmcd_arm_resolve(struct pmcd_counter *counter, const struct arm_core *core, 
 
 	if (!raw && core->last_event == 0xff && (*code & PMEVTYPER_EVENT) == PERF_ARMV7_CYCLES)
 		*code ^= PERF_ARMV7_CYCLES ^ EVENT_CPU_CYCLES;
+	/* Programs expect the cycle counter to run at every level. */
+	if (counter->open && (*code & PMEVTYPER_EVENT) == EVENT_CPU_CYCLES &&
+	    pmcd_counts_both_modes(event))
+		*code = EVENT_CPU_CYCLES | (IS_ENABLED(CONFIG_ARM64) ? PMEVTYPER_HYP : 0);
+	/* They may also divide or reset what is open, so sets have their own. */
+	code[1] = counter->open;
 	if ((*code & PMEVTYPER_EVENT) == EVENT_SW_INCR)
 		counter->access = PMCD_ACCESS_INCREMENT;
 

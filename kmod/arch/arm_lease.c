@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Leases counters from perf's arm_pmu driver, which has no interface for that.
- * While sets exist, three of its operations are wrapped: one so that it places
+ * While we count, three of its operations are wrapped: one so that it places
  * no event on a leased slot, two so that what it does to the whole PMU spares
  * those slots.
  */
@@ -9,6 +9,7 @@
 #include <linux/slab.h>
 
 #include "arm_lease.h"
+#include "arm_regs.h"
 #include "perf.h"
 
 /* One for each kind of core. A wrapper may still be running, so they last until unload. */
@@ -40,6 +41,14 @@ static void eviction_marker(struct perf_event *event, struct perf_sample_data *d
 {
 }
 
+/* The ARMv7 driver's code for cycles fits only the cycle counter. The architecture's fits any. */
+static void free_from_cycle_slot(struct perf_event *event)
+{
+	if (IS_ENABLED(CONFIG_ARM) && event->attr.type == PERF_TYPE_HARDWARE &&
+	    (event->hw.config_base & PMEVTYPER_EVENT) == PERF_ARMV7_CYCLES)
+		event->hw.config_base ^= PERF_ARMV7_CYCLES ^ EVENT_CPU_CYCLES;
+}
+
 static int wrapped_get_event_idx(struct pmu_hw_events *events, struct perf_event *event)
 {
 	struct hook *hook = find_hook(to_arm_pmu(event->pmu));
@@ -52,6 +61,8 @@ static int wrapped_get_event_idx(struct pmu_hw_events *events, struct perf_event
 		return hook->get_event_idx(events, event);
 	if (event->overflow_handler == eviction_marker)
 		return -EAGAIN;
+	if (arm_pmu_to_slots(__this_cpu_read(hidden_indices)) & BIT(CYCLE_SLOT))
+		free_from_cycle_slot(event);
 
 	/*
 	 * The driver looks only at used_mask here. Elsewhere it expects an event
@@ -141,40 +152,28 @@ void pmcd_lease_exit(void)
 		kfree(hook);
 }
 
-/* The driver exports no list of its PMUs, but an event knows its own. */
 struct arm_pmu *pmcd_lease_find_pmu(int cpu)
 {
-	struct perf_event_attr attr = { .type = PERF_TYPE_HARDWARE, .disabled = 1 };
-	struct perf_event *probe = pmcd_perf_create(cpu, &attr, NULL, NULL);
-	struct arm_pmu *pmu;
+	struct pmu *pmu = pmcd_perf_find_pmu(cpu);
 
-	if (IS_ERR(probe))
-		return ERR_CAST(probe);
-	pmu = to_arm_pmu(probe->pmu);
-	perf_event_release_kernel(probe);
-	return pmu;
+	return IS_ERR(pmu) ? ERR_CAST(pmu) : to_arm_pmu(pmu);
 }
 
 /* A hypervisor may have kept some, and with SMT the cycle counter may mislead. */
 unsigned long pmcd_lease_usable_slots(const struct arm_pmu *pmu)
 {
 	return arm_pmu_to_slots(arm_pmu_indices(pmu)) &
-	       ~(arm_pmu_avoids_pmccntr(pmu) ? BIT(PMCD_ARM_CYCLE_SLOT) : 0);
+	       ~(arm_pmu_avoids_pmccntr(pmu) ? BIT(CYCLE_SLOT) : 0);
 }
 
 /* Asks the driver, so that names and modes mean here what they mean to perf. */
 int pmcd_lease_encode(int cpu, const struct pmcd_event *event, u64 *code)
 {
-	struct perf_event_attr attr = {
-		.type		= event->type,
-		.config		= event->config,
-		.exclude_user	= !(event->flags & PMCD_EVENT_USER),
-		.exclude_kernel	= !(event->flags & PMCD_EVENT_KERNEL),
-		.exclude_hv	= 1,
-		.disabled	= 1,
-	};
-	struct perf_event *probe = pmcd_perf_create(cpu, &attr, NULL, NULL);
+	struct perf_event_attr attr = pmcd_perf_attr(event);
+	struct perf_event *probe;
 
+	attr.exclude_hv = 1;
+	probe = pmcd_perf_create(cpu, &attr, NULL, NULL);
 	if (IS_ERR(probe))
 		return PTR_ERR(probe);
 	*code = probe->hw.config_base;

@@ -8,6 +8,7 @@
 /* What perf's driver may destroy, believing that it is alone. */
 struct pmcd_arm_saved {
 	unsigned int access;
+	unsigned long slots;
 	unsigned long started;
 	u64 counts[32];
 };

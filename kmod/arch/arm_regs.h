@@ -21,10 +21,13 @@
 #define EVENT_SW_INCR		0x00
 #define EVENT_INST_RETIRED	0x08
 #define EVENT_CPU_CYCLES	0x11
+/* What the ARMv7 driver calls the cycle counter. */
+#define PERF_ARMV7_CYCLES	0xff
 
 /**
  * struct arm_core - what a CPU's ID registers say about its PMU
  * @version: 2 or 3, or 0 if it has none of those
+ * @name: if it has another kind of PMU, what the core is called
  * @slots: a bit for each counter
  * @general_bits: the width of general counters
  * @cycle_bits: that of the cycle counter
@@ -34,6 +37,7 @@
  */
 struct arm_core {
 	unsigned int version;
+	const char *name;
 	unsigned long slots;
 	unsigned int general_bits;
 	unsigned int cycle_bits;
@@ -66,15 +70,5 @@ static inline void write_control(unsigned long value)
 	write_pmu(value, PMCR);
 	isb();
 }
-
-/* Without a driver, nobody has given the divider a defined value. */
-static inline void enable_pmu(void)
-{
-	write_control((read_pmu(PMCR) & ~PMCR_DIVIDE) | PMCR_ENABLE);
-}
-
-/* arm_events.c */
-int pmcd_arm_resolve(struct pmcd_counter *counter, const struct arm_core *core, bool has_driver,
-		     struct pmcd_refusal *why);
 
 #endif

@@ -17,6 +17,7 @@
 #define PMUSERENR	"c14, 0"
 #define PMINTENCLR	"c14, 2"
 
+#define PMCR_LONG_CYCLES	0
 #define MIDR_HAS_ID_REGISTERS	GENMASK(19, 16)
 #define PMUSERENR_EVERYTHING	BIT(0)
 
@@ -92,12 +93,31 @@ static inline u64 kernel_mode_filter(void)
 	return 0;
 }
 
-/* ARM11 reports version 0, and version 1 cannot tell user from kernel mode. */
+static inline const char *name_of_older_core(void)
+{
+	switch (read_cpuid_part()) {
+	case ARM_CPU_PART_ARM1136:
+		return "ARM1136";
+	case ARM_CPU_PART_ARM1176:
+		return "ARM1176 (Pi 1, Pi Zero)";
+	case ARM_CPU_PART_ARM11MPCORE:
+		return "ARM11 MPCore";
+	case ARM_CPU_PART_CORTEX_A8:
+		return "Cortex-A8";
+	case ARM_CPU_PART_CORTEX_A9:
+		return "Cortex-A9";
+	default:
+		return NULL;
+	}
+}
+
+/* ARM11 has other registers, and version 1 cannot tell user from kernel mode. */
 static inline void identify_core(struct arm_core *core)
 {
 	unsigned int version;
 
-	if ((read_cpuid_id() & MIDR_HAS_ID_REGISTERS) != MIDR_HAS_ID_REGISTERS)
+	core->name = name_of_older_core();
+	if (core->name || (read_cpuid_id() & MIDR_HAS_ID_REGISTERS) != MIDR_HAS_ID_REGISTERS)
 		return;
 	version = read_cpuid_ext(CPUID_EXT_DFR0) >> 24 & 0xf;
 	if (version < 2 || version == 0xf)

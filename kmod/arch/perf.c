@@ -5,6 +5,19 @@
 
 #include "perf.h"
 
+/* A disabled event, which the caller may refine. */
+struct perf_event_attr pmcd_perf_attr(const struct pmcd_event *event)
+{
+	return (struct perf_event_attr){
+		.type		= event->type,
+		.config		= event->config,
+		.exclude_user	= !(event->flags & PMCD_EVENT_USER),
+		.exclude_kernel	= !(event->flags & PMCD_EVENT_KERNEL),
+		.exclude_guest	= 1,
+		.disabled	= 1,
+	};
+}
+
 /*
  * perf lets only the privileged have an event on a CPU, even in the kernel. The
  * event is the module's own, and the caller's rights have been checked already.
@@ -20,10 +33,88 @@ struct perf_event *pmcd_perf_create(int cpu, struct perf_event_attr *attr,
 		return ERR_PTR(-ENOMEM);
 
 	attr->size = sizeof(*attr);
-	attr->exclude_guest = 1;
 	caller = override_creds(kernel);
 	event = perf_event_create_kernel_counter(attr, cpu, NULL, handler, context);
 	revert_creds(caller);
 	put_cred(kernel);
 	return event;
+}
+
+/* An event that never counts, for what can be learnt from it. */
+struct perf_event *pmcd_perf_probe(int cpu)
+{
+	struct perf_event_attr attr = {
+		.type		= PERF_TYPE_HARDWARE,
+		.config		= PERF_COUNT_HW_CPU_CYCLES,
+		.disabled	= 1,
+	};
+
+	return pmcd_perf_create(cpu, &attr, NULL, NULL);
+}
+
+/* No driver exports its PMU, but an event knows its own. -ENOENT if there is none. */
+struct pmu *pmcd_perf_find_pmu(int cpu)
+{
+	struct perf_event *probe = pmcd_perf_probe(cpu);
+	struct pmu *pmu;
+
+	if (IS_ERR(probe))
+		return ERR_CAST(probe);
+	pmu = probe->pmu;
+	perf_event_release_kernel(probe);
+	return pmu;
+}
+
+/* Never called, as the events do not sample: it tells ours from all others. */
+static void counter_marker(struct perf_event *event, struct perf_sample_data *data,
+			   struct pt_regs *regs)
+{
+}
+
+static u64 swap_age(struct perf_event_context *context, u64 age)
+{
+	raw_spin_lock_irq(&context->lock);
+	swap(context->pinned_groups.index, age);
+	raw_spin_unlock_irq(&context->lock);
+	return age;
+}
+
+/*
+ * The pinned event that holds @counter. perf hands out counters to the oldest
+ * event first, whenever it places them anew. Those of open access must get the
+ * same ones each time, so they pass for older than all, the watchdog included.
+ */
+struct perf_event *pmcd_perf_create_for(const struct pmcd_counter *counter,
+					struct perf_event_attr *attr)
+{
+	struct perf_event *probe = counter->open ? pmcd_perf_probe(counter->cpu) : NULL;
+	struct perf_event *event;
+	u64 age = 0;
+
+	if (IS_ERR(probe))
+		return probe;
+
+	attr->pinned = 1;
+	if (probe)
+		age = swap_age(probe->ctx, -1);
+	event = pmcd_perf_create(counter->cpu, attr, counter_marker, (void *)counter);
+	if (probe) {
+		swap_age(probe->ctx, age);
+		perf_event_release_kernel(probe);
+	}
+	return event;
+}
+
+/* The counter that @event holds, or NULL if it is someone else's. */
+struct pmcd_counter *pmcd_perf_counter(const struct perf_event *event)
+{
+	return event->overflow_handler == counter_marker ? event->overflow_handler_context : NULL;
+}
+
+/* For when perf would not create an event. */
+int pmcd_perf_refuse(int err, struct pmcd_refusal *why)
+{
+	if (err == -ENOENT || err == -EINVAL || err == -EOPNOTSUPP || err == -ENXIO)
+		return pmcd_refuse(why, PMCD_REASON_EVENT_MISSING);
+	return err == -EBUSY ? pmcd_refuse(why, PMCD_REASON_PMU_TAKEN) : err;
 }

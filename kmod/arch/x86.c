@@ -8,6 +8,7 @@
 #include <linux/smp.h>
 #include <linux/syscore_ops.h>
 
+#include "perf.h"
 #include "x86.h"
 
 /* In code[0], beside an enum pmcd_clock. No event select has this bit. */
@@ -104,6 +105,9 @@ static int x86_resolve(struct pmcd_counter *counter, struct pmcd_refusal *why)
 		counter->code[0] = CODE_CLOCK | event->config;
 		return 0;
 	}
+	if (counter->open && is_direct())
+		return pmcd_refuse(why, nr_reservations ? PMCD_REASON_PMU_TAKEN :
+							  PMCD_REASON_OPEN_NEEDS_PERF);
 	if (is_direct())
 		return pmcd_x86_encode(counter->cpu, event, counter->code, why);
 	return pmcd_x86_shared_resolve(counter, why);
@@ -199,7 +203,7 @@ static int refuse_reservation(struct pmcd_refusal *why)
 /* From Intel's version 6 on, perf reserves other addresses than it once did. */
 static int prove_reservation(struct pmcd_refusal *why)
 {
-	struct perf_event *probe = pmcd_x86_probe(raw_smp_processor_id());
+	struct perf_event *probe = pmcd_perf_probe(raw_smp_processor_id());
 
 	if (IS_ERR(probe))
 		return probe == ERR_PTR(-EBUSY) ? 0 : PTR_ERR(probe);
@@ -298,4 +302,6 @@ const struct pmcd_backend pmcd_backend = {
 	.admit			= pmcd_x86_admit,
 	.dismiss		= pmcd_x86_dismiss,
 	.forked			= pmcd_x86_forked,
+	.admit_all		= pmcd_x86_admit_all,
+	.dismiss_all		= pmcd_x86_dismiss_all,
 };

@@ -142,7 +142,6 @@ static inline void x86_place(struct pmcd_counter *counter, unsigned int number)
 int pmcd_x86_identify(int cpu, struct pmcd_refusal *why);
 bool pmcd_x86_has_driver(void);
 struct pmu *pmcd_x86_find_pmu(int cpu);
-struct perf_event *pmcd_x86_probe(int cpu);
 
 /* x86_events.c */
 bool pmcd_x86_needs_privilege(const struct pmcd_event *event);
@@ -171,6 +170,8 @@ void pmcd_x86_unlock_registers(void);
 int pmcd_x86_admit(struct pmcd_refusal *why);
 void pmcd_x86_dismiss(struct mm_struct *mm);
 void pmcd_x86_forked(struct mm_struct *parent, struct mm_struct *child);
+int pmcd_x86_admit_all(struct pmcd_refusal *why);
+void pmcd_x86_dismiss_all(void);
 void pmcd_x86_flush_dirty_counters(int cpu);
 
 #endif

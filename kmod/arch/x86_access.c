@@ -5,6 +5,7 @@
  * a mapped event, and have the CPUs that run the process look again.
  */
 #include <linux/cpu.h>
+#include <linux/device.h>
 #include <linux/hashtable.h>
 #include <linux/kthread.h>
 #include <linux/mmap_lock.h>
@@ -70,16 +71,26 @@ static void set_allowed(struct admission *admission, bool allowed)
 	}
 }
 
+/* Whichever kind of core it is for: they share what matters here. */
+static struct pmu *any_pmu(void)
+{
+	int cpu;
+
+	for_each_possible_cpu(cpu) {
+		if (x86_core(cpu)->pmu)
+			return x86_core(cpu)->pmu;
+	}
+	return NULL;
+}
+
 static struct admission *new_admission(struct mm_struct *mm)
 {
 	struct admission *admission = kzalloc(sizeof(*admission), GFP_KERNEL_ACCOUNT);
-	int cpu;
 
 	if (!admission)
 		return NULL;
 	admission->mm = mm;
-	for_each_possible_cpu(cpu)
-		admission->pmu = admission->pmu ?: x86_core(cpu)->pmu;
+	admission->pmu = any_pmu();
 	hash_add_rcu(admissions, &admission->node, (unsigned long)mm);
 	set_allowed(admission, true);
 	return admission;
@@ -122,6 +133,63 @@ void pmcd_x86_forked(struct mm_struct *parent, struct mm_struct *child)
 {
 	if (find_admission(parent))
 		atomic_dec_if_positive(&child->context.perf_rdpmc_allowed);
+}
+
+#define RDPMC_FOR_ALL	'2'
+
+/* What perf's rdpmc file held before open access, or 0 if we have not changed it. */
+static char found_rdpmc;
+
+/* The switch behind that file is not exported, so we use the file's own operations. */
+static struct device_attribute *find_rdpmc(const struct pmu *pmu)
+{
+	const struct attribute_group * const *group;
+	struct attribute * const *attribute;
+
+	for (group = pmu->attr_groups; group && *group; group++)
+		for (attribute = (*group)->attrs; attribute && *attribute; attribute++)
+			if (!strcmp((*attribute)->name, "rdpmc"))
+				return container_of(*attribute, struct device_attribute, attr);
+	return NULL;
+}
+
+/* Sets it to @to if it is @from, or @from is 0. Returns what it was, or an error. */
+static int change_rdpmc(char from, char to)
+{
+	struct pmu *pmu = any_pmu();
+	struct device_attribute *rdpmc = find_rdpmc(pmu);
+	char text[] = { to, 0 }, *page;
+	ssize_t result;
+
+	if (!rdpmc)
+		return -ENOENT;
+	page = (char *)get_zeroed_page(GFP_KERNEL | __GFP_NOFAIL);
+	result = rdpmc->show(pmu->dev, rdpmc, page);
+	if (result > 0 && (!from || *page == from))
+		result = rdpmc->store(pmu->dev, rdpmc, text, 1);
+	if (result >= 0)
+		result = *page;
+	free_page((unsigned long)page);
+	return result;
+}
+
+int pmcd_x86_admit_all(struct pmcd_refusal *why)
+{
+	int found = change_rdpmc(0, RDPMC_FOR_ALL);
+
+	if (found < 0)
+		return pmcd_refuse(why, PMCD_REASON_OPEN_NEEDS_PERF);
+	if (found != RDPMC_FOR_ALL)
+		found_rdpmc = found;
+	return 0;
+}
+
+/* If the administrator has changed it since, that stands. */
+void pmcd_x86_dismiss_all(void)
+{
+	if (found_rdpmc)
+		change_rdpmc(RDPMC_FOR_ALL, found_rdpmc);
+	found_rdpmc = 0;
 }
 
 static int load_mm(void *mm)

@@ -93,31 +93,14 @@ static void identify_on_cpu(void *core)
 		identify_amd(core);
 }
 
-/* An event that never counts, for what can be learnt from it. */
-struct perf_event *pmcd_x86_probe(int cpu)
-{
-	struct perf_event_attr attr = {
-		.type		= PERF_TYPE_HARDWARE,
-		.config		= PERF_COUNT_HW_CPU_CYCLES,
-		.disabled	= 1,
-	};
-
-	return pmcd_perf_create(cpu, &attr, NULL, NULL);
-}
-
 struct pmu *pmcd_x86_find_pmu(int cpu)
 {
 	struct x86_core *core = x86_core(cpu);
-	struct perf_event *probe;
+	struct pmu *pmu = core->pmu ?: pmcd_perf_find_pmu(cpu);
 
-	if (!core->pmu) {
-		probe = pmcd_x86_probe(cpu);
-		if (IS_ERR(probe))
-			return ERR_CAST(probe);
-		core->pmu = probe->pmu;
-		perf_event_release_kernel(probe);
-	}
-	return core->pmu;
+	if (!IS_ERR(pmu))
+		core->pmu = pmu;
+	return pmu;
 }
 
 bool pmcd_x86_has_driver(void)

@@ -12,15 +12,12 @@
 #include "perf.h"
 #include "x86.h"
 
+/* In code[0]: a set's event is too young to keep its counter, so open access has its own. */
+#define CODE_OPEN	BIT_ULL(62)
+
 /* All of a hybrid CPU's PMUs share it. It stays, for wrappers that are still running. */
 static void (*perf_pmu_enable_op)(struct pmu *pmu);
 static DEFINE_PER_CPU(struct irq_work, republish_work);
-
-/* Never called, as the events do not sample: it tells ours from all others. */
-static void our_marker(struct perf_event *event, struct perf_sample_data *data,
-		       struct pt_regs *regs)
-{
-}
 
 /* Returns -1 unless it is on a counter. From BTS up, perf's indices are make-believe. */
 static int index_of(const struct perf_event *event)
@@ -147,27 +144,12 @@ void pmcd_x86_shared_unhook(void)
 
 static struct perf_event *create_event(const struct pmcd_counter *counter)
 {
-	const struct pmcd_event *event = &counter->event;
-	struct perf_event_attr attr = {
-		.type		= event->type,
-		.config		= event->config,
-		.exclude_user	= !(event->flags & PMCD_EVENT_USER),
-		.exclude_kernel	= !(event->flags & PMCD_EVENT_KERNEL),
-		.pinned		= 1,
-		.disabled	= 1,
-	};
+	struct perf_event_attr attr = pmcd_perf_attr(&counter->event);
 
 	/* On a hybrid CPU, PERF_TYPE_RAW means the big cores. */
-	if (event->type == PMCD_TYPE_RAW)
+	if (attr.type == PERF_TYPE_RAW)
 		attr.type = x86_core(counter->cpu)->pmu->type;
-	return pmcd_perf_create(counter->cpu, &attr, our_marker, NULL);
-}
-
-static int refuse_like_perf(int err, struct pmcd_refusal *why)
-{
-	if (err == -ENOENT || err == -EINVAL || err == -EOPNOTSUPP || err == -ENXIO)
-		return pmcd_refuse(why, PMCD_REASON_EVENT_MISSING);
-	return err == -EBUSY ? pmcd_refuse(why, PMCD_REASON_PMU_TAKEN) : err;
+	return pmcd_perf_create_for(counter, &attr);
 }
 
 int pmcd_x86_shared_resolve(struct pmcd_counter *counter, struct pmcd_refusal *why)
@@ -177,7 +159,7 @@ int pmcd_x86_shared_resolve(struct pmcd_counter *counter, struct pmcd_refusal *w
 	struct perf_event *probe;
 
 	if (IS_ERR(pmu))
-		return refuse_like_perf(PTR_ERR(pmu), why);
+		return pmcd_perf_refuse(PTR_ERR(pmu), why);
 	if (event->type == PMCD_TYPE_RAW) {
 		int err = pmcd_x86_check_raw(counter->cpu, event->config, why);
 
@@ -187,8 +169,8 @@ int pmcd_x86_shared_resolve(struct pmcd_counter *counter, struct pmcd_refusal *w
 
 	probe = create_event(counter);
 	if (IS_ERR(probe))
-		return refuse_like_perf(PTR_ERR(probe), why);
-	counter->code[0] = probe->hw.config;
+		return pmcd_perf_refuse(PTR_ERR(probe), why);
+	counter->code[0] = probe->hw.config | (counter->open ? CODE_OPEN : 0);
 	counter->code[1] = probe->hw.extra_reg.config;
 	perf_event_release_kernel(probe);
 	return 0;
@@ -200,7 +182,7 @@ static int shared_claim(struct pmcd_counter *counter, struct pmcd_refusal *why)
 	struct x86_counter *ours = counter->data;
 
 	if (IS_ERR(event))
-		return refuse_like_perf(PTR_ERR(event), why);
+		return pmcd_perf_refuse(PTR_ERR(event), why);
 
 	/* perf hides the events of a CPU from user mode, where they would read as zero. */
 	if (x86_core(counter->cpu)->intel)
@@ -270,7 +252,7 @@ static bool is_watchdog(const struct perf_event *event, const struct perf_event 
 /* Only the pinned events of the CPU itself come before ours. */
 int pmcd_x86_shared_holders(int cpu, struct pmcd_holder *holders)
 {
-	struct perf_event *probe = pmcd_x86_probe(cpu), *event;
+	struct perf_event *probe = pmcd_perf_probe(cpu), *event;
 	u64 watchdog = 0, others = 0;
 	int found = 0;
 
@@ -282,7 +264,7 @@ int pmcd_x86_shared_holders(int cpu, struct pmcd_holder *holders)
 		int index = index_of(event);
 
 		if (event->pmu == probe->pmu && event->group_leader->attr.pinned &&
-		    event->overflow_handler != our_marker && index >= 0)
+		    !pmcd_perf_counter(event) && index >= 0)
 			*(is_watchdog(event, probe) ? &watchdog : &others) |= BIT_ULL(index);
 	}
 	raw_spin_unlock_irq(&probe->ctx->lock);

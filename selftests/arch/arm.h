@@ -8,7 +8,8 @@
 #define WORK_PERF_TYPE		PERF_TYPE_RAW
 #define WORK_PERF_CONFIG	0
 
-/* Distinct events, from 0x40 up, that each take a general counter. */
+/* Distinct events that each take a general counter. */
+#define SPARE_EVENT_FIRST	0x40
 #define SPARE_EVENT_FORMAT	"r%x:f"
 #define MISSING_EVENT		"ref-cycles"
 
@@ -18,9 +19,16 @@
 
 #define BARE_READ_SIGNAL	SIGILL
 
+/* The slot and instruction that open access gives, and an event that advances in the kernel. */
+#define OPEN_CYCLES		31
+#define OPEN_FURTHER		"cycles:k"
+#define OPEN_FURTHER_FORMAT	"(counter %u)"
+
 #ifdef __aarch64__
+#define OPEN_INSTRUCTION	"pmccntr_el0"
 #define INCREMENT		"msr pmswinc_el0, %0; isb"
 #else
+#define OPEN_INSTRUCTION	"c9, c13, 0"
 #define INCREMENT		"mcr p15, 0, %0, c9, c12, 4; isb"
 #endif
 

@@ -12,7 +12,8 @@
 #define WORK_PERF_CONFIG	PERF_COUNT_HW_INSTRUCTIONS
 #define WORK_UNIT		400000
 
-/* Distinct events, from 0x40 up, that each take a general counter. */
+/* Distinct events that each take a general counter. */
+#define SPARE_EVENT_FIRST	0x40
 #define SPARE_EVENT_FORMAT	"r%x:f"
 #define MISSING_EVENT		"iTLB-stores"
 
@@ -21,6 +22,12 @@
 #define PERF_USER_READ_CONFIG1	0
 
 #define BARE_READ_SIGNAL	SIGSEGV
+
+/* The slot and instruction that open access gives, and an event that advances in the kernel. */
+#define OPEN_CYCLES		(is_intel() ? 0x40000001 : 0)
+#define OPEN_INSTRUCTION	(is_intel() ? "rdpmc, with 0x40000001" : "rdpmc, with 0x0")
+#define OPEN_FURTHER		"instructions:k"
+#define OPEN_FURTHER_FORMAT	"0x%x in ecx"
 
 /* Exactly two instructions for each turn. */
 static inline __attribute__((always_inline)) void spin(uint64_t turns)

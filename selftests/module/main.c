@@ -52,6 +52,7 @@ static long test_ioctl(struct file *file, unsigned int command, unsigned long ar
 static const struct file_operations test_fops = {
 	.owner		= THIS_MODULE,
 	.unlocked_ioctl	= test_ioctl,
+	.compat_ioctl	= test_ioctl,
 };
 
 static struct miscdevice test_device = {

@@ -9,7 +9,7 @@ from pathlib import Path
 from rig import build, tap
 from rig.host import ROOT
 from rig.kernel import Kernel
-from rig.table import ARM64, DEFAULT_SERIES, SERIES
+from rig.table import ARM64, SERIES
 
 
 def run(*words):
@@ -62,7 +62,7 @@ class Guests(unittest.TestCase):
         self.assertIn(words, done.stderr)
 
     def test_a_kernel_warning_fails(self):
-        module = build.test_module(Kernel(ARM64, SERIES[DEFAULT_SERIES]))
+        module = build.test_module(Kernel(ARM64, SERIES[ARM64.series]))
         self.assert_fails(b"as asked", "--add", module, "--",
                           f"insmod /usr/local/bin/{module.name} warn=1")
 

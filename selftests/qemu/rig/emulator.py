@@ -1,18 +1,72 @@
 # SPDX-License-Identifier: MIT
-"""QEMU for x86 with a PMU: Debian's source, and the model in pmu_model/."""
+"""QEMU built from Debian's source, for machines that the stock one lacks."""
 
 import os
 import shutil
+from dataclasses import dataclass
 from pathlib import Path
 
 from . import RigError
 from .debian import Archive
 from .host import ROOT, cached, call, install
 
-MODEL = ROOT / "selftests/qemu/pmu_model"
+CONFIGURE = (
+    "--without-default-features", "--without-default-devices", "--enable-tcg",
+    "--disable-werror", "--disable-debug-info", "--enable-fdt=system",
+    "--disable-install-blobs", "--with-git-submodules=ignore",
+    "--firmwarepath=/usr/share/qemu:/usr/share/seabios")
 
-# In a file of target/i386, what to find, and what to put there; {} keeps it.
-HOOKS = (
+
+@dataclass(frozen=True)
+class Emulator:
+    name: str
+    target: str
+    devices: tuple[str, ...]
+    # In a file of this directory, what to find, and what to put there. {}
+    # keeps it.
+    directory: str
+    hooks: tuple[tuple[str, str, str], ...]
+    # A directory of selftests/qemu, to go into tcg/sysemu there.
+    added: str = ""
+
+    def added_files(self) -> list[Path]:
+        return (sorted((ROOT / "selftests/qemu" / self.added).iterdir())
+                if self.added else [])
+
+    def patch(self, source: Path) -> None:
+        for name, anchor, replacement in self.hooks:
+            file = source / self.directory / name
+            text = file.read_text()
+            if anchor not in text:
+                raise RigError(f"QEMU's {name} no longer has '{anchor}': the "
+                               "rig's hooks need an update")
+            file.write_text(text.replace(anchor, replacement.format(anchor)))
+        for file in self.added_files():
+            shutil.copy(file, source / self.directory / "tcg/sysemu")
+        (source / f"configs/devices/{self.target}-softmmu/rig.mak").write_text(
+            "".join(f"CONFIG_{device}=y\n" for device in self.devices))
+
+    def compile(self, root: Path) -> None:
+        source, program = root / "source", f"qemu-system-{self.target}"
+        install("gcc", "make", "dpkg-dev", "meson", "ninja-build", "pkgconf",
+                "libglib2.0-dev", "libpixman-1-dev", "libfdt-dev",
+                "zlib1g-dev")
+        Archive("bookworm", "source").unpack_source(source, "qemu")
+        self.patch(source)
+        call("./configure", *CONFIGURE, f"--target-list={self.target}-softmmu",
+             f"--with-devices-{self.target}=rig", cwd=source)
+        call("ninja", f"-j{os.cpu_count()}", program, cwd=source / "build")
+        (source / "build" / program).rename(root / "qemu")
+        shutil.rmtree(source)
+
+    def program(self) -> Path:
+        added = [file.read_bytes() for file in self.added_files()]
+        return cached(self.name, (self, CONFIGURE, added),
+                      self.compile) / "qemu"
+
+
+WITH_X86_PMU = Emulator("qemu-with-pmu", "x86_64", (
+    "I440FX", "GENERIC_LOADER"), "target/i386", (
     ("cpu.h", "end_reset_fields;", "{} int64_t pmu_left[2];"),
     ("helper.h", "DEF_HELPER_1(cpuid, void, env)",
      "{}\nDEF_HELPER_1(pmu_model_rdpmc, void, env)"
@@ -39,45 +93,14 @@ HOOKS = (
      "{} if (pmu_model_rdmsr(env, GETPC())) return;"),
     ("tcg/sysemu/misc_helper.c", "env->regs[R_EDX]) << 32);",
      "{} if (pmu_model_wrmsr(env, val, GETPC())) return;"),
-)
-CONFIGURE = (
-    "--target-list=x86_64-softmmu", "--without-default-features",
-    "--without-default-devices", "--with-devices-x86_64=pmu", "--enable-tcg",
-    "--disable-werror", "--disable-debug-info", "--enable-fdt=system",
-    "--disable-install-blobs", "--with-git-submodules=ignore",
-    "--firmwarepath=/usr/share/qemu:/usr/share/seabios")
-DEVICES = "CONFIG_I440FX=y\n"
+), "pmu_model")
 
-
-def patch(source: Path) -> None:
-    for name, anchor, replacement in HOOKS:
-        file = source / "target/i386" / name
-        text = file.read_text()
-        if anchor not in text:
-            raise RigError(f"QEMU's {name} no longer has '{anchor}': the PMU "
-                           "model's hooks need an update")
-        file.write_text(text.replace(anchor, replacement.format(anchor)))
-    shutil.copytree(MODEL, source / "target/i386/tcg/sysemu",
-                    dirs_exist_ok=True)
-    (source / "configs/devices/x86_64-softmmu/pmu.mak").write_text(DEVICES)
-
-
-def compile_qemu(source: Path) -> Path:
-    install("gcc", "make", "dpkg-dev", "meson", "ninja-build", "pkgconf",
-            "libglib2.0-dev", "libpixman-1-dev", "libfdt-dev", "zlib1g-dev")
-    Archive("bookworm", "source").unpack_source(source, "qemu")
-    patch(source)
-    call("./configure", *CONFIGURE, cwd=source)
-    call("ninja", f"-j{os.cpu_count()}", "qemu-system-x86_64",
-         cwd=source / "build")
-    return source / "build/qemu-system-x86_64"
-
-
-def with_pmu_model() -> Path:
-    def make(root: Path) -> None:
-        compile_qemu(root / "source").rename(root / "qemu")
-        shutil.rmtree(root / "source")
-
-    model = [file.read_bytes() for file in sorted(MODEL.iterdir())]
-    return cached("qemu-with-pmu", (HOOKS, CONFIGURE, DEVICES, model),
-                  make) / "qemu"
+# Odd CPUs have three general counters, and no STALL_FRONTEND.
+WITH_LITTLE_CORES = Emulator("qemu-big-little", "aarch64", (
+    "ARM_VIRT", "ARM_GICV3_TCG"), "target/arm", (
+    ("cpu.c", "pmu_init(cpu);", """{} if (cs->cpu_index & 1) {{
+         cpu->isar.reset_pmcr_el0 =
+             deposit64(cpu->isar.reset_pmcr_el0, 11, 5, 3);
+         cpu->pmceid1 &= ~BIT_ULL(0x23 - 32);
+     }}"""),
+))

@@ -9,15 +9,18 @@ from . import RigError, build
 from .debian import Archive
 from .host import ROOT, cached, call, install
 from .kernel import Kernel
-from .table import Arch
+from .table import SERIES, Arch
 
 
 def busybox(arch: Arch) -> Path:
+    suite = SERIES[arch.series].suite
+
     def fetch(root: Path) -> None:
-        Archive("bookworm", arch.debian).unpack(
+        Archive(suite, arch.debian).unpack(
             root, f"busybox-static:{arch.debian}")
 
-    return cached(f"busybox-{arch.debian}", "bookworm", fetch) / "bin/busybox"
+    return next(cached(f"busybox-{arch.debian}", suite, fetch).glob(
+        "**/bin/busybox"))
 
 
 def add_files(arch: Arch, files: Sequence[Path], into: Path) -> None:
@@ -45,8 +48,9 @@ def pack(scratch: Path, kernel: Kernel, arch: Arch, files: Sequence[Path],
 
     add_files(arch, files, tree / "usr/local/bin")
     shutil.copy(busybox(arch), tree / "bin")
-    shutil.copy(build.programs(arch, "guest-init") /
-                "selftests/qemu/init", tree)
+    programs = build.programs(arch, "guest-init", "command")
+    shutil.copy(programs / "selftests/qemu/init", tree)
+    shutil.copy(programs / "pmcdirect", tree / "usr/bin")
     shutil.copy(ROOT / "selftests/qemu/setup.sh", tree / "etc")
     shutil.copy(build.modules(kernel, "module") / "kmod/pmcdirect.ko", modules)
     (modules / "modules.dep").write_text("pmcdirect.ko:\n")

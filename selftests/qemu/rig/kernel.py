@@ -25,9 +25,10 @@ class Kernel:
     def __init__(self, arch: Arch, series: Series) -> None:
         self.arch = arch
         self.series = series
-        self.root = cached(f"linux-{series.name}-{arch.debian}",
-                           (RECIPE, series, arch.triple, arch.flavour),
-                           self.fetch)
+        self.root = cached(
+            f"linux-{series.name}-{arch.debian}",
+            (RECIPE, series, arch.triple, arch.flavour),
+            self.compile if series.options else self.fetch)
         self.image = self.root / "vmlinuz"
         self.headers = next(
             self.root.glob("usr/src/linux-headers-*/.config")).parent
@@ -61,11 +62,45 @@ class Kernel:
         image = headers.replace("-headers-", "-image-")
         binary = archive.dependency(image, r"linux-binary-[^:>\s]*")
         archive.unpack(root / "image", binary + foreign if binary else image)
-        next(path for path in (root / "image").rglob("vmlinuz*")
+        next(path for path in (root / "image").rglob("vmlinu[xz]*")
              if not path.is_symlink()).rename(root / "vmlinuz")
         for tree in (root / "image").rglob("bcm283*.dtb"):
             shutil.copy(tree, root)
         shutil.rmtree(root / "image")
+
+    def compile(self, root: Path) -> None:
+        """Leaves the same layout as fetch(), but uses the host's compiler."""
+        install("make", "gcc", "libc6-dev", "flex", "bison", "bc", "xz-utils",
+                cross_package(self.series.compiler, self.arch))
+        package = f"linux-source-{self.series.name.split('-')[0]}"
+        Archive(self.series.suite, host_arch()).unpack(root, package)
+        call("tar", "-xf", f"usr/src/{package}.tar.xz", cwd=root)
+        shutil.rmtree(root / "usr")
+
+        source = root / package
+        make = ("make", "-sC", str(source), f"-j{os.cpu_count()}",
+                f"ARCH={self.arch.kernel}",
+                f"CROSS_COMPILE={self.arch.triple}-",
+                f"CC={self.arch.triple}-{self.series.compiler}")
+        wanted = [f"CONFIG_{option}=y" for option in self.series.options]
+        call(*make, "tinyconfig")
+        with open(source / ".config", "a", encoding="ascii") as config:
+            print(*wanted, sep="\n", file=config)
+        call(*make, "olddefconfig")
+        lacking = set(wanted) - set((source / ".config").read_text().split())
+        if lacking:
+            raise RigError(f"{package} would not take {' '.join(lacking)}")
+        call(*make, "Image", "modules")
+
+        (source / "arch" / self.arch.kernel / "boot/Image").rename(
+            root / "vmlinuz")
+        release = (source / "include/config/kernel.release").read_text()
+        headers = root / f"usr/src/linux-headers-{release.strip()}"
+        headers.mkdir(parents=True)
+        for name in (".config", "Makefile", "Module.symvers", "arch",
+                     "include", "scripts"):
+            (source / name).rename(headers / name)
+        shutil.rmtree(source)
 
 
 def source_tools() -> Path:

@@ -11,10 +11,10 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import RigError, emulator, initramfs
+from . import RigError, initramfs
 from .host import call, install
 from .kernel import Kernel
-from .table import DEFAULT_SERIES, GUESTS, SERIES, Guest
+from .table import GUESTS, SERIES, Guest
 
 Sink = Callable[[bytes], object]
 
@@ -29,7 +29,7 @@ TROUBLE = re.compile(
 @dataclass(frozen=True)
 class Machine:
     guest: str
-    series: str = DEFAULT_SERIES
+    series: str
     cpus: int | None = None
     exact: bool = False
     load: bool = True
@@ -43,11 +43,11 @@ class Machine:
         if self.exact and not guest.counts_exactly:
             raise RigError(f"{guest.name} does not boot with --exact")
         return [
-            *([str(emulator.with_pmu_model()), "-device",
-               f"x86-pmu,{guest.pmu_model}"] if guest.pmu_model
-              else [guest.arch.qemu]),
+            str(guest.emulator.program() if guest.emulator
+                else guest.arch.qemu),
+            *guest.arch.qemu_options.split(), *guest.qemu_options.split(),
             "-nodefaults", "-display", "none", "-M", guest.machine,
-            "-cpu", guest.cpu, "-m", "1024",
+            "-cpu", guest.cpu, "-m", str(guest.megabytes),
             "-smp", str(guest.board_cpus or self.nr_cpus(guest)),
             *(["-icount", f"shift={guest.arch.time_shift},sleep=off"]
               if self.exact else ["-accel", f"tcg,thread={guest.threads}"])]
@@ -79,7 +79,8 @@ class Machine:
             # init forwards the log; only a dying kernel writes by itself.
             "-append", f"console={guest.arch.console} loglevel=1 panic=-1 "
             "oops=panic no_console_suspend cryptomgr.notests "
-            f"nr_cpus={self.nr_cpus(guest)} {guest.kernel_options}"]
+            f"nr_cpus={self.nr_cpus(guest)} {guest.arch.kernel_options} "
+            f"{guest.kernel_options}"]
 
     def run(self, command: str, files: Sequence[Path], out: Sink,
             err: Sink) -> int:

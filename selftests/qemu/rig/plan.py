@@ -19,18 +19,28 @@ class Boot:
 
 # These need two CPUs. The first four need no perf driver.
 ALONE = ("abi", "scopes", "misuse", "rights")
-COMMON = (*ALONE, "names", "sharing", "exclusive", "power", "cleanup")
+NO_HOTPLUG = (*ALONE, "names", "sharing", "exclusive", "cleanup",
+              "open_access")
+COMMON = (*NO_HOTPLUG, "power", "open_power")
+
+NO_DRIVER = (
+    "exclusive.it_is_refused_while_perf_has_pinned_an_event",
+    "power.power.with_perf.hotplug", "power.power.with_perf.hibernation",
+    "power.power.with_perf.suspend")
+NO_PERF_SWITCH = (
+    "open_perf.open.while_perf_gives_and_takes_its_own_user_access",)
 
 
 def arm_beside_perf(guest: str, series: str) -> Boot:
     """Otherwise QEMU's overflow timer can race with a return to user mode,
     and zero every counter."""
-    return Boot(Machine(guest, series, cpus=2, exact=True), ("beside_perf",))
+    return Boot(Machine(guest, series, cpus=2, exact=True),
+                ("beside_perf", "open_perf"))
 
 
 def arm64(series: str, *slow: str) -> list[Boot]:
     return [
-        Boot(Machine("arm64", series), (*COMMON, "arm64")),
+        Boot(Machine("arm64", series), (*COMMON, "arm64", "any_arm_open")),
         Boot(Machine("arm64", series, exact=True), ("exact", "limits", *slow)),
         arm_beside_perf("arm64", series),
     ]
@@ -38,18 +48,14 @@ def arm64(series: str, *slow: str) -> list[Boot]:
 
 def arm64_max(series: str) -> list[Boot]:
     return [
-        Boot(Machine("arm64-max", series), (*COMMON, "arm64", "arm64_kvm"),
+        Boot(Machine("arm64-max", series),
+             (*COMMON, "arm64", "arm64_kvm", "any_arm_open"),
              ("arm64.a_stall_is_flagged_only_if_it_may_hide_a_wrap",)),
         arm_beside_perf("arm64-max", series),
     ]
 
 
 def boards(series: str) -> list[Boot]:
-    no_hotplug = tuple(name for name in COMMON if name != "power")
-    no_driver = (
-        "exclusive.it_is_refused_while_perf_has_pinned_an_event",
-        "power.power.with_perf.hotplug", "power.power.with_perf.hibernation",
-        "power.power.with_perf.suspend")
     # QEMU's boards do not connect the PMU's interrupt.
     no_interrupt = tuple(f"beside_perf.perf.sampling_{order}.both_are_right"
                          for order in ("first", "second"))
@@ -59,23 +65,38 @@ def boards(series: str) -> list[Boot]:
             "both_are_right", "we_go_on_when_perf_ends",
             "perf_goes_on_when_we_end"))
     return [
-        Boot(Machine("raspi3", series), no_hotplug),
+        Boot(Machine("raspi3", series), NO_HOTPLUG),
         Boot(Machine("raspi2", series),
-             (*no_hotplug, "armv7", "arm_reads", "beside_perf"),
-             no_interrupt + no_user_reads),
+             (*NO_HOTPLUG, "armv7", "armv7_reads", "beside_perf", "open_perf"),
+             no_interrupt + no_user_reads + NO_PERF_SWITCH),
         Boot(Machine("armv7-nodriver", series),
-             (*COMMON, "armv7", "arm_reads"), no_driver),
+             (*COMMON, "armv7", "armv7_reads", "any_arm_open"), NO_DRIVER),
         Boot(Machine("armv7-nodriver", series, exact=True), ("exact",),
              ("exact.perf_agrees",)),
-        Boot(Machine("arm64-nodriver", series), COMMON, no_driver),
-        Boot(Machine("arm64-compat", series), (*ALONE, "names", "arm_reads")),
+        Boot(Machine("arm64-nodriver", series), COMMON, NO_DRIVER),
+        Boot(Machine("arm64-compat", series),
+             (*ALONE, "names", "armv7_reads", "any_arm_open")),
+        Boot(Machine("arm64-apple", series), ("any_arm_other",)),
+    ]
+
+
+def riscv(series: str) -> list[Boot]:
+    no_alarm = ("power.power.alone.suspend", "power.power.with_perf.suspend",
+                "open_power.open.over_suspend")
+    return [
+        Boot(Machine("riscv64", series),
+             (*ALONE, "exclusive", "cleanup", "power", "open_access",
+              "open_power", "open_perf", "riscv"), no_alarm),
+        *(Boot(Machine(guest, series, exact=True), ("riscv_exact",))
+          for guest in ("riscv64", "riscv64-plain", "riscv64-nodriver")),
     ]
 
 
 def x86(guest: str, series: str, *slow: str) -> list[Boot]:
     return [
         Boot(Machine(guest, series),
-             ("x86_model", *COMMON, "beside_perf", "x86")),
+             ("x86_model", *COMMON, "beside_perf", "open_perf", "x86",
+              "x86_open"), NO_PERF_SWITCH),
         Boot(Machine(guest, series, exact=True), ("exact", "limits", *slow)),
     ]
 
@@ -83,7 +104,8 @@ def x86(guest: str, series: str, *slow: str) -> list[Boot]:
 def odd_x86(series: str) -> list[Boot]:
     return [Boot(Machine(guest, series), programs) for guest, programs in (
         ("x86-intel-nehalem", ("x86_model", "x86", "x86_reload")),
-        ("x86-intel-hybrid", ("x86_model", "x86", "x86_hybrid", "scopes")),
+        ("x86-intel-hybrid", ("x86_model", "x86", "x86_hybrid", "scopes",
+                              "open_access", "open_power")),
         ("x86-intel-nodriver", (*ALONE, "x86_nodriver")),
         ("x86-intel-faulting", ("no_pmu",)),
         ("x86-intel-fast", ("x86_reload",)),
@@ -100,12 +122,18 @@ QUICK = [
     *x86("x86-intel", "6.1"), *x86("x86-amd", "7.3"), *odd_x86("6.1"),
     Boot(Machine("x86-intel-v6", "7.3"), ("x86_v6",)),
     *boards("6.1"), Boot(Machine("arm64-a76", "7.3-16k"), ALONE),
+    *riscv("6.12"),
 ]
 ALL = [
     *QUICK, *arm64("6.12", "wraps", "arm64_hour"), *arm64("6.1-rt"),
     *arm64_max("6.1"), *x86("x86-intel", "7.3", "wraps"),
     *x86("x86-amd", "6.1"), *x86("x86-intel", "6.12"),
     *x86("x86-amd", "6.1-rt"), *odd_x86("7.3"), *boards("6.12"),
-    *(Boot(Machine("arm64-two-pmus", series), (*COMMON, "arm64"))
-      for series in ("6.1", "7.3")),
+    *(Boot(Machine("arm64-big-little", series),
+           (*ALONE, "exclusive", "cleanup", "open_access", "power",
+            "open_power", "arm64_little")) for series in ("6.1", "7.3")),
+    Boot(Machine("arm64", "6.1-noperf"), (*COMMON, "any_arm_open"), NO_DRIVER),
+    Boot(Machine("arm64", "6.1-noperf", exact=True), ("exact", "wraps"),
+         ("exact.perf_agrees",)),
+    Boot(Machine("raspi0", "6.1"), ("any_arm_other",)), *riscv("7.3"),
 ]

@@ -3,6 +3,8 @@
 
 from dataclasses import dataclass
 
+from .emulator import WITH_LITTLE_CORES, WITH_X86_PMU, Emulator
+
 
 @dataclass(frozen=True)
 class Arch:
@@ -15,6 +17,10 @@ class Arch:
     console: str
     # With exact counting, an instruction takes 2 to this power nanoseconds.
     time_shift: int = 0
+    # The series that it boots unless told, whose suite has its BusyBox too.
+    series: str = "6.1"
+    qemu_options: str = ""
+    kernel_options: str = ""
 
 
 @dataclass(frozen=True)
@@ -23,6 +29,8 @@ class Series:
     suite: str
     compiler: str
     flavour: str = "{}"
+    # If there are any, the kernel is built from source with only these.
+    options: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -31,7 +39,8 @@ class Guest:
     arch: Arch
     machine: str
     cpu: str
-    pmu_model: str = ""
+    emulator: Emulator | None = None
+    qemu_options: str = ""
     kernel_options: str = ""
     # Stock QEMU for x86 is safe only with one: see pmu_model/stale_int3.c.
     threads: str = "multi"
@@ -43,6 +52,7 @@ class Guest:
     # If it is not the kernel's.
     user_arch: Arch | None = None
     counts_exactly: bool = True
+    megabytes: int = 1024
 
     @property
     def programs_arch(self) -> Arch:
@@ -53,9 +63,28 @@ ARM64 = Arch("arm64", "arm64", "aarch64-linux-gnu", "arm64",
              "qemu-system-aarch64", "qemu-system-arm", "ttyAMA0")
 ARM = Arch("armhf", "arm", "arm-linux-gnueabihf", "armmp",
            "qemu-system-arm", "qemu-system-arm", "ttyAMA0")
+ARMV6 = Arch("armel", "arm", "arm-linux-gnueabi", "rpi",
+             "qemu-system-arm", "qemu-system-arm", "ttyAMA0")
+RISCV = Arch("riscv64", "riscv", "riscv64-linux-gnu", "riscv64",
+             "qemu-system-riscv64", "qemu-system-misc", "ttyS0", series="6.12")
 # Two nanoseconds make the TSC agree with the model's reference cycles.
+#
+# On waking from S3, SeaBIOS starts the other CPUs at 0x10000 and takes its code
+# away again without waiting for them. One that comes late has to find
+# "cli; hlt" there, or it runs wild and may reset the machine.
 X86 = Arch("amd64", "x86", "x86_64-linux-gnu", "amd64",
-           "qemu-system-x86_64", "qemu-system-x86", "ttyS0", 1)
+           "qemu-system-x86_64", "qemu-system-x86", "ttyS0", 1,
+           qemu_options="-device loader,addr=0x10000,data=0xfdebf4fa,"
+           "data-len=4", kernel_options="memmap=4K$0x10000")
+
+# What the selftests need of an arm64 kernel, and tracepoints for the module.
+SMALLEST = tuple("""
+    SMP HOTPLUG_CPU HIGH_RES_TIMERS MODULES MODULE_UNLOAD PRINTK BUG KALLSYMS
+    MULTIUSER POSIX_TIMERS FUTEX SIGNALFD ADVISE_SYSCALLS SHMEM TMPFS
+    BINFMT_ELF BINFMT_SCRIPT BLK_DEV_INITRD DEVTMPFS PROC_FS PROC_SYSCTL SYSFS
+    CGROUPS MEMCG NAMESPACES PID_NS USER_NS TTY SERIAL_AMBA_PL011
+    SERIAL_AMBA_PL011_CONSOLE RTC_CLASS RTC_DRV_PL031 SUSPEND PM_DEBUG BLOCK
+    SWAP HIBERNATION FTRACE ENABLE_DEFAULT_TRACERS""".split())
 
 SERIES = {series.name: series for series in (
     Series("5.10", "bullseye", "gcc-10"),
@@ -64,8 +93,8 @@ SERIES = {series.name: series for series in (
     Series("6.12", "trixie", "gcc-14"),
     Series("7.3", "trixie-backports", "gcc-14"),
     Series("7.3-16k", "trixie-backports", "gcc-14", "{}-16k"),
+    Series("6.1-noperf", "bookworm", "gcc-12", options=SMALLEST),
 )}
-DEFAULT_SERIES = "6.1"
 
 NO_DRIVER = "initcall_blacklist=init_hw_perf_events"
 
@@ -75,7 +104,8 @@ def x86(name: str, vendor: str, family: int, model: int, pmu: str,
     return Guest(name, X86, "pc",
                  f"qemu64,vendor={vendor},family={family},model={model},"
                  "level=0x1a,xlevel=0x80000022,-svm,+rdtscp,+arat",
-                 pmu, f"tsc=reliable {options}")
+                 WITH_X86_PMU, f"-device x86-pmu,{pmu}",
+                 f"tsc=reliable {options}")
 
 
 def intel(name: str, model: int, pmu: str, options: str = "") -> Guest:
@@ -101,9 +131,11 @@ GUESTS = {guest.name: guest for guest in (
     Guest("arm64-compat", ARM64, "virt", "cortex-a72", user_arch=ARM),
     Guest("arm64-nodriver", ARM64, "virt", "cortex-a72",
           tree_edits=("-r /pmu",)),
-    # The cores are alike, but perf takes them for two kinds.
-    Guest("arm64-two-pmus", ARM64, "virt", "cortex-a72", tree_edits=(
-        "-r /pmu", *pmu_node(0, "cortex-a72"), *pmu_node(1, "cortex-a53"))),
+    Guest("arm64-big-little", ARM64, "virt", "cortex-a76", WITH_LITTLE_CORES,
+          tree_edits=("-r /pmu", *pmu_node(0, "cortex-a76"),
+                      *pmu_node(1, "cortex-a55"))),
+    # All that it has of an M1 is the name, and the lack of Arm's PMU.
+    Guest("arm64-apple", ARM64, "virt", "cortex-a72,midr=0x611f0221,pmu=off"),
     Guest("armv7-nodriver", ARM, "virt,highmem=off", "cortex-a15"),
     # Bluetooth would keep the serial line for itself.
     Guest("raspi3", ARM64, "raspi3b", "cortex-a53", board_cpus=4,
@@ -112,6 +144,14 @@ GUESTS = {guest.name: guest for guest in (
           tree_edits=("-r /soc/serial@7e201000/bluetooth",)),
     Guest("raspi2", ARM, "raspi2b", "cortex-a7", board_cpus=4,
           device_tree="bcm2836-rpi-2-b.dtb", counts_exactly=False),
+    Guest("raspi0", ARMV6, "raspi0", "arm1176", board_cpus=1, megabytes=512,
+          device_tree="bcm2835-rpi-zero.dtb", counts_exactly=False),
+
+    Guest("riscv64", RISCV, "virt", "rv64,sscofpmf=true"),
+    # Like the U74, it has no overflow interrupt and no mode filters.
+    Guest("riscv64-plain", RISCV, "virt", "rv64"),
+    Guest("riscv64-nodriver", RISCV, "virt", "rv64", kernel_options=(
+        "initcall_blacklist=pmu_sbi_devinit,riscv_pmu_legacy_devinit")),
 
     intel("x86-intel", 0x5e, "version=4"),
     intel("x86-intel-nehalem", 0x1a, "version=3,full-width=off"),

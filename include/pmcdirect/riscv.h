@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: MIT */
+/* Part of <pmcdirect.h>: the instructions that read a counter on 64-bit RISC-V. */
+#ifndef PMCDIRECT_RISCV_H
+#define PMCDIRECT_RISCV_H
+
+/* The strongest order there is: to a fence, reading a CSR is device input. */
+PMCD_INLINE void pmcd__fence(void)
+{
+	__asm__ __volatile__("fence iorw, iorw" : : : "memory");
+}
+
+/*
+ * The counter's number is part of the instruction, so this calls into a table
+ * of all 32, which the linker keeps once. A jump through t2 needs no landing
+ * pad, and t0 is the second link register.
+ */
+PMCD_INLINE uint64_t pmcd__read_slot(uint32_t slot)
+{
+	register uint64_t value __asm__("t2");
+
+	__asm__ __volatile__(".ifndef pmcd__slots\n"
+			     ".pushsection .text.pmcd__slots,\"axG\",@progbits,pmcd__slots,comdat\n"
+			     ".weak pmcd__slots\n"
+			     ".hidden pmcd__slots\n"
+			     ".balign 8\n"
+			     ".option push\n"
+			     ".option norvc\n"
+			     "pmcd__slots:\n"
+			     ".irp n,0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,"
+			     "16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31\n"
+			     "	csrr	t2, 0xc00 + \\n\n"
+			     "	jr	t0\n"
+			     ".endr\n"
+			     ".option pop\n"
+			     ".popsection\n"
+			     ".endif\n"
+			     "	slli	t2, %1, 3\n"
+			     "	lla	t0, pmcd__slots\n"
+			     "	add	t2, t2, t0\n"
+			     "	jalr	t0, 0(t2)"
+			     : "=r" (value) : "r" (slot) : "t0");
+	return value;
+}
+
+#endif

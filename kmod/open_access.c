@@ -1,0 +1,396 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Open access: counters in places that every program knows, and that all may read. */
+#include <linux/moduleparam.h>
+#include <linux/perf_event.h>
+#include <linux/smp.h>
+
+#include "core.h"
+
+#define MAX_STANDARD	2
+#define MAX_COUNTERS	(MAX_STANDARD + PMCD_MAX_OPEN_EVENTS)
+#define BOTH_MODES	(PMCD_EVENT_USER | PMCD_EVENT_KERNEL)
+
+/* The standard events come first. All zeros means off. */
+struct setting {
+	u32 flags;
+	unsigned int nr_events;
+	struct pmcd_event events[MAX_COUNTERS];
+};
+
+struct open_cpu {
+	unsigned int nr_counters;
+	struct pmcd_counter *counters[MAX_COUNTERS];
+};
+
+static DEFINE_MUTEX(open_mutex);	/* see core.h */
+static bool loaded;
+static u32 flags_at_load;
+
+/* Changed under pmcd_mutex as well. The first CPU decides on the slots. */
+static struct setting setting;
+static unsigned int slots[MAX_COUNTERS], nr_slots;
+static DEFINE_PER_CPU(struct open_cpu, open_cpus);
+
+static unsigned int nr_standard(void)
+{
+	return 1 + pmcd_backend.open_instructions;
+}
+
+static int grant_here(void *data)
+{
+	const struct setting *granted = data;
+	unsigned int access = granted->flags ? PMCD_ACCESS_STANDARD : 0;
+
+	if (granted->nr_events > nr_standard())
+		access |= PMCD_ACCESS_READ;
+	if (granted->flags & PMCD_OPEN_WRITABLE)
+		access |= PMCD_ACCESS_WRITE;
+
+	local_irq_disable();
+	if (pmcd_backend.set_open)
+		pmcd_backend.set_open(granted->flags);
+	__this_cpu_write(pmcd_cpus.open_access, access);
+	pmcd_cpu_update();
+	local_irq_enable();
+	return 0;
+}
+
+/* In a thread, as an interrupt might find the access register lent to a KVM guest. */
+static void grant(int cpu, struct setting *granted)
+{
+	smp_call_on_cpu(cpu, grant_here, granted, false);
+}
+
+/* A CPU keeps its access while it goes offline, since tasks may run there to the last. */
+void pmcd_open_access_forget(int cpu)
+{
+	static struct setting off;
+
+	if (per_cpu(pmcd_cpus, cpu).open_access)
+		grant(cpu, &off);
+}
+
+static void keep_first(int cpu, unsigned int count)
+{
+	struct open_cpu *open = per_cpu_ptr(&open_cpus, cpu);
+
+	while (open->nr_counters > count)
+		pmcd_counter_put(open->counters[--open->nr_counters]);
+}
+
+static void check_slots_here(void *in_place)
+{
+	struct open_cpu *open = this_cpu_ptr(&open_cpus);
+	unsigned int i;
+
+	for (i = 0; i < open->nr_counters; i++) {
+		pmcd_backend.fold(open->counters[i]);
+		if (i == nr_slots)
+			slots[nr_slots++] = open->counters[i]->slot;
+		if (open->counters[i]->slot != slots[i])
+			break;
+	}
+	*(unsigned int *)in_place = i;
+}
+
+static int check_slots(int cpu, struct pmcd_refusal *why)
+{
+	unsigned int in_place = 0;
+
+	smp_call_function_single(cpu, check_slots_here, &in_place, true);
+	if (in_place == setting.nr_events)
+		return 0;
+	why->cpu = cpu;
+	why->event = in_place;
+	return pmcd_refuse(why, PMCD_REASON_OPEN_DISPLACED);
+}
+
+/* Takes what this CPU still lacks. Readers of what it has notice nothing. */
+static int complete_cpu(int cpu, struct pmcd_refusal *why)
+{
+	struct open_cpu *open = per_cpu_ptr(&open_cpus, cpu);
+	int err;
+
+	while (open->nr_counters < setting.nr_events) {
+		struct pmcd_counter *counter =
+			pmcd_counter_get_open(cpu, &setting.events[open->nr_counters], why);
+
+		if (IS_ERR(counter)) {
+			why->cpu = cpu;
+			why->event = open->nr_counters;
+			return PTR_ERR(counter);
+		}
+		open->counters[open->nr_counters++] = counter;
+	}
+	err = check_slots(cpu, why);
+	if (!err)
+		grant(cpu, &setting);
+	return err;
+}
+
+static int open_attach(struct pmcd_user *user, int cpu, struct pmcd_refusal *why)
+{
+	return complete_cpu(cpu, why);
+}
+
+static void open_detach(struct pmcd_user *user, int cpu)
+{
+	keep_first(cpu, 0);
+}
+
+static void open_missed(struct pmcd_user *user, int cpu)
+{
+	pr_warn("no open access on CPU %d: run 'pmcdirect enable' to learn why\n", cpu);
+}
+
+static bool open_holds(struct pmcd_user *user, int cpu, struct pmcd_holder *holder)
+{
+	struct open_cpu *open = per_cpu_ptr(&open_cpus, cpu);
+	unsigned int i;
+
+	holder->kind = PMCD_HOLDER_OPEN_ACCESS;
+	for (i = 0; i < open->nr_counters; i++)
+		holder->slots |= READ_ONCE(open->counters[i]->resource);
+	return open->nr_counters;
+}
+
+static const struct pmcd_user_ops open_ops = {
+	.attach	= open_attach,
+	.detach	= open_detach,
+	.missed	= open_missed,
+	.holds	= open_holds,
+};
+
+static struct pmcd_user open_user = { .ops = &open_ops, .cpus = cpu_possible_mask };
+
+/* Goes on after a failure, so that going back to the last setting does what it can. */
+static int change_to(const struct setting *wanted, struct pmcd_refusal *why)
+{
+	struct pmcd_refusal later;
+	unsigned int kept = 0;
+	int cpu, err = 0;
+
+	while (kept < min(setting.nr_events, wanted->nr_events) &&
+	       !memcmp(&setting.events[kept], &wanted->events[kept], sizeof(*wanted->events)))
+		kept++;
+	setting = *wanted;
+	nr_slots = min(nr_slots, kept);
+
+	for_each_online_cpu(cpu) {
+		int result;
+
+		if (!setting.flags)
+			pmcd_open_access_forget(cpu);
+		keep_first(cpu, kept);
+		result = setting.flags ? complete_cpu(cpu, err ? &later : why) : 0;
+		err = err ?: result;
+	}
+	return err;
+}
+
+static void turn_off(void)
+{
+	static const struct setting off;
+
+	if (pmcd_backend.dismiss_all)
+		pmcd_backend.dismiss_all();
+	pmcd_lock();
+	change_to(&off, NULL);
+	pmcd_user_remove(&open_user);
+	pmcd_unlock();
+	pmcd_follow_put_guests();
+}
+
+/* With no counters yet, it cannot be refused any. */
+static int enlist(struct pmcd_refusal *why)
+{
+	int err = pmcd_follow_get_guests();
+
+	if (err)
+		return err;
+	pmcd_lock();
+	err = pmcd_engage(why) ?: pmcd_user_add(&open_user, why);
+	pmcd_unlock();
+	if (err)
+		pmcd_follow_put_guests();
+	return err;
+}
+
+static int turn_on(const struct setting *wanted, struct pmcd_refusal *why)
+{
+	struct setting before = setting;
+	struct pmcd_refusal ignored;
+	int err = before.flags ? 0 : enlist(why);
+
+	if (err)
+		return err;
+
+	pmcd_lock();
+	err = pmcd_vet(wanted->events, wanted->nr_events, cpu_possible_mask, why) ?:
+	      change_to(wanted, why);
+	if (err)
+		change_to(&before, &ignored);
+	pmcd_unlock();
+
+	if (!err && pmcd_backend.admit_all)
+		err = pmcd_backend.admit_all(why);
+	if (err && !before.flags)
+		turn_off();
+	return err;
+}
+
+static int apply(u32 flags, const struct pmcd_event *further, unsigned int nr_further,
+		 struct pmcd_refusal *why)
+{
+	struct setting wanted = {
+		.flags		= flags | pmcd_backend.open_flags_forced,
+		.nr_events	= nr_standard() + nr_further,
+		.events		= {
+			{ PMCD_TYPE_HARDWARE, BOTH_MODES, PERF_COUNT_HW_CPU_CYCLES },
+			{ PMCD_TYPE_HARDWARE, BOTH_MODES, PERF_COUNT_HW_INSTRUCTIONS },
+		},
+	};
+	unsigned int i;
+
+	lockdep_assert_held(&open_mutex);
+
+	if (!flags) {
+		if (setting.flags)
+			turn_off();
+		return 0;
+	}
+	if (flags & ~(PMCD_OPEN_ON | pmcd_backend.open_flags))
+		return pmcd_refuse(why, PMCD_REASON_OPEN_OPTION);
+	for (i = 0; i < nr_further; i++)
+		wanted.events[nr_standard() + i] = further[i];
+	return turn_on(&wanted, why);
+}
+
+/* Users count the further events only. */
+static void renumber(struct pmcd_refusal *why)
+{
+	why->event = max(why->event - (int)nr_standard(), -1);
+}
+
+int pmcd_open_access_set(struct pmcd_open_access *request)
+{
+	int err;
+
+	mutex_lock(&open_mutex);
+	err = apply(request->flags, request->events, request->nr_events, &request->refusal);
+	mutex_unlock(&open_mutex);
+	renumber(&request->refusal);
+	return err;
+}
+
+void pmcd_open_access_get(struct pmcd_open_access *answer)
+{
+	unsigned int i;
+	int cpu;
+
+	pmcd_lock();
+	answer->flags = setting.flags;
+	answer->nr_events = setting.flags ? setting.nr_events - nr_standard() : 0;
+	answer->cycle_slot = setting.flags ? slots[0] : PMCD_NO_SLOT;
+	answer->instruction_slot = setting.flags && nr_standard() > 1 ? slots[1] : PMCD_NO_SLOT;
+	for (i = 0; i < answer->nr_events; i++) {
+		answer->events[i] = setting.events[nr_standard() + i];
+		answer->slots[i] = slots[nr_standard() + i];
+	}
+	for_each_online_cpu(cpu) {
+		if (setting.flags && check_slots(cpu, &answer->refusal))
+			break;
+	}
+	pmcd_unlock();
+	renumber(&answer->refusal);
+}
+
+static int apply_parameter(u32 flags)
+{
+	struct pmcd_refusal why = PMCD_NO_REFUSAL;
+	int err = apply(flags, NULL, 0, &why);
+
+	if (err)
+		pr_err("no open access (%d): run 'pmcdirect enable' to learn why\n", err);
+	return err;
+}
+
+static const struct {
+	const char *word;
+	u32 flags;
+} words[] = {
+	{ "N",			0 },
+	{ "Y",			PMCD_OPEN_ON },
+	{ "writable",		PMCD_OPEN_ON | PMCD_OPEN_WRITABLE },
+	{ "divide",		PMCD_OPEN_ON | PMCD_OPEN_DIVIDE },
+	{ "writable,divide",	PMCD_OPEN_ON | PMCD_OPEN_WRITABLE | PMCD_OPEN_DIVIDE },
+	{ "divide,writable",	PMCD_OPEN_ON | PMCD_OPEN_WRITABLE | PMCD_OPEN_DIVIDE },
+};
+
+static int parse_parameter(const char *text)
+{
+	bool on = true;
+	int i;
+
+	for (i = 0; text && i < ARRAY_SIZE(words); i++)
+		if (sysfs_streq(text, words[i].word))
+			return words[i].flags;
+	if (!text || !kstrtobool(text, &on))
+		return on ? PMCD_OPEN_ON : 0;
+	pr_err("open_access is 0, 1, writable, divide or writable,divide\n");
+	return -EINVAL;
+}
+
+static int set_parameter(const char *text, const struct kernel_param *parameter)
+{
+	int flags = parse_parameter(text), err = 0;
+
+	if (flags < 0)
+		return flags;
+	mutex_lock(&open_mutex);
+	if (!loaded)
+		flags_at_load = flags;
+	else
+		err = capable(CAP_SYS_ADMIN) ? apply_parameter(flags) : -EPERM;
+	mutex_unlock(&open_mutex);
+	return err;
+}
+
+static int get_parameter(char *buffer, const struct kernel_param *parameter)
+{
+	u32 flags = READ_ONCE(setting.flags);
+	int i = 0;
+
+	while (words[i].flags != flags)
+		i++;
+	return sysfs_emit(buffer, "%s\n", words[i].word);
+}
+
+static const struct kernel_param_ops parameter_ops = {
+	.flags	= KERNEL_PARAM_OPS_FL_NOARG,
+	.set	= set_parameter,
+	.get	= get_parameter,
+};
+
+module_param_cb(open_access, &parameter_ops, NULL, 0644);
+MODULE_PARM_DESC(open_access,
+		 "Every process may read the cycle counter: 0 (default), 1, writable, divide or writable,divide");
+
+int __init pmcd_open_access_init(void)
+{
+	int err;
+
+	mutex_lock(&open_mutex);
+	err = apply_parameter(flags_at_load);
+	loaded = !err;
+	mutex_unlock(&open_mutex);
+	return err;
+}
+
+void pmcd_open_access_exit(void)
+{
+	mutex_lock(&open_mutex);
+	apply_parameter(0);
+	loaded = false;
+	mutex_unlock(&open_mutex);
+}

@@ -1,0 +1,161 @@
+// SPDX-License-Identifier: GPL-2.0
+/* All who hold counters, and how they follow CPUs that come and go. */
+#include <linux/cpu.h>
+#include <linux/slab.h>
+
+#include "core.h"
+
+DEFINE_MUTEX(pmcd_mutex);	/* see core.h */
+static LIST_HEAD(users);
+
+void pmcd_lock(void)
+{
+	cpus_read_lock();
+	mutex_lock(&pmcd_mutex);
+}
+
+void pmcd_unlock(void)
+{
+	if (list_empty(&users))
+		pmcd_backend.disengage();
+	mutex_unlock(&pmcd_mutex);
+	cpus_read_unlock();
+}
+
+/* Comes before anything is asked about events, or counters are taken. */
+int pmcd_engage(struct pmcd_refusal *why)
+{
+	int cpu, err;
+
+	lockdep_assert_held(&pmcd_mutex);
+
+	for_each_online_cpu(cpu) {
+		err = pmcd_backend.engage(cpu, why);
+		if (err) {
+			why->cpu = cpu;
+			return err;
+		}
+	}
+	return 0;
+}
+
+/* Whether each event means one thing on all of @cpus. */
+int pmcd_vet(const struct pmcd_event *events, unsigned int nr_events, const struct cpumask *cpus,
+	     struct pmcd_refusal *why)
+{
+	unsigned int i;
+	int err;
+
+	for (i = 0; pmcd_backend.vet && i < nr_events; i++) {
+		err = pmcd_backend.vet(&events[i], cpus, why);
+		if (err) {
+			why->event = i;
+			return err;
+		}
+	}
+	return 0;
+}
+
+/* Attaches @user to all of its CPUs that are online, or to none. */
+int pmcd_user_add(struct pmcd_user *user, struct pmcd_refusal *why)
+{
+	int cpu, err;
+
+	lockdep_assert_held(&pmcd_mutex);
+
+	list_add_tail(&user->node, &users);
+	for_each_cpu_and(cpu, user->cpus, cpu_online_mask) {
+		err = user->ops->attach(user, cpu, why);
+		if (err) {
+			why->cpu = cpu;
+			pmcd_user_remove(user);
+			return err;
+		}
+	}
+	return 0;
+}
+
+void pmcd_user_remove(struct pmcd_user *user)
+{
+	int cpu;
+
+	lockdep_assert_held(&pmcd_mutex);
+
+	for_each_cpu_and(cpu, user->cpus, cpu_online_mask)
+		user->ops->detach(user, cpu);
+	list_del(&user->node);
+}
+
+/* Never fails: no count is worth a CPU, or a resume. The users are told instead. */
+int pmcd_users_cpu_online(unsigned int cpu)
+{
+	struct pmcd_refusal why;
+	struct pmcd_user *user;
+
+	mutex_lock(&pmcd_mutex);
+	pmcd_open_access_forget(cpu);
+	list_for_each_entry(user, &users, node) {
+		int err = pmcd_backend.engage(cpu, &why);
+
+		if (!cpumask_test_cpu(cpu, user->cpus))
+			continue;
+		err = err ?: user->ops->attach(user, cpu, &why);
+		if (err && user->ops->missed)
+			user->ops->missed(user, cpu);
+	}
+	mutex_unlock(&pmcd_mutex);
+	return 0;
+}
+
+int pmcd_users_cpu_offline(unsigned int cpu)
+{
+	struct pmcd_user *user;
+
+	mutex_lock(&pmcd_mutex);
+	list_for_each_entry(user, &users, node) {
+		if (cpumask_test_cpu(cpu, user->cpus))
+			user->ops->detach(user, cpu);
+	}
+	mutex_unlock(&pmcd_mutex);
+	return 0;
+}
+
+/* Returns the new length of @holders, which has one entry for each process or module. */
+static int add_holder(struct pmcd_holder *holders, int found, const struct pmcd_holder *new)
+{
+	struct pmcd_holder *old;
+
+	for (old = holders; old < holders + found; old++) {
+		if (old->kind == new->kind && old->pid == new->pid &&
+		    (new->pid || !strcmp(old->comm, new->comm))) {
+			old->slots |= new->slots;
+			return found;
+		}
+	}
+	*old = *new;
+	return found + 1;
+}
+
+/* Returns the length of *@holders, which the caller frees with kvfree(). */
+int pmcd_users_holders(int cpu, struct pmcd_holder **holders)
+{
+	size_t room = PMCD_MAX_OTHER_HOLDERS;
+	struct pmcd_user *user;
+	int found = 0;
+
+	lockdep_assert_held(&pmcd_mutex);
+
+	list_for_each_entry(user, &users, node)
+		room++;
+	*holders = kvcalloc(room, sizeof(**holders), GFP_KERNEL_ACCOUNT);
+	if (!*holders)
+		return -ENOMEM;
+
+	list_for_each_entry(user, &users, node) {
+		struct pmcd_holder holder = { };
+
+		if (user->ops->holds(user, cpu, &holder))
+			found = add_holder(*holders, found, &holder);
+	}
+	return found + pmcd_backend.holders(cpu, *holders + found);
+}

@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Open access for Arm programs that write to the PMU, or look before they read. */
+#include <sys/utsname.h>
+
+#include "open.h"
+
+static bool is_armv7_kernel(void)
+{
+	struct utsname kernel;
+
+	MUST(uname(&kernel));
+	return !strncmp(kernel.machine, "armv7", 5);
+}
+
+static void idle_deeply(void)
+{
+	for (int cpu = 0; cpu < 2; cpu++) {
+		move_to(cpu);
+		ask_test_module(TEST_DEEP_IDLE, 0);
+	}
+}
+
+TEST_F(open, it_is_read_only_where_it_can_be)
+{
+	EXPECT_SAID(is_armv7_kernel() ? "can disturb sets and perf" : "read-only");
+	EXPECT_EQ(is_armv7_kernel() ? 0 : -SIGILL, bare("reset-all"));
+	EXPECT_EQ(is_armv7_kernel() ? 1 : -SIGILL, bare("further"));
+}
+
+TEST_F(open, over_deep_idle)
+{
+	EXPECT_CLOCK_SURVIVES(idle_deeply());
+}
+
+TEST_F(open, writable_satisfies_programs_that_check_first)
+{
+	EXPECT_RUNS("pmcdirect enable --writable");
+	EXPECT_SAID("can disturb sets and perf");
+	EXPECT_RUNS("bare check-first");
+	idle_deeply();
+	EXPECT_RUNS("bare check-first");
+}
+
+TEST_F(open, what_a_program_set_up_survives_idle)
+{
+	EXPECT_RUNS("pmcdirect enable --writable && bare set-up");
+	idle_deeply();
+	EXPECT_RUNS("bare find-set-up");
+}
+
+TEST_F(open, enable_mends_what_a_program_left_behind)
+{
+	EXPECT_RUNS("pmcdirect enable --writable && bare set-up && bare stop-all");
+	EXPECT_EQ(1, bare("cycles"));
+	EXPECT_RUNS("pmcdirect enable --writable && bare check-first");
+}
+
+TEST(disable_undoes_what_programs_did)
+{
+	struct machine_state found;
+
+	note_machine(&found);
+	EXPECT_RUNS("pmcdirect enable --writable && bare reset-all && bare set-up");
+	EXPECT_RUNS("pmcdirect disable");
+	expect_machine(_metadata, &found);
+}
+
+TEST_F(open, a_set_that_a_program_disturbs_is_flagged)
+{
+	static const char * const parts[] = { "stop-all", "reset-all" };
+	struct pmcd *set;
+
+	EXPECT_RUNS("pmcdirect enable --writable");
+	move_to(0);
+	set = open_set(WORK, OPTIONS(.scope = PMCD_SCOPE_CPUS));
+	for (size_t i = 0; i < ARRAY_SIZE(parts); i++) {
+		EXPECT_EQ(-1, work_of(MEASURE(set, work(9); bare(parts[i]))));
+		EXPECT_ERROR_SAYS("took or reset");
+		EXPECT_EQ(3, work_of(MEASURE(set, work(3))));
+	}
+	EXPECT_EQ(3, work_of(MEASURE(set, work(3); bare("set-up"))));
+}
+
+/* The emulated cycle counter runs at 1 GHz. */
+TEST_F(open, the_divider_is_an_option_and_spares_sets)
+{
+	struct pmcd *set = open_set("cycles:uk", BOTH_CPUS());
+
+	EXPECT_RUNS("bare mhz");
+	EXPECT_LT(500, atoi(said));
+	EXPECT_RUNS("pmcdirect enable --divide");
+	EXPECT_SAID("/ 64");
+	idle_deeply();
+	EXPECT_RUNS("bare mhz");
+	EXPECT_LE(500 / 64, atoi(said));
+	EXPECT_GE(1000 / 64 + 1, atoi(said));
+	EXPECT_LT(5000000, MEASURE(set, busy_ms(50)).counts[0]);
+	EXPECT_RUNS("pmcdirect enable");
+	EXPECT_RUNS("bare mhz");
+	EXPECT_LT(500, atoi(said));
+}
+
+TEST_HARNESS_MAIN

@@ -1,0 +1,29 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Shares no code with pmcdirect, so that it can serve as a witness. */
+#include <linux/cpu_pm.h>
+#include <linux/errno.h>
+#include <asm/csr.h>
+
+#include "commands.h"
+
+/* The rest is the firmware's. */
+void test_get_registers(struct test_registers *registers)
+{
+	registers->values[0] = csr_read(CSR_SCOUNTEREN);
+}
+
+/* What a cpuidle driver does, with the loss of power played by hand. */
+static int deep_idle(void)
+{
+	int err = cpu_pm_enter();
+
+	if (err)
+		return err;
+	csr_write(CSR_SCOUNTEREN, 2);
+	return cpu_pm_exit();
+}
+
+long test_arch_command(unsigned int command, unsigned long argument)
+{
+	return command == TEST_DEEP_IDLE ? deep_idle() : -ENOTTY;
+}
