@@ -30,8 +30,8 @@ SELFTESTS	:= $(patsubst %.c,$(OUT)/%,$(filter-out $(foreach a,$(OTHER_ARCHES),se
 			$(wildcard selftests/*.c)))
 GUEST_INIT	:= $(OUT)/selftests/qemu/init
 
-.PHONY: all module test-module lib command examples selftests guest-init demo test test-all \
-	test-native lint clean
+.PHONY: all module install-kernel-api test-module client-modules faulty-module lib command \
+	examples selftests guest-init demo test test-all test-native lint clean
 .DELETE_ON_ERROR:
 
 all: lib command examples module
@@ -41,26 +41,47 @@ examples: $(EXAMPLES)
 selftests: $(SELFTESTS)
 guest-init: $(GUEST_INIT)
 
-# Older kernels build a module only beside its source, so $(OUT) gets links to it.
+# Older kernels build a module only beside its source, so it gets a copy made of links.
+# The arguments are the source, more for make, and if it is not $(OUT) where the copy goes.
 define kbuild
 	@test -e $(KDIR)/Makefile || { echo "There are no kernel headers in $(KDIR):" \
 		"install the package linux-headers-$$(uname -r), or set KDIR." >&2; exit 1; }
-	@mkdir -p $(OUT)/$(dir $(1)) && ln -sfn "$(CURDIR)/include" $(OUT)/include
-	@cp -rsf "$(CURDIR)/$(1)" $(OUT)/$(dir $(1)) && find $(OUT)/$(1) -xtype l -delete
-	+$(MAKE) -C $(KDIR) M=$(abspath $(OUT)/$(1)) $(if $(WERROR),W=1 KCFLAGS=-Werror) modules
+	@mkdir -p $(OUT)$(3)/$(dir $(1)) && ln -sfn "$(CURDIR)/include" $(OUT)$(3)/include
+	@cp -rsf "$(CURDIR)/$(1)" $(OUT)$(3)/$(dir $(1)) && find $(OUT)$(3)/$(1) -xtype l -delete
+	+$(MAKE) -C $(KDIR) M=$(abspath $(OUT)$(3)/$(1)) $(if $(WERROR),W=1 KCFLAGS=-Werror) $(2) modules
 endef
 
 module:
 	$(call kbuild,kmod)
 
+# What other modules build against. It belongs to one kernel, as the module does.
+install-kernel-api: module
+	@set -e; to="$(DESTDIR)/lib/modules/$$(cat $(OUT)/kmod/release)/pmcdirect"; \
+	for file in include/*/*.h; do install -CD -m 644 $$file "$$to/$$file"; done; \
+	install -C -m 644 $(OUT)/kmod/Module.symvers "$$to"; echo "Installed $$to"
+
 test-module:
 	$(call kbuild,selftests/module)
 
-$(OUT)/lib/%.o: lib/%.c lib/internal.h $(HEADERS) Makefile
+# These two build as anyone's modules would, against what is installed.
+STAGE := $(abspath $(OUT)/stage)
+
+client-modules:
+	+$(MAKE) install-kernel-api DESTDIR=$(STAGE)
+	$(call kbuild,examples/kernel,INSTALL_MOD_PATH=$(STAGE))
+	$(call kbuild,selftests/client,INSTALL_MOD_PATH=$(STAGE))
+
+# The module again, with a way to make each of its steps fail.
+FAULTS := CFLAGS_main.o=-DFAULTS_ARE_HERE PMCDIRECT_PRELUDE=$(CURDIR)/selftests/module/faults.h
+
+faulty-module:
+	$(call kbuild,kmod,$(FAULTS),/faulty)
+
+$(OUT)/lib/%.o: %.c lib/internal.h kmod/names.h $(HEADERS) Makefile
 	@mkdir -p $(@D)
 	$(CC) $(OUR_CFLAGS) -fPIC $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
 
-$(LIBRARY): $(patsubst %.c,$(OUT)/%.o,$(wildcard lib/*.c))
+$(LIBRARY): $(patsubst %.c,$(OUT)/lib/%.o,$(wildcard lib/*.c) kmod/names.c)
 	rm -f $@ && $(AR) rcs $@ $^
 
 $(COMMAND): $(wildcard tools/*.[ch]) $(LIBRARY)

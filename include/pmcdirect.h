@@ -11,6 +11,7 @@
 #include <stdint.h>
 
 #include "uapi/pmcdirect.h"
+#include "pmcdirect/arch.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -49,11 +50,6 @@ struct pmcd_snapshot {
 	} terms[PMCD_MAX_EVENTS];
 };
 
-/* What pmcd_delta() reports. The first two alone leave the counts right. */
-#define PMCD_SWITCHED	(1U << 0)	/* something else ran meanwhile */
-#define PMCD_MIGRATED	(1U << 1)	/* the thread changed CPUs */
-#define PMCD_INVALID	(1U << 2)	/* do not use the counts: see pmcd_error() */
-
 /**
  * pmcd_open() - start counting
  * @set: receives the new set, or NULL
@@ -86,6 +82,7 @@ const char *pmcd_error(void);
  *	order; zeros if the sample is invalid
  *
  * Return: 0 if undisturbed, or PMCD_SWITCHED, PMCD_MIGRATED and PMCD_INVALID.
+ *	The first two alone leave the counts right; for the last, see pmcd_error().
  */
 unsigned int pmcd_delta(const struct pmcd *set, const struct pmcd_snapshot *before,
 			const struct pmcd_snapshot *after, uint64_t *counts);
@@ -156,21 +153,6 @@ extern __thread uint64_t pmcd__token __attribute__((tls_model("initial-exec")));
 int pmcd__read_by_ioctl(const struct pmcd *set, uint64_t *counts);
 void pmcd__snapshot_by_ioctl(const struct pmcd *set, struct pmcd_snapshot *snapshot);
 void pmcd__stop_again(const struct pmcd *set, struct pmcd_snapshot *snapshot);
-
-#define PMCD_INLINE		static __inline__ __attribute__((always_inline, unused))
-#define pmcd__unlikely(test)	__builtin_expect(!!(test), 0)
-
-#if defined(__aarch64__)
-#include "pmcdirect/arm64.h"
-#elif defined(__arm__)
-#include "pmcdirect/arm.h"
-#elif defined(__x86_64__) || defined(__i386__)
-#include "pmcdirect/x86.h"
-#elif defined(__riscv) && __riscv_xlen == 64
-#include "pmcdirect/riscv.h"
-#else
-#error "pmcdirect does not support this architecture"
-#endif
 
 /* A set's address is that of its page, which saves a load. */
 PMCD_INLINE const struct pmcd_page *pmcd__page(const struct pmcd *set)

@@ -19,6 +19,7 @@
 #define PMCD_MAX_OTHER_HOLDERS	2
 
 struct mm_struct;
+struct pmcd_sampling;
 
 /**
  * struct pmcd_counter - a hardware counter that runs freely on one CPU
@@ -34,6 +35,7 @@ struct mm_struct;
  * @widened: whether the backend follows its wraps without being folded in time
  * @user_readable: whether reading @slot is safe on every CPU. A thread may
  *	migrate between learning a slot and reading it.
+ * @kernel_readable: whether it is at least on this one
  * @data: the backend's own
  * @prev: the counter's value when it was last folded
  * @total: its events until then, in 64 bits
@@ -58,6 +60,7 @@ struct pmcd_counter {
 	u64 mask;
 	bool widened;
 	bool user_readable;
+	bool kernel_readable;
 	void *data;
 
 	u64 prev;
@@ -93,7 +96,10 @@ struct pmcd_counter {
  * @fold: bring a counter's total and prev, and its slot if that moves, up to date
  * @wrapped: optional: whether the counter has wrapped since the last call
  * @set_access: for access by thread: give the running one these PMCD_ACCESS_*
- * @set_open: optional: open access now has these flags. Undo what programs did.
+ * @renew_access: if KVM can undo that: give the same again
+ * @set_open: optional: open access now has these flags. Undo what programs did,
+ *	and return whether the CPU can do as they say.
+ * @moved: optional: in an NMI, whether counters have moved and nobody has been told
  * @needs_privilege: optional: whether an event shows what other tasks do
  * @admit: for access by process: let the calling one read, once more
  * @dismiss: undo that, for the given address space
@@ -103,9 +109,10 @@ struct pmcd_counter {
  * @open_flags: those that open access can have, beside PMCD_OPEN_ON
  * @open_flags_forced: those that it cannot be without
  * @open_instructions: whether programs expect instructions as well as cycles
+ * @sampling: see sampler.h; NULL if this kernel has no perf driver for the PMU
  *
  * From @describe to @unreserve they run anywhere, may sleep, and are serialised
- * with each other and with hotplug. The next four run on the CPU concerned,
+ * with each other and with hotplug. The next six run on the CPU concerned,
  * with interrupts off. The rest run under no lock.
  */
 struct pmcd_backend {
@@ -129,7 +136,9 @@ struct pmcd_backend {
 	void (*fold)(struct pmcd_counter *counter);
 	bool (*wrapped)(const struct pmcd_counter *counter);
 	void (*set_access)(unsigned int access);
-	void (*set_open)(u32 flags);
+	void (*renew_access)(void);
+	bool (*set_open)(u32 flags);
+	bool (*moved)(void);
 
 	bool (*needs_privilege)(const struct pmcd_event *event);
 	int (*admit)(struct pmcd_refusal *why);
@@ -141,9 +150,11 @@ struct pmcd_backend {
 	u32 open_flags;
 	u32 open_flags_forced;
 	bool open_instructions;
+	const struct pmcd_sampling *sampling;
 };
 
 extern const struct pmcd_backend pmcd_backend;
+extern const struct pmcd_sampling pmcd_arch_sampling;
 
 /* Records the reason, and returns the negative errno that goes with it. */
 int pmcd_refuse(struct pmcd_refusal *why, enum pmcd_reason reason);
@@ -159,6 +170,21 @@ unsigned int pmcd_cpu_access(void);
 
 /* Counters of this CPU were moved or reloaded. Interrupts must be off. */
 void pmcd_cpu_republish(void);
+
+/* A counter of open access may have left its slot. For any context. */
+void pmcd_open_access_moved(void);
+
+/* Between these, kernel code must not believe what the counters read. They nest. */
+void pmcd_cpu_begin_moves(void);
+void pmcd_cpu_end_moves(void);
+
+/* Whether a republication is overdue, so that kernel code has to fold for itself. */
+void pmcd_cpu_mark_stale(bool stale);
+
+static inline bool pmcd_counter_is_readable(const struct pmcd_counter *counter)
+{
+	return counter->user_readable || counter->kernel_readable;
+}
 
 static inline bool pmcd_counts_both_modes(const struct pmcd_event *event)
 {

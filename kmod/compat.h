@@ -82,6 +82,9 @@ static inline void vm_flags_mod(struct vm_area_struct *vma, vm_flags_t set, vm_f
 #undef leave_mm
 #define leave_mm()	leave_mm(smp_processor_id())
 #endif
+#else
+/* Only x86 can be between two address spaces in an NMI, and only it has this name. */
+#define copy_from_user_nmi	copy_from_user_nofault
 #endif /* CONFIG_X86 */
 
 #ifdef CONFIG_ARM_PMU

@@ -2,7 +2,7 @@
 /*
  * Lock order:
  *
- *   open_mutex (open_access.c)
+ *   samplers_mutex (sampler.c), or open_mutex (open_access.c)
  *     hooks_mutex (follow.c)
  *       cpus_read_lock()
  *         pmcd_mutex		the list of users, and who has which counter
@@ -26,7 +26,7 @@
 #define PMCD_NO_REFUSAL	((struct pmcd_refusal){ .event = -1, .cpu = -1 })
 
 /**
- * struct pmcd_user - someone who holds counters, such as a set or open access
+ * struct pmcd_user - someone who holds counters: a set, a sampler or open access
  * @ops: how
  * @cpus: where it wants them, online or not
  * @node: in the list of users
@@ -131,16 +131,18 @@ struct pmcd_share {
 /**
  * struct pmcd_cpu - the sets and counters of one CPU
  * @running: the shares that follow the running task
+ * @kernel_parts: the parts of kernel code's sets that are attached
  * @open_access: the PMCD_ACCESS_* that every task has
  * @access: those of the running task
  * @counters: the counters in use; changed under pmcd_mutex as well
  * @wrap_ns: the least of theirs, or 0 if none needs @timer
- * @nr_watchers: how many CPU-scope shares are attached
+ * @nr_watchers: how many of those, and CPU-scope shares, are attached
  * @timer: folds the counters before they can wrap twice
  * @exclusive: whether an exclusive set has them all; under pmcd_mutex
  */
 struct pmcd_cpu {
 	struct list_head running;
+	struct list_head kernel_parts;
 	unsigned int open_access;
 	unsigned int access;
 	struct list_head counters;
@@ -163,6 +165,8 @@ void pmcd_counter_put(struct pmcd_counter *counter);
 
 /* cpu.c */
 void pmcd_cpu_init(void);
+int pmcd_cpu_refuse_if_taken(int cpu, struct pmcd_refusal *why);
+bool pmcd_cpu_is_moving(void);
 void pmcd_cpu_update(void);
 void pmcd_cpu_update_at_switch(bool followed);
 
@@ -177,6 +181,9 @@ void pmcd_follow_put_guests(void);
 
 /* ioctl.c */
 long pmcd_ioctl(struct file *file, unsigned int command, unsigned long argument);
+
+/* kernel_set.c */
+void pmcd_kernel_sets_publish(void);
 
 /* open_access.c */
 int pmcd_open_access_init(void);
@@ -214,11 +221,19 @@ void pmcd_unlock(void);
 int pmcd_engage(struct pmcd_refusal *why);
 int pmcd_vet(const struct pmcd_event *events, unsigned int nr_events, const struct cpumask *cpus,
 	     struct pmcd_refusal *why);
+int pmcd_choose_cpus(struct cpumask *chosen, const struct cpumask *given, struct pmcd_refusal *why);
 int pmcd_user_add(struct pmcd_user *user, struct pmcd_refusal *why);
 void pmcd_user_remove(struct pmcd_user *user);
 int pmcd_users_cpu_online(unsigned int cpu);
 int pmcd_users_cpu_offline(unsigned int cpu);
 int pmcd_users_holders(int cpu, struct pmcd_holder **holders);
+
+/* What a user that wants @event has to be told about the counter that it gets. */
+static inline u32 pmcd_counter_properties(const struct pmcd_counter *counter,
+					  const struct pmcd_event *event)
+{
+	return counter->unfiltered && !pmcd_counts_both_modes(event) ? PMCD_UNFILTERED : 0;
+}
 
 static inline void pmcd_set_gap(struct pmcd_set *set, enum pmcd_gap reason)
 {

@@ -157,9 +157,9 @@ struct pmcd_counter *pmcd_counter_get(int cpu, const struct pmcd_event *event,
 struct pmcd_counter *pmcd_counter_get_open(int cpu, const struct pmcd_event *event,
 					   struct pmcd_refusal *why)
 {
-	if (per_cpu(pmcd_cpus, cpu).exclusive)
-		return ERR_PTR(pmcd_refuse(why, PMCD_REASON_PMU_TAKEN));
-	return get(cpu, event, true, why);
+	int err = pmcd_cpu_refuse_if_taken(cpu, why);
+
+	return err ? ERR_PTR(err) : get(cpu, event, true, why);
 }
 
 void pmcd_counter_put(struct pmcd_counter *counter)

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What follows from the shares on a CPU: the running task's access, and the timer. */
+#include <linux/pmcdirect.h>
+
 #include "core.h"
 
 DEFINE_PER_CPU(struct pmcd_cpu, pmcd_cpus);
@@ -18,11 +20,46 @@ static void publish_running(struct pmcd_cpu *cpu, bool disturbed)
 		pmcd_share_settle(share);
 		pmcd_page_publish(share, disturbed);
 	}
+	pmcd_kernel_sets_publish();
 }
 
 void pmcd_cpu_republish(void)
 {
 	publish_running(this_cpu_ptr(&pmcd_cpus), true);
+}
+
+/* In pmcd__unsettled: one bit for terms that are out of date, and a count of the rest. */
+#define STALE	1
+#define MOVING	2
+
+void pmcd_cpu_mark_stale(bool stale)
+{
+	if (stale)
+		this_cpu_or(pmcd__unsettled, STALE);
+	else
+		this_cpu_sub(pmcd__unsettled, this_cpu_read(pmcd__unsettled) & STALE);
+}
+
+void pmcd_cpu_begin_moves(void)
+{
+	this_cpu_add(pmcd__unsettled, MOVING);
+	barrier();
+}
+
+void pmcd_cpu_end_moves(void)
+{
+	barrier();
+	this_cpu_sub(pmcd__unsettled, MOVING);
+}
+
+bool pmcd_cpu_is_moving(void)
+{
+	return __this_cpu_read(pmcd__unsettled) >= MOVING;
+}
+
+int pmcd_cpu_refuse_if_taken(int cpu, struct pmcd_refusal *why)
+{
+	return per_cpu(pmcd_cpus, cpu).exclusive ? pmcd_refuse(why, PMCD_REASON_PMU_TAKEN) : 0;
 }
 
 static bool needs_timer(const struct pmcd_cpu *cpu)
@@ -78,15 +115,20 @@ unsigned int pmcd_cpu_access(void)
 	return __this_cpu_read(pmcd_cpus.access);
 }
 
+/* What KVM puts back after a guest need not be what it found. */
+static void update_after_switch(void)
+{
+	pmcd_cpu_update();
+	if (pmcd_backend.renew_access)
+		pmcd_backend.renew_access();
+}
+
 #ifdef CONFIG_PREEMPT_NOTIFIERS
 static void after_other_notifiers(struct preempt_notifier *notifier, struct task_struct *next)
 {
 	/* The scheduler is walking the list, so our own pointers must stay. */
 	__hlist_del(&notifier->link);
-	/* What KVM has put back may be perf's doing, so the backend must write afresh. */
-	if (pmcd_backend.set_access)
-		pmcd_backend.set_access(0);
-	pmcd_cpu_update();
+	update_after_switch();
 }
 
 static struct preempt_ops last_ops = { .sched_out = after_other_notifiers };
@@ -120,10 +162,10 @@ static bool defer_update(void)
 /* @followed says whether a set follows either of the two tasks. */
 void pmcd_cpu_update_at_switch(bool followed)
 {
-	if (!followed && !__this_cpu_read(pmcd_cpus.open_access))
-		return;
-	if (!defer_update() && followed)
-		pmcd_cpu_update();
+	bool renew = pmcd_backend.renew_access && __this_cpu_read(pmcd_cpus.open_access);
+
+	if ((followed || renew) && !defer_update())
+		update_after_switch();
 }
 
 void __init pmcd_cpu_init(void)
@@ -134,6 +176,7 @@ void __init pmcd_cpu_init(void)
 		struct pmcd_cpu *cpu = per_cpu_ptr(&pmcd_cpus, i);
 
 		INIT_LIST_HEAD(&cpu->running);
+		INIT_LIST_HEAD(&cpu->kernel_parts);
 		INIT_LIST_HEAD(&cpu->counters);
 		hrtimer_setup(&cpu->timer, fold_counters, CLOCK_MONOTONIC,
 			      HRTIMER_MODE_REL_PINNED_HARD);

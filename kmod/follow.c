@@ -241,19 +241,14 @@ static void put_hooks(void)
 }
 
 /* Access that outlasts a switch has to be renewed after each thread that runs a guest. */
-static bool guests_disturb_access(void)
-{
-	return IS_ENABLED(CONFIG_PREEMPT_NOTIFIERS) && pmcd_backend.set_access;
-}
-
 int pmcd_follow_get_guests(void)
 {
-	return guests_disturb_access() ? get_hooks() : 0;
+	return pmcd_backend.renew_access ? get_hooks() : 0;
 }
 
 void pmcd_follow_put_guests(void)
 {
-	if (guests_disturb_access())
+	if (pmcd_backend.renew_access)
 		put_hooks();
 }
 

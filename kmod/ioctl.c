@@ -26,46 +26,6 @@ union request {
 	struct pmcd_open_access open;
 };
 
-int pmcd_refuse(struct pmcd_refusal *why, enum pmcd_reason reason)
-{
-	why->reason = reason;
-	switch (reason) {
-	case PMCD_REASON_NO_PMU:
-		return -ENODEV;
-	case PMCD_REASON_CPU_OFFLINE:
-		return -ENXIO;
-	case PMCD_REASON_EVENT_MISSING:
-	case PMCD_REASON_EVENT_UNLISTED:
-	case PMCD_REASON_EVENT_AMBIGUOUS:
-	case PMCD_REASON_EVENT_NEEDS_PERF:
-	case PMCD_REASON_EVENT_UNPLACED:
-	case PMCD_REASON_PERF_UNLOCKABLE:
-	case PMCD_REASON_OPEN_OPTION:
-	case PMCD_REASON_OPEN_NEEDS_PERF:
-		return -EOPNOTSUPP;
-	case PMCD_REASON_NO_COUNTER:
-	case PMCD_REASON_PMU_TAKEN:
-	case PMCD_REASON_PMU_SHARED:
-	case PMCD_REASON_PERF_IN_USE:
-	case PMCD_REASON_OPEN_DISPLACED:
-		return -EBUSY;
-	case PMCD_REASON_READS_DISABLED:
-		return -EACCES;
-	case PMCD_REASON_DENIED_KERNEL:
-	case PMCD_REASON_DENIED_SCOPE:
-	case PMCD_REASON_DENIED_EXCLUSIVE:
-	case PMCD_REASON_DENIED_SIBLING:
-	case PMCD_REASON_DENIED_OPEN:
-		return -EPERM;
-	case PMCD_REASON_TOO_MANY_SETS:
-		return -EMFILE;
-	case PMCD_REASON_NONE:
-	case PMCD_REASON_EVENT_INVALID:
-		break;
-	}
-	return -EINVAL;
-}
-
 static bool is_possible(unsigned int cpu)
 {
 	return cpu < nr_cpu_ids && cpu_possible(cpu);
@@ -289,8 +249,6 @@ static int ioctl_get_open(struct file *file, union request *request)
 {
 	struct pmcd_open_access *open = &request->open;
 
-	if (open->reserved || open->refusal.reserved)
-		return -EINVAL;
 	*open = (struct pmcd_open_access){ .size = open->size, .refusal = PMCD_NO_REFUSAL };
 	pmcd_open_access_get(open);
 	return 0;
@@ -302,7 +260,7 @@ static int ioctl_set_open(struct file *file, union request *request)
 	struct pmcd_refusal *why = &open->refusal;
 	unsigned int i;
 
-	if (open->reserved || why->reserved)
+	if (why->reserved)
 		return -EINVAL;
 	*why = PMCD_NO_REFUSAL;
 	if (open->nr_events > PMCD_MAX_OPEN_EVENTS ||

@@ -8,13 +8,13 @@
 
 static enum cpuhp_state hotplug_state;
 
-static int pmcd_open(struct inode *inode, struct file *file)
+static int device_open(struct inode *inode, struct file *file)
 {
 	file->private_data = NULL;
 	return nonseekable_open(inode, file);
 }
 
-static int pmcd_release(struct inode *inode, struct file *file)
+static int device_release(struct inode *inode, struct file *file)
 {
 	struct pmcd_set *set = file->private_data;
 
@@ -27,8 +27,8 @@ static int pmcd_release(struct inode *inode, struct file *file)
 
 static const struct file_operations pmcd_fops = {
 	.owner		= THIS_MODULE,
-	.open		= pmcd_open,
-	.release	= pmcd_release,
+	.open		= device_open,
+	.release	= device_release,
 	.mmap		= pmcd_page_mmap,
 	.unlocked_ioctl	= pmcd_ioctl,
 	.compat_ioctl	= compat_ptr_ioctl,

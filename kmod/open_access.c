@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Open access: counters in places that every program knows, and that all may read. */
+#include <linux/irq_work.h>
 #include <linux/moduleparam.h>
 #include <linux/perf_event.h>
+#include <linux/pmcdirect.h>
 #include <linux/smp.h>
+#include <linux/workqueue.h>
 
 #include "core.h"
 
@@ -40,6 +43,7 @@ static int grant_here(void *data)
 {
 	const struct setting *granted = data;
 	unsigned int access = granted->flags ? PMCD_ACCESS_STANDARD : 0;
+	bool possible;
 
 	if (granted->nr_events > nr_standard())
 		access |= PMCD_ACCESS_READ;
@@ -47,18 +51,17 @@ static int grant_here(void *data)
 		access |= PMCD_ACCESS_WRITE;
 
 	local_irq_disable();
-	if (pmcd_backend.set_open)
-		pmcd_backend.set_open(granted->flags);
+	possible = !pmcd_backend.set_open || pmcd_backend.set_open(granted->flags);
 	__this_cpu_write(pmcd_cpus.open_access, access);
 	pmcd_cpu_update();
 	local_irq_enable();
-	return 0;
+	return possible;
 }
 
 /* In a thread, as an interrupt might find the access register lent to a KVM guest. */
-static void grant(int cpu, struct setting *granted)
+static bool grant(int cpu, struct setting *granted)
 {
-	smp_call_on_cpu(cpu, grant_here, granted, false);
+	return smp_call_on_cpu(cpu, grant_here, granted, false) > 0;
 }
 
 /* A CPU keeps its access while it goes offline, since tasks may run there to the last. */
@@ -84,20 +87,32 @@ static void check_slots_here(void *in_place)
 	unsigned int i;
 
 	for (i = 0; i < open->nr_counters; i++) {
-		pmcd_backend.fold(open->counters[i]);
+		struct pmcd_counter *counter = open->counters[i];
+
+		pmcd_backend.fold(counter);
+		if (!pmcd_counter_is_readable(counter))
+			break;
 		if (i == nr_slots)
-			slots[nr_slots++] = open->counters[i]->slot;
-		if (open->counters[i]->slot != slots[i])
+			slots[nr_slots++] = counter->slot;
+		if (counter->slot != slots[i])
 			break;
 	}
 	*(unsigned int *)in_place = i;
 }
 
-static int check_slots(int cpu, struct pmcd_refusal *why)
+/* How many of the CPU's counters, from the first, are where programs look for them. */
+static unsigned int count_in_place(int cpu)
 {
 	unsigned int in_place = 0;
 
 	smp_call_function_single(cpu, check_slots_here, &in_place, true);
+	return in_place;
+}
+
+static int check_slots(int cpu, struct pmcd_refusal *why)
+{
+	unsigned int in_place = count_in_place(cpu);
+
 	if (in_place == setting.nr_events)
 		return 0;
 	why->cpu = cpu;
@@ -105,12 +120,12 @@ static int check_slots(int cpu, struct pmcd_refusal *why)
 	return pmcd_refuse(why, PMCD_REASON_OPEN_DISPLACED);
 }
 
-/* Takes what this CPU still lacks. Readers of what it has notice nothing. */
-static int complete_cpu(int cpu, struct pmcd_refusal *why)
+/* Takes what this CPU lacks, or has in the wrong place. Readers of the rest notice nothing. */
+static int take_counters(int cpu, struct pmcd_refusal *why)
 {
 	struct open_cpu *open = per_cpu_ptr(&open_cpus, cpu);
-	int err;
 
+	keep_first(cpu, count_in_place(cpu));
 	while (open->nr_counters < setting.nr_events) {
 		struct pmcd_counter *counter =
 			pmcd_counter_get_open(cpu, &setting.events[open->nr_counters], why);
@@ -122,15 +137,47 @@ static int complete_cpu(int cpu, struct pmcd_refusal *why)
 		}
 		open->counters[open->nr_counters++] = counter;
 	}
-	err = check_slots(cpu, why);
-	if (!err)
-		grant(cpu, &setting);
-	return err;
+	return check_slots(cpu, why);
 }
 
 static int open_attach(struct pmcd_user *user, int cpu, struct pmcd_refusal *why)
 {
-	return complete_cpu(cpu, why);
+	int err = take_counters(cpu, why);
+
+	if (!err && !grant(cpu, &setting))
+		return pmcd_refuse(why, PMCD_REASON_OPEN_OPTION);
+	return err;
+}
+
+/* perf leaves an event that it has moved where it is, even when the cause has gone. */
+static void mend(struct work_struct *work)
+{
+	struct pmcd_refusal why;
+	bool displaced = false;
+	int cpu;
+
+	pmcd_lock();
+	for_each_online_cpu(cpu)
+		displaced |= setting.flags && take_counters(cpu, &why);
+	pmcd_unlock();
+	if (!displaced)
+		return;
+	pr_warn_once("a perf event has displaced open access, which reads wrong until it ends\n");
+	schedule_delayed_work(to_delayed_work(work), HZ);
+}
+
+static DECLARE_DELAYED_WORK(mend_work, mend);
+
+static void mend_soon(struct irq_work *work)
+{
+	schedule_delayed_work(&mend_work, HZ / 10);
+}
+
+static DEFINE_IRQ_WORK(moved_work, mend_soon);
+
+void pmcd_open_access_moved(void)
+{
+	irq_work_queue(&moved_work);
 }
 
 static void open_detach(struct pmcd_user *user, int cpu)
@@ -182,7 +229,7 @@ static int change_to(const struct setting *wanted, struct pmcd_refusal *why)
 		if (!setting.flags)
 			pmcd_open_access_forget(cpu);
 		keep_first(cpu, kept);
-		result = setting.flags ? complete_cpu(cpu, err ? &later : why) : 0;
+		result = setting.flags ? open_attach(&open_user, cpu, err ? &later : why) : 0;
 		err = err ?: result;
 	}
 	return err;
@@ -283,6 +330,17 @@ int pmcd_open_access_set(struct pmcd_open_access *request)
 	return err;
 }
 
+static u32 properties_on(int cpu)
+{
+	struct open_cpu *open = per_cpu_ptr(&open_cpus, cpu);
+	u32 properties = 0;
+	unsigned int i;
+
+	for (i = 0; i < open->nr_counters; i++)
+		properties |= pmcd_counter_properties(open->counters[i], &setting.events[i]);
+	return properties;
+}
+
 void pmcd_open_access_get(struct pmcd_open_access *answer)
 {
 	unsigned int i;
@@ -298,8 +356,9 @@ void pmcd_open_access_get(struct pmcd_open_access *answer)
 		answer->slots[i] = slots[nr_standard() + i];
 	}
 	for_each_online_cpu(cpu) {
-		if (setting.flags && check_slots(cpu, &answer->refusal))
-			break;
+		answer->properties |= properties_on(cpu);
+		if (setting.flags && !answer->refusal.reason)
+			check_slots(cpu, &answer->refusal);
 	}
 	pmcd_unlock();
 	renumber(&answer->refusal);
@@ -311,7 +370,7 @@ static int apply_parameter(u32 flags)
 	int err = apply(flags, NULL, 0, &why);
 
 	if (err)
-		pr_err("no open access (%d): run 'pmcdirect enable' to learn why\n", err);
+		pr_err("no open access (%d): %s\n", err, pmcd_explain(&why));
 	return err;
 }
 
@@ -376,6 +435,12 @@ module_param_cb(open_access, &parameter_ops, NULL, 0644);
 MODULE_PARM_DESC(open_access,
 		 "Every process may read the cycle counter: 0 (default), 1, writable, divide or writable,divide");
 
+static void stop_mending(void)
+{
+	irq_work_sync(&moved_work);
+	cancel_delayed_work_sync(&mend_work);
+}
+
 int __init pmcd_open_access_init(void)
 {
 	int err;
@@ -384,6 +449,8 @@ int __init pmcd_open_access_init(void)
 	err = apply_parameter(flags_at_load);
 	loaded = !err;
 	mutex_unlock(&open_mutex);
+	if (err)
+		stop_mending();
 	return err;
 }
 
@@ -393,4 +460,5 @@ void pmcd_open_access_exit(void)
 	apply_parameter(0);
 	loaded = false;
 	mutex_unlock(&open_mutex);
+	stop_mending();
 }

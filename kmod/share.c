@@ -121,12 +121,10 @@ static void detach_on_cpu(void *data)
 static int claim_cpu(struct pmcd_set *set, int cpu, struct pmcd_refusal *why)
 {
 	struct pmcd_cpu *state = per_cpu_ptr(&pmcd_cpus, cpu);
-	int err;
+	int err = pmcd_cpu_refuse_if_taken(cpu, why);
 
-	if (state->exclusive)
-		return pmcd_refuse(why, PMCD_REASON_PMU_TAKEN);
-	if (!(set->flags & PMCD_EXCLUSIVE))
-		return 0;
+	if (err || !(set->flags & PMCD_EXCLUSIVE))
+		return err;
 	if (!list_empty(&state->counters))
 		return pmcd_refuse(why, PMCD_REASON_PMU_SHARED);
 
@@ -173,8 +171,7 @@ int pmcd_share_attach(struct pmcd_set *set, int cpu, struct pmcd_refusal *why)
 		WRITE_ONCE(set->access, set->access | counter->access);
 		if (!READ_ONCE(counter->user_readable))
 			set->properties |= PMCD_READS_BY_SYSCALL;
-		if (counter->unfiltered && !pmcd_counts_both_modes(&set->events[i]))
-			set->properties |= PMCD_UNFILTERED;
+		set->properties |= pmcd_counter_properties(counter, &set->events[i]);
 	}
 	smp_call_function_single(cpu, attach_on_cpu, share, true);
 	return 0;

@@ -56,6 +56,15 @@ int pmcd_vet(const struct pmcd_event *events, unsigned int nr_events, const stru
 	return 0;
 }
 
+/* For kernel code, which may give NULL for all. */
+int pmcd_choose_cpus(struct cpumask *chosen, const struct cpumask *given, struct pmcd_refusal *why)
+{
+	cpumask_and(chosen, given ?: cpu_possible_mask, cpu_possible_mask);
+	if (!cpumask_intersects(chosen, cpu_online_mask))
+		return pmcd_refuse(why, PMCD_REASON_CPU_OFFLINE);
+	return 0;
+}
+
 /* Attaches @user to all of its CPUs that are online, or to none. */
 int pmcd_user_add(struct pmcd_user *user, struct pmcd_refusal *why)
 {
@@ -136,6 +145,23 @@ static int add_holder(struct pmcd_holder *holders, int found, const struct pmcd_
 	return found + 1;
 }
 
+/* To the backend, a sampler is just another pinned event. */
+static int add_others(struct pmcd_holder *holders, int found, int cpu)
+{
+	struct pmcd_holder others[PMCD_MAX_OTHER_HOLDERS] = { };
+	int i, nr_others = pmcd_backend.holders(cpu, others);
+	u64 ours = 0;
+
+	for (i = 0; i < found; i++)
+		ours |= holders[i].slots;
+	for (i = 0; i < nr_others; i++) {
+		others[i].slots &= ~ours;
+		if (others[i].slots)
+			holders[found++] = others[i];
+	}
+	return found;
+}
+
 /* Returns the length of *@holders, which the caller frees with kvfree(). */
 int pmcd_users_holders(int cpu, struct pmcd_holder **holders)
 {
@@ -157,5 +183,5 @@ int pmcd_users_holders(int cpu, struct pmcd_holder **holders)
 		if (user->ops->holds(user, cpu, &holder))
 			found = add_holder(*holders, found, &holder);
 	}
-	return found + pmcd_backend.holders(cpu, *holders + found);
+	return add_others(*holders, found, cpu);
 }

@@ -10,10 +10,6 @@
 #define MAX_EVENT_TEXT		2047
 #define MAX_CPUS		8192
 
-#if defined(__x86_64__) || defined(__i386__)
-#define X86_ANY_THREAD		(1U << 21)
-#endif
-
 /* The events of a set, parsed. @names point into @text. */
 struct pmcd_events {
 	unsigned int count;
@@ -36,6 +32,8 @@ static inline const struct pmcd_private *private_of(const struct pmcd *set)
 }
 
 #pragma GCC visibility push(hidden)
+
+#include "../kmod/names.h"
 
 /* error.c. All return -@code. Only pmcd_fail_with() is safe in a signal handler. */
 int pmcd_fail_with(int code, const char *constant);

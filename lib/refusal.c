@@ -46,6 +46,8 @@ static void append_holder(struct pmcd_holder *holder)
 		pmcd_error_append("firmware or a tool that writes the registers holds");
 	else if (holder->kind == PMCD_HOLDER_OPEN_ACCESS)
 		pmcd_error_append("open access (see 'pmcdirect disable') holds");
+	else if (holder->kind == PMCD_HOLDER_KERNEL)
+		pmcd_error_append("the kernel module %s holds", holder->comm);
 	else if (holder->pid)
 		pmcd_error_append("process %d (%s) holds", holder->pid, holder->comm);
 	else
@@ -191,16 +193,16 @@ int pmcd_explain_refusal(int code, const struct pmcd_private *set,
 	case PMCD_REASON_DENIED_OPEN:
 		return pmcd_fail(code, "changing open access needs CAP_SYS_ADMIN: use sudo");
 	case PMCD_REASON_OPEN_OPTION:
-		return pmcd_fail(code, "only Arm's counters can be made writable, or divide: leave "
-				 "that option out");
+		return pmcd_fail(code, "only Arm's counters can be made writable, and only those "
+				 "of its cores that run 32-bit code divide: leave that option out");
 	case PMCD_REASON_OPEN_NEEDS_PERF:
 		return pmcd_fail(code, "only perf's driver can let every process use RDPMC, and it "
 				 "is missing or will not: boot a kernel that knows this CPU, or "
 				 "count with pmcd_open()");
 	case PMCD_REASON_OPEN_DISPLACED:
-		return pmcd_fail(code, "CPU %d cannot have '%.80s' on the counter where the others "
-				 "have it: end the programs that use perf, or choose another event",
-				 why->cpu, name);
+		return pmcd_fail(code, "'%.80s' cannot be on one readable counter on all CPUs, as "
+				 "CPU %d shows: end the programs that use perf, or choose another",
+				 name, why->cpu);
 	case PMCD_REASON_TOO_MANY_SETS:
 		return pmcd_fail(code, "a thread or process may have %d sets: close some",
 				 PMCD_MAX_SETS);

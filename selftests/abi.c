@@ -88,6 +88,7 @@ TEST(requests_keep_their_layout)
 	AT(pmcd_open_access, nr_events, 8);
 	AT(pmcd_open_access, cycle_slot, 12);
 	AT(pmcd_open_access, instruction_slot, 16);
+	AT(pmcd_open_access, properties, 20);
 	AT(pmcd_open_access, refusal, 24);
 	AT(pmcd_open_access, slots, 40);
 	AT(pmcd_open_access, events, 72);

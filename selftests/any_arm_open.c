@@ -23,8 +23,8 @@ static void idle_deeply(void)
 TEST_F(open, it_is_read_only_where_it_can_be)
 {
 	EXPECT_SAID(is_armv7_kernel() ? "can disturb sets and perf" : "read-only");
-	EXPECT_EQ(is_armv7_kernel() ? 0 : -SIGILL, bare("reset-all"));
-	EXPECT_EQ(is_armv7_kernel() ? 1 : -SIGILL, bare("further"));
+	EXPECT_EQ(is_armv7_kernel() ? 0 : -SIGILL, play("reset-all"));
+	EXPECT_EQ(is_armv7_kernel() ? 1 : -SIGILL, play("further"));
 }
 
 TEST_F(open, over_deep_idle)
@@ -51,7 +51,7 @@ TEST_F(open, what_a_program_set_up_survives_idle)
 TEST_F(open, enable_mends_what_a_program_left_behind)
 {
 	EXPECT_RUNS("pmcdirect enable --writable && bare set-up && bare stop-all");
-	EXPECT_EQ(1, bare("cycles"));
+	EXPECT_EQ(1, play("cycles"));
 	EXPECT_RUNS("pmcdirect enable --writable && bare check-first");
 }
 
@@ -74,11 +74,11 @@ TEST_F(open, a_set_that_a_program_disturbs_is_flagged)
 	move_to(0);
 	set = open_set(WORK, OPTIONS(.scope = PMCD_SCOPE_CPUS));
 	for (size_t i = 0; i < ARRAY_SIZE(parts); i++) {
-		EXPECT_EQ(-1, work_of(MEASURE(set, work(9); bare(parts[i]))));
+		EXPECT_EQ(-1, work_of(MEASURE(set, work(9); play(parts[i]))));
 		EXPECT_ERROR_SAYS("took or reset");
 		EXPECT_EQ(3, work_of(MEASURE(set, work(3))));
 	}
-	EXPECT_EQ(3, work_of(MEASURE(set, work(3); bare("set-up"))));
+	EXPECT_EQ(3, work_of(MEASURE(set, work(3); play("set-up"))));
 }
 
 /* The emulated cycle counter runs at 1 GHz. */

@@ -60,6 +60,14 @@ TEST(open_access_survives_a_guest)
 		close(PERF_OPEN(1, PERF_WORK));
 		ASSERT_EQ(0, IN_CHILD(move_to(1); bare_read()));
 	}
+
+	/* This time it leaves KVM before it leaves the CPU. */
+	usleep(20000);
+	close(PERF_OPEN(1, PERF_WORK));
+	MUST(kill(guest, SIGSTOP));
+	MUST(waitpid(guest, NULL, WUNTRACED));
+	EXPECT_EQ(0, IN_CHILD(move_to(1); bare_read()));
+
 	EXPECT_RUNS("pmcdirect disable");
 	EXPECT_EQ(-SIGILL, IN_CHILD(move_to(1); bare_read()));
 	kill_holder(guest);

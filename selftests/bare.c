@@ -27,23 +27,35 @@
 static unsigned long index_given;
 
 #if defined(__aarch64__)
-#define GET(name, _)	({ unsigned long v; asm volatile("isb; mrs %0, " #name "_el0" : "=r" (v)); v; })
-#define SET(name, _, v)	asm volatile("msr " #name "_el0, %0; isb" : : "r" ((unsigned long)(v)))
+#define FROM(name)	"isb; mrs %0, " #name "_el0"
+#define TO(name)	"msr " #name "_el0, %0; isb"
 #elif defined(__arm__)
-#define GET(_, name)	({ unsigned long v; asm volatile("mrc p15, 0, %0, c9, " name : "=r" (v)); v; })
-#define SET(_, name, v)	asm volatile("mcr p15, 0, %0, c9, " name "; isb" : : "r" (v))
+#define FROM(name)	"mrc p15, 0, %0, c9, " CP15_##name
+#define TO(name)	"mcr p15, 0, %0, c9, " CP15_##name "; isb"
+#define CP15_pmcr	"c12, 0"
+#define CP15_pmcntenset	"c12, 1"
+#define CP15_pmcntenclr	"c12, 2"
+#define CP15_pmswinc	"c12, 4"
+#define CP15_pmselr	"c12, 5"
+#define CP15_pmccntr	"c13, 0"
+#define CP15_pmxevtyper	"c13, 1"
+#define CP15_pmxevcntr	"c13, 2"
+#define CP15_pmuserenr	"c14, 0"
 #endif
 
-#ifdef GET
+#ifdef FROM
+#define GET(name)	({ unsigned long v; asm volatile(FROM(name) : "=r" (v)); v; })
+#define SET(name, v)	asm volatile(TO(name) : : "r" ((unsigned long)(v)))
+
 static unsigned long cycles(void)
 {
-	return GET(pmccntr, "c13, 0");
+	return GET(pmccntr);
 }
 
 static unsigned long further(void)
 {
-	SET(pmselr, "c12, 5", index_given);
-	return GET(pmxevcntr, "c13, 2");
+	SET(pmselr, index_given);
+	return GET(pmxevcntr);
 }
 #elif defined(__riscv)
 #define CSR(name)	({ unsigned long v; asm volatile("csrr %0, " name : "=r" (v)); v; })
@@ -147,12 +159,12 @@ static void use_as_clock(void)
 #ifdef GET
 static void check_first(void)
 {
-	EXPECT(GET(pmuserenr, "c14, 0") & 1);
-	EXPECT(GET(pmcntenset, "c12, 1") >> 31 & 1);
-	EXPECT((GET(pmcr, "c12, 0") & 0x9) == 0x1);
+	EXPECT(GET(pmuserenr) & 1);
+	EXPECT(GET(pmcntenset) >> 31 & 1);
+	EXPECT((GET(pmcr) & 0x9) == 0x1);
 #ifdef __aarch64__
-	EXPECT(GET(pmcr, "") & 0x40);
-	EXPECT(GET(pmccfiltr, "") == 1 << 27);
+	EXPECT(GET(pmcr) & 0x40);
+	EXPECT(GET(pmccfiltr) == 1 << 27);
 #endif
 	read_cycles();
 }
@@ -160,11 +172,11 @@ static void check_first(void)
 /* Counter 0 counts software increments, and has seen five. It also turns the divider on. */
 static void set_up(void)
 {
-	SET(pmcr, "c12, 0", 0x9);
-	SET(pmselr, "c12, 5", 0);
-	SET(pmxevtyper, "c13, 1", 0);
-	SET(pmxevcntr, "c13, 2", 5);
-	SET(pmcntenset, "c12, 1", 1);
+	SET(pmcr, 0x9);
+	SET(pmselr, 0);
+	SET(pmxevtyper, 0);
+	SET(pmxevcntr, 5);
+	SET(pmcntenset, 1);
 }
 
 static void find_set_up(void)
@@ -172,20 +184,20 @@ static void find_set_up(void)
 	unsigned long before = further();
 
 	EXPECT(before >= 5 && before < 100);
-	SET(pmswinc, "c12, 4", 1);
+	SET(pmswinc, 1);
 	EXPECT(further() == before + 1);
-	EXPECT((GET(pmcr, "c12, 0") & 0x49) == 0x9);
+	EXPECT((GET(pmcr) & 0x49) == 0x9);
 }
 
 static void reset_all(void)
 {
-	SET(pmcr, "c12, 0", 0x7);
+	SET(pmcr, 0x7);
 }
 
 static void stop_all(void)
 {
-	SET(pmcntenclr, "c12, 2", 0xffffffff);
-	SET(pmcr, "c12, 0", 0);
+	SET(pmcntenclr, 0xffffffff);
+	SET(pmcr, 0);
 }
 #endif
 

@@ -33,13 +33,13 @@ static __attribute__((format(printf, 1, 2))) int shell(const char *format, ...)
 #define EXPECT_RUNS(...)	EXPECT_EQ(0, shell(__VA_ARGS__)) TH_LOG("%s", said)
 
 /* An exec, so that the shell does not turn a signal into a status. */
-static inline int bare(const char *part)
+static inline int play(const char *part)
 {
 	return shell("exec bare %s %u", part, OPEN_CYCLES);
 }
 
-#define EXPECT_OPEN()		EXPECT_EQ(0, bare("cycles")) TH_LOG("%s", said)
-#define EXPECT_CLOSED()		EXPECT_EQ(-BARE_READ_SIGNAL, bare("cycles"))
+#define EXPECT_OPEN()		EXPECT_EQ(0, play("cycles")) TH_LOG("%s", said)
+#define EXPECT_CLOSED()		EXPECT_EQ(-BARE_READ_SIGNAL, play("cycles"))
 
 static inline struct pmcd_open_access get_open(void)
 {

@@ -26,7 +26,7 @@ TEST_F(closed, enable_admits_everyone_and_says_how)
 	EXPECT_RUNS("pmcdirect enable");
 	EXPECT_SAID(OPEN_INSTRUCTION);
 	EXPECT_EQ(OPEN_CYCLES, get_open().cycle_slot);
-	EXPECT_EQ(0, IN_CHILD(become_nobody(NOBODY); _exit(bare("cycles"))));
+	EXPECT_EQ(0, IN_CHILD(become_nobody(NOBODY); _exit(play("cycles"))));
 	EXPECT_RUNS("pmcdirect disable && pmcdirect disable");
 	EXPECT_EQ(0, get_open().flags);
 	EXPECT_EQ(PMCD_NO_SLOT, get_open().cycle_slot);
@@ -160,7 +160,7 @@ TEST(bad_requests_are_refused)
 
 	EXPECT_ERRNO(EINVAL, SET_OPEN(.flags = PMCD_OPEN_WRITABLE));
 	EXPECT_ERRNO(EINVAL, SET_OPEN(.flags = PMCD_OPEN_ON | 1U << 31));
-	EXPECT_ERRNO(EINVAL, SET_OPEN(.flags = PMCD_OPEN_ON, .reserved = 1));
+	EXPECT_ERRNO(EINVAL, SET_OPEN(.flags = PMCD_OPEN_ON, .refusal.reserved = 1));
 	EXPECT_ERRNO(EINVAL, SET_OPEN(.flags = PMCD_OPEN_ON, .nr_events = 1));
 	EXPECT_ERRNO(EINVAL, SET_OPEN(.flags = PMCD_OPEN_ON, .nr_events = 1U << 31));
 	EXPECT_EQ(0, get_open().flags);

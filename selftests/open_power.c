@@ -2,14 +2,19 @@
 /* Open access survives hotplug and suspend, with the watchdog on. For guests only. */
 #include "open.h"
 
-TEST_F(open, over_hotplug)
+static void replug(void)
 {
-	EXPECT_RUNS("pmcdirect enable -e " OPEN_FURTHER);
-	EXPECT_CLOCK_SURVIVES(for (int i = 0; i < 3; i++) {
+	for (int i = 0; i < 3; i++) {
 		write_file(CPU1, "0");
 		write_file(CPU1, "1");
 		usleep(50000);
-	});
+	}
+}
+
+TEST_F(open, over_hotplug)
+{
+	EXPECT_RUNS("pmcdirect enable -e " OPEN_FURTHER);
+	EXPECT_CLOCK_SURVIVES(replug());
 	EXPECT_RUNS("bare further %u", get_open().slots[0]);
 	EXPECT_EQ(-1, get_open().refusal.cpu);
 }

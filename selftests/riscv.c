@@ -107,6 +107,22 @@ TEST(perfs_user_access_and_ours_leave_each_other_alone)
 	EXPECT_EQ(-SIGILL, IN_CHILD(bare_read()));
 }
 
+TEST(an_interrupt_with_no_overflow_stops_nothing)
+{
+	struct pmcd *set = open_set(WORK, NULL);
+
+	EXPECT_EQ(7, work_of(MEASURE(set, work(3); ask_test_module(TEST_STRAY_INTERRUPT, 0);
+				     work(4))));
+}
+
+TEST_F(open, says_what_is_unfiltered_and_refuses_what_no_instruction_reads)
+{
+	EXPECT_RUNS("pmcdirect enable -e instructions:u");
+	EXPECT_SAID("may count both modes");
+	EXPECT_EQ(1, shell("pmcdirect enable -e " FIRMWARE_ILLEGAL));
+	EXPECT_SAID("readable counter");
+}
+
 TEST_F(open, over_deep_idle_and_with_instret)
 {
 	struct pmcd *set = open_set(WORK, BOTH_CPUS());

@@ -60,9 +60,9 @@ TEST(a_busy_neighbour_is_left_out)
 TEST(perf_cannot_stop_or_reset_ours)
 {
 	struct pmcd *set = open_set("instructions", NULL);
-	struct perf_event_attr attr = { PERF_GENERIC(INSTRUCTIONS), .size = sizeof(attr) };
+	struct perf_event_attr attr = { PERF_GENERIC(INSTRUCTIONS) };
 	struct sample sample = MEASURE(set, spin(5000000);
-				       close(syscall(SYS_perf_event_open, &attr, 0, -1, -1, 0));
+				       close(perf_try_open(-1, attr));
 				       spin(5000000));
 
 	EXPECT_LE(20000000, sample.counts[0]);

@@ -52,4 +52,32 @@ TEST_F(open, arms_options_are_refused)
 	EXPECT_OPEN();
 }
 
+TEST(it_pushes_no_pinned_event_out)
+{
+	int fds[64];
+	unsigned int count = perf_take_all(1, (struct perf_event_attr){ PERF_GENERIC(CPU_CYCLES) },
+					   fds);
+
+	EXPECT_EQ(1, shell("pmcdirect enable"));
+	EXPECT_SAID("no counter is left");
+	for (unsigned int i = 0; i < count; i++)
+		EXPECT_LT(0, perf_read(fds[i]).running);
+}
+
+/* perf gives Zen's event for floating-point operations counters 0 and 1. */
+TEST_F(open, it_comes_back_after_an_event_that_needed_its_counter)
+{
+	int fd;
+
+	if (is_intel())
+		SKIP(return, "no event that the model knows needs it");
+	fd = PERF_OPEN(1, .type = PERF_TYPE_RAW, .config = 0xff03);
+	EXPECT_EQ(1, get_open().refusal.cpu);
+	usleep(300000);
+	close(fd);
+	for (int i = 0; i < 100 && get_open().refusal.reason; i++)
+		usleep(100000);
+	EXPECT_OPEN();
+}
+
 TEST_HARNESS_MAIN

@@ -50,6 +50,8 @@ static void print_access(const struct pmcd_open_access *access, char *events)
 		print_read(strtok(i ? NULL : events, "," BLANKS) ?: "", access->slots[i]);
 	fflush(stdout);
 
+	if (access->properties & PMCD_UNFILTERED)
+		warnx("warning: this CPU may count both modes, whatever the modifiers say");
 	if (access->flags & PMCD_OPEN_WRITABLE)
 		warnx("warning: programs that write to the counters can disturb sets and perf; "
 		      "run this again to mend what one leaves behind");

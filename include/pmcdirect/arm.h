@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: MIT */
-/* Part of <pmcdirect.h>: reading a counter in a 32-bit Arm program, on either kernel. */
+/* Part of arch.h: reading a counter in a 32-bit Arm program, on either kernel. */
 #ifndef PMCDIRECT_ARM_H
 #define PMCDIRECT_ARM_H
 
 /* An assembler for ARMv6 does not know ISB. No set can be opened on such a core. */
-#if __ARM_ARCH >= 7
+#if defined(__ARM_ARCH) && __ARM_ARCH >= 7
 #define PMCD__ISB	"isb"
 #else
 #define PMCD__ISB	".inst 0xf57ff06f"

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Part of <pmcdirect.h>: the instructions that read a counter on arm64. */
+/* Part of arch.h: the instructions that read a counter on arm64. */
 #ifndef PMCDIRECT_ARM64_H
 #define PMCDIRECT_ARM64_H
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Part of <pmcdirect.h>: the instructions that read a counter on 64-bit RISC-V. */
+/* Part of arch.h: the instructions that read a counter on 64-bit RISC-V. */
 #ifndef PMCDIRECT_RISCV_H
 #define PMCDIRECT_RISCV_H
 

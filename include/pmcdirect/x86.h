@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Part of <pmcdirect.h>: the instructions that read a counter on x86. */
+/* Part of arch.h: the instructions that read a counter on x86. */
 #ifndef PMCDIRECT_X86_H
 #define PMCDIRECT_X86_H
 

@@ -58,6 +58,11 @@
  * @PMCD_REASON_OPEN_OPTION: EOPNOTSUPP; the hardware cannot be writable, or divide
  * @PMCD_REASON_OPEN_NEEDS_PERF: EOPNOTSUPP; only perf's driver can admit every process
  * @PMCD_REASON_OPEN_DISPLACED: EBUSY; the event is not on the same counter on every CPU
+ * @PMCD_REASON_NAME_UNKNOWN: EINVAL; this and the next four are for kernel code
+ * @PMCD_REASON_TOO_MANY_EVENTS: E2BIG; see PMCD_MAX_KERNEL_EVENTS
+ * @PMCD_REASON_SAMPLER_OPTIONS: EINVAL; there is no callback, or an unknown flag
+ * @PMCD_REASON_FREQUENCY: EINVAL; it is zero, or beyond PMCD_SAMPLER_MAX_HZ
+ * @PMCD_REASON_NO_INTERRUPT: EOPNOTSUPP; the counters raise none when they overflow
  */
 enum pmcd_reason {
 	PMCD_REASON_NONE		= 0,
@@ -84,6 +89,11 @@ enum pmcd_reason {
 	PMCD_REASON_OPEN_OPTION		= 21,
 	PMCD_REASON_OPEN_NEEDS_PERF	= 22,
 	PMCD_REASON_OPEN_DISPLACED	= 23,
+	PMCD_REASON_NAME_UNKNOWN	= 24,
+	PMCD_REASON_TOO_MANY_EVENTS	= 25,
+	PMCD_REASON_SAMPLER_OPTIONS	= 26,
+	PMCD_REASON_FREQUENCY		= 27,
+	PMCD_REASON_NO_INTERRUPT	= 28,
 };
 
 /**
@@ -247,6 +257,11 @@ struct pmcd_marks {
 	__u32 last_gap;
 };
 
+/* What pmcd_delta() makes of the marks. The first two alone leave the counts right. */
+#define PMCD_SWITCHED	(1U << 0)	/* something else ran meanwhile */
+#define PMCD_MIGRATED	(1U << 1)	/* the thread changed CPUs */
+#define PMCD_INVALID	(1U << 2)	/* do not use the counts */
+
 #define PMCD_STATE_FOREIGN	(1U << 0)	/* the set was not opened for the calling thread */
 #define PMCD_STATE_ENDED	(1U << 1)	/* nor for any other that is still there */
 #define PMCD_STATE_OUTSIDE	(1U << 2)	/* the one CPU asked for is not among its CPUs */
@@ -277,6 +292,7 @@ enum pmcd_holder_kind {
 	PMCD_HOLDER_WATCHDOG	= 3,	/* the NMI watchdog's, where it can be told apart */
 	PMCD_HOLDER_OTHER	= 4,	/* firmware, or a tool that writes the registers */
 	PMCD_HOLDER_OPEN_ACCESS	= 5,
+	PMCD_HOLDER_KERNEL	= 6,	/* the sets and samplers of one module */
 };
 
 /**
@@ -284,7 +300,8 @@ enum pmcd_holder_kind {
  * @kind: an enum pmcd_holder_kind; later versions add more
  * @pid: the process, or 0 if there is none in the caller's namespace
  * @slots: a bit for each counter held; holders may share counters
- * @comm: the name of the thread that opened the set, or empty like @pid
+ * @comm: the name of the thread that opened the set, or empty like @pid;
+ *	or that of the module
  * @reserved: zero
  */
 struct pmcd_holder {
@@ -332,7 +349,7 @@ struct pmcd_holders {
  * @nr_events: how many further events there are
  * @cycle_slot: out: where cycles are counted, in both modes; or PMCD_NO_SLOT
  * @instruction_slot: out: likewise for instructions, where programs expect them
- * @reserved: zero
+ * @properties: out: PMCD_UNFILTERED
  * @refusal: out: why the request failed. After a success it names a CPU, if
  *	there is one, on which an event is not in its slot at present.
  * @slots: out: where each further event is counted
@@ -347,7 +364,7 @@ struct pmcd_open_access {
 	__u32 nr_events;
 	__u32 cycle_slot;
 	__u32 instruction_slot;
-	__u32 reserved;
+	__u32 properties;
 	struct pmcd_refusal refusal;
 	__u32 slots[PMCD_MAX_OPEN_EVENTS];
 	struct pmcd_event events[PMCD_MAX_OPEN_EVENTS];

@@ -16,7 +16,6 @@
 #define PMSELR			pmselr_el0
 #define PMINTENCLR		pmintenclr_el1
 
-#define PMCR_LONG_CYCLES	BIT(6)
 #define IMPLEMENTER_APPLE	0x61
 
 #define PMUVER_V3P1		0x4

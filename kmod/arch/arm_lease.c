@@ -86,9 +86,11 @@ static void wrapped_pmu_enable(struct pmu *pmu)
 		return;
 	}
 
+	pmcd_cpu_begin_moves();
 	pmcd_arm_save(&saved);
 	hook->pmu_enable(pmu);
 	pmcd_arm_restore(&saved);
+	pmcd_cpu_end_moves();
 }
 
 static irqreturn_t wrapped_handle_irq(struct arm_pmu *pmu)

@@ -121,6 +121,7 @@ static void place(struct arm_cpu *cpu, struct pmcd_counter *counter, unsigned in
 	counter->mask = GENMASK_ULL(bits - 1, 0);
 	counter->resource = BIT(slot);
 	counter->user_readable = pmcd_arm_common_slots & BIT(slot);
+	counter->kernel_readable = true;
 	/* Programs take the cycle counter for a clock, which never goes back. */
 	counter->prev = counter->open && slot == CYCLE_SLOT ? cpu->open_cycles : 0;
 
@@ -198,11 +199,13 @@ static void move_on_cpu(void *data)
 	struct pmcd_counter *counter = claim->counter;
 	struct claim old = { .counter = counter, .slot = counter->slot };
 
+	pmcd_cpu_begin_moves();
 	prepare_slot(cpu, claim->slot);
 	pmcd_arm_fold(counter);
 	place(cpu, counter, claim->slot);
 	give_slots_back(&old);
 	pmcd_counter_moved(counter);
+	pmcd_cpu_end_moves();
 }
 
 /* Moves a set's counter, if there is one, off the slot that open access needs next. */

@@ -21,13 +21,34 @@ void pmcd_arm_set_access(unsigned int access)
 	write_pmu(user_access_for(access, cpu->perf_access), PMUSERENR);
 }
 
+void pmcd_arm_renew_access(void)
+{
+	struct arm_cpu *cpu = this_cpu_ptr(&pmcd_arm_cpus);
+	unsigned long wanted = user_access_for(cpu->access, cpu->perf_access);
+
+	if (cpu->access && read_pmu(PMUSERENR) != wanted)
+		write_pmu(wanted, PMUSERENR);
+}
+
+/* Then the access register may be KVM's, and ours is renewed at the next switch. */
+static bool runs_guest(void)
+{
+#ifdef CONFIG_PREEMPT_NOTIFIERS
+	return !hlist_empty(&current->preempt_notifiers);
+#else
+	return false;
+#endif
+}
+
 /* Without a driver, nobody has given the divider a defined value. */
 static unsigned long running_control(u32 open_flags, unsigned long control)
 {
 	/* A long cycle counter does not divide. */
 	if (open_flags & PMCD_OPEN_DIVIDE)
 		return (control & ~PMCR_LONG_CYCLES) | PMCR_DIVIDE | PMCR_ENABLE;
-	return (control & ~PMCR_DIVIDE) | (open_flags ? PMCR_LONG_CYCLES : 0) | PMCR_ENABLE;
+	if (open_flags && IS_ENABLED(CONFIG_ARM64))
+		control |= PMCR_LONG_CYCLES;
+	return (control & ~PMCR_DIVIDE) | PMCR_ENABLE;
 }
 
 /* While programs may write, the cycle counter is theirs to set up. */
@@ -57,7 +78,8 @@ void pmcd_arm_save(struct pmcd_arm_saved *saved)
 	unsigned int slot;
 
 	saved->access = cpu->access;
-	pmcd_arm_set_access(0);
+	if (!runs_guest())
+		pmcd_arm_set_access(0);
 	saved->slots = cpu->programmed;
 	if (!saved->slots)
 		return;
@@ -126,10 +148,12 @@ static int on_power_change(struct notifier_block *block, unsigned long change, v
 	struct arm_cpu *cpu = this_cpu_ptr(&pmcd_arm_cpus);
 
 	if (change == CPU_PM_ENTER) {
+		pmcd_cpu_begin_moves();
 		before_sleep(cpu);
 		cpu->asleep = true;
 	} else if (cpu->asleep && (change == CPU_PM_EXIT || change == CPU_PM_ENTER_FAILED)) {
 		after_sleep(cpu);
+		pmcd_cpu_end_moves();
 		cpu->asleep = false;
 	}
 	return NOTIFY_OK;
@@ -226,7 +250,7 @@ bool pmcd_arm_wrapped(const struct pmcd_counter *counter)
 	return wrapped;
 }
 
-void pmcd_arm_set_open(u32 flags)
+bool pmcd_arm_set_open(u32 flags)
 {
 	struct arm_cpu *cpu = this_cpu_ptr(&pmcd_arm_cpus);
 	unsigned long unused = unused_slots(cpu);
@@ -250,6 +274,9 @@ void pmcd_arm_set_open(u32 flags)
 		write_control(running_control(flags, cpu->found_control));
 		mend(cpu, cpu->open);
 	}
+	/* A core without AArch32 has no divider. */
+	return !(flags & PMCD_OPEN_DIVIDE) ||
+	       (read_pmu(PMCR) & (PMCR_DIVIDE | PMCR_LONG_CYCLES)) == PMCR_DIVIDE;
 }
 
 static int before_perf_revokes(struct kretprobe_instance *call, struct pt_regs *regs)

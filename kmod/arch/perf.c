@@ -79,30 +79,60 @@ static u64 swap_age(struct perf_event_context *context, u64 age)
 	return age;
 }
 
-/*
- * The pinned event that holds @counter. perf hands out counters to the oldest
- * event first, whenever it places them anew. Those of open access must get the
- * same ones each time, so they pass for older than all, the watchdog included.
- */
+/* The pinned event for @counter, still disabled. */
 struct perf_event *pmcd_perf_create_for(const struct pmcd_counter *counter,
 					struct perf_event_attr *attr)
 {
-	struct perf_event *probe = counter->open ? pmcd_perf_probe(counter->cpu) : NULL;
-	struct perf_event *event;
-	u64 age = 0;
+	attr->pinned = 1;
+	return pmcd_perf_create(counter->cpu, attr, counter_marker, (void *)counter);
+}
+
+/*
+ * perf hands out counters to the oldest event first, whenever it places them anew.
+ * Those of open access must get the same ones each time, so they pass for older
+ * than all, the watchdog included.
+ */
+static struct perf_event *create_oldest(const struct pmcd_counter *counter,
+					struct perf_event_attr *attr)
+{
+	struct perf_event *probe = pmcd_perf_probe(counter->cpu), *event;
+	u64 age;
 
 	if (IS_ERR(probe))
 		return probe;
-
-	attr->pinned = 1;
-	if (probe)
-		age = swap_age(probe->ctx, -1);
-	event = pmcd_perf_create(counter->cpu, attr, counter_marker, (void *)counter);
-	if (probe) {
-		swap_age(probe->ctx, age);
-		perf_event_release_kernel(probe);
-	}
+	age = swap_age(probe->ctx, -1);
+	event = pmcd_perf_create_for(counter, attr);
+	swap_age(probe->ctx, age);
+	perf_event_release_kernel(probe);
 	return event;
+}
+
+static struct perf_event *enable(struct perf_event *event, u64 unwanted)
+{
+	if (IS_ERR(event))
+		return event;
+	event->hw.config &= ~unwanted;
+	perf_event_enable(event);
+	if (READ_ONCE(event->state) >= PERF_EVENT_STATE_INACTIVE)
+		return event;
+	perf_event_release_kernel(event);
+	return ERR_PTR(-ENOSPC);
+}
+
+/*
+ * The running event that holds @counter, or -ENOSPC if there is no room for it.
+ * @unwanted are bits to be taken out of the driver's encoding.
+ */
+struct perf_event *pmcd_perf_start_for(const struct pmcd_counter *counter,
+				       struct perf_event_attr *attr, u64 unwanted)
+{
+	struct perf_event *event = enable(pmcd_perf_create_for(counter, attr), unwanted);
+
+	if (IS_ERR(event) || !counter->open)
+		return event;
+	/* Only now do we know that going first pushes no other event out. */
+	perf_event_release_kernel(event);
+	return enable(create_oldest(counter, attr), unwanted);
 }
 
 /* The counter that @event holds, or NULL if it is someone else's. */
@@ -111,10 +141,12 @@ struct pmcd_counter *pmcd_perf_counter(const struct perf_event *event)
 	return event->overflow_handler == counter_marker ? event->overflow_handler_context : NULL;
 }
 
-/* For when perf would not create an event. */
+/* For when perf would not create or start an event. */
 int pmcd_perf_refuse(int err, struct pmcd_refusal *why)
 {
 	if (err == -ENOENT || err == -EINVAL || err == -EOPNOTSUPP || err == -ENXIO)
 		return pmcd_refuse(why, PMCD_REASON_EVENT_MISSING);
+	if (err == -ENOSPC)
+		return pmcd_refuse(why, PMCD_REASON_NO_COUNTER);
 	return err == -EBUSY ? pmcd_refuse(why, PMCD_REASON_PMU_TAKEN) : err;
 }

@@ -4,6 +4,7 @@
  * perf's SBI driver or, without one, reads the two that always run.
  */
 #include <linux/cpu_pm.h>
+#include <linux/interrupt.h>
 #include <linux/smp.h>
 #include <asm/csr.h>
 
@@ -45,15 +46,23 @@ static int on_power_change(struct notifier_block *block, unsigned long change, v
 	struct user_access *access = this_cpu_ptr(&accesses);
 
 	if (change == CPU_PM_ENTER) {
+		pmcd_cpu_begin_moves();
 		pmcd_riscv_fixed_sleep(false);
 		riscv_set_access(0);
 		access->asleep = true;
 	} else if (access->asleep && (change == CPU_PM_EXIT || change == CPU_PM_ENTER_FAILED)) {
 		riscv_set_access(pmcd_cpu_access());
 		pmcd_riscv_fixed_sleep(true);
+		pmcd_cpu_end_moves();
 		access->asleep = false;
 	}
 	return NOTIFY_OK;
+}
+
+/* Still so while perf's notifier starts its events again. */
+bool pmcd_riscv_is_asleep(void)
+{
+	return __this_cpu_read(accesses.asleep);
 }
 
 static struct notifier_block power_notifier = {
@@ -83,27 +92,44 @@ static struct pmcd_hook call_hooks[] = {
 	{ }
 };
 
-static bool calls_hooked;
+static void after_interrupt(void *data, int irq, struct irqaction *action, int result)
+{
+	if (result == IRQ_NONE)
+		pmcd_riscv_sbi_unhandled(irq);
+}
+
+static struct pmcd_hook interrupt_hooks[] = { { "irq_handler_exit", after_interrupt }, { } };
 
 static int riscv_init(void)
 {
-	int err = cpu_pm_register_notifier(&power_notifier);
+	int err;
 
-	if (err || pmcd_hooks_find(call_hooks))
-		return err;
+	/* An older kernel has neither these tracepoints nor such cross-calls. */
+	if (pmcd_hooks_find(call_hooks))
+		call_hooks[0].name = NULL;
 	err = pmcd_hooks_register(call_hooks);
-	calls_hooked = !err;
 	if (err)
-		cpu_pm_unregister_notifier(&power_notifier);
+		return err;
+	err = pmcd_hooks_find(interrupt_hooks) ? -ENOENT : pmcd_hooks_register(interrupt_hooks);
+	if (err)
+		goto unhook_calls;
+	err = cpu_pm_register_notifier(&power_notifier);
+	if (!err)
+		return 0;
+
+	pmcd_hooks_unregister(interrupt_hooks);
+unhook_calls:
+	pmcd_hooks_unregister(call_hooks);
+	tracepoint_synchronize_unregister();
 	return err;
 }
 
 static void riscv_exit(void)
 {
-	if (calls_hooked)
-		pmcd_hooks_unregister(call_hooks);
-	tracepoint_synchronize_unregister();
 	cpu_pm_unregister_notifier(&power_notifier);
+	pmcd_hooks_unregister(interrupt_hooks);
+	pmcd_hooks_unregister(call_hooks);
+	tracepoint_synchronize_unregister();
 	/* For notifiers and wrappers that are still running, all with interrupts off. */
 	synchronize_rcu();
 }
@@ -203,4 +229,5 @@ const struct pmcd_backend pmcd_backend = {
 	.fold			= riscv_fold,
 	.set_access		= riscv_set_access,
 	.open_instructions	= true,
+	.sampling		= IS_ENABLED(CONFIG_RISCV_PMU_SBI) ? &pmcd_arch_sampling : NULL,
 };

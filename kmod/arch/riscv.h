@@ -48,18 +48,26 @@ struct riscv_method {
 	void (*fold)(struct pmcd_counter *counter);
 };
 
+/* riscv.c */
+bool pmcd_riscv_is_asleep(void);
+
 /* riscv_fixed.c */
 extern const struct riscv_method pmcd_riscv_fixed;
 void pmcd_riscv_fixed_sleep(bool waking);
 
-/* riscv_sbi.c. Returns -ENOENT if perf has no such driver. */
+/* riscv_sbi.c. The first returns -ENOENT if perf has no such driver. */
 #ifdef CONFIG_RISCV_PMU_SBI
 const struct riscv_method *pmcd_riscv_find_sbi(int cpu);
+void pmcd_riscv_sbi_unhandled(int irq);
+bool pmcd_riscv_sbi_interrupts(void);
+u64 pmcd_riscv_sbi_resource(const struct perf_event *event);
 #else
 static inline const struct riscv_method *pmcd_riscv_find_sbi(int cpu)
 {
 	return ERR_PTR(-ENOENT);
 }
+
+static inline void pmcd_riscv_sbi_unhandled(int irq) { }
 #endif
 
 #endif

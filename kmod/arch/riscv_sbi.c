@@ -31,6 +31,7 @@
 struct sbi_cpu {
 	bool exclusive;
 	u64 running;				/* ours, by the firmware's index */
+	u64 lost;				/* ours that firmware would not set up again */
 	u64 fixed_counts[INSTRET_SLOT + 1];	/* they carry on from there, like a clock */
 };
 
@@ -53,24 +54,48 @@ static u64 resource_of(int index)
 	return BIT(FIELD_GET(INFO_SLOT, infos[index]));
 }
 
+/* Has firmware set our event up on the counter with this index. */
+static bool set_up_on(struct perf_event *event, int index)
+{
+	unsigned long flags = 0;
+	struct sbiret answer;
+
+	if (event->attr.exclude_user)
+		flags |= SBI_PMU_CFG_FLAG_SET_UINH;
+	if (event->attr.exclude_kernel)
+		flags |= SBI_PMU_CFG_FLAG_SET_SINH;
+	if (event->attr.exclude_guest)
+		flags |= SBI_PMU_CFG_FLAG_SET_VUINH | SBI_PMU_CFG_FLAG_SET_VSINH;
+	answer = sbi_ecall(SBI_EXT_PMU, SBI_EXT_PMU_COUNTER_CFG_MATCH, 0, BIT(index), flags,
+			   event->hw.event_base, event->hw.config, 0);
+	return !answer.error && answer.value == index;
+}
+
 /* Left to itself, firmware would rather use up a general counter. */
 static int get_fixed_idx(struct perf_event *event, unsigned int slot)
 {
 	unsigned long *used = this_cpu_ptr(driver->hw_events)->used_hw_ctrs;
-	struct sbiret answer;
 	int index = 0;
 
 	while (index < BITS_PER_LONG && resource_of(index) != BIT(slot))
 		index++;
-	if (index == BITS_PER_LONG || test_bit(index, used))
+	if (index == BITS_PER_LONG || test_bit(index, used) || !set_up_on(event, index))
 		return -EBUSY;
-
-	answer = sbi_ecall(SBI_EXT_PMU, SBI_EXT_PMU_COUNTER_CFG_MATCH, 0, BIT(index), 0,
-			   event->hw.event_base, 0, 0);
-	if (answer.error || answer.value != index)
-		return -ENOENT;
 	set_bit(index, used);
 	return index;
+}
+
+/* As a last resort firmware offers a fixed counter, and changes its filter even if it is ours. */
+static int get_any_idx(struct perf_event *event)
+{
+	struct perf_event **events = this_cpu_ptr(driver->hw_events)->events;
+	int result = perf_get_idx(event), index;
+
+	for (index = 0; result < 0 && index < BITS_PER_LONG; index++)
+		if (resource_of(index) & FIXED_SLOTS && events[index] &&
+		    pmcd_perf_counter(events[index]))
+			set_up_on(events[index], index);
+	return result;
 }
 
 static int wrapped_get_idx(struct perf_event *event)
@@ -79,16 +104,29 @@ static int wrapped_get_idx(struct perf_event *event)
 	int index;
 
 	if (!counter)
-		return __this_cpu_read(sbi_cpus.exclusive) ? -EBUSY : perf_get_idx(event);
+		return __this_cpu_read(sbi_cpus.exclusive) ? -EBUSY : get_any_idx(event);
 	if (counter->code[0] & CODE_FIXED)
 		return get_fixed_idx(event, counter->code[0] & ~CODE_FIXED);
 
-	/* Firmware's last resort is a fixed counter, which has no filter. */
-	index = perf_get_idx(event);
+	/* Most fixed counters have no filter. */
+	index = get_any_idx(event);
 	if (index < 0 || !(resource_of(index) & FIXED_SLOTS))
 		return index;
 	clear_bit(index, this_cpu_ptr(driver->hw_events)->used_hw_ctrs);
 	return -EBUSY;
+}
+
+/*
+ * A hart that has lost power comes back with no events selected, and its fixed
+ * counters running, so that starting them would not set their value.
+ */
+static bool set_up_after_sleep(struct perf_event *event)
+{
+	if (!pmcd_riscv_is_asleep() || !resource_of(event->hw.idx))
+		return true;
+	sbi_ecall(SBI_EXT_PMU, SBI_EXT_PMU_COUNTER_STOP, event->hw.idx, 1, SBI_PMU_STOP_FLAG_RESET,
+		  0, 0, 0);
+	return set_up_on(event, event->hw.idx);
 }
 
 static void wrapped_start(struct perf_event *event, u64 value)
@@ -98,6 +136,11 @@ static void wrapped_start(struct perf_event *event, u64 value)
 	int index = event->hw.idx;
 	unsigned int slot = FIELD_GET(INFO_SLOT, infos[index]);
 
+	cpu->lost &= ~BIT_ULL(index);
+	if (counter && !set_up_after_sleep(event)) {
+		cpu->lost |= BIT_ULL(index);
+		return;
+	}
 	if (counter && counter->code[0] & CODE_FIXED)
 		value = cpu->fixed_counts[slot];
 	pmcd_backend.set_access(0);
@@ -116,9 +159,9 @@ static void wrapped_start(struct perf_event *event, u64 value)
 	pmcd_counter_moved(counter);
 }
 
-static bool is_running(const struct perf_event *event)
+static bool is_among(const struct perf_event *event, u64 indices)
 {
-	return event->hw.idx >= 0 && __this_cpu_read(sbi_cpus.running) & BIT_ULL(event->hw.idx);
+	return event->hw.idx >= 0 && indices & BIT_ULL(event->hw.idx);
 }
 
 static void wrapped_stop(struct perf_event *event, unsigned long flags)
@@ -129,7 +172,7 @@ static void wrapped_stop(struct perf_event *event, unsigned long flags)
 	pmcd_backend.set_access(0);
 	perf_stop(event, flags);
 	pmcd_backend.set_access(pmcd_cpu_access());
-	if (!counter || !is_running(event))
+	if (!counter || !is_among(event, cpu->running))
 		return;
 
 	pmcd_counter_advance(counter, driver->ctr_read(event));
@@ -139,6 +182,15 @@ static void wrapped_stop(struct perf_event *event, unsigned long flags)
 	/* In case it never starts again. */
 	counter->user_readable = false;
 	pmcd_cpu_republish();
+}
+
+/* If it finds no overflow, the driver's handler leaves every counter stopped. */
+void pmcd_riscv_sbi_unhandled(int irq)
+{
+	u64 ours = __this_cpu_read(sbi_cpus.running);
+
+	if (ours && irq == this_cpu_ptr(driver->hw_events)->irq)
+		sbi_ecall(SBI_EXT_PMU, SBI_EXT_PMU_COUNTER_START, 0, ours, 0, 0, 0, 0);
 }
 
 static void sbi_engage(void)
@@ -157,11 +209,12 @@ static void sbi_disengage(void)
 
 static void sbi_fold(struct pmcd_counter *counter)
 {
+	struct sbi_cpu *cpu = this_cpu_ptr(&sbi_cpus);
 	struct perf_event *event = counter->data;
 
-	if (is_running(event))
+	if (is_among(event, cpu->running))
 		pmcd_counter_advance(counter, driver->ctr_read(event));
-	else if (READ_ONCE(event->state) < PERF_EVENT_STATE_INACTIVE)
+	else if (READ_ONCE(event->state) < PERF_EVENT_STATE_INACTIVE || is_among(event, cpu->lost))
 		pmcd_counter_gap(counter, PMCD_GAP_COUNTER);
 }
 
@@ -225,14 +278,14 @@ static bool has_filters(void)
 	return !(driver->pmu.capabilities & PERF_PMU_CAP_NO_EXCLUDE);
 }
 
-static struct perf_event *create_event(const struct pmcd_counter *counter)
+static struct perf_event_attr attr_of(const struct pmcd_counter *counter)
 {
 	struct perf_event_attr attr = pmcd_perf_attr(&counter->event);
 
 	attr.exclude_user = !!(counter->code[0] & CODE_NOT_USER);
 	attr.exclude_kernel = !!(counter->code[0] & CODE_NOT_KERNEL);
 	attr.exclude_guest = has_filters();
-	return pmcd_perf_create_for(counter, &attr);
+	return attr;
 }
 
 /* Firmware gives one answer for an event that it lacks and for one that has no room. */
@@ -248,16 +301,15 @@ static enum pmcd_reason why_unplaced(const struct pmcd_counter *counter)
 
 static int sbi_claim(struct pmcd_counter *counter, struct pmcd_refusal *why)
 {
-	struct perf_event *event = create_event(counter);
+	struct perf_event_attr attr = attr_of(counter);
+	struct perf_event *event = pmcd_perf_start_for(counter, &attr, 0);
 
+	if (event == ERR_PTR(-ENOSPC))
+		return pmcd_refuse(why, why_unplaced(counter));
 	if (IS_ERR(event))
 		return pmcd_perf_refuse(PTR_ERR(event), why);
 	counter->data = event;
-	perf_event_enable(event);
-	if (READ_ONCE(event->state) >= PERF_EVENT_STATE_INACTIVE)
-		return 0;
-	perf_event_release_kernel(event);
-	return pmcd_refuse(why, why_unplaced(counter));
+	return 0;
 }
 
 static void sbi_release(struct pmcd_counter *counter)
@@ -280,7 +332,8 @@ static int sees_kernel(int cpu, u64 filter)
 {
 	struct pmcd_counter counter = {
 		.cpu		= cpu,
-		.event		= { .type = PMCD_TYPE_HARDWARE, .config = PERF_COUNT_HW_CPU_CYCLES },
+		.event.type	= PMCD_TYPE_HARDWARE,
+		.event.config	= PERF_COUNT_HW_CPU_CYCLES,
 		.code[0]	= filter,
 	};
 	struct pmcd_refusal why;
@@ -313,6 +366,7 @@ static int sbi_resolve(struct pmcd_counter *counter, struct pmcd_refusal *why)
 	bool firmware = event->type == PMCD_TYPE_RAW && event->config & RAW_FIRMWARE;
 	bool filtered = !pmcd_counts_both_modes(event) && !firmware && filters_work(counter->cpu);
 	int fixed = fixed_slot_of(event);
+	struct perf_event_attr attr;
 	struct perf_event *probe;
 
 	counter->unfiltered = !filtered;
@@ -327,7 +381,8 @@ static int sbi_resolve(struct pmcd_counter *counter, struct pmcd_refusal *why)
 	if (has_filters() && !(event->flags & PMCD_EVENT_KERNEL))
 		counter->code[0] |= CODE_NOT_KERNEL;
 
-	probe = create_event(counter);
+	attr = attr_of(counter);
+	probe = pmcd_perf_create_for(counter, &attr);
 	if (IS_ERR(probe))
 		return pmcd_perf_refuse(PTR_ERR(probe), why);
 	counter->code[0] |= probe->hw.event_base;
@@ -338,6 +393,18 @@ static int sbi_resolve(struct pmcd_counter *counter, struct pmcd_refusal *why)
 	if (event->type == PMCD_TYPE_RAW && !firmware && counter->code[1] != event->config)
 		return pmcd_refuse(why, PMCD_REASON_EVENT_INVALID);
 	return 0;
+}
+
+bool pmcd_riscv_sbi_interrupts(void)
+{
+	return driver && !(driver->pmu.capabilities & PERF_PMU_CAP_NO_INTERRUPT);
+}
+
+u64 pmcd_riscv_sbi_resource(const struct perf_event *event)
+{
+	int index = READ_ONCE(event->hw.idx);
+
+	return index < 0 ? 0 : resource_of(index);
 }
 
 static void sbi_describe(struct pmcd_info *info)
@@ -373,10 +440,10 @@ const struct riscv_method *pmcd_riscv_find_sbi(int cpu)
 	if (IS_ERR(pmu))
 		return ERR_CAST(pmu);
 	/* The other driver, for old firmware, only reads. */
-	driver = to_riscv_pmu(pmu);
-	if (!driver->ctr_stop)
+	if (!to_riscv_pmu(pmu)->ctr_stop)
 		return ERR_PTR(-ENOENT);
 
+	driver = to_riscv_pmu(pmu);
 	perf_get_idx = driver->ctr_get_idx;
 	perf_start = driver->ctr_start;
 	perf_stop = driver->ctr_stop;

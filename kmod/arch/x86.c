@@ -250,6 +250,7 @@ static int x86_suspend(void *data)
 		if (ours->method->suspend)
 			ours->method->suspend(ours->counter);
 	}
+	pmcd_cpu_begin_moves();
 	return 0;
 }
 
@@ -260,6 +261,7 @@ static void x86_resume(void *data)
 	list_for_each_entry(ours, this_cpu_ptr(&pmcd_x86_counters), node)
 		ours->method->resume(ours->counter);
 	pmcd_cpu_republish();
+	pmcd_cpu_end_moves();
 }
 
 DEFINE_SYSCORE(x86_syscore, x86_suspend, x86_resume);
@@ -298,10 +300,12 @@ const struct pmcd_backend pmcd_backend = {
 	.reserve		= x86_reserve,
 	.unreserve		= x86_unreserve,
 	.fold			= x86_fold,
+	.moved			= pmcd_x86_shared_moved,
 	.needs_privilege	= pmcd_x86_needs_privilege,
 	.admit			= pmcd_x86_admit,
 	.dismiss		= pmcd_x86_dismiss,
 	.forked			= pmcd_x86_forked,
 	.admit_all		= pmcd_x86_admit_all,
 	.dismiss_all		= pmcd_x86_dismiss_all,
+	.sampling		= &pmcd_arch_sampling,
 };

@@ -133,6 +133,7 @@ static inline void x86_place(struct pmcd_counter *counter, unsigned int number)
 	counter->slot = fixed ? RDPMC_FIXED | (number - FIRST_FIXED) : number;
 	counter->resource = BIT_ULL(number);
 	counter->mask = GENMASK_ULL((fixed ? core->fixed_bits : core->general_bits) - 1, 0);
+	counter->kernel_readable = true;
 	/* The inline reads order themselves with LFENCE, which AMD makes optional. */
 	counter->user_readable = core->common & counter->resource &&
 				 boot_cpu_has(X86_FEATURE_LFENCE_RDTSC);
@@ -157,6 +158,7 @@ int pmcd_x86_shared_init(void);
 void pmcd_x86_shared_exit(void);
 int pmcd_x86_shared_resolve(struct pmcd_counter *counter, struct pmcd_refusal *why);
 int pmcd_x86_shared_holders(int cpu, struct pmcd_holder *holders);
+bool pmcd_x86_shared_moved(void);
 void pmcd_x86_shared_unhook(void);
 
 /* x86_direct.c */

@@ -226,6 +226,7 @@ static void direct_fold(struct pmcd_counter *counter)
 	    select != select_of(counter)) {
 		pmcd_counter_gap(counter, PMCD_GAP_COUNTER);
 		counter->user_readable = false;
+		counter->kernel_readable = false;
 	}
 	pmcd_counter_advance(counter, native_read_pmc(counter->slot));
 }

@@ -45,6 +45,7 @@ static void shared_fold(struct pmcd_counter *counter)
 		if (is_lost(event))
 			pmcd_counter_gap(counter, PMCD_GAP_COUNTER);
 		counter->user_readable = false;
+		counter->kernel_readable = false;
 		counter->total = local64_read(&event->count);
 		return;
 	}
@@ -61,8 +62,8 @@ static void shared_fold(struct pmcd_counter *counter)
 	counter->total = count + ((counter->prev - prev) & counter->mask);
 }
 
-/* Whether perf has moved or reloaded any of ours since the last call. */
-static bool anything_moved(void)
+/* Whether perf has moved or reloaded any of ours since the last call that took note. */
+static bool anything_moved(bool take_note)
 {
 	struct list_head *counters = this_cpu_ptr(&pmcd_x86_counters);
 	struct x86_counter *ours;
@@ -81,43 +82,57 @@ static bool anything_moved(void)
 		index = index_of(ours->event);
 
 		moved |= offset != ours->seen_offset || index != ours->seen_index;
-		ours->seen_offset = offset;
-		ours->seen_index = index;
+		if (take_note) {
+			if (ours->counter->open && index != ours->seen_index)
+				pmcd_open_access_moved();
+			ours->seen_offset = offset;
+			ours->seen_index = index;
+		}
 	}
 	return moved;
 }
 
+bool pmcd_x86_shared_moved(void)
+{
+	return anything_moved(false);
+}
+
 static void republish(struct irq_work *work)
 {
+	/* An NMI that comes meanwhile marks them again. */
+	pmcd_cpu_begin_moves();
+	pmcd_cpu_mark_stale(false);
 	pmcd_cpu_republish();
+	pmcd_cpu_end_moves();
 }
 
 static void wrapped_pmu_enable(struct pmu *pmu)
 {
 	unsigned long flags;
 
-	perf_pmu_enable_op(pmu);
-	/* on_nmi() is still to come, and knows what was interrupted. */
-	if (in_nmi())
-		return;
-
 	local_irq_save(flags);
-	if (anything_moved())
+	pmcd_cpu_begin_moves();
+	perf_pmu_enable_op(pmu);
+	/* In an NMI, on_nmi() is still to come, and knows what was interrupted. */
+	if (!in_nmi() && anything_moved(true))
 		pmcd_cpu_republish();
+	pmcd_cpu_end_moves();
 	local_irq_restore(flags);
 }
 
 /* Registered after perf's handler, so it runs after it, at every NMI. */
 static int on_nmi(unsigned int type, struct pt_regs *regs)
 {
-	if (!anything_moved())
+	if (!anything_moved(true))
 		return NMI_DONE;
 
 	/* With interrupts off we may have interrupted ourselves, but user code has to wait. */
-	if (regs->flags & X86_EFLAGS_IF)
+	if (regs->flags & X86_EFLAGS_IF) {
 		pmcd_cpu_republish();
-	else
+	} else {
+		pmcd_cpu_mark_stale(true);
 		irq_work_queue(this_cpu_ptr(&republish_work));
+	}
 	return NMI_DONE;
 }
 
@@ -142,20 +157,21 @@ void pmcd_x86_shared_unhook(void)
 	}
 }
 
-static struct perf_event *create_event(const struct pmcd_counter *counter)
+static struct perf_event_attr attr_of(const struct pmcd_counter *counter)
 {
 	struct perf_event_attr attr = pmcd_perf_attr(&counter->event);
 
 	/* On a hybrid CPU, PERF_TYPE_RAW means the big cores. */
 	if (attr.type == PERF_TYPE_RAW)
 		attr.type = x86_core(counter->cpu)->pmu->type;
-	return pmcd_perf_create_for(counter, &attr);
+	return attr;
 }
 
 int pmcd_x86_shared_resolve(struct pmcd_counter *counter, struct pmcd_refusal *why)
 {
 	const struct pmcd_event *event = &counter->event;
 	struct pmu *pmu = pmcd_x86_find_pmu(counter->cpu);
+	struct perf_event_attr attr;
 	struct perf_event *probe;
 
 	if (IS_ERR(pmu))
@@ -167,7 +183,8 @@ int pmcd_x86_shared_resolve(struct pmcd_counter *counter, struct pmcd_refusal *w
 			return err;
 	}
 
-	probe = create_event(counter);
+	attr = attr_of(counter);
+	probe = pmcd_perf_create_for(counter, &attr);
 	if (IS_ERR(probe))
 		return pmcd_perf_refuse(PTR_ERR(probe), why);
 	counter->code[0] = probe->hw.config | (counter->open ? CODE_OPEN : 0);
@@ -178,23 +195,18 @@ int pmcd_x86_shared_resolve(struct pmcd_counter *counter, struct pmcd_refusal *w
 
 static int shared_claim(struct pmcd_counter *counter, struct pmcd_refusal *why)
 {
-	struct perf_event *event = create_event(counter);
+	const struct x86_core *core = x86_core(counter->cpu);
+	struct perf_event_attr attr = attr_of(counter);
 	struct x86_counter *ours = counter->data;
+	struct perf_event *event;
 
+	hook(core->pmu);
+	/* perf hides the events of a CPU from user mode, where they would read as zero. */
+	event = pmcd_perf_start_for(counter, &attr, core->intel ? SELECT_INTEL_HIDDEN : 0);
 	if (IS_ERR(event))
 		return pmcd_perf_refuse(PTR_ERR(event), why);
 
-	/* perf hides the events of a CPU from user mode, where they would read as zero. */
-	if (x86_core(counter->cpu)->intel)
-		event->hw.config &= ~SELECT_INTEL_HIDDEN;
-	hook(event->pmu);
-	perf_event_enable(event);
-	/* From here its index may be in flux. The first fold checks that. */
-	if (READ_ONCE(event->state) < PERF_EVENT_STATE_INACTIVE) {
-		perf_event_release_kernel(event);
-		return pmcd_refuse(why, PMCD_REASON_NO_COUNTER);
-	}
-
+	/* Its index may be in flux. The first fold checks that. */
 	ours->event = event;
 	counter->widened = true;
 	return 0;

@@ -3,6 +3,7 @@
 #include <linux/cpu_pm.h>
 #include <linux/errno.h>
 #include <asm/csr.h>
+#include <asm/sbi.h>
 
 #include "commands.h"
 
@@ -20,10 +21,18 @@ static int deep_idle(void)
 	if (err)
 		return err;
 	csr_write(CSR_SCOUNTEREN, 2);
+	sbi_ecall(SBI_EXT_PMU, SBI_EXT_PMU_COUNTER_START, 0, BIT(0) | BIT(2),
+		  SBI_PMU_START_FLAG_SET_INIT_VALUE, 0, 0, 0);
+	sbi_ecall(SBI_EXT_PMU, SBI_EXT_PMU_COUNTER_STOP, 0, GENMASK(18, 3), SBI_PMU_STOP_FLAG_RESET,
+		  0, 0, 0);
 	return cpu_pm_exit();
 }
 
 long test_arch_command(unsigned int command, unsigned long argument)
 {
+	if (command == TEST_STRAY_INTERRUPT) {
+		csr_set(CSR_SIP, BIT(IRQ_PMU_OVF));
+		return 0;
+	}
 	return command == TEST_DEEP_IDLE ? deep_idle() : -ENOTTY;
 }

@@ -17,6 +17,14 @@ def run(*words):
                           capture_output=True, check=False)
 
 
+class Manual(unittest.TestCase):
+    def test_its_recipe_for_modules_is_the_one_that_the_tests_build_with(self):
+        page = (ROOT / "docs/kernel.md").read_text()
+        recipe = page.split("```make\n")[1].split("```")[0]
+        self.assertIn("Module.symvers", recipe)
+        self.assertIn(recipe, (ROOT / "examples/kernel/Kbuild").read_text())
+
+
 class Results(unittest.TestCase):
     def judge(self, output, status=0):
         return str(tap.judge("p", output, status, ["p.listed"]))

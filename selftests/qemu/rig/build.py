@@ -30,6 +30,17 @@ def test_module(kernel: Kernel) -> Path:
             "selftests/module/pmcdirect_test.ko")
 
 
+def client_modules(kernel: Kernel) -> list[Path]:
+    """The users of the kernel API."""
+    out = modules(kernel, "client-modules")
+    return [*out.glob("examples/kernel/*.ko"),
+            *out.glob("selftests/client/*.ko")]
+
+
+def faulty_module(kernel: Kernel) -> Path:
+    return modules(kernel, "faulty-module") / "faulty/kmod/pmcdirect.ko"
+
+
 def programs(arch: Arch, *targets: str) -> Path:
     """Make user-space targets, and return the directory that holds them."""
     install(cross_package("gcc", arch),

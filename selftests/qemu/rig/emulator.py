@@ -97,7 +97,8 @@ WITH_X86_PMU = Emulator("qemu-with-pmu", "x86_64", (
 
 # Odd CPUs have three general counters, and no STALL_FRONTEND.
 WITH_LITTLE_CORES = Emulator("qemu-big-little", "aarch64", (
-    "ARM_VIRT", "ARM_GICV3_TCG"), "target/arm", (
+    "ARM_VIRT", "ARM_GICV3_TCG", "ARM_V7M", "SEMIHOSTING",
+    "ARM_COMPATIBLE_SEMIHOSTING"), "target/arm", (
     ("cpu.c", "pmu_init(cpu);", """{} if (cs->cpu_index & 1) {{
          cpu->isar.reset_pmcr_el0 =
              deposit64(cpu->isar.reset_pmcr_el0, 11, 5, 3);

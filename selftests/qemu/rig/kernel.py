@@ -5,6 +5,7 @@ import os
 import shutil
 from pathlib import Path
 
+from . import RigError
 from .debian import Archive, host_arch, make_runnable
 from .host import cached, call, install
 from .table import SERIES, Arch, Series

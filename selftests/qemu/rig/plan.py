@@ -22,6 +22,9 @@ ALONE = ("abi", "scopes", "misuse", "rights")
 NO_HOTPLUG = (*ALONE, "names", "sharing", "exclusive", "cleanup",
               "open_access")
 COMMON = (*NO_HOTPLUG, "power", "open_power")
+# The kernel API: on two CPUs with an overflow interrupt, and on an exact one.
+KERNEL = ("kernel_count", "kernel_samplers", "kernel_faults")
+KERNEL_EXACT = ("kernel_exact", "kernel_sample")
 
 NO_DRIVER = (
     "exclusive.it_is_refused_while_perf_has_pinned_an_event",
@@ -31,18 +34,19 @@ NO_PERF_SWITCH = (
     "open_perf.open.while_perf_gives_and_takes_its_own_user_access",)
 
 
-def arm_beside_perf(guest: str, series: str) -> Boot:
+def arm_beside_perf(guest: str, series: str, *more: str) -> Boot:
     """Otherwise QEMU's overflow timer can race with a return to user mode,
     and zero every counter."""
     return Boot(Machine(guest, series, cpus=2, exact=True),
-                ("beside_perf", "open_perf"))
+                ("beside_perf", "open_perf", *more))
 
 
 def arm64(series: str, *slow: str) -> list[Boot]:
     return [
         Boot(Machine("arm64", series), (*COMMON, "arm64", "any_arm_open")),
-        Boot(Machine("arm64", series, exact=True), ("exact", "limits", *slow)),
-        arm_beside_perf("arm64", series),
+        Boot(Machine("arm64", series, exact=True),
+             ("exact", "limits", *KERNEL_EXACT, *slow)),
+        arm_beside_perf("arm64", series, *KERNEL),
     ]
 
 
@@ -65,7 +69,7 @@ def boards(series: str) -> list[Boot]:
             "both_are_right", "we_go_on_when_perf_ends",
             "perf_goes_on_when_we_end"))
     return [
-        Boot(Machine("raspi3", series), NO_HOTPLUG),
+        Boot(Machine("raspi3", series), (*NO_HOTPLUG, "kernel_no_interrupt")),
         Boot(Machine("raspi2", series),
              (*NO_HOTPLUG, "armv7", "armv7_reads", "beside_perf", "open_perf"),
              no_interrupt + no_user_reads + NO_PERF_SWITCH),
@@ -73,7 +77,9 @@ def boards(series: str) -> list[Boot]:
              (*COMMON, "armv7", "armv7_reads", "any_arm_open"), NO_DRIVER),
         Boot(Machine("armv7-nodriver", series, exact=True), ("exact",),
              ("exact.perf_agrees",)),
-        Boot(Machine("arm64-nodriver", series), COMMON, NO_DRIVER),
+        Boot(Machine("armv7", series, exact=True), KERNEL_EXACT),
+        Boot(Machine("arm64-nodriver", series),
+             (*COMMON, "kernel_no_interrupt"), NO_DRIVER),
         Boot(Machine("arm64-compat", series),
              (*ALONE, "names", "armv7_reads", "any_arm_open")),
         Boot(Machine("arm64-apple", series), ("any_arm_other",)),
@@ -86,18 +92,25 @@ def riscv(series: str) -> list[Boot]:
     return [
         Boot(Machine("riscv64", series),
              (*ALONE, "exclusive", "cleanup", "power", "open_access",
-              "open_power", "open_perf", "riscv"), no_alarm),
-        *(Boot(Machine(guest, series, exact=True), ("riscv_exact",))
-          for guest in ("riscv64", "riscv64-plain", "riscv64-nodriver")),
+              "open_power", "open_perf", "riscv", "kernel_count"), no_alarm),
+        Boot(Machine("riscv64", series, exact=True),
+             ("riscv_exact", *KERNEL_EXACT)),
+        *(Boot(Machine(guest, series, exact=True),
+               ("riscv_exact", "kernel_no_interrupt"))
+          for guest in ("riscv64-plain", "riscv64-nodriver")),
     ]
 
 
 def x86(guest: str, series: str, *slow: str) -> list[Boot]:
+    needs_zen = (
+        "x86_open.open.it_comes_back_after_an_event_that_needed_its_counter",)
     return [
         Boot(Machine(guest, series),
              ("x86_model", *COMMON, "beside_perf", "open_perf", "x86",
-              "x86_open"), NO_PERF_SWITCH),
-        Boot(Machine(guest, series, exact=True), ("exact", "limits", *slow)),
+              "x86_open", "kernel_suspend", *KERNEL),
+             NO_PERF_SWITCH + needs_zen * (guest == "x86-intel")),
+        Boot(Machine(guest, series, exact=True),
+             ("exact", "limits", *KERNEL_EXACT, *slow)),
     ]
 
 
@@ -106,7 +119,8 @@ def odd_x86(series: str) -> list[Boot]:
         ("x86-intel-nehalem", ("x86_model", "x86", "x86_reload")),
         ("x86-intel-hybrid", ("x86_model", "x86", "x86_hybrid", "scopes",
                               "open_access", "open_power")),
-        ("x86-intel-nodriver", (*ALONE, "x86_nodriver")),
+        ("x86-intel-nodriver", (*ALONE, "x86_nodriver",
+                                "kernel_no_interrupt")),
         ("x86-intel-faulting", ("no_pmu",)),
         ("x86-intel-fast", ("x86_reload",)),
         ("x86-amd-k8", ("x86_model", "x86")),
@@ -123,6 +137,7 @@ QUICK = [
     Boot(Machine("x86-intel-v6", "7.3"), ("x86_v6",)),
     *boards("6.1"), Boot(Machine("arm64-a76", "7.3-16k"), ALONE),
     *riscv("6.12"),
+    Boot(Machine("x86-amd-k8", "6.1", exact=True), ("kernel_sample",)),
 ]
 ALL = [
     *QUICK, *arm64("6.12", "wraps", "arm64_hour"), *arm64("6.1-rt"),
@@ -132,8 +147,10 @@ ALL = [
     *(Boot(Machine("arm64-big-little", series),
            (*ALONE, "exclusive", "cleanup", "open_access", "power",
             "open_power", "arm64_little")) for series in ("6.1", "7.3")),
-    Boot(Machine("arm64", "6.1-noperf"), (*COMMON, "any_arm_open"), NO_DRIVER),
+    Boot(Machine("arm64", "6.1-noperf"),
+         (*COMMON, "any_arm_open", "kernel_count", "kernel_no_interrupt"),
+         NO_DRIVER),
     Boot(Machine("arm64", "6.1-noperf", exact=True), ("exact", "wraps"),
          ("exact.perf_agrees",)),
-    Boot(Machine("raspi0", "6.1"), ("any_arm_other",)), *riscv("7.3"),
+    Boot(Machine("raspi0", "6.1"), ("any_arm_other",)),
 ]

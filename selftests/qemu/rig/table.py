@@ -66,16 +66,18 @@ ARM = Arch("armhf", "arm", "arm-linux-gnueabihf", "armmp",
 ARMV6 = Arch("armel", "arm", "arm-linux-gnueabi", "rpi",
              "qemu-system-arm", "qemu-system-arm", "ttyAMA0")
 RISCV = Arch("riscv64", "riscv", "riscv64-linux-gnu", "riscv64",
-             "qemu-system-riscv64", "qemu-system-misc", "ttyS0", series="6.12")
+             "qemu-system-riscv64", "qemu-system-misc", "ttyS0",
+             series="6.12")
 # Two nanoseconds make the TSC agree with the model's reference cycles.
 #
-# On waking from S3, SeaBIOS starts the other CPUs at 0x10000 and takes its code
-# away again without waiting for them. One that comes late has to find
+# On waking from S3, SeaBIOS starts the other CPUs at 0x10000 and takes its
+# code away again without waiting for them. One that comes late has to find
 # "cli; hlt" there, or it runs wild and may reset the machine.
 X86 = Arch("amd64", "x86", "x86_64-linux-gnu", "amd64",
            "qemu-system-x86_64", "qemu-system-x86", "ttyS0", 1,
            qemu_options="-device loader,addr=0x10000,data=0xfdebf4fa,"
-           "data-len=4", kernel_options="memmap=4K$0x10000")
+           "data-len=4",
+           kernel_options="memmap=4K$0x10000")
 
 # What the selftests need of an arm64 kernel, and tracepoints for the module.
 SMALLEST = tuple("""
@@ -136,6 +138,10 @@ GUESTS = {guest.name: guest for guest in (
                       *pmu_node(1, "cortex-a55"))),
     # All that it has of an M1 is the name, and the lack of Arm's PMU.
     Guest("arm64-apple", ARM64, "virt", "cortex-a72,midr=0x611f0221,pmu=off"),
+    # QEMU wires the PMU's interrupt, but leaves it out of the device tree.
+    Guest("armv7", ARM, "virt,highmem=off", "cortex-a15", tree_edits=(
+        "-p -ts /pmu compatible arm,cortex-a15-pmu",
+        "/pmu interrupts 1 7 772")),
     Guest("armv7-nodriver", ARM, "virt,highmem=off", "cortex-a15"),
     # Bluetooth would keep the serial line for itself.
     Guest("raspi3", ARM64, "raspi3b", "cortex-a53", board_cpus=4,

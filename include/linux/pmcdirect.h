@@ -1,0 +1,334 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * pmcdirect for kernel code: count round a few lines, or sample call chains.
+ *
+ * Functions that return int give 0 or a negative errno. They fill in @why unless
+ * it is NULL, and pmcd_explain() makes a sentence of it. Names with two
+ * underscores are private.
+ */
+#ifndef _LINUX_PMCDIRECT_H
+#define _LINUX_PMCDIRECT_H
+
+#include <linux/bits.h>
+#include <linux/cpumask.h>
+#include <linux/percpu.h>
+#include <linux/preempt.h>
+#include <linux/sched.h>
+#include <linux/smp.h>
+
+#include "../uapi/pmcdirect.h"
+#include "../pmcdirect/arch.h"
+
+/* Snapshots are for the kernel's small stacks. */
+#define PMCD_MAX_KERNEL_EVENTS	8
+
+/* A set of events, counted for all that runs on each of its CPUs. */
+struct pmcd;
+
+/* One end of a measurement, for pmcd_delta(). The fields are private. */
+struct pmcd_snapshot {
+	const struct pmcd *set;
+	const struct task_struct *task;
+	unsigned long switches;
+	unsigned long migrations;
+	unsigned int cpu;
+	unsigned int gaps;
+	bool valid;
+	struct {
+		u64 base;
+		u64 prev;
+		u64 mask;
+		u64 value;
+	} terms[PMCD_MAX_KERNEL_EVENTS];
+};
+
+const char *pmcd_explain(const struct pmcd_refusal *why);
+
+int pmcd__open(struct pmcd **set, const char *events, const struct cpumask *cpus,
+	       struct pmcd_refusal *why, const char *owner);
+
+/**
+ * pmcd_open() - start counting
+ * @set: receives the new set, or NULL
+ * @events: names as in user space, such as "cycles,instructions", but in kernel
+ *	mode unless a modifier says otherwise
+ * @cpus: where to count, whenever they are online; NULL means everywhere
+ * @why: receives the reason for a failure
+ *
+ * Context: May sleep. The caller must not hold cpus_read_lock().
+ * Return: 0 or a negative errno, such as -EBUSY if counters have run out.
+ */
+static inline int pmcd_open(struct pmcd **set, const char *events, const struct cpumask *cpus,
+			    struct pmcd_refusal *why)
+{
+	return pmcd__open(set, events, cpus, why, KBUILD_MODNAME);
+}
+
+/**
+ * pmcd_close() - give a set's counters back
+ * @set: a set that nothing is reading, or NULL
+ *
+ * Context: As for pmcd_open().
+ */
+void pmcd_close(struct pmcd *set);
+
+/**
+ * pmcd_properties() - how a set works on this machine
+ * @set: the set
+ *
+ * Return: PMCD_UNFILTERED, and PMCD_READS_BY_SYSCALL if an event is on no
+ *	counter that an instruction reads. Reads are then calls, and invalid in an NMI.
+ */
+unsigned int pmcd_properties(const struct pmcd *set);
+
+/**
+ * pmcd_delta() - the counts between two snapshots
+ * @set: the set that both were taken of
+ * @before: from pmcd_start()
+ * @after: from pmcd_stop()
+ * @counts: receives one count for each name given to pmcd_open(), in that
+ *	order; zeros if the sample is invalid
+ *
+ * The counts are the CPU's. They include interrupts, and other tasks if there
+ * was a switch. They leave out the time for which perf's driver has the counters
+ * stopped, which on most machines includes its overflow handlers and so a
+ * sampler's callback.
+ *
+ * Context: Any.
+ * Return: 0 if undisturbed; PMCD_SWITCHED; PMCD_MIGRATED, always with
+ *	PMCD_INVALID; or that alone if the set has no counters on this CPU, missed
+ *	events there, or was read while they were stopped throughout or being moved.
+ */
+unsigned int pmcd_delta(const struct pmcd *set, const struct pmcd_snapshot *before,
+			const struct pmcd_snapshot *after, u64 *counts);
+
+/* What a set's counters on one CPU read, as of some moment. */
+struct pmcd__terms {
+	bool readable;
+	unsigned int gaps;
+	struct pmcd_term of[PMCD_MAX_KERNEL_EVENTS];
+};
+
+/* The low bit of @seq selects the terms, so that an NMI never finds them half written. */
+struct pmcd__view {
+	unsigned int seq;
+	struct pmcd__terms terms[2];
+};
+
+/* The beginning of a struct pmcd. */
+struct pmcd__head {
+	struct pmcd__view __percpu *views;
+	unsigned int nr_events;
+};
+
+/* Not zero while counters of this CPU may be elsewhere than their terms say. */
+DECLARE_PER_CPU(unsigned int, pmcd__unsettled);
+
+bool pmcd__settled_in_nmi(void);
+void pmcd__snapshot_slowly(const struct pmcd *set, struct pmcd_snapshot *snapshot);
+
+PMCD_INLINE const struct pmcd__head *pmcd__head(const struct pmcd *set)
+{
+	return (const void *)set;
+}
+
+PMCD_INLINE void pmcd__note(const struct pmcd *set, const struct pmcd__terms *terms,
+			    struct pmcd_snapshot *snapshot)
+{
+	unsigned int i;
+
+	snapshot->set = set;
+	snapshot->task = current;
+	snapshot->switches = current->nvcsw + current->nivcsw;
+	snapshot->migrations = current->se.nr_migrations;
+	snapshot->cpu = raw_smp_processor_id();
+	snapshot->gaps = terms->gaps;
+	snapshot->valid = !in_nmi() || pmcd__settled_in_nmi();
+	for (i = 0; i < pmcd__head(set)->nr_events; i++) {
+		snapshot->terms[i].base = terms->of[i].base;
+		snapshot->terms[i].prev = terms->of[i].prev;
+		snapshot->terms[i].mask = terms->of[i].mask;
+	}
+}
+
+/* Keeps all else outside the window: before the counters at its start, after them at its end. */
+PMCD_INLINE void pmcd__snapshot(const struct pmcd *set, struct pmcd_snapshot *snapshot, bool start)
+{
+	unsigned int nr_events = pmcd__head(set)->nr_events, seq, i;
+	const struct pmcd__terms *terms;
+	const struct pmcd__view *view;
+	bool done = false;
+
+	preempt_disable_notrace();
+	view = raw_cpu_ptr(pmcd__head(set)->views);
+	seq = READ_ONCE(view->seq);
+	barrier();
+	terms = &view->terms[seq & 1];
+
+	if (likely(terms->readable)) {
+		if (start) {
+			pmcd__note(set, terms, snapshot);
+			pmcd__fence();
+			for (i = nr_events; i--;)
+				snapshot->terms[i].value = pmcd__read_slot(terms->of[i].slot);
+		} else {
+			for (i = 0; i < nr_events; i++)
+				snapshot->terms[i].value = pmcd__read_slot(terms->of[i].slot);
+			barrier();
+			pmcd__note(set, terms, snapshot);
+		}
+		barrier();
+		done = !raw_cpu_read(pmcd__unsettled);
+		barrier();
+		done = done && READ_ONCE(view->seq) == seq;
+	}
+	if (unlikely(!done))
+		pmcd__snapshot_slowly(set, snapshot);
+	preempt_enable_notrace();
+}
+
+/**
+ * pmcd_start() - take the snapshot before the code to be measured
+ * @set: the set
+ * @snapshot: receives it
+ *
+ * Context: Any, NMI included, but for noinstr code. It takes no lock.
+ */
+PMCD_INLINE void pmcd_start(const struct pmcd *set, struct pmcd_snapshot *snapshot)
+{
+	pmcd__snapshot(set, snapshot, true);
+	pmcd__fence();
+}
+
+/**
+ * pmcd_stop() - take the snapshot after the code to be measured
+ * @set: the set
+ * @snapshot: receives it
+ *
+ * Context: As for pmcd_start(), though not necessarily the same one.
+ */
+PMCD_INLINE void pmcd_stop(const struct pmcd *set, struct pmcd_snapshot *snapshot)
+{
+	pmcd__fence();
+	pmcd__snapshot(set, snapshot, false);
+}
+
+#define PMCD_SAMPLER_MAX_HZ	20000
+#define PMCD_MAX_FRAMES		64	/* of the kernel, and as many of user space */
+
+/* What a sampler asks for, and what a sample has. */
+#define PMCD_SAMPLE_USER_FRAMES	BIT(0)
+#define PMCD_SAMPLE_MHZ		BIT(1)
+
+/* A steady stream of samples. */
+struct pmcd_sampler;
+
+/**
+ * struct pmcd_sample - one interruption of a CPU. It lasts until the callback returns.
+ * @flags: which of the optional parts it has
+ * @cpu: that CPU
+ * @time_ns: when, by CLOCK_MONOTONIC
+ * @task: what was running there; no reference is taken
+ * @ip: the interrupted address
+ * @user_mode: whether that is in user space
+ * @mhz: with PMCD_SAMPLE_MHZ, the core's mean speed since the last sample
+ * @nr_kernel_frames: the length of @kernel_frames; 0 in user mode
+ * @nr_user_frames: that of @user_frames; 0 without PMCD_SAMPLE_USER_FRAMES
+ * @kernel_frames: @ip, and then return addresses, from the inside out
+ * @user_frames: likewise for the task's user space, as far as its frame pointers lead
+ */
+struct pmcd_sample {
+	unsigned int flags;
+	unsigned int cpu;
+	u64 time_ns;
+	struct task_struct *task;
+	unsigned long ip;
+	bool user_mode;
+	unsigned int mhz;
+	unsigned int nr_kernel_frames;
+	unsigned int nr_user_frames;
+	const unsigned long *kernel_frames;
+	const unsigned long *user_frames;
+};
+
+/**
+ * struct pmcd_sampler_options - what to sample. Fields that are not set must be zero.
+ * @callback: gets each sample, on its CPU
+ * @context: for @callback
+ * @cpus: which to sample, whenever they are online; NULL means all
+ * @hz: samples in each second for which a CPU is busy, from 1 to PMCD_SAMPLER_MAX_HZ
+ * @flags: PMCD_SAMPLE_USER_FRAMES, PMCD_SAMPLE_MHZ
+ *
+ * @callback runs in an NMI on x86, and in the PMU's interrupt elsewhere. Write it
+ * for the NMI: it may use per-CPU data, atomics, llist_add(), irq_work_queue(),
+ * pmcd_start() and pmcd_stop(). It must not take a lock, allocate, sleep, wake a
+ * task or touch user memory. It does not nest, and runs on several CPUs at once.
+ *
+ * Without an NMI, code that runs with interrupts off is a blind spot: its samples
+ * land where it turns them on again.
+ *
+ * All samplers together get a quarter of a CPU's time at most. Samples for which
+ * a slow callback leaves no time are dropped, and counted.
+ */
+struct pmcd_sampler_options {
+	void (*callback)(const struct pmcd_sample *sample, void *context);
+	void *context;
+	const struct cpumask *cpus;
+	unsigned int hz;
+	unsigned int flags;
+};
+
+/**
+ * struct pmcd_sampler_stats - how a sampler has fared, over all of its CPUs
+ * @delivered: how often the callback has run
+ * @lost: how many samples were dropped by throttling
+ * @missed_cpus: how often a CPU came online and had no counter to give
+ */
+struct pmcd_sampler_stats {
+	unsigned long delivered;
+	unsigned long lost;
+	unsigned long missed_cpus;
+};
+
+int pmcd__sampler_start(struct pmcd_sampler **sampler, const struct pmcd_sampler_options *options,
+			struct pmcd_refusal *why, const char *owner);
+
+/**
+ * pmcd_sampler_start() - start sampling, with one counter on each CPU
+ * @sampler: receives the new sampler before its first sample, or NULL
+ * @options: what to sample; they are copied
+ * @why: receives the reason for a failure
+ *
+ * After a failure no counter is taken, and the callback has never run.
+ *
+ * Context: As for pmcd_open().
+ * Return: 0 or a negative errno: -EINVAL for bad options, -EBUSY if counters have
+ *	run out, and -EOPNOTSUPP if the machine has no overflow interrupt.
+ */
+static inline int pmcd_sampler_start(struct pmcd_sampler **sampler,
+				     const struct pmcd_sampler_options *options,
+				     struct pmcd_refusal *why)
+{
+	return pmcd__sampler_start(sampler, options, why, KBUILD_MODNAME);
+}
+
+/**
+ * pmcd_sampler_stop() - stop sampling, and free the sampler
+ * @sampler: a sampler, or NULL
+ *
+ * When it returns, the callback is not running and will not run again.
+ *
+ * Context: As for pmcd_open().
+ */
+void pmcd_sampler_stop(struct pmcd_sampler *sampler);
+
+/**
+ * pmcd_sampler_stats() - how a sampler has fared so far
+ * @sampler: the sampler
+ *
+ * Context: Any.
+ * Return: the figures.
+ */
+struct pmcd_sampler_stats pmcd_sampler_stats(const struct pmcd_sampler *sampler);
+
+#endif /* _LINUX_PMCDIRECT_H */

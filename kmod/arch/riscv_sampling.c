@@ -1,0 +1,51 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What samplers need to know about RISC-V. */
+#include "riscv.h"
+#include "sampler.h"
+
+static bool riscv_source(int cpu, unsigned int rank, struct pmcd_source *source)
+{
+	*source = (struct pmcd_source){ PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES,
+					PMCD_PACE_TIMER };
+	return !rank && pmcd_riscv_sbi_interrupts();
+}
+
+/* The fixed counters never interrupt. */
+static u64 riscv_resource(const struct perf_event *event)
+{
+	return pmcd_riscv_sbi_resource(event) & ~FIXED_SLOTS;
+}
+
+static struct pmcd_stack stack_of(struct pt_regs *regs, unsigned int word)
+{
+	return (struct pmcd_stack){
+		.ip	= regs->epc,
+		.fp	= regs->s0,
+		.sp	= regs->sp,
+		.link	= regs->ra,
+		.word	= word,
+		.below	= 2,
+	};
+}
+
+/* The only unwinder that modules have loses its way in an interrupted leaf function. */
+static unsigned int riscv_kernel_frames(struct pt_regs *regs, unsigned long *frames)
+{
+	struct pmcd_stack stack = stack_of(regs, sizeof(long));
+
+	if (!IS_ENABLED(CONFIG_FRAME_POINTER))
+		stack.fp = 0;
+	return pmcd_walk_kernel_stack(&stack, frames);
+}
+
+static struct pmcd_stack riscv_user_stack(struct pt_regs *regs)
+{
+	return stack_of(regs, is_compat_task() ? sizeof(u32) : sizeof(long));
+}
+
+const struct pmcd_sampling pmcd_arch_sampling = {
+	.source		= riscv_source,
+	.resource	= riscv_resource,
+	.kernel_frames	= riscv_kernel_frames,
+	.user_stack	= riscv_user_stack,
+};

@@ -1,0 +1,29 @@
+// SPDX-License-Identifier: GPL-2.0
+/* In place of sampler.c, so that its users load where perf has no driver, and learn why not. */
+#include <linux/export.h>
+#include <linux/pmcdirect.h>
+
+#include "core.h"
+
+int pmcd__sampler_start(struct pmcd_sampler **result, const struct pmcd_sampler_options *options,
+			struct pmcd_refusal *why, const char *owner)
+{
+	struct pmcd_refusal unwanted;
+
+	why = why ?: &unwanted;
+	*why = PMCD_NO_REFUSAL;
+	*result = NULL;
+	return pmcd_refuse(why, PMCD_REASON_NO_INTERRUPT);
+}
+EXPORT_SYMBOL_GPL(pmcd__sampler_start);
+
+void pmcd_sampler_stop(struct pmcd_sampler *sampler)
+{
+}
+EXPORT_SYMBOL_GPL(pmcd_sampler_stop);
+
+struct pmcd_sampler_stats pmcd_sampler_stats(const struct pmcd_sampler *sampler)
+{
+	return (struct pmcd_sampler_stats){ };
+}
+EXPORT_SYMBOL_GPL(pmcd_sampler_stats);

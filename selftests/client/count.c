@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Counts for the selftests. */
+#include <linux/nmi.h>
+#include <linux/sched/signal.h>
+
+#include "client.h"
+
+noinline void client_measure(struct client *client)
+{
+	struct client_request *request = &client->request;
+	struct pmcd_snapshot before, after;
+
+	pmcd_start(client->set, &before);
+	spin(request->turns);
+	pmcd_stop(client->set, &after);
+	request->flags = pmcd_delta(client->set, &before, &after, request->counts);
+}
+
+#ifdef CONFIG_X86
+static DEFINE_PER_CPU(struct client *, nmi_client);
+
+static int on_nmi(unsigned int type, struct pt_regs *regs)
+{
+	struct client *client = this_cpu_xchg(nmi_client, NULL);
+
+	if (!client)
+		return NMI_DONE;
+	client_measure(client);
+	return NMI_HANDLED;
+}
+
+static int measure_in_nmi(struct client *client)
+{
+	int err = register_nmi_handler(NMI_LOCAL, on_nmi, 0, KBUILD_MODNAME);
+
+	if (err)
+		return err;
+	local_irq_disable();
+	__this_cpu_write(nmi_client, client);
+	asm volatile("int $2" : : : "memory");
+	local_irq_enable();
+	unregister_nmi_handler(NMI_LOCAL, KBUILD_MODNAME);
+	return 0;
+}
+#else
+static int measure_in_nmi(struct client *client)
+{
+	return -EOPNOTSUPP;
+}
+#endif
+
+static int measure(struct client *client)
+{
+	switch (client->request.context) {
+	case IN_NMI:
+		return measure_in_nmi(client);
+	case IN_CALLBACK:
+		WRITE_ONCE(client->measure_in_callback, true);
+		while (READ_ONCE(client->measure_in_callback) && !signal_pending(current))
+			cond_resched();
+		return 0;
+	case WITHOUT_INTERRUPTS:
+		local_irq_disable();
+		client_measure(client);
+		local_irq_enable();
+		return 0;
+	default:
+		client_measure(client);
+		return 0;
+	}
+}
+
+int client_count(struct client *client, unsigned int command)
+{
+	struct client_request *request = &client->request;
+	struct pmcd_snapshot after;
+	int err;
+
+	if (command == CLIENT_OPEN) {
+		pmcd_close(client->set);
+		err = pmcd_open(&client->set, request->events, request->cpus ? &client->cpus : NULL,
+				&client->why);
+		request->flags = err ? 0 : pmcd_properties(client->set);
+		return err;
+	}
+	if (!client->set)
+		return -EBADFD;
+	if (command == CLIENT_MEASURE)
+		return measure(client);
+
+	if (command == CLIENT_BEGIN) {
+		pmcd_start(client->set, &client->before);
+	} else {
+		pmcd_stop(client->set, &after);
+		request->flags = pmcd_delta(client->set, &client->before, &after, request->counts);
+	}
+	return 0;
+}

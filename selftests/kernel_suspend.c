@@ -1,0 +1,23 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The kernel API over a sleep in which the boot CPU loses its registers. For guests only. */
+#include "client.h"
+
+TEST_F_TIMEOUT(open, a_set_and_a_sampler_go_on, 120)
+{
+	int fd = NEW_CLIENT(OPEN, .events = "cycles");
+
+	ASK(fd, START, .hz = 500);
+	move_to(0);
+	EXPECT_EQ(PMCD_SWITCHED, KERNEL_MEASURE(fd, suspend())->flags);
+	EXPECT_GT(100000000000, answer.counts[0]);
+	ASK(fd, SEEN);
+	EXPECT_EQ(0, KERNEL_MEASURE(fd, busy_ms(200))->flags & PMCD_INVALID);
+	EXPECT_LT(5, ASK(fd, SEEN)->seen.samples[0]);
+	close(fd);
+}
+
+int main(int argc, char **argv)
+{
+	load_client(0);
+	return test_harness_run(argc, argv);
+}
