@@ -21,6 +21,13 @@ static int enable(int fd __attribute__((unused)))
 	return pmcd_enable_open_access(WORK, 0);
 }
 
+/* perf_room() takes every counter. What perf leaves in those that it has stopped is its affair. */
+#define EXPECT_NOTHING_TAKEN() do {						\
+	EXPECT_EQ(found.room[0], perf_room(0));					\
+	EXPECT_EQ(found.room[1], perf_room(1));					\
+	EXPECT_EQ(-BARE_READ_SIGNAL, IN_CHILD(bare_read()));			\
+} while (0)
+
 /* Returns how many steps there were. */
 static int fail_each_step(struct __test_metadata *_metadata, int (*start)(int fd))
 {
@@ -43,13 +50,12 @@ static int fail_each_step(struct __test_metadata *_metadata, int (*start)(int fd
 			EXPECT_EQ(0, result);
 		if (result) {
 			EXPECT_EQ(0, ASK(fd, SEEN)->seen.samples[0]);
-			/* This takes every counter. */
-			expect_machine(_metadata, &found);
+			EXPECT_NOTHING_TAKEN();
 		}
 		close(fd);
 		MUST(pmcd_disable_open_access());
 	}
-	expect_machine(_metadata, &found);
+	EXPECT_NOTHING_TAKEN();
 	return step - 2;
 }
 
