@@ -17,6 +17,10 @@ OUR_CFLAGS := -std=gnu11 -Iinclude -Wall -Wextra -Wshadow -Wmissing-prototypes \
 
 HEADERS		:= $(wildcard include/*.h include/*/*.h)
 LIBRARY		:= $(OUT)/libpmcdirect.a
+SHARED		:= $(OUT)/libpmcdirect.so.0
+OBJECTS		:= $(patsubst %.c,$(OUT)/lib/%.o,$(wildcard lib/*.c kmod/name*.c))
+# Older C libraries keep dlopen() and pthread_once() apart.
+LIBS		:= -pthread -ldl
 COMMAND		:= $(OUT)/pmcdirect
 EXAMPLES	:= $(patsubst %.c,$(OUT)/%,$(wildcard examples/*.c))
 # A selftest whose name begins with an architecture is for that one alone.
@@ -35,7 +39,7 @@ GUEST_INIT	:= $(OUT)/selftests/qemu/init
 .DELETE_ON_ERROR:
 
 all: lib command examples module
-lib: $(LIBRARY)
+lib: $(LIBRARY) $(SHARED)
 command: $(COMMAND)
 examples: $(EXAMPLES)
 selftests: $(SELFTESTS)
@@ -77,15 +81,20 @@ FAULTS := CFLAGS_main.o=-DFAULTS_ARE_HERE PMCDIRECT_PRELUDE=$(CURDIR)/selftests/
 faulty-module:
 	$(call kbuild,kmod,$(FAULTS),/faulty)
 
-$(OUT)/lib/%.o: %.c lib/internal.h kmod/names.h $(HEADERS) Makefile
+$(OUT)/lib/%.o: %.c $(wildcard lib/*.h) kmod/names.h $(HEADERS) Makefile
 	@mkdir -p $(@D)
 	$(CC) $(OUR_CFLAGS) -fPIC $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
 
-$(LIBRARY): $(patsubst %.c,$(OUT)/lib/%.o,$(wildcard lib/*.c) kmod/names.c)
+$(LIBRARY): $(OBJECTS)
 	rm -f $@ && $(AR) rcs $@ $^
 
+$(SHARED): $(OBJECTS) lib/libpmcdirect.map
+	$(CC) $(CFLAGS) $(filter-out -static,$(LDFLAGS)) -shared -Wl,-soname,$(@F) \
+		-Wl,--version-script=lib/libpmcdirect.map -o $@ $(OBJECTS) $(LIBS)
+
+$(COMMAND): private OUR_CFLAGS += -D_GNU_SOURCE
 $(COMMAND): $(wildcard tools/*.[ch]) $(LIBRARY)
-	$(CC) $(OUR_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $(filter-out %.h,$^)
+	$(CC) $(OUR_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $(filter-out %.h,$^) $(LIBS) -lm
 
 $(SELFTESTS): $(wildcard selftests/*.h selftests/*/*.h)
 $(SELFTESTS): private OUR_CFLAGS += -D_GNU_SOURCE -isystem $(KSELFTEST) -pthread \
@@ -93,7 +102,7 @@ $(SELFTESTS): private OUR_CFLAGS += -D_GNU_SOURCE -isystem $(KSELFTEST) -pthread
 
 $(EXAMPLES) $(SELFTESTS) $(GUEST_INIT): $(OUT)/%: %.c $(LIBRARY)
 	@mkdir -p $(@D)
-	$(CC) $(OUR_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $< $(LIBRARY)
+	$(CC) $(OUR_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $< $(LIBRARY) $(LIBS)
 
 # The rig installs everything else that it needs.
 PYTHON := $(shell command -v python3 >/dev/null || echo install-python)

@@ -3,14 +3,18 @@
 #include <err.h>
 #include <inttypes.h>
 #include <linux/perf_event.h>
-#include <pmcdirect.h>
+#include <pmcdirect_bench.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #define PACKET_SIZE	1500
-#define ITERATIONS	8
+
+struct packet {
+	uint8_t data[PACKET_SIZE];
+	uint16_t checksum;
+};
 
 static uint16_t fold(uint64_t sum)
 {
@@ -19,49 +23,30 @@ static uint16_t fold(uint64_t sum)
 	return ~sum;
 }
 
-static uint16_t checksum_by_16(const uint8_t *data, size_t size)
+static void checksum_by_16(void *argument)
 {
+	struct packet *packet = argument;
 	uint64_t sum = 0;
 	uint16_t word;
 
-	for (size_t i = 0; i < size; i += sizeof(word)) {
-		memcpy(&word, data + i, sizeof(word));
+	for (size_t i = 0; i < PACKET_SIZE; i += sizeof(word)) {
+		memcpy(&word, packet->data + i, sizeof(word));
 		sum += word;
 	}
-	return fold(sum);
+	packet->checksum = fold(sum);
 }
 
-static uint16_t checksum_by_32(const uint8_t *data, size_t size)
+static void checksum_by_32(void *argument)
 {
+	struct packet *packet = argument;
 	uint64_t sum = 0;
 	uint32_t word;
 
-	for (size_t i = 0; i < size; i += sizeof(word)) {
-		memcpy(&word, data + i, sizeof(word));
+	for (size_t i = 0; i < PACKET_SIZE; i += sizeof(word)) {
+		memcpy(&word, packet->data + i, sizeof(word));
 		sum += word;
 	}
-	return fold(sum);
-}
-
-/* Called through a volatile pointer, the function cannot be moved or left out. */
-static uint16_t measure(struct pmcd *set, uint16_t (*volatile checksum)(const uint8_t *, size_t),
-			const uint8_t *packet, uint64_t *counts)
-{
-	struct pmcd_snapshot before, after;
-	unsigned int flags;
-	uint16_t result;
-
-	pmcd_start(set, &before);
-	result = checksum(packet, PACKET_SIZE);
-	pmcd_stop(set, &after);
-
-	flags = pmcd_delta(set, &before, &after, counts);
-	if (flags & PMCD_INVALID)
-		errx(1, "%s", pmcd_error());
-	for (unsigned int i = 0; i < pmcd_nr_events(set); i++)
-		printf(" %12" PRIu64, counts[i]);
-	putchar(flags ? '*' : ' ');
-	return result;
+	packet->checksum = fold(sum);
 }
 
 /* Only here to show that perf goes on working. */
@@ -79,50 +64,37 @@ static int open_perf(void)
 
 int main(void)
 {
-	uint64_t by_16[PMCD_MAX_EVENTS], by_32[PMCD_MAX_EVENTS], totals[PMCD_MAX_EVENTS];
-	uint8_t packet[PACKET_SIZE];
+	static struct packet packets[2];
+	const struct pmcd_bench_case cases[] = {
+		{ "by 16 bits", checksum_by_16, &packets[0], PACKET_SIZE },
+		{ "by 32 bits", checksum_by_32, &packets[1], PACKET_SIZE },
+	};
+	const struct pmcd_bench_stats *first, *second;
+	struct pmcd_results *results;
+	int perf = open_perf();
 	uint64_t by_perf;
-	struct pmcd *set;
-	int perf, width;
 
-	if (pmcd_open(&set, "cycles,instructions", NULL) < 0) {
-		warnx("%s", pmcd_error());
-		if (pmcd_open(&set, "cycles", NULL) < 0)
-			return 1;
-	}
-	perf = open_perf();
+	for (size_t i = 0; i < PACKET_SIZE; i++)
+		packets[0].data[i] = i * 7;
+	packets[1] = packets[0];
 
-	for (size_t i = 0; i < sizeof(packet); i++)
-		packet[i] = i * 7;
-
-	width = 13 * pmcd_nr_events(set);
-	printf("%9s%*s %*s\niteration", "", width, "by 16 bits", width, "by 32 bits");
-	for (int loop = 0; loop < 2; loop++) {
-		for (unsigned int i = 0; i < pmcd_nr_events(set); i++)
-			printf(" %12s", pmcd_event_name(set, i));
-		putchar(loop ? '\n' : ' ');
-	}
-	for (int i = 1; i <= ITERATIONS; i++) {
-		uint16_t expected;
-
-		printf("%9d", i);
-		expected = measure(set, checksum_by_16, packet, by_16);
-		if (measure(set, checksum_by_32, packet, by_32) != expected)
-			errx(1, "the two checksums differ");
-		putchar('\n');
-	}
-	printf("(a * marks a sample during which the thread was switched out)\n\n");
-	for (unsigned int i = 0; i < pmcd_nr_events(set); i++)
-		printf("32 bits at a time takes %.2f times the %s.\n", (double)by_32[i] / by_16[i],
-		       pmcd_event_name(set, i));
-
-	if (pmcd_read(set, totals) < 0)
+	if (pmcd_bench(&results, cases, 2, NULL) < 0 ||
+	    pmcd_bench_print(results, stdout, PMCD_BENCH_TABLE) < 0)
 		errx(1, "%s", pmcd_error());
-	printf("The whole run: %" PRIu64 " cycles", totals[0]);
+	if (packets[0].checksum != packets[1].checksum)
+		errx(1, "the two checksums differ");
+
+	putchar('\n');
+	for (unsigned int event = 0; (first = pmcd_bench_get(results, 0, event)); event++) {
+		second = pmcd_bench_get(results, 1, event);
+		printf("32 bits at a time takes %.2f times the %s.\n",
+		       (double)second->median / first->median, first->event);
+	}
+	pmcd_bench_free(results);
+
 	if (perf >= 0 && read(perf, &by_perf, sizeof(by_perf)) > 0)
-		printf("; perf, beside us: %" PRIu64 ".\n", by_perf);
+		printf("perf, beside us, counted %" PRIu64 " cycles in the whole run.\n", by_perf);
 	else
-		printf("; perf is not available here.\n");
-	pmcd_close(set);
+		puts("perf is not available here.");
 	return 0;
 }

@@ -12,6 +12,7 @@
 
 #include "uapi/pmcdirect.h"
 #include "pmcdirect/arch.h"
+#include "pmcdirect/version.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -23,7 +24,7 @@ struct pmcd;
 /**
  * struct pmcd_options - how a set counts. Zeros are the defaults.
  * @size: sizeof(struct pmcd_options)
- * @flags: PMCD_EXCLUSIVE, PMCD_CHILDREN
+ * @flags: PMCD_EXCLUSIVE, PMCD_CHILDREN, PMCD_FROM_EXEC
  * @scope: an enum pmcd_scope
  * @reserved: zero
  * @cpus: where to count, as for "taskset -c": "0,2-3". NULL means every CPU in
@@ -101,7 +102,8 @@ int pmcd_read_cpu(const struct pmcd *set, int cpu, uint64_t *counts);
  * pmcd_properties() - how a set works on this machine
  * @set: the set
  *
- * Return: any of PMCD_READS_BY_SYSCALL and PMCD_UNFILTERED.
+ * Return: any of PMCD_READS_BY_SYSCALL and PMCD_UNFILTERED; and in process scope
+ *	PMCD_CUT_SHORT, once a privileged program has gone uncounted.
  */
 unsigned int pmcd_properties(const struct pmcd *set);
 
@@ -121,6 +123,60 @@ unsigned int pmcd_nr_events(const struct pmcd *set);
  * Return: the name as it was typed, or NULL past the last one.
  */
 const char *pmcd_event_name(const struct pmcd *set, unsigned int index);
+
+/**
+ * pmcd_check() - whether the CPUs have these events, without taking a counter
+ * @events: as for pmcd_open()
+ * @options: likewise
+ *
+ * Return: 0 or a negative errno.
+ */
+int pmcd_check(const char *events, const struct pmcd_options *options);
+
+/**
+ * pmcd_parse_event() - what one name means
+ * @name: with any modifiers
+ * @event: receives it
+ *
+ * Return: 0 or a negative errno.
+ */
+int pmcd_parse_event(const char *name, struct pmcd_event *event);
+
+/**
+ * pmcd_list_events() - go through the events that work on the caller's CPUs
+ * @visit: is called for each, with texts that last until it returns
+ * @context: for @visit
+ *
+ * Return: 0 or a negative errno.
+ */
+int pmcd_list_events(void (*visit)(const char *name, const char *description, void *context),
+		     void *context);
+
+/**
+ * pmcd_get_info() - what counters one CPU has
+ * @cpu: a CPU, or PMCD_THIS_CPU
+ * @info: receives the answer; its size must be filled in
+ *
+ * Return: 0 or a negative errno, which is -ENXIO if the CPU is offline.
+ */
+int pmcd_get_info(int cpu, struct pmcd_info *info);
+
+/**
+ * pmcd_get_holders() - who has the counters of one CPU
+ * @cpu: that CPU
+ * @holders: receives them
+ * @room: for how many
+ *
+ * Return: how many there are, even if that is more than @room; or a negative errno.
+ */
+int pmcd_get_holders(int cpu, struct pmcd_holder *holders, unsigned int room);
+
+/**
+ * pmcd_version() - which library this is
+ *
+ * Return: its PMCD_VERSION, which may be later than the caller's.
+ */
+const char *pmcd_version(void);
 
 /**
  * pmcd_enable_open_access() - let every process read the cycle counter, with no set

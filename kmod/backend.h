@@ -106,6 +106,7 @@ struct pmcd_counter {
  * @forked: with @admit: a new address space must not inherit it; atomic
  * @admit_all: with @admit: let every process read, unless that has been done
  * @dismiss_all: undo that, if it has
+ * @has_config1: whether some raw events take that
  * @open_flags: those that open access can have, beside PMCD_OPEN_ON
  * @open_flags_forced: those that it cannot be without
  * @open_instructions: whether programs expect instructions as well as cycles
@@ -147,6 +148,7 @@ struct pmcd_backend {
 	int (*admit_all)(struct pmcd_refusal *why);
 	void (*dismiss_all)(void);
 
+	bool has_config1;
 	u32 open_flags;
 	u32 open_flags_forced;
 	bool open_instructions;

@@ -42,12 +42,14 @@ struct pmcd_user {
  * @attach: take its counters
  * @detach: give back any that it has
  * @missed: optional: the CPU has come online, and it has not got them
+ * @woken: optional: the CPU has slept without going offline, as the boot CPU does
  * @holds: describe it, and return whether it has any
  */
 struct pmcd_user_ops {
 	int (*attach)(struct pmcd_user *user, int cpu, struct pmcd_refusal *why);
 	void (*detach)(struct pmcd_user *user, int cpu);
 	void (*missed)(struct pmcd_user *user, int cpu);
+	void (*woken)(struct pmcd_user *user, int cpu);
 	bool (*holds)(struct pmcd_user *user, int cpu, struct pmcd_holder *holder);
 };
 
@@ -64,6 +66,7 @@ struct pmcd_user_ops {
  * @id: see struct pmcd_marks, like the next two
  * @gaps: how often it has missed events
  * @last_gap: why
+ * @cut_short: whether it has had to leave a process at an exec
  * @totals: in thread scope, the sum of the shares; it travels with the thread
  * @cpus: where it wants counters, online or not
  * @opener: the thread that configured it
@@ -86,6 +89,7 @@ struct pmcd_set {
 	u64 id;
 	atomic_t gaps;
 	enum pmcd_gap last_gap;
+	bool cut_short;
 	u64 totals[PMCD_MAX_EVENTS];
 
 	cpumask_var_t cpus;
@@ -166,6 +170,7 @@ void pmcd_counter_put(struct pmcd_counter *counter);
 /* cpu.c */
 void pmcd_cpu_init(void);
 int pmcd_cpu_refuse_if_taken(int cpu, struct pmcd_refusal *why);
+bool pmcd_cpu_run(int cpu, void (*function)(void *data), void *data, unsigned long patience);
 bool pmcd_cpu_is_moving(void);
 void pmcd_cpu_update(void);
 void pmcd_cpu_update_at_switch(bool followed);
@@ -226,6 +231,7 @@ int pmcd_user_add(struct pmcd_user *user, struct pmcd_refusal *why);
 void pmcd_user_remove(struct pmcd_user *user);
 int pmcd_users_cpu_online(unsigned int cpu);
 int pmcd_users_cpu_offline(unsigned int cpu);
+int pmcd_users_on_sleep(struct notifier_block *block, unsigned long change, void *data);
 int pmcd_users_holders(int cpu, struct pmcd_holder **holders);
 
 /* What a user that wants @event has to be told about the counter that it gets. */

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What follows from the shares on a CPU: the running task's access, and the timer. */
+#include <linux/completion.h>
 #include <linux/pmcdirect.h>
+#include <linux/workqueue.h>
 
 #include "core.h"
 
@@ -55,6 +57,39 @@ void pmcd_cpu_end_moves(void)
 bool pmcd_cpu_is_moving(void)
 {
 	return __this_cpu_read(pmcd__unsettled) >= MOVING;
+}
+
+struct errand {
+	struct work_struct work;
+	struct completion done;
+	void (*function)(void *data);
+	void *data;
+};
+
+static void run_errand(struct work_struct *work)
+{
+	struct errand *errand = container_of(work, struct errand, work);
+
+	errand->function(errand->data);
+	complete(&errand->done);
+}
+
+/*
+ * Calls @function in a thread on @cpu, and returns whether it did. Unlike
+ * smp_call_on_cpu(), it gives up on a CPU that a real-time task never leaves.
+ */
+bool pmcd_cpu_run(int cpu, void (*function)(void *data), void *data, unsigned long patience)
+{
+	struct errand errand = { .function = function, .data = data };
+	bool cancelled;
+
+	init_completion(&errand.done);
+	INIT_WORK_ONSTACK(&errand.work, run_errand);
+	queue_work_on(cpu, system_highpri_wq, &errand.work);
+	wait_for_completion_timeout(&errand.done, patience);
+	cancelled = cancel_work_sync(&errand.work);
+	destroy_work_on_stack(&errand.work);
+	return !cancelled;
 }
 
 int pmcd_cpu_refuse_if_taken(int cpu, struct pmcd_refusal *why)

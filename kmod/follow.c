@@ -17,11 +17,13 @@
 
 /*
  * Ties a set to a thread, by its task_struct, or to all threads of a process,
- * by their signal_struct. Exit removes it, so the key needs no reference.
+ * by their signal_struct. Exit removes it, so the key needs no reference. One that
+ * is dormant counts nothing until that process, or a child of it, execs.
  */
 struct link {
 	const void *key;
 	struct pmcd_set *set;
+	bool dormant;
 	struct hlist_node by_key;
 	struct list_head by_set;
 	union {
@@ -78,12 +80,13 @@ static struct link *alloc_link_atomic(void)
 	return spare ? llist_entry(spare, struct link, spare) : NULL;
 }
 
-static void add_link(struct link *link, struct pmcd_set *set, const void *key)
+static void add_link(struct link *link, struct pmcd_set *set, const void *key, bool dormant)
 {
 	lockdep_assert_held(&links_lock);
 
 	link->key = key;
 	link->set = set;
+	link->dormant = dormant;
 	list_add(&link->by_set, &set->links);
 	hash_add_rcu(links, &link->by_key, (unsigned long)key);
 }
@@ -100,8 +103,10 @@ static void enter_sets(const void *key)
 {
 	struct link *link;
 
-	for_each_link(link, key)
-		pmcd_share_enter(this_cpu_ptr(link->set->shares));
+	for_each_link(link, key) {
+		if (!link->dormant)
+			pmcd_share_enter(this_cpu_ptr(link->set->shares));
+	}
 }
 
 static void on_switch(AND_PREV_STATE(void *data, bool preempt, struct task_struct *prev,
@@ -131,7 +136,7 @@ static void inherit(struct link *parent, struct task_struct *child)
 	raw_spin_lock(&links_lock);
 	closed = hlist_unhashed(&parent->by_key);
 	if (!closed)
-		add_link(link, parent->set, child->signal);
+		add_link(link, parent->set, child->signal, parent->dormant);
 	raw_spin_unlock(&links_lock);
 	if (closed)
 		kfree_rcu(link, rcu);
@@ -176,12 +181,34 @@ static void drop_current(const void *key)
 	local_irq_restore(flags);
 }
 
+/* By now the process has no other thread. */
+static void wake_links(const void *key, bool privileged)
+{
+	unsigned long flags;
+	struct link *link;
+
+	local_irq_save(flags);
+	for_each_link(link, key) {
+		link->dormant = false;
+		if (privileged)
+			WRITE_ONCE(link->set->cut_short, true);
+	}
+	if (!privileged) {
+		enter_sets(key);
+		pmcd_cpu_update();
+	}
+	local_irq_restore(flags);
+}
+
 static void on_exec(void *data, struct task_struct *task, pid_t old_pid,
 		    struct linux_binprm *binary)
 {
+	bool privileged = binary->secureexec || binary->interp_flags & BINPRM_FLAGS_ENFORCE_NONDUMP;
+
 	drop_current(task);
+	wake_links(task->signal, privileged);
 	/* Whoever opened the set has no right to watch this program. */
-	if (binary->secureexec || binary->interp_flags & BINPRM_FLAGS_ENFORCE_NONDUMP)
+	if (privileged)
 		drop_current(task->signal);
 }
 
@@ -263,7 +290,7 @@ static void enter_on_cpu(void *data)
 {
 	struct link *link = data;
 
-	if (key_for(link->set, current) == link->key) {
+	if (key_for(link->set, current) == link->key && !link->dormant) {
 		pmcd_share_enter(this_cpu_ptr(link->set->shares));
 		pmcd_cpu_update();
 	}
@@ -301,7 +328,7 @@ int pmcd_follow(struct pmcd_set *set, struct pmcd_refusal *why)
 	preempt_disable();
 	raw_spin_lock(&links_lock);
 	if (count_links(key) < PMCD_MAX_SETS)
-		add_link(link, set, key);
+		add_link(link, set, key, set->flags & PMCD_FROM_EXEC);
 	else
 		err = pmcd_refuse(why, PMCD_REASON_TOO_MANY_SETS);
 	raw_spin_unlock(&links_lock);

@@ -48,7 +48,7 @@ static int ioctl_info(struct file *file, union request *request)
 	int cpu = info->cpu;
 	int err;
 
-	if (info->reserved || info->refusal.reserved)
+	if (info->refusal.reserved)
 		return -EINVAL;
 
 	pmcd_lock();
@@ -78,8 +78,8 @@ static bool event_is_valid(const struct pmcd_event *event)
 {
 	const u32 modes = PMCD_EVENT_USER | PMCD_EVENT_KERNEL;
 
-	if (event->reserved || !(event->flags & modes) ||
-	    event->flags & ~(modes | PMCD_EVENT_FORCE))
+	if (!(event->flags & modes) || event->flags & ~(modes | PMCD_EVENT_FORCE) ||
+	    (event->config1 && (event->type != PMCD_TYPE_RAW || !pmcd_backend.has_config1)))
 		return false;
 
 	switch (event->type) {
@@ -164,7 +164,8 @@ static int ioctl_configure(struct file *file, union request *request)
 		return -EINVAL;
 	*why = PMCD_NO_REFUSAL;
 	if (config->scope > PMCD_SCOPE_PROCESS ||
-	    (config->flags & PMCD_CHILDREN && config->scope != PMCD_SCOPE_PROCESS) ||
+	    (config->flags & (PMCD_CHILDREN | PMCD_FROM_EXEC) &&
+	     config->scope != PMCD_SCOPE_PROCESS) ||
 	    !config->nr_events || config->nr_events > PMCD_MAX_EVENTS)
 		return -EINVAL;
 	if (pmcd_file_set(file))
@@ -295,7 +296,8 @@ static const struct command {
 } commands[] = {
 	COMMAND(PMCD_IOC_INFO, ioctl_info, pmcd_info, refusal, 0),
 	COMMAND(PMCD_IOC_CONFIGURE, ioctl_configure, pmcd_config, refusal,
-		PMCD_EXCLUSIVE | PMCD_CHILDREN | PMCD_CHECK_ONLY | PMCD_READER_32_BITS),
+		PMCD_EXCLUSIVE | PMCD_CHILDREN | PMCD_CHECK_ONLY | PMCD_READER_32_BITS |
+		PMCD_FROM_EXEC),
 	COMMAND(PMCD_IOC_READ, ioctl_read, pmcd_totals, counts, 0),
 	COMMAND(PMCD_IOC_HOLDERS, ioctl_holders, pmcd_holders, holders, 0),
 	COMMAND(PMCD_IOC_SET_OPEN, ioctl_set_open, pmcd_open_access, events,

@@ -37,6 +37,8 @@ struct pmcd {
 
 DEFINE_PER_CPU(unsigned int, pmcd__unsettled);
 EXPORT_PER_CPU_SYMBOL_GPL(pmcd__unsettled);
+DEFINE_PER_CPU(unsigned int, pmcd__callbacks);
+EXPORT_PER_CPU_SYMBOL_GPL(pmcd__callbacks);
 
 /* Returns the new terms. Interrupts are off, so only an NMI can read meanwhile. */
 static const struct pmcd__terms *publish(const struct part *part)
@@ -46,11 +48,15 @@ static const struct pmcd__terms *publish(const struct part *part)
 	bool readable = part->attached;
 	unsigned int i;
 
+	terms->deadline = 0;
 	terms->gaps = part->attachments << 16;
 	for (i = 0; part->attached && i < part->set->head.nr_events; i++) {
 		struct pmcd_counter *counter = part->counters[i];
 
 		pmcd_backend.fold(counter);
+		if (counter->wrap_ns)
+			terms->deadline = min_not_zero(terms->deadline,
+						       counter->folded_at + counter->wrap_ns);
 		terms->gaps += counter->gaps;
 		terms->of[i].base = counter->total;
 		terms->of[i].prev = counter->prev;
@@ -121,15 +127,18 @@ static u64 least_count(const struct pmcd_event *event)
 static bool is_sound(const struct pmcd *set, const struct pmcd_snapshot *before,
 		     const struct pmcd_snapshot *after)
 {
+	bool stood_still = before->callback == after->callback && before->callback & 1;
 	unsigned int i;
 
 	if (before->set != set || after->set != set || !before->valid || !after->valid ||
 	    before->gaps != after->gaps)
 		return false;
-	for (i = 0; i < set->head.nr_events; i++)
+	for (i = 0; i < set->head.nr_events; i++) {
 		if (count_at(after, i) < count_at(before, i) + least_count(&set->events[i]))
 			return false;
-	return true;
+		stood_still &= count_at(after, i) == count_at(before, i);
+	}
+	return !stood_still;
 }
 
 unsigned int pmcd_delta(const struct pmcd *set, const struct pmcd_snapshot *before,
@@ -248,7 +257,8 @@ static int parse_list(struct pmcd *set, char *rest, struct pmcd_refusal *why)
 	unsigned int count;
 
 	for (count = 0; rest; count++) {
-		char *name = strim(strsep(&rest, ","));
+		char *name = pmcd_name_next(&rest);
+		enum pmcd_name_fault fault;
 
 		/* Any other empty name would shift the counts that follow. */
 		if (!*name && !rest && count)
@@ -256,8 +266,10 @@ static int parse_list(struct pmcd *set, char *rest, struct pmcd_refusal *why)
 		why->event = count;
 		if (count == PMCD_MAX_KERNEL_EVENTS)
 			return pmcd_refuse(why, PMCD_REASON_TOO_MANY_EVENTS);
-		if (pmcd_name_parse(name, PMCD_EVENT_KERNEL, &set->events[count]))
-			return pmcd_refuse(why, PMCD_REASON_NAME_UNKNOWN);
+		fault = pmcd_name_parse(name, PMCD_EVENT_KERNEL, &set->events[count]);
+		if (fault)
+			return pmcd_refuse(why, fault == PMCD_NAME_NOT_INTEL ?
+						PMCD_REASON_EVENT_MISSING : PMCD_REASON_NAME_UNKNOWN);
 	}
 	why->event = -1;
 	set->head.nr_events = count;

@@ -3,10 +3,14 @@
 #include <linux/cpuhotplug.h>
 #include <linux/miscdevice.h>
 #include <linux/module.h>
+#include <linux/suspend.h>
+
+#include <pmcdirect/version.h>
 
 #include "core.h"
 
 static enum cpuhp_state hotplug_state;
+static struct notifier_block sleep_notifier = { .notifier_call = pmcd_users_on_sleep };
 
 static int device_open(struct inode *inode, struct file *file)
 {
@@ -69,6 +73,7 @@ static int __init pmcd_init(void)
 	err = misc_register(&pmcd_device);
 	if (err)
 		goto exit_open_access;
+	register_pm_notifier(&sleep_notifier);
 	return 0;
 
 exit_open_access:
@@ -87,6 +92,7 @@ module_init(pmcd_init);
 
 static void __exit pmcd_exit(void)
 {
+	unregister_pm_notifier(&sleep_notifier);
 	misc_deregister(&pmcd_device);
 	pmcd_open_access_exit();
 	cpuhp_remove_state_nocalls(hotplug_state);
@@ -97,4 +103,5 @@ static void __exit pmcd_exit(void)
 module_exit(pmcd_exit);
 
 MODULE_DESCRIPTION("Direct reads of the CPU's performance counters, beside perf");
+MODULE_VERSION(PMCD_VERSION);
 MODULE_LICENSE("GPL");

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* The names of events. The library compiles this too, so that both know the same ones. */
-#include <linux/perf_event.h>
+/* Reads the names of events. The library compiles this too, so that both know the same ones. */
 #ifdef __KERNEL__
 #include <linux/string.h>
 #else
@@ -11,165 +10,245 @@
 
 #include "names.h"
 
-struct word {
+#if defined(X86_ANY_THREAD) && defined(__KERNEL__)
+#include <asm/processor.h>
+#define is_intel()	(boot_cpu_data.x86_vendor == X86_VENDOR_INTEL)
+#elif defined(X86_ANY_THREAD)
+#define is_intel()	(__builtin_cpu_init(), __builtin_cpu_is("intel"))
+#else
+#define is_intel()	false
+#endif
+
+#define BLANKS		" \t\r\n"
+
+/* A piece of a longer text. */
+struct span {
 	const char *text;
-	unsigned int value;
+	size_t length;
 };
 
-static const struct word generic_events[] = {
-	{ "cycles",			PERF_COUNT_HW_CPU_CYCLES },
-	{ "cpu-cycles",			PERF_COUNT_HW_CPU_CYCLES },
-	{ "instructions",		PERF_COUNT_HW_INSTRUCTIONS },
-	{ "cache-references",		PERF_COUNT_HW_CACHE_REFERENCES },
-	{ "cache-misses",		PERF_COUNT_HW_CACHE_MISSES },
-	{ "branches",			PERF_COUNT_HW_BRANCH_INSTRUCTIONS },
-	{ "branch-instructions",	PERF_COUNT_HW_BRANCH_INSTRUCTIONS },
-	{ "branch-misses",		PERF_COUNT_HW_BRANCH_MISSES },
-	{ "bus-cycles",			PERF_COUNT_HW_BUS_CYCLES },
-	{ "stalled-cycles-frontend",	PERF_COUNT_HW_STALLED_CYCLES_FRONTEND },
-	{ "idle-cycles-frontend",	PERF_COUNT_HW_STALLED_CYCLES_FRONTEND },
-	{ "stalled-cycles-backend",	PERF_COUNT_HW_STALLED_CYCLES_BACKEND },
-	{ "idle-cycles-backend",	PERF_COUNT_HW_STALLED_CYCLES_BACKEND },
-	{ "ref-cycles",			PERF_COUNT_HW_REF_CPU_CYCLES },
-	{ }
-};
-
-static const struct word clocks[] = {
-	{ "tsc",	PMCD_CLOCK_TSC },
-	{ "aperf",	PMCD_CLOCK_APERF },
-	{ "mperf",	PMCD_CLOCK_MPERF },
-	{ }
-};
-
-static const struct word raw_events[] = {
+/* The terms of perf's PMU/TERM=VALUE,.../. A value fills the bits of its mask from below. */
+static const struct term {
+	const char *name;
+	__u64 mask;
+	bool second;
+} terms[] = {
+	{ "config",		~0ULL },
 #ifdef X86_ANY_THREAD
-	{ "CPU_CLK_UNHALTED.THREAD_ALL",	0x3c | X86_ANY_THREAD },
-	{ "CPU_CLK_UNHALTED.THREAD_ANY",	0x3c | X86_ANY_THREAD },
+	{ "event",		0xf000000ffULL },
+	{ "umask",		0xff00 },
+	{ "edge",		1 << 18 },
+	{ "any",		X86_ANY_THREAD },
+	{ "inv",		1 << 23 },
+	{ "cmask",		0xff000000 },
+	{ "config1",		~0ULL,		true },
+	{ "offcore_rsp",	~0ULL,		true },
+	{ "frontend",		0xffffff,	true },
+#else
+	{ "event",		~0ULL },
 #endif
 	{ }
 };
 
-static const struct {
-	const struct word *words;
-	enum pmcd_event_type type;
-} whole_names[] = {
-	{ generic_events,	PMCD_TYPE_HARDWARE },
-	{ clocks,		PMCD_TYPE_CLOCK },
-	{ raw_events,		PMCD_TYPE_RAW },
-	{ }
-};
-
-static const struct word caches[] = {
-	{ "L1-dcache-",	PERF_COUNT_HW_CACHE_L1D },
-	{ "L1-icache-",	PERF_COUNT_HW_CACHE_L1I },
-	{ "LLC-",	PERF_COUNT_HW_CACHE_LL },
-	{ "dTLB-",	PERF_COUNT_HW_CACHE_DTLB },
-	{ "iTLB-",	PERF_COUNT_HW_CACHE_ITLB },
-	{ "branch-",	PERF_COUNT_HW_CACHE_BPU },
-	{ "node-",	PERF_COUNT_HW_CACHE_NODE },
-	{ }
-};
-
-#define OUTCOME(op, result) \
-	(PERF_COUNT_HW_CACHE_OP_##op << 8 | PERF_COUNT_HW_CACHE_RESULT_##result << 16)
-
-static const struct word cache_outcomes[] = {
-	{ "loads",		OUTCOME(READ, ACCESS) },
-	{ "load-misses",	OUTCOME(READ, MISS) },
-	{ "stores",		OUTCOME(WRITE, ACCESS) },
-	{ "store-misses",	OUTCOME(WRITE, MISS) },
-	{ "prefetches",		OUTCOME(PREFETCH, ACCESS) },
-	{ "prefetch-misses",	OUTCOME(PREFETCH, MISS) },
-	{ }
-};
-
-static const struct word *find_word(const struct word *word, const char *text, size_t length)
+static struct span trimmed(const char *text, size_t length)
 {
-	for (; word->text; word++)
-		if (strlen(word->text) == length && !strncasecmp(word->text, text, length))
-			return word;
-	return NULL;
+	while (length && strchr(BLANKS, text[length - 1]))
+		length--;
+	while (length && strchr(BLANKS, *text)) {
+		text++;
+		length--;
+	}
+	return (struct span){ text, length };
 }
 
-static bool parse_hex(const char *text, size_t length, __u64 *value)
+static bool is(struct span span, const char *word)
 {
-	static const char digits[] = "0123456789abcdef0123456789ABCDEF";
+	return strlen(word) == span.length && !strncasecmp(word, span.text, span.length);
+}
 
-	if (length > 2 && !strncasecmp(text, "0x", 2)) {
-		text += 2;
-		length -= 2;
-	}
-	if (!length || strspn(text, digits) < length)
+static bool skip(struct span *span, const char *prefix)
+{
+	size_t length = strlen(prefix);
+
+	if (span->length < length || strncasecmp(span->text, prefix, length))
 		return false;
-	for (*value = 0; length--; text++) {
-		if (*value >> 60)
-			return false;
-		*value = *value << 4 | ((strchr(digits, *text) - digits) & 0xf);
-	}
+	span->text += length;
+	span->length -= length;
 	return true;
 }
 
-static bool parse_name(const char *name, size_t length, struct pmcd_event *event)
+static const struct pmcd_word *find_word(const struct pmcd_word *word, struct span span)
 {
-	const struct word *word, *cache;
+	while (word->text && !is(span, word->text))
+		word++;
+	return word->text ? word : NULL;
+}
+
+static bool parse_number(struct span span, bool hex, __u64 *value)
+{
+	static const char digits[] = "0123456789abcdef0123456789ABCDEF";
+	unsigned int base = skip(&span, "0x") || hex ? 16 : 10;
 	size_t i;
 
-	for (i = 0; whole_names[i].words; i++) {
-		word = find_word(whole_names[i].words, name, length);
-		if (word) {
-			event->type = whole_names[i].type;
-			event->config = word->value;
-			return true;
-		}
+	*value = 0;
+	for (i = 0; i < span.length; i++) {
+		const char *digit = strchr(digits, span.text[i]);
+
+		if (!digit || (unsigned int)(digit - digits) % 16 >= base ||
+		    *value > (base == 16 ? ~0ULL / 16 : ~0ULL / 10 - 1))
+			return false;
+		*value = *value * base + (digit - digits) % 16;
+	}
+	return span.length;
+}
+
+static enum pmcd_name_fault parse_name(struct span name, struct pmcd_event *event)
+{
+	const struct pmcd_word *word = find_word(pmcd_whole_names, name), *cache;
+
+	if (word) {
+		event->type = word->type & ~PMCD_WORD_INTEL;
+		event->config = word->value;
+		return word->type & PMCD_WORD_INTEL && !is_intel() ? PMCD_NAME_NOT_INTEL :
+								     PMCD_NAME_GOOD;
 	}
 
-	for (cache = caches; cache->text; cache++) {
-		size_t skip = strlen(cache->text);
+	for (cache = pmcd_caches; cache->text; cache++) {
+		struct span rest = name;
 
-		if (strncasecmp(name, cache->text, skip))
-			continue;
-		word = find_word(cache_outcomes, name + skip, length - skip);
+		word = skip(&rest, cache->text) ? find_word(pmcd_cache_outcomes, rest) : NULL;
 		if (word) {
-			event->type = PMCD_TYPE_CACHE;
+			event->type = word->type;
 			event->config = cache->value | word->value;
-			return true;
+			return PMCD_NAME_GOOD;
 		}
 	}
 
 	event->type = PMCD_TYPE_RAW;
-	return (*name == 'r' || *name == 'R') && parse_hex(name + 1, length - 1, &event->config);
+	return skip(&name, "r") && parse_number(name, true, &event->config) ? PMCD_NAME_GOOD :
+									      PMCD_NAME_UNKNOWN;
 }
 
-static bool parse_modifiers(const char *letters, struct pmcd_event *event)
+/* Returns false if @value has more bits than @mask. */
+static bool deposit(__u64 *field, __u64 mask, __u64 value)
 {
-	if (!*letters)
+	*field &= ~mask;
+	for (; mask; mask &= mask - 1, value >>= 1)
+		if (value & 1)
+			*field |= mask & -mask;
+	return !value;
+}
+
+static bool parse_term(struct span span, struct pmcd_event *event)
+{
+	const char *end = span.text + span.length, *equals = memchr(span.text, '=', span.length);
+	struct span name = trimmed(span.text, (equals ?: end) - span.text);
+	const struct term *term = terms;
+	__u64 value = 1;
+
+	/* perf's label for the result. Ours is the name as typed. */
+	if (equals && is(name, "name"))
+		return true;
+	while (term->name && !is(name, term->name))
+		term++;
+	if (!term->name)
 		return false;
+	/* Only a flag may go without a value. */
+	if (equals ? !parse_number(trimmed(equals + 1, end - equals - 1), false, &value) :
+		     term->mask & (term->mask - 1))
+		return false;
+	return deposit(term->second ? &event->config1 : &event->config, term->mask, value);
+}
+
+/* What stands between the slashes: one name, or terms. */
+static enum pmcd_name_fault parse_terms(struct span span, struct pmcd_event *event)
+{
+	enum pmcd_name_fault fault = parse_name(trimmed(span.text, span.length), event);
+	const char *text = span.text, *end = text + span.length;
+
+	if (fault != PMCD_NAME_UNKNOWN)
+		return fault;
+
+	event->config = 0;
+	while (text <= end) {
+		const char *comma = memchr(text, ',', end - text) ?: end;
+
+		if (!parse_term(trimmed(text, comma - text), event))
+			return PMCD_NAME_BAD_TERM;
+		text = comma + 1;
+	}
+	return PMCD_NAME_GOOD;
+}
+
+/* Not cpu_core or cpu_atom: to perf they mean some of the CPUs. */
+static bool is_core_pmu(struct span name)
+{
+	return is(name, "cpu") || skip(&name, "armv");
+}
+
+/* Returns their PMCD_EVENT_*, or 0 if there are none or others. */
+__u32 pmcd_name_modifiers(const char *letters)
+{
+	__u32 flags = 0;
+
 	for (; *letters; letters++) {
 		if (strchr("uU", *letters))
-			event->flags |= PMCD_EVENT_USER;
+			flags |= PMCD_EVENT_USER;
 		else if (strchr("kK", *letters))
-			event->flags |= PMCD_EVENT_KERNEL;
+			flags |= PMCD_EVENT_KERNEL;
 		else if (strchr("fF", *letters))
-			event->flags |= PMCD_EVENT_FORCE;
+			flags |= PMCD_EVENT_FORCE;
 		else
-			return false;
+			return 0;
 	}
-	return true;
+	return flags;
 }
 
 enum pmcd_name_fault pmcd_name_parse(const char *name, __u32 mode, struct pmcd_event *event)
 {
-	size_t length = strcspn(name, ":");
+	struct span head = { name, strcspn(name, ":/") };
+	const char *rest = name + head.length;
+	enum pmcd_name_fault fault;
 	bool clock;
 
 	memset(event, 0, sizeof(*event));
-	if (!parse_name(name, length, event))
-		return PMCD_NAME_UNKNOWN;
-	if (name[length] && !parse_modifiers(name + length + 1, event))
-		return PMCD_NAME_BAD_MODIFIER;
+	if (*rest == '/') {
+		struct span inside = { rest + 1, strcspn(rest + 1, "/") };
 
+		if (!is_core_pmu(head) || !inside.text[inside.length])
+			return PMCD_NAME_BAD_TERM;
+		fault = parse_terms(inside, event);
+		rest = inside.text + inside.length + 1;
+	} else {
+		fault = parse_name(head, event);
+	}
+	if (fault)
+		return fault;
+
+	event->flags = pmcd_name_modifiers(rest + (*rest == ':'));
+	if (*rest && !event->flags)
+		return PMCD_NAME_BAD_MODIFIER;
 	clock = event->type == PMCD_TYPE_CLOCK;
 	if (!(event->flags & (PMCD_EVENT_USER | PMCD_EVENT_KERNEL)))
 		event->flags |= clock ? PMCD_EVENT_USER : mode;
 	return clock && !(event->flags & PMCD_EVENT_USER) ? PMCD_NAME_CLOCK_MODE : PMCD_NAME_GOOD;
+}
+
+/*
+ * Cuts the next name off *@list, like strsep(), and trims it. A comma between
+ * slashes is part of a name. The braces of perf's groups go: a set is one.
+ */
+char *pmcd_name_next(char **list)
+{
+	char *name = *list + strspn(*list, BLANKS "{"), *end;
+	bool inside = false;
+
+	for (end = name; *end && (inside || *end != ','); end++)
+		inside ^= *end == '/';
+	*list = *end ? end + 1 : NULL;
+
+	while (end > name && strchr(BLANKS "}", end[-1]))
+		end--;
+	*end = 0;
+	return name;
 }

@@ -20,6 +20,8 @@ struct setting {
 	struct pmcd_event events[MAX_COUNTERS];
 };
 
+static const struct setting off;
+
 struct open_cpu {
 	unsigned int nr_counters;
 	struct pmcd_counter *counters[MAX_COUNTERS];
@@ -39,36 +41,43 @@ static unsigned int nr_standard(void)
 	return 1 + pmcd_backend.open_instructions;
 }
 
-static int grant_here(void *data)
-{
-	const struct setting *granted = data;
-	unsigned int access = granted->flags ? PMCD_ACCESS_STANDARD : 0;
+struct grant {
+	const struct setting *setting;
 	bool possible;
+};
 
-	if (granted->nr_events > nr_standard())
+static void grant_here(void *data)
+{
+	struct grant *grant = data;
+	u32 granted = grant->setting->flags;
+	unsigned int access = granted ? PMCD_ACCESS_STANDARD : 0;
+	unsigned long flags;
+
+	if (grant->setting->nr_events > nr_standard())
 		access |= PMCD_ACCESS_READ;
-	if (granted->flags & PMCD_OPEN_WRITABLE)
+	if (granted & PMCD_OPEN_WRITABLE)
 		access |= PMCD_ACCESS_WRITE;
 
-	local_irq_disable();
-	possible = !pmcd_backend.set_open || pmcd_backend.set_open(granted->flags);
+	local_irq_save(flags);
+	grant->possible = !pmcd_backend.set_open || pmcd_backend.set_open(granted);
 	__this_cpu_write(pmcd_cpus.open_access, access);
 	pmcd_cpu_update();
-	local_irq_enable();
-	return possible;
+	local_irq_restore(flags);
 }
 
-/* In a thread, as an interrupt might find the access register lent to a KVM guest. */
-static bool grant(int cpu, struct setting *granted)
+/* By choice in a thread, as an interrupt might find the access register lent to a KVM guest. */
+static bool grant(int cpu, const struct setting *granted)
 {
-	return smp_call_on_cpu(cpu, grant_here, granted, false) > 0;
+	struct grant request = { .setting = granted };
+
+	if (!pmcd_backend.renew_access || !pmcd_cpu_run(cpu, grant_here, &request, HZ))
+		smp_call_function_single(cpu, grant_here, &request, true);
+	return request.possible;
 }
 
 /* A CPU keeps its access while it goes offline, since tasks may run there to the last. */
 void pmcd_open_access_forget(int cpu)
 {
-	static struct setting off;
-
 	if (per_cpu(pmcd_cpus, cpu).open_access)
 		grant(cpu, &off);
 }
@@ -237,8 +246,6 @@ static int change_to(const struct setting *wanted, struct pmcd_refusal *why)
 
 static void turn_off(void)
 {
-	static const struct setting off;
-
 	if (pmcd_backend.dismiss_all)
 		pmcd_backend.dismiss_all();
 	pmcd_lock();

@@ -6,8 +6,8 @@
 #include <linux/export.h>
 #include <linux/sched/clock.h>
 #include <linux/slab.h>
-#include <linux/suspend.h>
 #include <linux/timekeeping.h>
+#include <linux/workqueue.h>
 
 #include "arch/perf.h"
 #include "core.h"
@@ -54,7 +54,7 @@ struct pmcd_sampler {
 	bool started;
 	struct part __percpu *parts;
 	const char *owner;
-	struct notifier_block sleep_notifier;
+	struct delayed_work check;
 	struct pmcd_user user;
 	struct cpumask cpus;
 };
@@ -90,7 +90,9 @@ static void deliver(struct part *part, struct pt_regs *regs)
 	}
 
 	WRITE_ONCE(part->stats.delivered, part->stats.delivered + 1);
+	__this_cpu_inc(pmcd__callbacks);
 	options->callback(&sample, options->context);
+	__this_cpu_inc(pmcd__callbacks);
 }
 
 /*
@@ -123,7 +125,7 @@ static void on_overflow(struct perf_event *event, struct perf_sample_data *data,
 			WRITE_ONCE(part->trial_left, part->trial_left - 1);
 		return;
 	}
-	event->hw.sample_period = pmcd_speed_period(&part->speed, sampler->options.hz);
+	event->hw.sample_period = pmcd_speed_period(&part->speed, sampler->interval_ns);
 
 	/* Pairs with the release in pmcd__sampler_start(). */
 	if (!smp_load_acquire(&sampler->started))
@@ -137,20 +139,25 @@ static void on_overflow(struct perf_event *event, struct perf_sample_data *data,
 
 	deliver(part, regs);
 	part->delivered_at = now;
-	part->quiet_ns = (local_clock() - now) * TIME_SHARE * __this_cpu_read(nr_parts);
+	part->speed.handler_ns = local_clock() - now;
+	part->quiet_ns = part->speed.handler_ns * TIME_SHARE * __this_cpu_read(nr_parts);
 	/* perf marks an event that it has stopped until the next tick. */
 	part->throttled = part->quiet_ns > sampler->interval_ns || event->hw.interrupts == U64_MAX;
 }
 
+bool pmcd_is_sampler(const struct perf_event *event)
+{
+	return event->overflow_handler == on_overflow;
+}
+
 /* Keeps the CPU busy, with interrupts on. */
-static int run_trial(void *data)
+static void run_trial(void *data)
 {
 	unsigned long end = jiffies + TRIAL_LIMIT;
 	struct part *part = data;
 
 	while (READ_ONCE(part->trial_left) && time_before(jiffies, end))
 		cond_resched();
-	return READ_ONCE(part->trial_left);
 }
 
 /* One lost interrupt does not prove that none will come. */
@@ -159,7 +166,9 @@ static int await_interrupts(struct part *part, struct perf_event *event, int cpu
 	int trial, err = 0;
 
 	for (trial = 0; trial < TRIALS && !err; trial++) {
-		if (!smp_call_on_cpu(cpu, run_trial, part, false))
+		/* If it cannot run, something else keeps the CPU busy. */
+		pmcd_cpu_run(cpu, run_trial, part, TRIAL_LIMIT);
+		if (!READ_ONCE(part->trial_left))
 			return 0;
 		err = perf_event_period(event, TRIAL_PERIOD);
 	}
@@ -169,6 +178,7 @@ static int await_interrupts(struct part *part, struct perf_event *event, int cpu
 static int start_event(struct part *part, struct perf_event *event, int cpu,
 		       struct pmcd_refusal *why)
 {
+	u32 interval_ns = part->sampler->interval_ns;
 	int err;
 
 	perf_event_enable(event);
@@ -183,7 +193,7 @@ static int start_event(struct part *part, struct perf_event *event, int cpu,
 	if (err)
 		return err;
 
-	err = perf_event_period(event, pmcd_speed_period(&part->speed, part->sampler->options.hz));
+	err = perf_event_period(event, pmcd_speed_period(&part->speed, interval_ns));
 	WRITE_ONCE(part->on_trial, err);
 	return err;
 }
@@ -195,7 +205,8 @@ static int try_source(struct part *part, int cpu, const struct pmcd_source *sour
 		.type		= source->type,
 		.config		= source->config,
 		.sample_period	= TRIAL_PERIOD,
-		.exclude_guest	= 1,
+		/* Time in a guest would pass for a slow clock. */
+		.exclude_guest	= source->pace != PMCD_PACE_TIMER,
 		.pinned		= 1,
 		.disabled	= 1,
 	};
@@ -205,7 +216,7 @@ static int try_source(struct part *part, int cpu, const struct pmcd_source *sour
 	part->on_trial = true;
 	part->trial_left = TRIAL_OVERFLOWS;
 	part->throttled = false;
-	pmcd_speed_init(&part->speed, source->pace);
+	pmcd_speed_init(&part->speed, source);
 
 	event = pmcd_perf_create(cpu, &attr, on_overflow, part);
 	if (event == ERR_PTR(-EBUSY))
@@ -279,32 +290,46 @@ static bool sampler_holds(struct pmcd_user *user, int cpu, struct pmcd_holder *h
 	return holder->slots;
 }
 
+static bool reattach(struct pmcd_user *user, int cpu)
+{
+	struct pmcd_refusal why;
+
+	sampler_detach(user, cpu);
+	return !sampler_attach(user, cpu, &why);
+}
+
+/* Not every perf driver restores its counters. */
+static void sampler_woken(struct pmcd_user *user, int cpu)
+{
+	if (part_of(user, cpu)->event && !reattach(user, cpu))
+		sampler_missed(user, cpu);
+}
+
 static const struct pmcd_user_ops sampler_ops = {
 	.attach	= sampler_attach,
 	.detach	= sampler_detach,
 	.missed	= sampler_missed,
+	.woken	= sampler_woken,
 	.holds	= sampler_holds,
 };
 
-/* The boot CPU sleeps without going offline, and not every perf driver restores it. */
-static int on_wake(struct notifier_block *block, unsigned long change, void *data)
+/* An older pinned event that is enabled again can push ours out, and perf tells nobody. */
+static void check_events(struct work_struct *work)
 {
-	struct pmcd_user *user = &container_of(block, struct pmcd_sampler, sleep_notifier)->user;
-	struct pmcd_refusal why;
+	struct pmcd_sampler *sampler = container_of(work, struct pmcd_sampler, check.work);
 	int cpu;
 
-	if (change != PM_POST_SUSPEND && change != PM_POST_HIBERNATION)
-		return NOTIFY_DONE;
-
 	pmcd_lock();
-	cpu = cpumask_first(cpu_online_mask);
-	if (part_of(user, cpu)->event) {
-		sampler_detach(user, cpu);
-		if (sampler_attach(user, cpu, &why))
-			sampler_missed(user, cpu);
+	for_each_online_cpu(cpu) {
+		struct perf_event *event = part_of(&sampler->user, cpu)->event;
+
+		if (event && READ_ONCE(event->state) < PERF_EVENT_STATE_INACTIVE) {
+			sampler_missed(&sampler->user, cpu);
+			reattach(&sampler->user, cpu);
+		}
 	}
 	pmcd_unlock();
-	return NOTIFY_OK;
+	schedule_delayed_work(&sampler->check, HZ);
 }
 
 static int count_in(void)
@@ -349,7 +374,7 @@ static struct pmcd_sampler *alloc_sampler(const struct pmcd_sampler_options *opt
 	sampler->options = *options;
 	sampler->interval_ns = NSEC_PER_SEC / options->hz;
 	sampler->owner = owner;
-	sampler->sleep_notifier.notifier_call = on_wake;
+	INIT_DEFERRABLE_WORK(&sampler->check, check_events);
 	sampler->user.ops = &sampler_ops;
 	sampler->user.cpus = &sampler->cpus;
 	for_each_possible_cpu(cpu)
@@ -396,7 +421,7 @@ int pmcd__sampler_start(struct pmcd_sampler **result, const struct pmcd_sampler_
 		return err;
 	}
 
-	register_pm_notifier(&sampler->sleep_notifier);
+	schedule_delayed_work(&sampler->check, HZ);
 	*result = sampler;
 	/* The callback may use *@result. */
 	smp_store_release(&sampler->started, true);
@@ -408,7 +433,7 @@ void pmcd_sampler_stop(struct pmcd_sampler *sampler)
 {
 	if (!sampler)
 		return;
-	unregister_pm_notifier(&sampler->sleep_notifier);
+	cancel_delayed_work_sync(&sampler->check);
 	pmcd_lock();
 	pmcd_user_remove(&sampler->user);
 	pmcd_unlock();

@@ -20,11 +20,18 @@ enum pmcd_pace {
 	PMCD_PACE_TIMER,
 };
 
-/* An event that can drive a sampler, in perf's terms. */
+/**
+ * struct pmcd_source - an event that can drive a sampler
+ * @type: as for perf
+ * @config: likewise
+ * @pace: how its rate is known
+ * @pauses: whether perf stops it while any overflow is handled
+ */
 struct pmcd_source {
 	u32 type;
 	u64 config;
 	enum pmcd_pace pace;
+	bool pauses;
 };
 
 /**
@@ -70,7 +77,8 @@ struct pmcd_sampling {
 
 /**
  * struct pmcd_speed - how fast one sampler's event goes on one CPU
- * @pace: how that is known
+ * @source: that event
+ * @handler_ns: how long the last overflow took to handle
  * @khz: the best estimate
  * @mhz: the core's speed over the last interval, or 0 if it is not known
  * @events: the event's count at the last overflow
@@ -80,7 +88,8 @@ struct pmcd_sampling {
  * @nominal: the constant one
  */
 struct pmcd_speed {
-	enum pmcd_pace pace;
+	struct pmcd_source source;
+	u64 handler_ns;
 	unsigned int khz;
 	unsigned int mhz;
 	u64 events;
@@ -94,12 +103,15 @@ struct pmcd_speed {
 unsigned int pmcd_walk_kernel_stack(const struct pmcd_stack *stack, unsigned long *frames);
 unsigned int pmcd_user_frames(struct pt_regs *regs, unsigned long *frames);
 
+/* sampler.c */
+bool pmcd_is_sampler(const struct perf_event *event);
+
 /* speed.c */
 int pmcd_speed_watch_idle(void);
 void pmcd_speed_unwatch_idle(void);
-void pmcd_speed_init(struct pmcd_speed *speed, enum pmcd_pace pace);
+void pmcd_speed_init(struct pmcd_speed *speed, const struct pmcd_source *source);
 void pmcd_speed_update(struct pmcd_speed *speed, u64 events, u64 now, bool disturbed,
 		       bool wants_mhz);
-u64 pmcd_speed_period(const struct pmcd_speed *speed, unsigned int hz);
+u64 pmcd_speed_period(const struct pmcd_speed *speed, u32 interval_ns);
 
 #endif

@@ -237,6 +237,8 @@ void pmcd_set_read(struct pmcd_set *set, struct pmcd_totals *totals)
 	int cpu;
 
 	totals->state = pmcd_follow_ended(set) ? PMCD_STATE_ENDED : 0;
+	if (READ_ONCE(set->cut_short))
+		totals->state |= PMCD_STATE_CUT_SHORT;
 	memset(totals->counts, 0, sizeof(totals->counts));
 	if (totals->cpu == PMCD_ALL_CPUS) {
 		for_each_possible_cpu(cpu)

@@ -34,12 +34,17 @@ void pmcd_speed_unwatch_idle(void)
 	tracepoint_synchronize_unregister();
 }
 
-void pmcd_speed_init(struct pmcd_speed *speed, enum pmcd_pace pace)
+void pmcd_speed_init(struct pmcd_speed *speed, const struct pmcd_source *source)
 {
 	const struct pmcd_sampling *sampling = pmcd_backend.sampling;
 
-	*speed = (struct pmcd_speed){ .pace = pace };
+	*speed = (struct pmcd_speed){ .source = *source };
 	speed->khz = (sampling->nominal_khz ? sampling->nominal_khz() : 0) ?: GUESSED_KHZ;
+}
+
+static u64 paused_ns(const struct pmcd_speed *speed)
+{
+	return speed->source.pauses ? speed->handler_ns : 0;
 }
 
 /* These two return the core's speed since the last call, or 0 if they cannot tell. */
@@ -62,11 +67,15 @@ static u64 khz_by_ratio(struct pmcd_speed *speed)
 static u64 khz_by_timer(struct pmcd_speed *speed, u64 events, u64 now, bool disturbed)
 {
 	unsigned long idled = __this_cpu_read(idles);
-	u64 khz = 0;
+	u64 began = speed->time + paused_ns(speed), khz = 0;
 
-	/* Cycles may stop while the CPU is idle, and would then seem slow. */
-	if (speed->time && now > speed->time && !disturbed && idled == speed->idles)
-		khz = div64_u64((events - speed->events) * NSEC_PER_MSEC, now - speed->time);
+	if (speed->time && now > began && !disturbed)
+		khz = div64_u64((events - speed->events) * NSEC_PER_MSEC, now - began);
+	/* Cycles may stop while the CPU is idle, so then it went at least that fast. */
+	if (idled != speed->idles) {
+		speed->khz = clamp_t(u64, khz, speed->khz, MOST_KHZ);
+		khz = 0;
+	}
 	speed->events = events;
 	speed->time = now;
 	speed->idles = idled;
@@ -80,24 +89,27 @@ static u64 khz_by_timer(struct pmcd_speed *speed, u64 events, u64 now, bool dist
 void pmcd_speed_update(struct pmcd_speed *speed, u64 events, u64 now, bool disturbed,
 		       bool wants_mhz)
 {
-	bool timed = speed->pace == PMCD_PACE_TIMER;
+	bool timed = speed->source.pace == PMCD_PACE_TIMER;
 	u64 khz = 0;
 
 	if (timed)
 		khz = khz_by_timer(speed, events, now, disturbed);
-	else if (speed->pace == PMCD_PACE_RATIO || wants_mhz)
+	else if (speed->source.pace == PMCD_PACE_RATIO || wants_mhz)
 		khz = khz_by_ratio(speed);
 	if (khz < LEAST_KHZ || khz > MOST_KHZ)
 		khz = 0;
 
-	if (khz && speed->pace != PMCD_PACE_CONSTANT)
+	if (khz && speed->source.pace != PMCD_PACE_CONSTANT)
 		speed->khz = khz;
 	/* Where there should be two clocks, the timer may itself be the core's. */
 	speed->mhz = timed && pmcd_backend.sampling->read_clocks ? 0 :
 		     DIV_ROUND_CLOSEST((unsigned int)khz, 1000);
 }
 
-u64 pmcd_speed_period(const struct pmcd_speed *speed, unsigned int hz)
+u64 pmcd_speed_period(const struct pmcd_speed *speed, u32 interval_ns)
 {
-	return max_t(u64, div_u64(speed->khz * 1000ULL, hz), LEAST_PERIOD);
+	/* A handler that takes longer than this is throttled. */
+	u64 counting_ns = interval_ns - min_t(u64, paused_ns(speed), interval_ns / 4);
+
+	return max_t(u64, div_u64(speed->khz * counting_ns, NSEC_PER_MSEC), LEAST_PERIOD);
 }

@@ -2,6 +2,7 @@
 /* All who hold counters, and how they follow CPUs that come and go. */
 #include <linux/cpu.h>
 #include <linux/slab.h>
+#include <linux/suspend.h>
 
 #include "core.h"
 
@@ -127,6 +128,22 @@ int pmcd_users_cpu_offline(unsigned int cpu)
 	}
 	mutex_unlock(&pmcd_mutex);
 	return 0;
+}
+
+int pmcd_users_on_sleep(struct notifier_block *block, unsigned long change, void *data)
+{
+	struct pmcd_user *user;
+
+	if (change != PM_POST_SUSPEND && change != PM_POST_HIBERNATION)
+		return NOTIFY_DONE;
+
+	pmcd_lock();
+	list_for_each_entry(user, &users, node) {
+		if (user->ops->woken)
+			user->ops->woken(user, cpumask_first(cpu_online_mask));
+	}
+	pmcd_unlock();
+	return NOTIFY_OK;
 }
 
 /* Returns the new length of @holders, which has one entry for each process or module. */

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* When CPUs lack an event: which of them do, and what they have instead. */
 #include <linux/perf_event.h>
-#include <stdbool.h>
 #include <string.h>
 #include <sys/ioctl.h>
 

@@ -2,42 +2,12 @@
 /* Lists of events and of CPUs, as people type them. */
 #include <ctype.h>
 #include <errno.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "internal.h"
 
 #define BLANKS		" \t\r\n"
-
-int pmcd_parse_event(const char *name, struct pmcd_event *event)
-{
-	enum pmcd_name_fault fault = pmcd_name_parse(name, PMCD_EVENT_USER, event);
-
-	if (fault == PMCD_NAME_UNKNOWN)
-		return pmcd_fail(EINVAL, "unknown event '%.80s': use one of perf's generic names, "
-				 "such as cycles, instructions or branch-misses, or a raw code in "
-				 "hex, such as r11, with commas between events",
-				 name);
-	if (fault == PMCD_NAME_BAD_MODIFIER)
-		return pmcd_fail(EINVAL, "unknown modifier in '%.80s': use :u for user mode, :k "
-				 "for kernel mode or :uk for both",
-				 name);
-	if (fault == PMCD_NAME_CLOCK_MODE)
-		return pmcd_fail(EINVAL, "'%.80s' is a clock, and runs in both modes: leave the "
-				 "modifier out",
-				 name);
-	return 0;
-}
-
-static char *trim(char *text)
-{
-	char *end = text + strlen(text);
-
-	while (end > text && strchr(BLANKS, end[-1]))
-		*--end = 0;
-	return text + strspn(text, BLANKS);
-}
 
 int pmcd_parse_events(const char *text, struct pmcd_events *events)
 {
@@ -52,10 +22,10 @@ int pmcd_parse_events(const char *text, struct pmcd_events *events)
 	memcpy(events->text, text, strlen(text) + 1);
 
 	for (events->count = 0; rest; events->count++) {
-		char *name = trim(strsep(&rest, ","));
+		char *name = pmcd_name_next(&rest);
 		int err;
 
-		if (!*name && !rest)
+		if (!*name && !rest && events->count)
 			break;
 		/* Skipping it would shift the counts that follow. */
 		if (!*name)

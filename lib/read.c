@@ -71,6 +71,16 @@ static int read_totals(const struct pmcd *set, int cpu, int for_caller, uint64_t
 	return 0;
 }
 
+unsigned int pmcd_properties(const struct pmcd *set)
+{
+	struct pmcd_totals totals = { };
+
+	if (private_of(set)->scope == PMCD_SCOPE_PROCESS)
+		ask_kernel(set, PMCD_THIS_CPU, &totals);
+	return private_of(set)->properties |
+	       (totals.state & PMCD_STATE_CUT_SHORT ? PMCD_CUT_SHORT : 0);
+}
+
 int pmcd_read_cpu(const struct pmcd *set, int cpu, uint64_t *counts)
 {
 	return read_totals(set, cpu, 0, counts);

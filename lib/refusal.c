@@ -131,9 +131,7 @@ int pmcd_explain_refusal(int code, const struct pmcd_private *set,
 	case PMCD_REASON_NO_PMU:
 		return explain_no_pmu(code, set->fd, why->cpu);
 	case PMCD_REASON_CPU_OFFLINE:
-		return pmcd_fail(code, "CPU %d is offline or does not exist: choose from "
-				 "/sys/devices/system/cpu/online",
-				 why->cpu);
+		return pmcd_fail(code, NO_SUCH_CPU, why->cpu);
 	case PMCD_REASON_EVENT_INVALID:
 		return pmcd_fail(code, "'%.80s' is not an event code on this architecture: look "
 				 "it up in the CPU's manual",

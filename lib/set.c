@@ -34,40 +34,28 @@ static uint64_t own_token(void)
 	return pmcd__token;
 }
 
-/* The caller may have been built with an older or a newer header. */
 static int copy_options(struct pmcd_options *to, const struct pmcd_options *from)
 {
-	size_t i;
+	int err = pmcd_copy_sized(to, sizeof(*to), from, OPTIONS_V1_SIZE, "pmcd_options");
 
-	memset(to, 0, sizeof(*to));
-	if (!from)
-		return 0;
-	if (from->size < OPTIONS_V1_SIZE || from->size > 4096)
-		return pmcd_fail(EINVAL, "options.size is %u: set it to sizeof(struct "
-				 "pmcd_options)",
-				 from->size);
-	for (i = sizeof(*to); i < from->size; i++)
-		if (((const char *)from)[i])
-			return pmcd_fail(E2BIG, "the options use fields that this libpmcdirect "
-					 "does not know: upgrade it");
-	memcpy(to, from, from->size < sizeof(*to) ? from->size : sizeof(*to));
-
-	if (to->flags & ~(PMCD_EXCLUSIVE | PMCD_CHILDREN) || to->reserved)
+	if (err)
+		return err;
+	if (to->flags & ~(PMCD_EXCLUSIVE | PMCD_CHILDREN | PMCD_FROM_EXEC) || to->reserved)
 		return pmcd_fail(EINVAL, "options.flags or options.reserved has unknown bits: "
 				 "zero the structure before filling it in");
 	if (to->scope > PMCD_SCOPE_PROCESS)
 		return pmcd_fail(EINVAL, "options.scope is %u: use PMCD_SCOPE_THREAD, "
 				 "PMCD_SCOPE_CPUS or PMCD_SCOPE_PROCESS",
 				 to->scope);
-	if (to->flags & PMCD_CHILDREN && to->scope != PMCD_SCOPE_PROCESS)
-		return pmcd_fail(EINVAL, "only a process has children to count: use PMCD_CHILDREN "
-				 "with PMCD_SCOPE_PROCESS");
+	if (to->flags & (PMCD_CHILDREN | PMCD_FROM_EXEC) && to->scope != PMCD_SCOPE_PROCESS)
+		return pmcd_fail(EINVAL, "only a process has children, or execs: use PMCD_CHILDREN "
+				 "and PMCD_FROM_EXEC with PMCD_SCOPE_PROCESS");
 	return 0;
 }
 
 /* On failure the caller closes @private->fd. */
 static int configure(struct pmcd_private *private, const char *events,
-		     const struct pmcd_options *given)
+		     const struct pmcd_options *given, uint32_t more_flags)
 {
 	struct pmcd_config config = { .size = sizeof(config) };
 	struct pmcd_options options;
@@ -87,7 +75,7 @@ static int configure(struct pmcd_private *private, const char *events,
 	if (private->fd < 0)
 		return private->fd;
 
-	config.flags = options.flags | READER_FLAGS;
+	config.flags = options.flags | more_flags;
 	config.scope = options.scope;
 	config.nr_events = private->events.count;
 	config.events = (uintptr_t)private->events.events;
@@ -98,6 +86,16 @@ static int configure(struct pmcd_private *private, const char *events,
 		return pmcd_explain_refusal(errno, private, &config);
 	private->properties = config.properties;
 	return 0;
+}
+
+int pmcd_check(const char *events, const struct pmcd_options *options)
+{
+	struct pmcd_private private = { .fd = -1 };
+	int err = configure(&private, events, options, PMCD_CHECK_ONLY);
+
+	if (private.fd >= 0)
+		close(private.fd);
+	return err;
 }
 
 static int fail_to_map(void)
@@ -128,7 +126,7 @@ int pmcd_open(struct pmcd **set, const char *events, const struct pmcd_options *
 	private->fd = -1;
 
 	/* Populated, so that the first measurement contains no page fault. */
-	err = configure(private, events, options);
+	err = configure(private, events, options, READER_FLAGS);
 	if (!err && mmap(page, page_size, PROT_READ, MAP_SHARED | MAP_FIXED | MAP_POPULATE,
 			 private->fd, 0) == MAP_FAILED)
 		err = fail_to_map();
@@ -149,11 +147,6 @@ void pmcd_close(struct pmcd *set)
 	if (private_of(set)->fd >= 0)
 		close(private_of(set)->fd);
 	munmap((char *)set - page_size, 2 * page_size);
-}
-
-unsigned int pmcd_properties(const struct pmcd *set)
-{
-	return private_of(set)->properties;
 }
 
 unsigned int pmcd_nr_events(const struct pmcd *set)

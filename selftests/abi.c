@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The interface that compiled programs depend on, and its answers to bad requests. */
+#include <pmcdirect_bench.h>
+
 #include "helpers.h"
 
 #define AT(type, field, offset)	EXPECT_EQ(offset, offsetof(struct type, field))
@@ -25,6 +27,8 @@ TEST(numbers_never_change)
 	EXPECT_EQ(4, PMCD_INVALID);
 	EXPECT_EQ(1, PMCD_EXCLUSIVE);
 	EXPECT_EQ(2, PMCD_CHILDREN);
+	EXPECT_EQ(16, PMCD_FROM_EXEC);
+	EXPECT_EQ(4, PMCD_CUT_SHORT);
 	EXPECT_EQ(1, PMCD_EVENT_USER);
 	EXPECT_EQ(2, PMCD_EVENT_KERNEL);
 	EXPECT_EQ(4, PMCD_EVENT_FORCE);
@@ -48,12 +52,14 @@ TEST(requests_keep_their_layout)
 	AT(pmcd_info, general_bits, 24);
 	AT(pmcd_info, fixed_counters, 28);
 	AT(pmcd_info, fixed_bits, 32);
+	AT(pmcd_info, core_type, 36);
 	AT(pmcd_info, pmu, 40);
 	AT(pmcd_info, refusal, 72);
 	EXPECT_EQ(88, sizeof(struct pmcd_info));
 
 	AT(pmcd_event, flags, 4);
 	AT(pmcd_event, config, 8);
+	AT(pmcd_event, config1, 16);
 	EXPECT_EQ(24, sizeof(struct pmcd_event));
 
 	AT(pmcd_config, flags, 4);
@@ -127,6 +133,23 @@ TEST(what_inline_reads_touch_keeps_its_layout)
 	AT(pmcd_options, cpus, 16);
 }
 
+TEST(benchmarks_keep_their_layout)
+{
+	const size_t word = sizeof(void *);
+
+	AT(pmcd_bench_case, function, word);
+	AT(pmcd_bench_case, argument, 2 * word);
+	EXPECT_EQ(word == 8 ? 32 : 24, sizeof(struct pmcd_bench_case));
+	AT(pmcd_bench_options, samples, 8);
+	AT(pmcd_bench_options, warmups, 12);
+	AT(pmcd_bench_options, events, 16);
+	AT(pmcd_bench_stats, minimum, 2 * word + 8);
+	AT(pmcd_bench_stats, overhead, 2 * word + 40);
+	AT(pmcd_bench_stats, nr_kept, 2 * word + 68);
+	AT(pmcd_bench_stats, flags, 3 * word + 72);
+	EXPECT_EQ(0x10000, PMCD_BENCH_DROPPED);
+}
+
 FIXTURE(file) {
 	int fd;
 	struct pmcd_event events[2];
@@ -194,7 +217,7 @@ TEST_F(file, refuses_bad_requests_and_stays_usable)
 	EXPECT_REFUSED(EINVAL, events[1].type, PERF_TYPE_SOFTWARE);
 	EXPECT_REFUSED(EINVAL, events[1].flags, 0);
 	EXPECT_REFUSED(EINVAL, events[1].flags, PMCD_EVENT_USER | 1U << 31);
-	EXPECT_REFUSED(EINVAL, events[1].reserved, 1);
+	EXPECT_REFUSED(EINVAL, events[1].config1, 1);
 	/* To perf, the upper half would name another PMU. */
 	EXPECT_REFUSED(EINVAL, events[1].config, 1ULL << 32);
 	EXPECT_EQ(PMCD_REASON_EVENT_INVALID, self->config.refusal.reason);

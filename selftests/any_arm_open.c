@@ -84,7 +84,7 @@ TEST_F(open, a_set_that_a_program_disturbs_is_flagged)
 /* The emulated cycle counter runs at 1 GHz. */
 TEST_F(open, the_divider_is_an_option_and_spares_sets)
 {
-	struct pmcd *set = open_set("cycles:uk", BOTH_CPUS());
+	struct pmcd *set = open_set("cycles:uk", NULL);
 
 	EXPECT_RUNS("bare mhz");
 	EXPECT_LT(500, atoi(said));

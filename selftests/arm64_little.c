@@ -48,6 +48,13 @@ TEST(a_counter_that_only_big_cores_have_is_read_by_system_call)
 	EXPECT_EQ(7, work_on_both(set));
 }
 
+TEST(info_tells_the_kinds_apart)
+{
+	EXPECT_RUNS("pmcdirect info");
+	EXPECT_SAID("CPUs 0: arm_pmuv3 (implementer 0x41, part 0xd0b)\n  general counters: 6");
+	EXPECT_SAID("CPUs 1: arm_pmuv3 (implementer 0x41, part 0xd0b)\n  general counters: 3");
+}
+
 TEST_F(open, only_what_all_kinds_have)
 {
 	EXPECT_EQ(1, shell("pmcdirect enable -e r23"));

@@ -31,7 +31,12 @@ static unsigned long index_given;
 #define TO(name)	"msr " #name "_el0, %0; isb"
 #elif defined(__arm__)
 #define FROM(name)	"mrc p15, 0, %0, c9, " CP15_##name
-#define TO(name)	"mcr p15, 0, %0, c9, " CP15_##name "; isb"
+#define TO(name)	"mcr p15, 0, %0, c9, " CP15_##name "; " ISB
+#if __ARM_ARCH >= 7
+#define ISB		"isb"
+#else
+#define ISB		".inst 0xf57ff06f"
+#endif
 #define CP15_pmcr	"c12, 0"
 #define CP15_pmcntenset	"c12, 1"
 #define CP15_pmcntenclr	"c12, 2"

@@ -70,6 +70,30 @@ TEST(other_rates_are_met_too)
 	EXPECT_NEAR(5000, rate_of(fd), 5);
 }
 
+TEST(a_callback_within_its_share_does_not_lower_the_rate)
+{
+	int fd = NEW_CLIENT(START, .hz = 200, .delay_ms = 1);
+
+	spin_ms(30);
+	EXPECT_NEAR(200, (rate_of(fd) + rate_of(fd) + rate_of(fd)) / 3, 5);
+	EXPECT_EQ(0, answer.seen.lost);
+}
+
+#ifdef __riscv
+TEST(it_survives_deep_idle_a_stray_interrupt_and_perfs_legacy_mode)
+{
+	int fd;
+
+	write_file(PERF_USER_ACCESS, "2");
+	fd = NEW_CLIENT(START, .hz = HZ);
+	write_file(PERF_USER_ACCESS, PERF_USER_ACCESS_DEFAULT);
+	ask_test_module(TEST_DEEP_IDLE, 0);
+	EXPECT_NEAR(HZ, rate_of(fd), 5);
+	ask_test_module(TEST_STRAY_INTERRUPT, 0);
+	EXPECT_NEAR(HZ, rate_of(fd), 5);
+}
+#endif
+
 #ifdef __x86_64__
 #include <cpuid.h>
 
@@ -221,6 +245,11 @@ TEST(a_set_can_be_read_in_the_callback)
 		EXPECT_LE(2000, answer.counts[0]);
 		EXPECT_GE(2200, answer.counts[0]);
 	}
+	ASK(fd, STOP);
+	ASK(fd, OPEN, .events = "instructions:u");
+	ASK(fd, START, .hz = HZ);
+	ASK(fd, MEASURE, .context = IN_CALLBACK, .turns = 1000);
+	EXPECT_TRUE(answer.flags == PMCD_INVALID || answer.counts[0]);
 }
 
 int main(int argc, char **argv)

@@ -98,6 +98,44 @@ TEST(several_run_while_counters_last)
 	EXPECT_EQ(found.room[1], perf_room(1));
 }
 
+TEST(one_that_perf_pushes_out_says_so)
+{
+	int older = PERF_OPEN(1, PERF_GENERIC(CPU_CYCLES), .pinned = 1, .disabled = 1);
+	int fds[MOST_SAMPLERS], count = 0;
+
+	do
+		fds[count] = new_client();
+	while (!TRY(fds[count], START, .hz = 10, .cpus = CPU(1)) && ++count < MOST_SAMPLERS);
+	MUST(ioctl(older, PERF_EVENT_IOC_ENABLE, 0));
+	for (int i = 0; i < 50 && !ASK(fds[count - 1], SEEN)->seen.missed_cpus; i++)
+		usleep(100000);
+	EXPECT_EQ(1, answer.seen.missed_cpus);
+}
+
+static void hog_cpu_1(void)
+{
+	move_to(1);
+	MUST(sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ .sched_priority = 1 }));
+	for (;;)
+		spin(1000);
+}
+
+TEST(a_real_time_task_that_never_yields_holds_nothing_up)
+{
+	pid_t hog;
+	int fd;
+
+	move_to(0);
+	write_file("/proc/sys/kernel/sched_rt_runtime_us", "-1");
+	hog = SPAWN(hog_cpu_1());
+	usleep(10000);
+	fd = NEW_CLIENT(START, .hz = 500, .cpus = CPU(1));
+	usleep(50000);
+	EXPECT_LT(5, ASK(fd, SEEN)->seen.samples[1]);
+	kill_holder(hog);
+	write_file("/proc/sys/kernel/sched_rt_runtime_us", "950000");
+}
+
 TEST(perf_and_sets_do_not_notice)
 {
 	struct pmcd *set = open_set(WORK, NULL);

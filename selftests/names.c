@@ -45,6 +45,92 @@ TEST(a_bad_name_is_quoted)
 	}
 }
 
+#define EXPECT_MEANS(name, type_, config_, flags_) do {				\
+	struct pmcd_event event = { };						\
+										\
+	EXPECT_EQ(0, pmcd_parse_event(name, &event)) TH_LOG("%s", pmcd_error()); \
+	EXPECT_EQ(PMCD_TYPE_##type_, event.type);				\
+	EXPECT_EQ(config_, event.config);					\
+	EXPECT_EQ(flags_, event.flags);						\
+} while (0)
+
+#define USER	PMCD_EVENT_USER
+#define KERNEL	PMCD_EVENT_KERNEL
+
+TEST(perfs_spellings_and_the_architectures_mean_what_they_should)
+{
+	EXPECT_MEANS("R01C2:k", RAW, 0x1c2, KERNEL);
+	EXPECT_MEANS("l1-DCACHE-load-misses", CACHE, 0x10000, USER);
+	EXPECT_MEANS("inst_retired:uk", HARDWARE, PERF_COUNT_HW_INSTRUCTIONS, USER | KERNEL);
+	EXPECT_MEANS("cpu/cpu-cycles/k", HARDWARE, PERF_COUNT_HW_CPU_CYCLES, KERNEL);
+	EXPECT_MEANS("CPU/ Event = 17 , name=mine/:uk", RAW, 0x11, USER | KERNEL);
+	EXPECT_MEANS("cpu/config=0x1c2/", RAW, 0x1c2, USER);
+#if defined(__x86_64__)
+	EXPECT_MEANS("cpu/event=0x3c,umask=0,any=1/", RAW, 0x20003c, USER);
+	EXPECT_MEANS("cpu/event=0xc2,umask=0x02,cmask=10,inv,edge/u", RAW, 0xa8402c2, USER);
+	EXPECT_MEANS("cpu/event=0x28f,umask=3/", RAW, 0x20000038f, USER);
+	EXPECT_MEANS("CPU_CLK_UNHALTED.THREAD", HARDWARE, PERF_COUNT_HW_CPU_CYCLES, USER);
+	EXPECT_MEANS("ex_ret_brn_misp", HARDWARE, PERF_COUNT_HW_BRANCH_MISSES, USER);
+	EXPECT_EQ(-EINVAL, try_open("cpu/event=0x3c,umask=0x100/", NULL));
+	EXPECT_EQ(-EINVAL, try_open("cpu/event=0x3c,config1=1/", NULL));
+	EXPECT_EQ(is_intel() ? 0 : -EOPNOTSUPP,
+		  pmcd_parse_event("LONGEST_LAT_CACHE.MISS", &(struct pmcd_event){ }));
+#elif !defined(__riscv)
+	EXPECT_MEANS("L1D_CACHE_REFILL", RAW, 0x03, USER);
+	EXPECT_MEANS("armv8_pmuv3/stall_backend/u", RAW, 0x24, USER);
+	EXPECT_EQ(0, try_open("sw_incr,CPU_CYCLES", NULL));
+#endif
+}
+
+TEST(commas_between_slashes_and_the_braces_of_a_group_split_nothing)
+{
+	struct pmcd *set = open_set("{cycles, cpu/cycles/},cpu/config=0x11,name=a/,cycles", NULL);
+
+	EXPECT_EQ(4, pmcd_nr_events(set));
+	EXPECT_STREQ("cpu/cycles/", pmcd_event_name(set, 1));
+}
+
+TEST(bad_terms_are_refused)
+{
+	static const char * const bad[] = {
+		"cpu/event=1", "cpu//", "cpu/event/", "cpu/event=/", "cpu/event=1,/", "cpu/period=9/",
+		"cpu/event=0x/", "cpu/event=1f/", "cpu/config=18446744073709551616/",
+		"uncore/event=1/", "cpu_atom/cycles/", "cpu/cycles/p",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(bad); i++) {
+		EXPECT_EQ(-EINVAL, try_open(bad[i], NULL));
+		EXPECT_ERROR_SAYS(bad[i]);
+	}
+}
+
+TEST(a_misspelling_gets_the_nearest_name)
+{
+	static const char * const pairs[][2] = {
+		{ "cylces:u", "'cycles'?" }, { "INSTRUCTION", "'instructions'?" },
+		{ "branch_miss", "'branch-misses'?" }, { "L1-dcache-load-mises", "-load-misses'?" },
+		{ "xyzzy", "': 'pmcdirect list'" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(pairs); i++) {
+		EXPECT_EQ(-EINVAL, try_open(pairs[i][0], NULL));
+		EXPECT_ERROR_SAYS(pairs[i][1]);
+	}
+}
+
+TEST(a_repeated_event_takes_no_second_counter)
+{
+	struct pmcd_holder holders[8];
+	int count;
+
+	open_set("cycles,CPU_CYCLES,cpu/cycles/u,cpu-cycles", NULL);
+	count = pmcd_get_holders(0, holders, ARRAY_SIZE(holders));
+	while (count-- > 0 && holders[count].pid != getpid())
+		;
+	ASSERT_LE(0, count);
+	EXPECT_EQ(1, __builtin_popcountll(holders[count].slots));
+}
+
 TEST(a_list_with_nothing_or_too_much_is_refused)
 {
 	char list[4096] = "";

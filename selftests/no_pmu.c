@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A machine with no counters, or none that work. */
-#include "helpers.h"
+#include "open.h"
 
 TEST(every_open_says_so)
 {
@@ -13,6 +13,15 @@ TEST(every_open_says_so)
 	EXPECT_ERRNO(ENODEV, ioctl(open_device(), PMCD_IOC_INFO, &info));
 	EXPECT_EQ(PMCD_REASON_NO_PMU, info.refusal.reason);
 	EXPECT_EQ(PMCD_ABI_VERSION, info.abi_version);
+}
+
+TEST(so_does_the_doctor_with_the_module_and_without)
+{
+	EXPECT_EQ(1, shell("pmcdirect doctor"));
+	EXPECT_SAID("-cpu host");
+	EXPECT_EQ(1, shell("rmmod pmcdirect; pmcdirect doctor"));
+	EXPECT_SAID("-cpu host");
+	EXPECT_RUNS(LOAD_MODULE(""));
 }
 
 TEST_HARNESS_MAIN

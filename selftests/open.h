@@ -5,8 +5,6 @@
 
 #include "machine.h"
 
-#define BOTH_CPUS(...)	OPTIONS(.cpus = "0-1", __VA_ARGS__)
-
 static char said[4096];
 
 #define EXPECT_SAID(words) \
@@ -15,7 +13,7 @@ static char said[4096];
 /* Returns the exit status, or minus the fatal signal, and keeps the output in said[]. */
 static __attribute__((format(printf, 1, 2))) int shell(const char *format, ...)
 {
-	char command[256] = "exec 2>&1; ";
+	char command[512] = "exec 2>&1; ";
 	va_list arguments;
 	FILE *output;
 	int status;

@@ -104,7 +104,7 @@ TEST_F(open, enabling_again_does_not_disturb_readers)
 
 TEST_F(open, sets_stay_exact_beside_it)
 {
-	struct pmcd *set = open_set(WORK ",cycles", BOTH_CPUS());
+	struct pmcd *set = open_set(WORK ",cycles", NULL);
 
 	EXPECT_CLOCK_SURVIVES(EXPECT_EQ(7, work_of(MEASURE(set, move_to(0); work(3); usleep(1000);
 							   move_to(1); work(4))));
@@ -121,7 +121,7 @@ static void enable_and_work(void)
 /* On Arm, both of the set's counters have to make way. */
 TEST(a_set_that_came_first_counts_through_it)
 {
-	struct pmcd *set = open_set(WORK ",cycles", BOTH_CPUS());
+	struct pmcd *set = open_set(WORK ",cycles", NULL);
 	struct sample sample;
 
 	spin(10000000);

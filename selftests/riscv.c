@@ -125,7 +125,7 @@ TEST_F(open, says_what_is_unfiltered_and_refuses_what_no_instruction_reads)
 
 TEST_F(open, over_deep_idle_and_with_instret)
 {
-	struct pmcd *set = open_set(WORK, BOTH_CPUS());
+	struct pmcd *set = open_set(WORK, NULL);
 
 	EXPECT_SAID("rdinstret");
 	move_to(1);

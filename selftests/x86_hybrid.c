@@ -1,6 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Two kinds of core: CPU 0 is big, and has counters that CPU 1 lacks. */
-#include "perf.h"
+#include "open.h"
+
+TEST(info_tells_the_kinds_apart)
+{
+	EXPECT_RUNS("pmcdirect info");
+	EXPECT_SAID("CPUs 0: intel_perfmon_v5 (performance core)\n  general counters: 8");
+	EXPECT_SAID("CPUs 1: intel_perfmon_v5 (efficiency core)\n  general counters: 6");
+}
 
 TEST(each_kind_is_described)
 {

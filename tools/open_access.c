@@ -1,14 +1,10 @@
 // SPDX-License-Identifier: MIT
 /* pmcdirect enable, and pmcdirect disable. */
 #include <err.h>
-#include <pmcdirect.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
+#include "../kmod/names.h"
 #include "command.h"
-
-#define BLANKS	" \t\r\n"
 
 static void print_read(const char *event, unsigned int slot)
 {
@@ -47,7 +43,7 @@ static void print_access(const struct pmcd_open_access *access, char *events)
 	if (access->instruction_slot != PMCD_NO_SLOT)
 		print_read("instructions:uk", access->instruction_slot);
 	for (i = 0; events && i < access->nr_events; i++)
-		print_read(strtok(i ? NULL : events, "," BLANKS) ?: "", access->slots[i]);
+		print_read(pmcd_name_next(&events), access->slots[i]);
 	fflush(stdout);
 
 	if (access->properties & PMCD_UNFILTERED)
@@ -61,18 +57,6 @@ static void print_access(const struct pmcd_open_access *access, char *events)
 #endif
 }
 
-/* As with perf, each -e adds to the list. */
-static char *append(char *list, const char *events)
-{
-	size_t used = list ? strlen(list) : 0;
-
-	list = realloc(list, used + strlen(events) + 2);
-	if (!list)
-		err(EXIT_FAILURE, "the list of events");
-	sprintf(list + used, "%s%s", used && list[used - 1] != ',' ? "," : "", events);
-	return list;
-}
-
 static int enable(int argc, char **argv)
 {
 	static const struct option options[] = {
@@ -80,8 +64,7 @@ static int enable(int argc, char **argv)
 		{ "divide",	no_argument,		NULL, 'd' },
 		{ "event",	required_argument,	NULL, 'e' },
 		{ "events",	required_argument,	NULL, 'e' },
-		{ "help",	no_argument,		NULL, 'h' },
-		{ }
+		OPTION_HELP, { }
 	};
 	struct pmcd_open_access access = { .size = sizeof(access) };
 	unsigned int flags = 0;
@@ -90,7 +73,7 @@ static int enable(int argc, char **argv)
 
 	while ((letter = next_option(argc, argv, "wde:h", options)) >= 0) {
 		if (letter == 'e')
-			events = append(events, optarg);
+			events = append_events(events, optarg);
 		else
 			flags |= letter == 'w' ? PMCD_OPEN_WRITABLE : PMCD_OPEN_DIVIDE;
 	}
@@ -122,7 +105,7 @@ const struct command enable_command = {
 
 static int disable(int argc, char **argv)
 {
-	static const struct option options[] = { { "help", no_argument, NULL, 'h' }, { } };
+	static const struct option options[] = { OPTION_HELP, { } };
 
 	next_option(argc, argv, "h", options);
 	if (pmcd_disable_open_access())

@@ -14,6 +14,7 @@
 #include <linux/percpu.h>
 #include <linux/preempt.h>
 #include <linux/sched.h>
+#include <linux/sched/clock.h>
 #include <linux/smp.h>
 
 #include "../uapi/pmcdirect.h"
@@ -33,6 +34,7 @@ struct pmcd_snapshot {
 	unsigned long migrations;
 	unsigned int cpu;
 	unsigned int gaps;
+	unsigned int callback;
 	bool valid;
 	struct {
 		u64 base;
@@ -97,13 +99,15 @@ unsigned int pmcd_properties(const struct pmcd *set);
  * Context: Any.
  * Return: 0 if undisturbed; PMCD_SWITCHED; PMCD_MIGRATED, always with
  *	PMCD_INVALID; or that alone if the set has no counters on this CPU, missed
- *	events there, or was read while they were stopped throughout or being moved.
+ *	events there, or was read while they were being moved; or if they stood still
+ *	throughout, and it has cycles or instructions or was in a sampler's callback.
  */
 unsigned int pmcd_delta(const struct pmcd *set, const struct pmcd_snapshot *before,
 			const struct pmcd_snapshot *after, u64 *counts);
 
-/* What a set's counters on one CPU read, as of some moment. */
+/* What a set's counters on one CPU read at some moment, and by when they could wrap. */
 struct pmcd__terms {
+	u64 deadline;
 	bool readable;
 	unsigned int gaps;
 	struct pmcd_term of[PMCD_MAX_KERNEL_EVENTS];
@@ -124,6 +128,9 @@ struct pmcd__head {
 /* Not zero while counters of this CPU may be elsewhere than their terms say. */
 DECLARE_PER_CPU(unsigned int, pmcd__unsettled);
 
+/* Counts the beginnings and ends of samplers' callbacks on this CPU. */
+DECLARE_PER_CPU(unsigned int, pmcd__callbacks);
+
 bool pmcd__settled_in_nmi(void);
 void pmcd__snapshot_slowly(const struct pmcd *set, struct pmcd_snapshot *snapshot);
 
@@ -132,7 +139,8 @@ PMCD_INLINE const struct pmcd__head *pmcd__head(const struct pmcd *set)
 	return (const void *)set;
 }
 
-PMCD_INLINE void pmcd__note(const struct pmcd *set, const struct pmcd__terms *terms,
+/* Returns whether the terms are still in time. */
+PMCD_INLINE bool pmcd__note(const struct pmcd *set, const struct pmcd__terms *terms,
 			    struct pmcd_snapshot *snapshot)
 {
 	unsigned int i;
@@ -143,12 +151,14 @@ PMCD_INLINE void pmcd__note(const struct pmcd *set, const struct pmcd__terms *te
 	snapshot->migrations = current->se.nr_migrations;
 	snapshot->cpu = raw_smp_processor_id();
 	snapshot->gaps = terms->gaps;
+	snapshot->callback = raw_cpu_read(pmcd__callbacks);
 	snapshot->valid = !in_nmi() || pmcd__settled_in_nmi();
 	for (i = 0; i < pmcd__head(set)->nr_events; i++) {
 		snapshot->terms[i].base = terms->of[i].base;
 		snapshot->terms[i].prev = terms->of[i].prev;
 		snapshot->terms[i].mask = terms->of[i].mask;
 	}
+	return !terms->deadline || local_clock() < terms->deadline;
 }
 
 /* Keeps all else outside the window: before the counters at its start, after them at its end. */
@@ -167,7 +177,7 @@ PMCD_INLINE void pmcd__snapshot(const struct pmcd *set, struct pmcd_snapshot *sn
 
 	if (likely(terms->readable)) {
 		if (start) {
-			pmcd__note(set, terms, snapshot);
+			done = pmcd__note(set, terms, snapshot);
 			pmcd__fence();
 			for (i = nr_events; i--;)
 				snapshot->terms[i].value = pmcd__read_slot(terms->of[i].slot);
@@ -175,10 +185,10 @@ PMCD_INLINE void pmcd__snapshot(const struct pmcd *set, struct pmcd_snapshot *sn
 			for (i = 0; i < nr_events; i++)
 				snapshot->terms[i].value = pmcd__read_slot(terms->of[i].slot);
 			barrier();
-			pmcd__note(set, terms, snapshot);
+			done = pmcd__note(set, terms, snapshot);
 		}
 		barrier();
-		done = !raw_cpu_read(pmcd__unsettled);
+		done = done && !raw_cpu_read(pmcd__unsettled);
 		barrier();
 		done = done && READ_ONCE(view->seq) == seq;
 	}
@@ -282,7 +292,8 @@ struct pmcd_sampler_options {
  * struct pmcd_sampler_stats - how a sampler has fared, over all of its CPUs
  * @delivered: how often the callback has run
  * @lost: how many samples were dropped by throttling
- * @missed_cpus: how often a CPU came online and had no counter to give
+ * @missed_cpus: how often a CPU has gone unsampled: it came online with no counter
+ *	to give, or perf took that away
  */
 struct pmcd_sampler_stats {
 	unsigned long delivered;

@@ -121,7 +121,8 @@ struct pmcd_refusal {
  * @general_bits: their width
  * @fixed_counters: how many can count one particular event
  * @fixed_bits: their width
- * @reserved: zero
+ * @core_type: differs between kinds of core: MIDR on Arm, leaf 0x1a of CPUID on a
+ *	hybrid Intel CPU, and otherwise zero
  * @pmu: the name of the CPU's kind of PMU. With PMCD_REASON_NO_PMU, the name of
  *	the core if it is known to have another kind, or else empty.
  * @refusal: why there is no description
@@ -136,7 +137,7 @@ struct pmcd_info {
 	__u32 general_bits;
 	__u32 fixed_counters;
 	__u32 fixed_bits;
-	__u32 reserved;
+	__u32 core_type;
 	char pmu[32];
 	struct pmcd_refusal refusal;
 };
@@ -165,13 +166,13 @@ enum pmcd_clock {
  * @type: an enum pmcd_event_type
  * @flags: PMCD_EVENT_*, with at least one mode
  * @config: which event of that type
- * @reserved: zero
+ * @config1: for a raw x86 event with a second register, its value as for perf; or zero
  */
 struct pmcd_event {
 	__u32 type;
 	__u32 flags;
 	__aligned_u64 config;
-	__aligned_u64 reserved;
+	__aligned_u64 config1;
 };
 
 /**
@@ -190,14 +191,17 @@ enum pmcd_scope {
 #define PMCD_CHILDREN		(1U << 1)	/* process scope: future descendants too */
 #define PMCD_CHECK_ONLY		(1U << 2)	/* only ask whether the CPUs have the events */
 #define PMCD_READER_32_BITS	(1U << 3)	/* the reader sees only that much of a counter */
+#define PMCD_FROM_EXEC		(1U << 4)	/* process scope: each only from its next exec */
 
 #define PMCD_READS_BY_SYSCALL	(1U << 0)	/* the set cannot be read inline */
 #define PMCD_UNFILTERED		(1U << 1)	/* an event for one mode may count in both */
+#define PMCD_CUT_SHORT		(1U << 2)	/* see PMCD_STATE_CUT_SHORT */
 
 /**
  * struct pmcd_config - makes a file into a set, once, and starts counting
  * @size: sizeof(struct pmcd_config)
- * @flags: PMCD_EXCLUSIVE, PMCD_CHILDREN, PMCD_CHECK_ONLY, PMCD_READER_32_BITS
+ * @flags: PMCD_EXCLUSIVE, PMCD_CHILDREN, PMCD_CHECK_ONLY, PMCD_READER_32_BITS,
+ *	PMCD_FROM_EXEC
  * @scope: an enum pmcd_scope
  * @nr_events: from 1 to PMCD_MAX_EVENTS
  * @events: the address of that many struct pmcd_event
@@ -266,6 +270,7 @@ struct pmcd_marks {
 #define PMCD_STATE_ENDED	(1U << 1)	/* nor for any other that is still there */
 #define PMCD_STATE_OUTSIDE	(1U << 2)	/* the one CPU asked for is not among its CPUs */
 #define PMCD_STATE_UNCOUNTED	(1U << 3)	/* it has no counters there at present */
+#define PMCD_STATE_CUT_SHORT	(1U << 4)	/* it left a process at a privileged exec */
 
 /**
  * struct pmcd_totals - the counts since the set was configured

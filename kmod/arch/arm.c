@@ -22,6 +22,7 @@ static void identify_on_cpu(void *data)
 	struct arm_core *core = data;
 
 	identify_core(core);
+	core->id = read_cpuid_id();
 	if (core->version)
 		core->slots = (BIT(FIELD_GET(PMCR_COUNTERS, read_pmu(PMCR))) - 1) | BIT(CYCLE_SLOT);
 }
@@ -68,6 +69,7 @@ static int arm_describe(int cpu, struct pmcd_info *info)
 	info->general_bits = core->general_bits;
 	info->fixed_counters = !!(core->slots & BIT(CYCLE_SLOT));
 	info->fixed_bits = core->cycle_bits;
+	info->core_type = core->id;
 	return 0;
 }
 

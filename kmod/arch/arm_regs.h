@@ -28,6 +28,7 @@
 /**
  * struct arm_core - what a CPU's ID registers say about its PMU
  * @version: 2 or 3, or 0 if it has none of those
+ * @id: its MIDR
  * @name: if it has another kind of PMU, what the core is called
  * @slots: a bit for each counter
  * @general_bits: the width of general counters
@@ -38,6 +39,7 @@
  */
 struct arm_core {
 	unsigned int version;
+	u32 id;
 	const char *name;
 	unsigned long slots;
 	unsigned int general_bits;

@@ -11,6 +11,7 @@ static bool arm_source(int cpu, unsigned int rank, struct pmcd_source *source)
 	source->type = rank ? PERF_TYPE_RAW : PERF_TYPE_HARDWARE;
 	source->config = rank ? EVENT_CPU_CYCLES : PERF_COUNT_HW_CPU_CYCLES;
 	source->pace = PMCD_PACE_TIMER;
+	source->pauses = true;
 	return rank <= IS_ENABLED(CONFIG_ARM) && per_cpu(pmcd_arm_cpus, cpu).pmu;
 }
 

@@ -11,6 +11,7 @@ struct perf_event_attr pmcd_perf_attr(const struct pmcd_event *event)
 	return (struct perf_event_attr){
 		.type		= event->type,
 		.config		= event->config,
+		.config1	= event->config1,
 		.exclude_user	= !(event->flags & PMCD_EVENT_USER),
 		.exclude_kernel	= !(event->flags & PMCD_EVENT_KERNEL),
 		.exclude_guest	= 1,

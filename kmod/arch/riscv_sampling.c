@@ -5,8 +5,10 @@
 
 static bool riscv_source(int cpu, unsigned int rank, struct pmcd_source *source)
 {
-	*source = (struct pmcd_source){ PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES,
-					PMCD_PACE_TIMER };
+	source->type = PERF_TYPE_HARDWARE;
+	source->config = PERF_COUNT_HW_CPU_CYCLES;
+	source->pace = PMCD_PACE_TIMER;
+	source->pauses = true;
 	return !rank && pmcd_riscv_sbi_interrupts();
 }
 

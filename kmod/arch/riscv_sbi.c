@@ -13,6 +13,7 @@
 
 #include "perf.h"
 #include "riscv.h"
+#include "sampler.h"
 
 #define INFO_SLOT		GENMASK(4, 0)	/* of the CSR's number */
 #define INFO_LAST_BIT		GENMASK(17, 12)
@@ -52,6 +53,11 @@ static u64 resource_of(int index)
 	if (!infos[index] || infos[index] & INFO_FIRMWARE)
 		return 0;
 	return BIT(FIELD_GET(INFO_SLOT, infos[index]));
+}
+
+static bool is_ours(const struct perf_event *event)
+{
+	return pmcd_perf_counter(event) || pmcd_is_sampler(event);
 }
 
 /* Has firmware set our event up on the counter with this index. */
@@ -103,6 +109,9 @@ static int wrapped_get_idx(struct perf_event *event)
 	struct pmcd_counter *counter = pmcd_perf_counter(event);
 	int index;
 
+	/* With kernel.perf_user_access=2, the driver would insist on a fixed counter. */
+	if (is_ours(event))
+		event->hw.flags = 0;
 	if (!counter)
 		return __this_cpu_read(sbi_cpus.exclusive) ? -EBUSY : get_any_idx(event);
 	if (counter->code[0] & CODE_FIXED)
@@ -137,7 +146,7 @@ static void wrapped_start(struct perf_event *event, u64 value)
 	unsigned int slot = FIELD_GET(INFO_SLOT, infos[index]);
 
 	cpu->lost &= ~BIT_ULL(index);
-	if (counter && !set_up_after_sleep(event)) {
+	if (is_ours(event) && !set_up_after_sleep(event)) {
 		cpu->lost |= BIT_ULL(index);
 		return;
 	}
@@ -187,10 +196,15 @@ static void wrapped_stop(struct perf_event *event, unsigned long flags)
 /* If it finds no overflow, the driver's handler leaves every counter stopped. */
 void pmcd_riscv_sbi_unhandled(int irq)
 {
-	u64 ours = __this_cpu_read(sbi_cpus.running);
+	struct cpu_hw_events *hardware = driver ? this_cpu_ptr(driver->hw_events) : NULL;
+	int index;
 
-	if (ours && irq == this_cpu_ptr(driver->hw_events)->irq)
-		sbi_ecall(SBI_EXT_PMU, SBI_EXT_PMU_COUNTER_START, 0, ours, 0, 0, 0, 0);
+	for (index = 0; hardware && irq == hardware->irq && index < RISCV_MAX_COUNTERS; index++) {
+		struct perf_event *event = hardware->events[index];
+
+		if (event && is_ours(event) && !(event->hw.state & PERF_HES_STOPPED))
+			sbi_ecall(SBI_EXT_PMU, SBI_EXT_PMU_COUNTER_START, index, 1, 0, 0, 0, 0);
+	}
 }
 
 static void sbi_engage(void)

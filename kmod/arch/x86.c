@@ -81,6 +81,7 @@ static int x86_describe(int cpu, struct pmcd_info *info)
 	info->general_bits = core->general_bits;
 	info->fixed_counters = hweight32(upper_32_bits(core->counters));
 	info->fixed_bits = core->fixed_bits;
+	info->core_type = core->kind;
 	return 0;
 }
 
@@ -307,5 +308,6 @@ const struct pmcd_backend pmcd_backend = {
 	.forked			= pmcd_x86_forked,
 	.admit_all		= pmcd_x86_admit_all,
 	.dismiss_all		= pmcd_x86_dismiss_all,
+	.has_config1		= true,
 	.sampling		= &pmcd_arch_sampling,
 };

@@ -111,6 +111,8 @@ int pmcd_x86_encode(int cpu, const struct pmcd_event *event, u64 *select,
 	u64 code = event->config;
 	int err;
 
+	if (event->config1)
+		return pmcd_refuse(why, PMCD_REASON_EVENT_NEEDS_PERF);
 	if (event->type != PMCD_TYPE_RAW) {
 		code = event->type == PMCD_TYPE_HARDWARE ? generic_code(core, code) : 0;
 		if (!code)

@@ -17,6 +17,7 @@ static bool x86_source(int cpu, unsigned int rank, struct pmcd_source *source)
 	unsigned int last = tsc_khz && x86_core(cpu)->counters & BIT_ULL(FIRST_FIXED + 2);
 
 	source->type = PERF_TYPE_HARDWARE;
+	source->pauses = x86_core(cpu)->version >= 2;
 	if (rank < last) {
 		source->config = PERF_COUNT_HW_REF_CPU_CYCLES;
 		source->pace = PMCD_PACE_CONSTANT;

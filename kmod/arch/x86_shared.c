@@ -190,6 +190,10 @@ int pmcd_x86_shared_resolve(struct pmcd_counter *counter, struct pmcd_refusal *w
 	counter->code[0] = probe->hw.config | (counter->open ? CODE_OPEN : 0);
 	counter->code[1] = probe->hw.extra_reg.config;
 	perf_event_release_kernel(probe);
+
+	/* perf ignores it for an event that has no second register. */
+	if (event->config1 && !counter->code[1])
+		return pmcd_refuse(why, PMCD_REASON_EVENT_INVALID);
 	return 0;
 }
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Counts for the selftests. */
+#include <linux/delay.h>
 #include <linux/nmi.h>
 #include <linux/sched/signal.h>
 
@@ -12,6 +13,8 @@ noinline void client_measure(struct client *client)
 
 	pmcd_start(client->set, &before);
 	spin(request->turns);
+	if (request->delay_ms)
+		mdelay(request->delay_ms);
 	pmcd_stop(client->set, &after);
 	request->flags = pmcd_delta(client->set, &before, &after, request->counts);
 }

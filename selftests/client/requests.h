@@ -13,7 +13,7 @@ enum client_command {
 	CLIENT_OPEN = _IO(0xbe, 0),	/* events, cpus */
 	CLIENT_BEGIN,			/* the first snapshot */
 	CLIENT_END,			/* the second; gives flags and counts */
-	CLIENT_MEASURE,			/* both, round a loop of turns, in a context */
+	CLIENT_MEASURE,			/* both, round turns of a loop and delay_ms, in a context */
 	CLIENT_START,			/* hz, cpus, flags, delay_ms */
 	CLIENT_STOP,
 	CLIENT_SEEN,			/* gives seen, and starts it afresh */

@@ -61,7 +61,7 @@ class Guests(unittest.TestCase):
                    "--", "checksum && uapi_only")
         self.assertEqual(done.returncode, 0, done.stderr)
         self.assertRegex(done.stdout, rb"0\.5\d times the instructions")
-        self.assertRegex(done.stdout, rb"beside us: [1-9]\d{4,}")
+        self.assertRegex(done.stdout, rb"us, counted [1-9]\d{4,}")
         self.assertRegex(done.stdout, rb"100000 turns of a loop: [23]00\d{3} ")
 
     def assert_fails(self, words, *arguments):

@@ -46,10 +46,15 @@ def programs(arch: Arch, *targets: str) -> Path:
     install(cross_package("gcc", arch),
             "libc6-dev" if arch.debian == host_arch()
             else f"libc6-dev-{arch.debian}-cross")
-    harness = ([f"KSELFTEST={source_tools()}"] if "selftests" in targets
-               else [])
     return make(BUILD / arch.debian, f"CROSS_COMPILE={arch.triple}-",
-                "LDFLAGS=-static", *harness, *targets)
+                "LDFLAGS=-static", *targets)
+
+
+def selftests(arch: Arch, *names: str) -> list[Path]:
+    paths = [BUILD / arch.debian / "selftests" / name for name in names]
+    programs(arch, f"KSELFTEST={source_tools()}",
+             *(str(path.relative_to(ROOT)) for path in paths))
+    return paths
 
 
 def compile_for_guest(arch: Arch, source: Path, program: Path) -> None:

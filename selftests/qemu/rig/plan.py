@@ -17,14 +17,15 @@ class Boot:
     may_skip: tuple[str, ...] = ()
 
 
-# These need two CPUs. The first four need no perf driver.
-ALONE = ("abi", "scopes", "misuse", "rights")
+# These need two CPUs. The first five need no perf driver.
+ALONE = ("abi", "scopes", "misuse", "rights", "twins")
 NO_HOTPLUG = (*ALONE, "names", "sharing", "exclusive", "cleanup",
               "open_access")
 COMMON = (*NO_HOTPLUG, "power", "open_power")
 # The kernel API: on two CPUs with an overflow interrupt, and on an exact one.
 KERNEL = ("kernel_count", "kernel_samplers", "kernel_faults")
 KERNEL_EXACT = ("kernel_exact", "kernel_sample")
+EXACT = ("exact", "limits", "bench", "stat_exact", *KERNEL_EXACT)
 
 NO_DRIVER = (
     "exclusive.it_is_refused_while_perf_has_pinned_an_event",
@@ -43,9 +44,10 @@ def arm_beside_perf(guest: str, series: str, *more: str) -> Boot:
 
 def arm64(series: str, *slow: str) -> list[Boot]:
     return [
-        Boot(Machine("arm64", series), (*COMMON, "arm64", "any_arm_open")),
+        Boot(Machine("arm64", series), (*COMMON, "arm64", "any_arm_open",
+                                        "commands", "doctor")),
         Boot(Machine("arm64", series, exact=True),
-             ("exact", "limits", *KERNEL_EXACT, *slow)),
+             (*EXACT, *slow)),
         arm_beside_perf("arm64", series, *KERNEL),
     ]
 
@@ -75,13 +77,13 @@ def boards(series: str) -> list[Boot]:
              no_interrupt + no_user_reads + NO_PERF_SWITCH),
         Boot(Machine("armv7-nodriver", series),
              (*COMMON, "armv7", "armv7_reads", "any_arm_open"), NO_DRIVER),
-        Boot(Machine("armv7-nodriver", series, exact=True), ("exact",),
+        Boot(Machine("armv7-nodriver", series, exact=True), ("exact", "bench"),
              ("exact.perf_agrees",)),
         Boot(Machine("armv7", series, exact=True), KERNEL_EXACT),
         Boot(Machine("arm64-nodriver", series),
-             (*COMMON, "kernel_no_interrupt"), NO_DRIVER),
+             (*COMMON, "kernel_no_interrupt", "kernel_stall"), NO_DRIVER),
         Boot(Machine("arm64-compat", series),
-             (*ALONE, "names", "armv7_reads", "any_arm_open")),
+             (*ALONE, "names", "armv7_reads", "any_arm_open", "doctor")),
         Boot(Machine("arm64-apple", series), ("any_arm_other",)),
     ]
 
@@ -94,7 +96,7 @@ def riscv(series: str) -> list[Boot]:
              (*ALONE, "exclusive", "cleanup", "power", "open_access",
               "open_power", "open_perf", "riscv", "kernel_count"), no_alarm),
         Boot(Machine("riscv64", series, exact=True),
-             ("riscv_exact", *KERNEL_EXACT)),
+             ("riscv_exact", "bench", *KERNEL_EXACT)),
         *(Boot(Machine(guest, series, exact=True),
                ("riscv_exact", "kernel_no_interrupt"))
           for guest in ("riscv64-plain", "riscv64-nodriver")),
@@ -107,10 +109,11 @@ def x86(guest: str, series: str, *slow: str) -> list[Boot]:
     return [
         Boot(Machine(guest, series),
              ("x86_model", *COMMON, "beside_perf", "open_perf", "x86",
-              "x86_open", "kernel_suspend", *KERNEL),
+              "x86_open", "kernel_suspend", "commands", "doctor",
+              *KERNEL),
              NO_PERF_SWITCH + needs_zen * (guest == "x86-intel")),
         Boot(Machine(guest, series, exact=True),
-             ("exact", "limits", *KERNEL_EXACT, *slow)),
+             (*EXACT, *slow)),
     ]
 
 
@@ -132,7 +135,7 @@ def odd_x86(series: str) -> list[Boot]:
 
 
 QUICK = [
-    *arm64("6.1", "wraps", "arm64_hour"), *arm64("7.3"), *arm64_max("7.3"),
+    *arm64("6.1", "wraps", "arm64_hour"), *arm64_max("7.3"),
     *x86("x86-intel", "6.1"), *x86("x86-amd", "7.3"), *odd_x86("6.1"),
     Boot(Machine("x86-intel-v6", "7.3"), ("x86_v6",)),
     *boards("6.1"), Boot(Machine("arm64-a76", "7.3-16k"), ALONE),
@@ -141,6 +144,7 @@ QUICK = [
 ]
 ALL = [
     *QUICK, *arm64("6.12", "wraps", "arm64_hour"), *arm64("6.1-rt"),
+    *arm64("7.3"),
     *arm64_max("6.1"), *x86("x86-intel", "7.3", "wraps"),
     *x86("x86-amd", "6.1"), *x86("x86-intel", "6.12"),
     *x86("x86-amd", "6.1-rt"), *odd_x86("7.3"), *boards("6.12"),

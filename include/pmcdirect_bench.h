@@ -1,0 +1,143 @@
+/* SPDX-License-Identifier: MIT */
+/* Part of libpmcdirect: measures functions many times over, and compares them. */
+#ifndef PMCDIRECT_BENCH_H
+#define PMCDIRECT_BENCH_H
+
+#include <stdio.h>
+
+#include "pmcdirect.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The results of a benchmark. */
+struct pmcd_results;
+
+/**
+ * struct pmcd_bench_case - one function to be measured
+ * @name: for the report, which keeps a copy; NULL gives it a number
+ * @function: is called once for each sample
+ * @argument: for @function
+ * @bytes: how many bytes a call deals with, or 0
+ */
+struct pmcd_bench_case {
+	const char *name;
+	void (*function)(void *argument);
+	void *argument;
+	uint64_t bytes;
+};
+
+#define PMCD_BENCH_QUIET	(1U << 0)	/* show no progress, even on a terminal */
+
+/**
+ * struct pmcd_bench_options - how to measure. Zeros are the defaults.
+ * @size: sizeof(struct pmcd_bench_options)
+ * @flags: PMCD_BENCH_QUIET
+ * @samples: for each function in each pass. The default is 1001, or as few as
+ *	11 if that is all that fits into a second.
+ * @warmups: calls before those. The default is 16, or as few as 1 likewise.
+ * @events: as for pmcd_open(). The default is cycles, and instructions where
+ *	the CPU has them.
+ */
+struct pmcd_bench_options {
+	uint32_t size;
+	uint32_t flags;
+	uint32_t samples;
+	uint32_t warmups;
+	const char *events;
+};
+
+/* In a sample's flags, beside those of pmcd_delta(): it is not in the figures. */
+#define PMCD_BENCH_DROPPED	(1U << 16)
+
+/**
+ * struct pmcd_bench_stats - one event of one function. It may grow at the end.
+ * @name: the function's
+ * @event: the event's, as typed
+ * @bytes: as given
+ * @minimum: for one call, without @overhead, like the next three
+ * @median: the lower one, if there are two
+ * @maximum: see @minimum
+ * @spread: the range of the middle half of the samples
+ * @overhead: the least that an empty function counted, its call and return included
+ * @pass: in which the event was counted, from 0
+ * @properties: those of that pass's set
+ * @nr_samples: the length of @counts and @flags
+ * @nr_invalid: how many were dropped as invalid
+ * @nr_switched: how many of the others were switched or migrated
+ * @nr_kept: how many are in the figures; with the switched, if too few were not
+ * @counts: the samples in order, as they were read: with @overhead
+ * @flags: theirs
+ */
+struct pmcd_bench_stats {
+	const char *name;
+	const char *event;
+	uint64_t bytes;
+	uint64_t minimum;
+	uint64_t median;
+	uint64_t maximum;
+	uint64_t spread;
+	uint64_t overhead;
+	uint32_t pass;
+	uint32_t properties;
+	uint32_t nr_samples;
+	uint32_t nr_invalid;
+	uint32_t nr_switched;
+	uint32_t nr_kept;
+	const uint64_t *counts;
+	const uint32_t *flags;
+};
+
+enum pmcd_bench_format {
+	PMCD_BENCH_TABLE	= 0,
+	PMCD_BENCH_CSV		= 1,
+	PMCD_BENCH_JSON		= 2
+};
+
+/**
+ * pmcd_bench() - measure functions in the calling thread
+ * @results: receives the results, or NULL
+ * @cases: the functions; the report compares the others with the first
+ * @nr_cases: how many
+ * @options: or NULL
+ *
+ * With more events than counters, it makes several passes.
+ *
+ * Return: 0 or a negative errno, which is -EIO if a function got no valid sample.
+ */
+int pmcd_bench(struct pmcd_results **results, const struct pmcd_bench_case *cases,
+	       unsigned int nr_cases, const struct pmcd_bench_options *options);
+
+/**
+ * pmcd_bench_get() - the figures and samples for one function and event
+ * @results: from pmcd_bench()
+ * @case_index: which function
+ * @event_index: which event
+ *
+ * Return: something that lasts as long as @results, or NULL past the last of either.
+ */
+const struct pmcd_bench_stats *pmcd_bench_get(const struct pmcd_results *results,
+					      unsigned int case_index, unsigned int event_index);
+
+/**
+ * pmcd_bench_print() - write a report
+ * @results: from pmcd_bench()
+ * @to: where
+ * @format: in which form
+ *
+ * Return: 0 or a negative errno.
+ */
+int pmcd_bench_print(const struct pmcd_results *results, FILE *to, enum pmcd_bench_format format);
+
+/**
+ * pmcd_bench_free() - free results
+ * @results: from pmcd_bench(), or NULL
+ */
+void pmcd_bench_free(struct pmcd_results *results);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,360 @@
+// SPDX-License-Identifier: MIT
+/* Takes the samples of a benchmark, and sums them up. */
+#include <errno.h>
+#include <pmcdirect_bench.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "internal.h"
+#include "text.h"
+
+#define OPTIONS_V1_SIZE		(offsetof(struct pmcd_bench_options, events) + sizeof(char *))
+
+#define DEFAULT_SAMPLES		1001
+#define FEWEST_SAMPLES		11
+#define SAMPLING_MS		1000
+#define DEFAULT_WARMUPS		16
+#define WARMING_MS		100
+#define OVERHEAD_SAMPLES	201
+#define MOST_SAMPLES		100000000
+
+/* The switched are dropped if this many are clean, or a quarter of the valid. */
+#define ENOUGH_CLEAN		30
+
+#define PROGRESS_AFTER_MS	500
+#define PROGRESS_EVERY_MS	200
+
+struct pmcd_results {
+	unsigned int nr_cases;
+	struct pmcd_events events;
+	struct pmcd_bench_stats stats[];	/* each case's events together */
+};
+
+/**
+ * struct run - a benchmark under way
+ * @options: as given, with zeros for the defaults
+ * @results: so far
+ * @set: this pass's
+ * @pass: its number
+ * @first: the index of its first event
+ * @overheads: for its events
+ * @progress_at: when to show progress next, or 0 for never
+ * @progress_shown: whether there is a line to be wiped
+ */
+struct run {
+	struct pmcd_bench_options options;
+	struct pmcd_results *results;
+	struct pmcd *set;
+	unsigned int pass;
+	unsigned int first;
+	uint64_t overheads[PMCD_MAX_EVENTS];
+	int64_t progress_at;
+	bool progress_shown;
+};
+
+static int64_t now_ms(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * 1000LL + now.tv_nsec / 1000000;
+}
+
+static void nothing(void *argument __attribute__((unused)))
+{
+}
+
+/* Every function is called by these same instructions, so that the overhead is the same. */
+static __attribute__((noinline)) unsigned int
+sample_once(const struct pmcd *set, void (*function)(void *), void *argument, uint64_t *counts)
+{
+	struct pmcd_snapshot before, after;
+
+	pmcd_start(set, &before);
+	function(argument);
+	pmcd_stop(set, &after);
+	return pmcd_delta(set, &before, &after, counts);
+}
+
+/* Through this, the compiler cannot make a copy of it for one of them. */
+static __typeof__(sample_once) *volatile sample = sample_once;
+
+static int measure_overhead(struct run *run)
+{
+	uint64_t counts[PMCD_MAX_EVENTS];
+	bool valid = false;
+
+	memset(run->overheads, 0xff, sizeof(run->overheads));
+	for (int i = 0; i < OVERHEAD_SAMPLES; i++) {
+		if (sample(run->set, nothing, NULL, counts) & PMCD_INVALID)
+			continue;
+		valid = true;
+		for (unsigned int event = 0; event < pmcd_nr_events(run->set); event++)
+			if (counts[event] < run->overheads[event])
+				run->overheads[event] = counts[event];
+	}
+	return valid ? 0 : -EIO;
+}
+
+static void show_progress(struct run *run, const char *name, unsigned int done)
+{
+	if (!run->progress_at || now_ms() < run->progress_at)
+		return;
+	fputc('\r', stderr);
+	pmcd_put_plain(stderr, name, 0);
+	fprintf(stderr, ": pass %u, sample %u", run->pass + 1, done);
+	if (run->options.samples)
+		fprintf(stderr, " of %u", run->options.samples);
+	fputs("\033[K", stderr);
+	fflush(stderr);
+	run->progress_at = now_ms() + PROGRESS_EVERY_MS;
+	run->progress_shown = true;
+}
+
+static void warm_up(struct run *run, const struct pmcd_bench_case *one, const char *name)
+{
+	int64_t end = now_ms() + WARMING_MS;
+	uint64_t counts[PMCD_MAX_EVENTS];
+
+	for (unsigned int i = 0; i < (run->options.warmups ?: DEFAULT_WARMUPS); i++) {
+		sample(run->set, one->function, one->argument, counts);
+		show_progress(run, name, 0);
+		if (!run->options.warmups && now_ms() > end)
+			break;
+	}
+}
+
+/* @stats are those of the pass's events. */
+static void take_samples(struct run *run, const struct pmcd_bench_case *one,
+			 struct pmcd_bench_stats *stats)
+{
+	int64_t end = now_ms() + SAMPLING_MS;
+	uint64_t counts[PMCD_MAX_EVENTS];
+
+	for (unsigned int i = 0; i < (run->options.samples ?: DEFAULT_SAMPLES); i++) {
+		unsigned int flags = sample(run->set, one->function, one->argument, counts);
+
+		for (unsigned int event = 0; event < pmcd_nr_events(run->set); event++) {
+			((uint64_t *)stats[event].counts)[i] = counts[event];
+			((uint32_t *)stats[event].flags)[i] = flags;
+			stats[event].nr_samples++;
+		}
+		show_progress(run, stats->name, i + 1);
+		if (!run->options.samples && i + 1 >= FEWEST_SAMPLES && now_ms() > end)
+			break;
+	}
+}
+
+static void choose_samples(struct pmcd_bench_stats *stats)
+{
+	uint32_t *flags = (uint32_t *)stats->flags;
+	unsigned int valid, clean, unwanted;
+
+	for (unsigned int i = 0; i < stats->nr_samples; i++) {
+		stats->nr_invalid += !!(flags[i] & PMCD_INVALID);
+		stats->nr_switched += flags[i] && !(flags[i] & PMCD_INVALID);
+	}
+	valid = stats->nr_samples - stats->nr_invalid;
+	clean = valid - stats->nr_switched;
+	unwanted = clean >= ENOUGH_CLEAN || 4 * clean >= valid ? ~0U : PMCD_INVALID;
+
+	for (unsigned int i = 0; i < stats->nr_samples; i++)
+		if (flags[i] & unwanted)
+			flags[i] |= PMCD_BENCH_DROPPED;
+}
+
+static int compare(const void *left, const void *right)
+{
+	const uint64_t *a = left, *b = right;
+
+	return (*a > *b) - (*a < *b);
+}
+
+static int fail_for_memory(void)
+{
+	return pmcd_fail(ENOMEM, "there is no memory for the samples: ask for fewer");
+}
+
+static int sum_up(struct pmcd_bench_stats *stats)
+{
+	uint64_t *kept = calloc(stats->nr_samples, sizeof(*kept));
+	unsigned int last;
+
+	if (!kept)
+		return fail_for_memory();
+	choose_samples(stats);
+	for (unsigned int i = 0; i < stats->nr_samples; i++) {
+		uint64_t count = stats->counts[i];
+
+		if (!(stats->flags[i] & PMCD_BENCH_DROPPED))
+			kept[stats->nr_kept++] = count > stats->overhead ? count - stats->overhead : 0;
+	}
+
+	if (stats->nr_kept) {
+		qsort(kept, stats->nr_kept, sizeof(*kept), compare);
+		last = stats->nr_kept - 1;
+		stats->minimum = kept[0];
+		stats->median = kept[last / 2];
+		stats->maximum = kept[last];
+		stats->spread = kept[last - last / 4] - kept[last / 4];
+	}
+	free(kept);
+	/* pmcd_error() still has the reason for the last invalid sample. */
+	return stats->nr_kept ? 0 : -EIO;
+}
+
+static int measure_case(struct run *run, const struct pmcd_bench_case *one, unsigned int index)
+{
+	struct pmcd_results *results = run->results;
+	struct pmcd_bench_stats *stats = &results->stats[index * results->events.count + run->first];
+	int err = 0;
+
+	warm_up(run, one, stats->name);
+	take_samples(run, one, stats);
+	for (unsigned int event = 0; !err && event < pmcd_nr_events(run->set); event++) {
+		stats[event].overhead = run->overheads[event];
+		stats[event].pass = run->pass;
+		stats[event].properties = pmcd_properties(run->set);
+		err = sum_up(&stats[event]);
+	}
+	return err;
+}
+
+/* Opens as many of the events from run->first on as there are counters for. */
+static int open_pass(struct run *run)
+{
+	const struct pmcd_events *events = &run->results->events;
+	char list[MAX_EVENT_TEXT + 2];
+	int err = -EBUSY;
+
+	for (unsigned int end = events->count; err == -EBUSY && end > run->first; end--) {
+		char *next = list;
+
+		for (unsigned int i = run->first; i < end; i++)
+			next += sprintf(next, "%s%s", next > list ? "," : "", events->names[i]);
+		err = pmcd_open(&run->set, list, NULL);
+	}
+	return err;
+}
+
+static int run_pass(struct run *run, const struct pmcd_bench_case *cases)
+{
+	int err = open_pass(run);
+
+	if (err)
+		return err;
+	err = measure_overhead(run);
+	for (unsigned int i = 0; !err && i < run->results->nr_cases; i++)
+		err = measure_case(run, &cases[i], i);
+	run->first += pmcd_nr_events(run->set);
+	run->pass++;
+	pmcd_close(run->set);
+	return err;
+}
+
+static int check_request(struct run *run, const struct pmcd_bench_case *cases,
+			 unsigned int nr_cases, const struct pmcd_bench_options *given)
+{
+	struct pmcd_bench_options *options = &run->options;
+	int err = pmcd_copy_sized(options, sizeof(*options), given, OPTIONS_V1_SIZE,
+				  "pmcd_bench_options");
+	struct pmcd *set;
+
+	if (err)
+		return err;
+	if (options->flags & ~PMCD_BENCH_QUIET)
+		return pmcd_fail(EINVAL, "options.flags has unknown bits: zero the structure "
+				 "before filling it in");
+	if (options->samples > MOST_SAMPLES)
+		return pmcd_fail(E2BIG, "options.samples is %u: ask for at most %d",
+				 options->samples, MOST_SAMPLES);
+	if (!cases || !nr_cases)
+		return pmcd_fail(EINVAL, "there is nothing to measure: give at least one case");
+	for (unsigned int i = 0; i < nr_cases; i++)
+		if (!cases[i].function)
+			return pmcd_fail(EINVAL, "case %u has no function: give it one", i + 1);
+
+	if (!options->events) {
+		err = pmcd_open(&set, "instructions", NULL);
+		pmcd_close(set);
+		options->events = err == -EOPNOTSUPP ? "cycles" : "cycles,instructions";
+	}
+	/* Not only once the passes before it have taken their time. */
+	return pmcd_check(options->events, NULL);
+}
+
+static int allocate(struct run *run, const struct pmcd_bench_case *cases, unsigned int nr_cases)
+{
+	size_t samples = run->options.samples ?: DEFAULT_SAMPLES, size;
+	struct pmcd_bench_stats *stats;
+	struct pmcd_results *results;
+	char number[32];
+
+	if (__builtin_mul_overflow(nr_cases, PMCD_MAX_EVENTS * sizeof(*stats), &size))
+		return fail_for_memory();
+	results = calloc(1, sizeof(*results) + size);
+	if (!results)
+		return fail_for_memory();
+	run->results = results;
+	results->nr_cases = nr_cases;
+	pmcd_parse_events(run->options.events, &results->events);
+
+	stats = results->stats;
+	for (unsigned int i = 0; i < nr_cases; i++) {
+		snprintf(number, sizeof(number), "case %u", i + 1);
+		for (unsigned int event = 0; event < results->events.count; event++, stats++) {
+			stats->name = strdup(cases[i].name ?: number);
+			stats->event = results->events.names[event];
+			stats->bytes = cases[i].bytes;
+			stats->counts = calloc(samples, sizeof(*stats->counts));
+			stats->flags = calloc(samples, sizeof(*stats->flags));
+			if (!stats->name || !stats->counts || !stats->flags)
+				return fail_for_memory();
+		}
+	}
+	return 0;
+}
+
+int pmcd_bench(struct pmcd_results **results, const struct pmcd_bench_case *cases,
+	       unsigned int nr_cases, const struct pmcd_bench_options *options)
+{
+	struct run run = { };
+	int err;
+
+	if (!results)
+		return pmcd_fail(EINVAL, "there is nowhere to put the results: pass the address of "
+				 "a struct pmcd_results *");
+	err = check_request(&run, cases, nr_cases, options) ?: allocate(&run, cases, nr_cases);
+	if (!(run.options.flags & PMCD_BENCH_QUIET) && isatty(STDERR_FILENO))
+		run.progress_at = now_ms() + PROGRESS_AFTER_MS;
+
+	while (!err && run.first < run.results->events.count)
+		err = run_pass(&run, cases);
+
+	if (run.progress_shown)
+		fputs("\r\033[K", stderr);
+	if (err)
+		pmcd_bench_free(run.results);
+	*results = err ? NULL : run.results;
+	return err;
+}
+
+const struct pmcd_bench_stats *pmcd_bench_get(const struct pmcd_results *results,
+					      unsigned int case_index, unsigned int event_index)
+{
+	if (!results || case_index >= results->nr_cases || event_index >= results->events.count)
+		return NULL;
+	return &results->stats[case_index * results->events.count + event_index];
+}
+
+void pmcd_bench_free(struct pmcd_results *results)
+{
+	for (unsigned int i = 0; results && i < results->nr_cases * results->events.count; i++) {
+		free((void *)results->stats[i].name);
+		free((void *)results->stats[i].counts);
+		free((void *)results->stats[i].flags);
+	}
+	free(results);
+}

@@ -1,0 +1,192 @@
+// SPDX-License-Identifier: MIT
+/* One event's name: what it means, or what was meant. And all the names there are. */
+#include <ctype.h>
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+#include "internal.h"
+
+#define LONGEST_GUESSED	96
+
+/* Second names come with no description. */
+static void visit_own_names(pmcd_visitor *visit, void *context)
+{
+	const struct pmcd_word *word, *cache;
+	char name[64], about[128];
+
+	for (word = pmcd_whole_names; word->text; word++)
+		visit(word->text, word->about, context);
+	for (cache = pmcd_caches; cache->text; cache++) {
+		for (word = pmcd_cache_outcomes; word->text; word++) {
+			snprintf(name, sizeof(name), "%s%s", cache->text, word->text);
+			snprintf(about, sizeof(about), "%s %s", word->about, cache->about);
+			visit(name, about, context);
+		}
+	}
+}
+
+struct guess {
+	const char *typed;
+	size_t length;
+	size_t distance;
+	char nearest[LONGEST_GUESSED];
+};
+
+static bool alike(char one, char other)
+{
+	return tolower((unsigned char)one) == tolower((unsigned char)other);
+}
+
+static size_t least(size_t one, size_t other)
+{
+	return one < other ? one : other;
+}
+
+/* How many letters have to be added, dropped, changed or swapped with their neighbour. */
+static size_t distance_to(const struct guess *guess, const char *name)
+{
+	size_t rows[3][LONGEST_GUESSED], i, j;
+	const char *typed = guess->typed;
+
+	for (j = 0; j <= guess->length; j++)
+		rows[0][j] = j;
+	for (i = 1; name[i - 1]; i++) {
+		size_t *row = rows[i % 3], *above = rows[(i + 2) % 3];
+
+		row[0] = i;
+		for (j = 1; j <= guess->length; j++) {
+			row[j] = least(least(above[j], row[j - 1]) + 1,
+				       above[j - 1] + !alike(name[i - 1], typed[j - 1]));
+			if (i > 1 && j > 1 && alike(name[i - 1], typed[j - 2]) &&
+			    alike(name[i - 2], typed[j - 1]))
+				row[j] = least(row[j], rows[(i + 1) % 3][j - 2] + 1);
+		}
+	}
+	return rows[(i - 1) % 3][guess->length];
+}
+
+static void consider(const char *name, const char *about __attribute__((unused)), void *context)
+{
+	struct guess *guess = context;
+	size_t distance = distance_to(guess, name);
+
+	if (distance < guess->distance) {
+		guess->distance = distance;
+		snprintf(guess->nearest, sizeof(guess->nearest), "%s", name);
+	}
+}
+
+static void append_guess(const char *name)
+{
+	struct guess guess = { .typed = name, .length = strcspn(name, ":") };
+
+	/* Further off than this, it is another word. */
+	guess.distance = guess.length / 3 + 2;
+	if (guess.length > 1 && guess.length < LONGEST_GUESSED) {
+		visit_own_names(consider, &guess);
+		pmcd_pfm_visit(consider, &guess);
+	}
+	if (*guess.nearest)
+		pmcd_error_append("did you mean '%s'? ", guess.nearest);
+}
+
+static int explain_unknown(const char *name, const char *complaint)
+{
+	pmcd_fail(EINVAL, "unknown event '%.80s': ", name);
+	if (complaint)
+		pmcd_error_append("libpfm4 says \"%s\"; ", complaint);
+	append_guess(name);
+	pmcd_error_append("'pmcdirect list' shows the names, and raw codes such as r11 work too");
+	if (pmcd_pfm_load() == PMCD_PFM_MISSING)
+		pmcd_error_append(". For the names of this CPU's model, install libpfm4 (on Fedora "
+				  "and Arch, libpfm)");
+	else if (pmcd_pfm_load() == PMCD_PFM_STATIC)
+		pmcd_error_append(". For the names of this CPU's model, install libpfm4 and link "
+				  "this program dynamically");
+	return -EINVAL;
+}
+
+int pmcd_parse_event(const char *name, struct pmcd_event *event)
+{
+	enum pmcd_name_fault fault = pmcd_name_parse(name ?: "", PMCD_EVENT_USER, event);
+	const char *complaint = NULL;
+
+	/* libpfm4 has unit masks where we have modifiers. */
+	if ((fault == PMCD_NAME_UNKNOWN || fault == PMCD_NAME_BAD_MODIFIER) && name &&
+	    pmcd_pfm_parse(name, event, &complaint))
+		return 0;
+
+	switch (fault) {
+	case PMCD_NAME_GOOD:
+		return 0;
+	case PMCD_NAME_BAD_MODIFIER:
+		return pmcd_fail(EINVAL, "unknown modifier in '%.80s': use :u for user mode, :k "
+				 "for kernel mode or :uk for both",
+				 name);
+	case PMCD_NAME_BAD_TERM:
+		return pmcd_fail(EINVAL, "'%.80s' has an unknown PMU or term, too large a value or "
+				 "no second slash: write it like cpu/event=0x3c/, on x86 also with "
+				 "umask, cmask, inv, edge and any",
+				 name);
+	case PMCD_NAME_CLOCK_MODE:
+		return pmcd_fail(EINVAL, "'%.80s' is a clock, and runs in both modes: leave the "
+				 "modifier out",
+				 name);
+	case PMCD_NAME_NOT_INTEL:
+		return pmcd_fail(EOPNOTSUPP, "this CPU does not implement the event '%.80s', which "
+				 "is Intel's: 'pmcdirect list' shows what it has",
+				 name);
+	default:
+		return explain_unknown(name ?: "", complaint);
+	}
+}
+
+struct listing {
+	pmcd_visitor *visit;
+	void *context;
+};
+
+static void list_if_it_works(const char *name, const char *about, void *context)
+{
+	const struct listing *listing = context;
+	struct pmcd_event event;
+	struct pmcd *set;
+	int err;
+
+	if (!about || pmcd_parse_event(name, &event))
+		return;
+	err = pmcd_check(name, NULL);
+	/* Only an open shows whether firmware lets a counter run. */
+	if (!err && event.type == PMCD_TYPE_HARDWARE) {
+		err = pmcd_open(&set, name, NULL);
+		pmcd_close(set);
+	}
+	if (!err || err == -EBUSY || err == -EPERM)
+		listing->visit(name, about, listing->context);
+}
+
+/* There are thousands, and libpfm4 has chosen them for this model. */
+static void list_if_new(const char *name, const char *about, void *context)
+{
+	const struct listing *listing = context;
+	const char *complaint;
+	struct pmcd_event event;
+
+	if (pmcd_name_parse(name, PMCD_EVENT_USER, &event) == PMCD_NAME_UNKNOWN &&
+	    pmcd_pfm_parse(name, &event, &complaint))
+		listing->visit(name, about ?: "", listing->context);
+}
+
+int pmcd_list_events(pmcd_visitor *visit, void *context)
+{
+	struct listing listing = { visit, context };
+	int err = pmcd_check("cycles", NULL);
+
+	if (err && err != -EOPNOTSUPP)
+		return err;
+	visit_own_names(list_if_it_works, &listing);
+	pmcd_pfm_visit(list_if_new, &listing);
+	return 0;
+}

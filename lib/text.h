@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: MIT */
+/* Writes text that others chose, so that it stays text. The command uses this too. */
+#ifndef PMCD_TEXT_H
+#define PMCD_TEXT_H
+
+#include <stdio.h>
+
+#pragma GCC visibility push(hidden)
+
+void pmcd_put_json(FILE *to, const char *text);
+void pmcd_put_csv(FILE *to, const char *text, const char *separator);
+void pmcd_put_plain(FILE *to, const char *text, int width);
+
+#pragma GCC visibility pop
+
+#endif

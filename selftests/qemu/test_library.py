@@ -1,0 +1,131 @@
+# SPDX-License-Identifier: MIT
+"""The headers, the libraries and the manual pages, checked on this machine."""
+
+import ctypes
+import itertools
+import re
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+from rig import build
+from rig.debian import host_arch
+from rig.host import ROOT, call, install
+from rig.kernel import cross_package
+from rig.table import ARM, ARM64, RISCV, X86
+
+ARCHES = (ARM64, ARM, RISCV, X86)
+HOST = next(arch for arch in ARCHES if arch.debian == host_arch())
+
+PROGRAM = """
+#include <pmcdirect.h>
+#include <pmcdirect_bench.h>
+
+int main(void)
+{
+    struct pmcd_snapshot before, after;
+    uint64_t counts[PMCD_MAX_EVENTS];
+    struct pmcd *set;
+
+    if (pmcd_open(&set, "cycles", NULL))
+        return 1;
+    pmcd_start(set, &before);
+    pmcd_stop(set, &after);
+    return pmcd_delta(set, &before, &after, counts) || pmcd_read(set, counts);
+}
+"""
+
+
+def public_functions():
+    headers = "".join(path.read_text() for path in ROOT.glob("include/*.h"))
+    return set(re.findall(r"^ \* (pmcd_\w+)\(\) - ", headers, re.M))
+
+
+class Library(unittest.TestCase):
+    def setUp(self):
+        self.out = build.programs(HOST, "lib", "command")
+
+    def test_headers_compile_without_a_warning(self):
+        install("clang", "g++")
+        compilers = [("g++", "-xc++", "-std=c++17")]
+        for arch in ARCHES:
+            build.programs(arch, "lib")
+            clang = ("clang", f"--target={arch.triple}")
+            compilers.append((*clang, "-xc++", "-std=c++17"))
+            for compiler, standard in itertools.product(
+                    (clang, (f"{arch.triple}-gcc",)), ("c99", "c11")):
+                compilers.append((*compiler, "-xc", f"-std={standard}"))
+        for compiler, level in itertools.product(compilers, ("-O0", "-O2")):
+            call(*compiler, level, "-Wall", "-Wextra", "-Wshadow", "-pedantic",
+                 "-Werror", f"-I{ROOT}/include", "-c", "-o", "/dev/null", "-",
+                 stdin=PROGRAM)
+        self.assertEqual(21, len(compilers))
+
+    def test_a_reader_links_none_of_the_benchmark(self):
+        install(cross_package("binutils", HOST))
+        with tempfile.TemporaryDirectory() as scratch:
+            program = Path(scratch) / "reader"
+            done = subprocess.run(
+                ["g++", "-static", f"-I{ROOT}/include", "-o", program, "-xc++",
+                 "-", "-xnone", self.out / "libpmcdirect.a"],
+                input=PROGRAM, text=True, capture_output=True, check=True)
+            symbols = call("nm", program)
+        self.assertEqual("", done.stderr)
+        self.assertIn(" pmcd_open\n", symbols)
+        self.assertNotIn("pmcd_bench", symbols)
+
+    def test_the_shared_library_exports_every_function_and_no_other(self):
+        listing = call("nm", "-D", "--defined-only",
+                       self.out / "libpmcdirect.so.0")
+        self.assertEqual(public_functions(),
+                         set(re.findall(r" (pmcd_[a-z]\w*)@", listing)))
+
+    def test_another_language_can_load_it(self):
+        library = ctypes.CDLL(str(self.out / "libpmcdirect.so.0"))
+        library.pmcd_error.restype = ctypes.c_char_p
+        self.assertEqual(-22, library.pmcd_open(
+            ctypes.byref(ctypes.c_void_p()), b"cylces", None))
+        self.assertIn(b"did you mean 'cycles'?", library.pmcd_error())
+
+    def help_of(self, *words):
+        return call(self.out / "pmcdirect", *words, "--help")
+
+    def test_the_manual_pages_have_every_function_and_option(self):
+        pages = "".join(path.read_text() for path in ROOT.glob("man/*"))
+        for function in public_functions():
+            self.assertRegex(pages, rf"\.Nm {function}\b")
+        commands = re.findall(r"^  (\w+) ", self.help_of(), re.M)
+        self.assertEqual(6, len(commands))
+        for command in commands:
+            self.assertRegex(pages, rf"\.Ss .*\b{command}\b")
+            for option in re.findall(r" -(-[-a-z]+)", self.help_of(command)):
+                self.assertRegex(pages, rf"Fl .*{option}\b")
+
+    def test_the_version_is_the_headers(self):
+        header = (ROOT / "include/pmcdirect/version.h").read_text()
+        self.assertEqual("pmcdirect " + header.split('"')[1] + "\n",
+                         call(self.out / "pmcdirect", "--version"))
+
+    def complete(self, *words):
+        """With no module here, a stand-in answers for the list of events."""
+        return call("bash", "-c", """
+            . "$0"; real=$1; shift
+            pmcdirect() {
+                if [ "$*" = list ]; then printf '%s  x\\n' cycles instructions
+                else "$real" "$@"; fi
+            }
+            COMP_WORDS=(pmcdirect "$@") COMP_CWORD=$#
+            _pmcdirect pmcdirect "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"
+            echo "${COMPREPLY[@]}"
+            """, ROOT / "tools/completion.bash", self.out / "pmcdirect",
+                    *words).split()
+
+    def test_bash_completes_commands_options_and_events(self):
+        self.assertEqual(["doctor", "disable"], self.complete("d"))
+        self.assertEqual(["--interval-print", "--interval-count"],
+                         self.complete("stat", "--i"))
+        self.assertEqual(["--writable"], self.complete("enable", "--w"))
+        self.assertEqual(["cycles,instructions"],
+                         self.complete("stat", "-e", "cycles,in"))
+        self.assertIn("bash", self.complete("stat", "--", "bas"))

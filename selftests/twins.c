@@ -1,0 +1,31 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The exported reads, called as another language would: by name, with no inline code. */
+#include <stdint.h>
+
+#include "../lib/twins.h"
+#include "kselftest_harness.h"
+
+int pmcd_open(struct pmcd **set, const char *events, const void *options);
+unsigned int pmcd_delta(const struct pmcd *set, const void *before, const void *after,
+			uint64_t *counts);
+
+#define SNAPSHOT_SIZE	1056
+#define INVALID		4
+
+TEST(they_count)
+{
+	uint64_t before[SNAPSHOT_SIZE / 8], after[SNAPSHOT_SIZE / 8], count, total;
+	struct pmcd *set;
+
+	ASSERT_EQ(0, pmcd_open(&set, "cycles", NULL));
+	pmcd_start(set, (void *)before);
+	for (volatile int i = 0; i < 100000; i++)
+		;
+	pmcd_stop(set, (void *)after);
+	EXPECT_EQ(0, pmcd_delta(set, before, after, &count) & INVALID);
+	EXPECT_LT(50000, count);
+	EXPECT_EQ(0, pmcd_read(set, &total));
+	EXPECT_LE(count, total);
+}
+
+TEST_HARNESS_MAIN

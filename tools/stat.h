@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: MIT */
+/* Between pmcdirect stat and its reports. */
+#ifndef PMCD_STAT_H
+#define PMCD_STAT_H
+
+#include "command.h"
+
+/* One run, or one interval. */
+struct reading {
+	uint64_t counts[PMCD_MAX_EVENTS];
+	uint64_t nanoseconds;
+};
+
+/**
+ * struct report - what was counted, and how to write it
+ * @to: where
+ * @separator: that of -x, or NULL
+ * @json: whether it is to be JSON
+ * @command: the words of the command; there may be none
+ * @cpus: the CPUs if they were counted whole, or NULL
+ * @set: for its names and properties
+ * @readings: one for each run
+ * @nr_readings: how many
+ * @at: for an interval, the nanoseconds from the start to its end; or 0
+ * @fault: why the counts are of no use, or NULL
+ * @properties: those of every run's set together
+ * @status: the command's last
+ */
+struct report {
+	FILE *to;
+	const char *separator;
+	bool json;
+	char **command;
+	const char *cpus;
+	struct pmcd *set;
+	struct reading *readings;
+	unsigned int nr_readings;
+	uint64_t at;
+	const char *fault;
+	unsigned int properties;
+	int status;
+};
+
+void print_report(const struct report *report);
+
+#endif
