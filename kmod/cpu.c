@@ -30,33 +30,32 @@ void pmcd_cpu_republish(void)
 	publish_running(this_cpu_ptr(&pmcd_cpus), true);
 }
 
-/* In pmcd__unsettled: one bit for terms that are out of date, and a count of the rest. */
-#define STALE	1
-#define MOVING	2
+/* In pmcd__unsettled: one bit for terms that are out of date, above a count of the moves. */
+#define STALE	BIT(7)
 
 void pmcd_cpu_mark_stale(bool stale)
 {
 	if (stale)
 		this_cpu_or(pmcd__unsettled, STALE);
 	else
-		this_cpu_sub(pmcd__unsettled, this_cpu_read(pmcd__unsettled) & STALE);
+		this_cpu_add(pmcd__unsettled, -(this_cpu_read(pmcd__unsettled) & STALE));
 }
 
 void pmcd_cpu_begin_moves(void)
 {
-	this_cpu_add(pmcd__unsettled, MOVING);
+	this_cpu_inc(pmcd__unsettled);
 	barrier();
 }
 
 void pmcd_cpu_end_moves(void)
 {
 	barrier();
-	this_cpu_sub(pmcd__unsettled, MOVING);
+	this_cpu_dec(pmcd__unsettled);
 }
 
 bool pmcd_cpu_is_moving(void)
 {
-	return __this_cpu_read(pmcd__unsettled) >= MOVING;
+	return __this_cpu_read(pmcd__unsettled) & ~STALE;
 }
 
 struct errand {

@@ -267,9 +267,10 @@ static int parse_list(struct pmcd *set, char *rest, struct pmcd_refusal *why)
 		if (count == PMCD_MAX_KERNEL_EVENTS)
 			return pmcd_refuse(why, PMCD_REASON_TOO_MANY_EVENTS);
 		fault = pmcd_name_parse(name, PMCD_EVENT_KERNEL, &set->events[count]);
+		if (fault == PMCD_NAME_NOT_INTEL)
+			return pmcd_refuse(why, PMCD_REASON_EVENT_MISSING);
 		if (fault)
-			return pmcd_refuse(why, fault == PMCD_NAME_NOT_INTEL ?
-						PMCD_REASON_EVENT_MISSING : PMCD_REASON_NAME_UNKNOWN);
+			return pmcd_refuse(why, PMCD_REASON_NAME_UNKNOWN);
 	}
 	why->event = -1;
 	set->head.nr_events = count;

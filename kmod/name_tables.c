@@ -37,7 +37,8 @@ const struct pmcd_word pmcd_whole_names[] = {
 
 	{ "tsc", CLOCK(TSC), ABOUT("The time stamp counter, in both modes") },
 	{ "aperf", CLOCK(APERF), ABOUT("The core's actual clock, in both modes") },
-	{ "mperf", CLOCK(MPERF), ABOUT("A constant clock that stops with the core, in both modes") },
+	{ "mperf", CLOCK(MPERF),
+	  ABOUT("A constant clock that stops with the core, in both modes") },
 
 	/* Arm's names for these two serve everywhere. */
 	{ "CPU_CYCLES", GENERIC(CPU_CYCLES), ABOUT("The same as cycles") },
@@ -62,7 +63,8 @@ const struct pmcd_word pmcd_whole_names[] = {
 	{ "LONGEST_LAT_CACHE.REFERENCE", INTEL(CACHE_REFERENCES),
 	  ABOUT("Accesses to the last level of cache") },
 	{ "LLC_REFERENCES", INTEL(CACHE_REFERENCES) },
-	{ "LONGEST_LAT_CACHE.MISS", INTEL(CACHE_MISSES), ABOUT("Misses in the last level of cache") },
+	{ "LONGEST_LAT_CACHE.MISS", INTEL(CACHE_MISSES),
+	  ABOUT("Misses in the last level of cache") },
 	{ "LLC_MISSES", INTEL(CACHE_MISSES) },
 	{ "BR_INST_RETIRED.ALL_BRANCHES", GENERIC(BRANCH_INSTRUCTIONS),
 	  ABOUT("The same as branches") },
@@ -179,6 +181,6 @@ const struct pmcd_word pmcd_cache_outcomes[] = {
 	{ "stores",		OUTCOME(WRITE, ACCESS),		ABOUT("Writes to") },
 	{ "store-misses",	OUTCOME(WRITE, MISS),		ABOUT("Writes that missed in") },
 	{ "prefetches",		OUTCOME(PREFETCH, ACCESS),	ABOUT("Prefetches into") },
-	{ "prefetch-misses",	OUTCOME(PREFETCH, MISS),	ABOUT("Prefetches that missed in") },
+	{ "prefetch-misses",	OUTCOME(PREFETCH, MISS),	ABOUT("Prefetches that missed") },
 	{ }
 };

@@ -186,10 +186,10 @@ static int sum_up(struct pmcd_bench_stats *stats)
 		return fail_for_memory();
 	choose_samples(stats);
 	for (unsigned int i = 0; i < stats->nr_samples; i++) {
-		uint64_t count = stats->counts[i];
+		uint64_t count = stats->counts[i], overhead = stats->overhead;
 
 		if (!(stats->flags[i] & PMCD_BENCH_DROPPED))
-			kept[stats->nr_kept++] = count > stats->overhead ? count - stats->overhead : 0;
+			kept[stats->nr_kept++] = count > overhead ? count - overhead : 0;
 	}
 
 	if (stats->nr_kept) {
@@ -207,8 +207,8 @@ static int sum_up(struct pmcd_bench_stats *stats)
 
 static int measure_case(struct run *run, const struct pmcd_bench_case *one, unsigned int index)
 {
-	struct pmcd_results *results = run->results;
-	struct pmcd_bench_stats *stats = &results->stats[index * results->events.count + run->first];
+	struct pmcd_bench_stats *stats =
+		&run->results->stats[index * run->results->events.count + run->first];
 	int err = 0;
 
 	warm_up(run, one, stats->name);

@@ -105,6 +105,9 @@ static int explain_unknown(const char *name, const char *complaint)
 	else if (pmcd_pfm_load() == PMCD_PFM_STATIC)
 		pmcd_error_append(". For the names of this CPU's model, install libpfm4 and link "
 				  "this program dynamically");
+	else if (pmcd_pfm_load() == PMCD_PFM_TOO_OLD)
+		pmcd_error_append(". The installed libpfm4 does not know this CPU's model: a newer "
+				  "one may");
 	return -EINVAL;
 }
 

@@ -16,7 +16,7 @@
 
 typedef void pmcd_visitor(const char *name, const char *about, void *context);
 
-enum pmcd_pfm_state { PMCD_PFM_READY, PMCD_PFM_MISSING, PMCD_PFM_STATIC };
+enum pmcd_pfm_state { PMCD_PFM_READY, PMCD_PFM_MISSING, PMCD_PFM_STATIC, PMCD_PFM_TOO_OLD };
 
 /* The events of a set, parsed. @names point into @text. */
 struct pmcd_events {

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The names of each model's own events, from libpfm4. It is loaded only if one is needed. */
+#define _GNU_SOURCE
 #include <dlfcn.h>
 #include <linux/perf_event.h>
 #include <pthread.h>
@@ -7,10 +8,6 @@
 #include <string.h>
 
 #include "internal.h"
-
-/* So that a static program links without it, and without a warning. */
-#pragma weak dlopen
-#pragma weak dlsym
 
 /* As much of libpfm4's interface as we use, so that building needs none of its headers. */
 #define PFM_NOT_FOUND		(-4)
@@ -65,18 +62,38 @@ static struct {
 	enum pmcd_pfm_state state;
 } pfm;
 
+/* It also knows the uncore, and perf's software events. */
+static bool is_core(int id, struct pfm_pmu *pmu)
+{
+	memset(pmu, 0, sizeof(*pmu));
+	return !pfm.get_pmu_info(id, pmu) && pmu->present && pmu->type == PFM_CORE_PMU;
+}
+
+static bool knows_this_cpu(void)
+{
+	struct pfm_pmu pmu;
+
+	for (int id = 0; id < PFM_MOST_PMUS; id++)
+		if (is_core(id, &pmu))
+			return true;
+	return false;
+}
+
 #define FIND(library, name)	(*(void **)&pfm.name = dlsym(library, "pfm_" #name))
 
 static void load(void)
 {
-	void *library = dlopen && dlsym ? dlopen("libpfm.so.4", RTLD_NOW) : NULL;
+	void *(*open_library)(const char *name, int flags), *library;
 
-	pfm.state = dlopen && dlsym ? PMCD_PFM_MISSING : PMCD_PFM_STATIC;
+	/* A static program finds none, and so links without a warning and loads no second libc. */
+	*(void **)&open_library = dlsym(RTLD_DEFAULT, "dlopen");
+	library = open_library ? open_library("libpfm.so.4", RTLD_NOW) : NULL;
+	pfm.state = open_library ? PMCD_PFM_MISSING : PMCD_PFM_STATIC;
 	if (library && FIND(library, initialize) && FIND(library, strerror) &&
 	    FIND(library, get_pmu_info) && FIND(library, get_event_next) &&
 	    FIND(library, get_event_info) && FIND(library, get_event_attr_info) &&
 	    FIND(library, get_os_event_encoding) && !pfm.initialize())
-		pfm.state = PMCD_PFM_READY;
+		pfm.state = knows_this_cpu() ? PMCD_PFM_READY : PMCD_PFM_TOO_OLD;
 }
 
 enum pmcd_pfm_state pmcd_pfm_load(void)
@@ -85,13 +102,6 @@ enum pmcd_pfm_state pmcd_pfm_load(void)
 
 	pthread_once(&once, load);
 	return pfm.state;
-}
-
-/* It also knows the uncore, and perf's software events. */
-static bool is_core(int id, struct pfm_pmu *pmu)
-{
-	memset(pmu, 0, sizeof(*pmu));
-	return !pfm.get_pmu_info(id, pmu) && pmu->present && pmu->type == PFM_CORE_PMU;
 }
 
 #ifdef X86_ANY_THREAD

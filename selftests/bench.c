@@ -32,7 +32,8 @@ static void vary(void *argument)
 		usleep(1000);
 }
 
-static struct pmcd_results *run(struct pmcd_bench_case one, const struct pmcd_bench_options *options)
+static struct pmcd_results *run(struct pmcd_bench_case one,
+				const struct pmcd_bench_options *options)
 {
 	struct pmcd_results *results;
 

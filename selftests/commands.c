@@ -34,7 +34,8 @@ TEST(info_shows_counters_holders_and_reads)
 	EXPECT_RUNS("pmcdirect enable >/dev/null && pmcdirect info; pmcdirect disable");
 	sprintf(words, "CPUs 0-1: %s", info.pmu);
 	EXPECT_SAID(words);
-	sprintf(words, "general counters: %u, of %u bits", info.general_counters, info.general_bits);
+	sprintf(words, "general counters: %u, of %u bits", info.general_counters,
+		info.general_bits);
 	EXPECT_SAID(words);
 	sprintf(words, "1 by sets of process %d (commands)", holder);
 	EXPECT_NE(NULL, strstr(strstr(said, "Held on CPUs 1:") ?: "", words)) TH_LOG("%s", said);
@@ -104,7 +105,7 @@ TEST(stat_refuses_bad_usage_and_runs_nothing)
 	EXPECT_EQ(255, shell("pmcdirect stat -o /no/such/file touch ran"));
 	EXPECT_ERRNO(ENOENT, access("ran", F_OK));
 	EXPECT_EQ(255, shell("pmcdirect stat -o /dev/full true"));
-	EXPECT_RUNS(STAT " -o counts --append true && cut -c 1-3 counts | head -n 1 && wc -l <counts");
+	EXPECT_RUNS(STAT " -o counts --append true && head -n 1 counts && wc -l <counts");
 	EXPECT_STREQ("old\n2\n", said);
 }
 
@@ -136,7 +137,8 @@ TEST(stat_says_when_a_privileged_program_went_uncounted)
 	EXPECT_RUNS("cp /usr/bin/pmcdirect /tmp/privileged && chmod 4755 /tmp/privileged");
 	EXPECT_EQ(1, IN_CHILD(become_nobody(device.st_gid);
 			      _exit(!shell("pmcdirect stat /tmp/privileged --version") &&
-				    strstr(said, "was not counted") && !shell("pmcdirect stat true") &&
+				    strstr(said, "was not counted") &&
+				    !shell("pmcdirect stat true") &&
 				    !strstr(said, "was not counted"))));
 	MUST(unlink("/tmp/privileged"));
 }

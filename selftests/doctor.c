@@ -20,7 +20,7 @@ static gid_t group = NOBODY;
 /* Never as root. */
 static int doctor(void)
 {
-	int status = IN_CHILD(MUST(dup2(open("/tmp/findings", O_WRONLY | O_CREAT | O_TRUNC, 0600), 1));
+	int status = IN_CHILD(MUST(dup2(creat("/tmp/findings", 0600), STDOUT_FILENO));
 			      become_nobody(group);
 			      execlp("pmcdirect", "pmcdirect", "doctor", "--json", NULL));
 

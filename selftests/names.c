@@ -93,9 +93,9 @@ TEST(commas_between_slashes_and_the_braces_of_a_group_split_nothing)
 TEST(bad_terms_are_refused)
 {
 	static const char * const bad[] = {
-		"cpu/event=1", "cpu//", "cpu/event/", "cpu/event=/", "cpu/event=1,/", "cpu/period=9/",
-		"cpu/event=0x/", "cpu/event=1f/", "cpu/config=18446744073709551616/",
-		"uncore/event=1/", "cpu_atom/cycles/", "cpu/cycles/p",
+		"cpu/event=1", "cpu//", "cpu/event/", "cpu/event=/", "cpu/event=1,/",
+		"cpu/period=9/", "cpu/event=0x/", "cpu/event=1f/", "uncore/event=1/",
+		"cpu/config=18446744073709551616/", "cpu_atom/cycles/", "cpu/cycles/p",
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(bad); i++) {

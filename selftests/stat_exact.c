@@ -22,7 +22,8 @@ static uint64_t count_with_perf(const char *turns)
 		PERF_GENERIC(INSTRUCTIONS), .size = sizeof(attr), .exclude_kernel = 1,
 		.disabled = 1, .inherit = 1, .enable_on_exec = 1,
 	};
-	pid_t pid = SPAWN(raise(SIGSTOP); execlp("stat_exact", "stat_exact", "workload", turns, NULL));
+	pid_t pid = SPAWN(raise(SIGSTOP);
+			  execlp("stat_exact", "stat_exact", "workload", turns, NULL));
 	int fd;
 
 	MUST(waitpid(pid, NULL, WUNTRACED));

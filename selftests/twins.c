@@ -1,13 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The exported reads, called as another language would: by name, with no inline code. */
-#include <stdint.h>
-
-#include "../lib/twins.h"
 #include "kselftest_harness.h"
-
-int pmcd_open(struct pmcd **set, const char *events, const void *options);
-unsigned int pmcd_delta(const struct pmcd *set, const void *before, const void *after,
-			uint64_t *counts);
+#include "twins.h"
 
 #define SNAPSHOT_SIZE	1056
 #define INVALID		4

@@ -12,6 +12,7 @@
 #include "doctor.h"
 
 #define GROUP		"pmcdirect"
+#define JOIN_GROUP	"sudo usermod -aG " GROUP " \"$USER\""
 #define TURNS		100000
 #define TRIES		20
 
@@ -60,13 +61,14 @@ static void explain_no_permission(void)
 
 	if (stat(PMCD_DEVICE, &device) || !has_group || device.st_gid != group)
 		report(PROBLEM, "no_group",
-		       "sudo groupadd -f --system " GROUP " && echo 'KERNEL==\"pmcdirect\", GROUP=\""
-		       GROUP "\"' | sudo tee /etc/udev/rules.d/60-pmcdirect.rules && sudo udevadm "
-		       "trigger --name-match=pmcdirect && sudo usermod -aG " GROUP " \"$USER\"",
+		       "sudo groupadd -f --system " GROUP " && "
+		       "echo 'KERNEL==\"pmcdirect\", GROUP=\"" GROUP "\"' | "
+		       "sudo tee /etc/udev/rules.d/60-pmcdirect.rules && "
+		       "sudo udevadm trigger --name-match=pmcdirect && " JOIN_GROUP,
 		       PMCD_DEVICE " is for root only; give it a group, and log in again");
 	else
-		report(PROBLEM, "not_in_group", "sudo usermod -aG " GROUP " \"$USER\"",
-		       "you may not open " PMCD_DEVICE ": join the group " GROUP ", and log in again");
+		report(PROBLEM, "not_in_group", JOIN_GROUP,
+		       "you may not open " PMCD_DEVICE ": join its group, and log in again");
 }
 
 /* Returns whether it answers. */
@@ -87,7 +89,7 @@ static bool check_device(void)
 	else if (info.refusal.reason)
 		report(PROBLEM, "module", NULL, "%s", pmcd_error());
 	else
-		report(PROBLEM, "no_device", NULL, "the module is loaded, but " PMCD_DEVICE " cannot "
+		report(PROBLEM, "no_device", NULL, "the module is loaded, but its device cannot "
 		       "be opened: in a container, start it with --device " PMCD_DEVICE);
 	return !result;
 }
@@ -105,7 +107,8 @@ static void explain_busy(int cpu)
 			report(NOTE, "holder", remedy, "process %d (%s) has counters", holder->pid,
 			       holder->comm);
 		else if (holder->kind == PMCD_HOLDER_OPEN_ACCESS)
-			report(NOTE, "holder", "sudo pmcdirect disable", "open access has counters");
+			report(NOTE, "holder", "sudo pmcdirect disable",
+			       "open access has counters");
 		else if (holder->kind == PMCD_HOLDER_WATCHDOG)
 			report(NOTE, "holder", "sudo sysctl kernel.nmi_watchdog=0",
 			       "the NMI watchdog has a counter");
@@ -150,9 +153,9 @@ static void judge(int cpu, const char *event, uint64_t count)
 		report(PROBLEM, "invalid", NULL, "on CPU %d, %s", cpu, pmcd_error());
 	/* No core makes several turns in a cycle, and the reads add only a little. */
 	else if (exact ? count < 2 * TURNS || count > 2 * TURNS + TURNS / 50 : count < TURNS / 4)
-		report(PROBLEM, "wrong_count", NULL, "CPU %d counts %" PRIu64 " %s for a loop of %d "
-		       "instructions: stop other tools that program the counters, and if that does "
-		       "not help, report it with the output of 'make test-native'",
+		report(PROBLEM, "wrong_count", NULL, "CPU %d counts %" PRIu64 " %s for a loop of "
+		       "%d instructions: stop other tools that program the counters, and if that "
+		       "does not help, report it with the output of 'make test-native'",
 		       cpu, count, event, 2 * TURNS);
 	else
 		report(GOOD, "counted", NULL, "CPU %d counts %" PRIu64 " %s for a loop of %d "
@@ -201,7 +204,8 @@ static void count_everywhere(void)
 		if (!sched_setaffinity(0, CPU_ALLOC_SIZE(nr_cpus), only))
 			go_on = count_on(cpu);
 		else if (pmcd_get_info(cpu, &info) != -ENXIO)
-			report(NOTE, "cpu_not_tried", NULL, "CPU %u is not open to this process", cpu);
+			report(NOTE, "cpu_not_tried", NULL, "CPU %u is not open to this process",
+			       cpu);
 	}
 	CPU_FREE(only);
 }

@@ -112,7 +112,8 @@ static bool kernel_takes_modules(void)
 		       "distribution's own");
 	else if (*first_line("/proc/sys/kernel/modules_disabled") == '1')
 		report(PROBLEM, "modules_disabled",
-		       "echo pmcdirect | sudo tee /etc/modules-load.d/pmcdirect.conf && sudo reboot",
+		       "echo pmcdirect | sudo tee /etc/modules-load.d/pmcdirect.conf && "
+		       "sudo reboot",
 		       "no module can be loaded until the next boot (kernel.modules_disabled)");
 	/* Red Hat's kernels are much newer than their numbers. */
 	else if ((major < OLDEST_MAJOR || (major == OLDEST_MAJOR && minor < OLDEST_MINOR)) &&
@@ -143,21 +144,22 @@ static const char *headers_command(void)
 
 static void check_headers(void)
 {
-	const char *theirs;
+	char *theirs;
 
 	if (access(in_modules("build/Makefile"), F_OK)) {
-		report(PROBLEM, "no_headers", headers_command(), "there are no headers for Linux %s%s",
-		       release(), exists("/lib/modules/*/build/Makefile") ?
+		report(PROBLEM, "no_headers", headers_command(),
+		       "there are no headers for Linux %s%s", release(),
+		       exists("/lib/modules/*/build/Makefile") ?
 		       ", only for another: if an upgrade brought that one, reboot" : "");
 		return;
 	}
-	theirs = field_of(in_modules("build/include/generated/utsrelease.h"), "#define UTS_RELEASE");
-	theirs = must(strdup(theirs));
+	theirs = must(strdup(field_of(in_modules("build/include/generated/utsrelease.h"),
+				      "#define UTS_RELEASE")));
 	if (strcmp(theirs, release()))
-		report(PROBLEM, "wrong_headers", headers_command(), "the headers in %s are not those "
-		       "of the running kernel, but of '%s'",
+		report(PROBLEM, "wrong_headers", headers_command(),
+		       "the headers in %s are not those of the running kernel, but of '%s'",
 		       in_modules("build"), theirs);
-	free((void *)theirs);
+	free(theirs);
 }
 
 static void check_compiler(void)
@@ -175,8 +177,9 @@ static void check_compiler(void)
 		       "this 32-bit system's compiler cannot build for its 64-bit kernel: boot the "
 		       "32-bit one, or install the 64-bit system");
 	else
-		report(PROBLEM, "mixed_system", NULL, "this 32-bit system's compiler cannot build for "
-		       "its 64-bit kernel: build the module elsewhere, with 'make module ARCH=arm64 "
+		report(PROBLEM, "mixed_system", NULL,
+		       "this 32-bit system's compiler cannot build for its 64-bit kernel: build "
+		       "the module elsewhere, with 'make module ARCH=arm64 "
 		       "CROSS_COMPILE=aarch64-linux-gnu- KDIR=...', or install the 64-bit system");
 }
 
@@ -220,7 +223,8 @@ void explain_no_module(void)
 	check_signing();
 
 	if (is_installed_in(in_modules(""))) {
-		report(PROBLEM, "not_loaded", "sudo modprobe pmcdirect", "the module is not loaded");
+		report(PROBLEM, "not_loaded", "sudo modprobe pmcdirect",
+		       "the module is not loaded");
 		return;
 	}
 	check_headers();
@@ -229,6 +233,7 @@ void explain_no_module(void)
 		report(PROBLEM, "other_kernel", "sudo dkms autoinstall && sudo modprobe pmcdirect",
 		       "the module was built for another kernel than Linux %s", release());
 	else
-		report(PROBLEM, "not_installed", "make && sudo insmod build/native/kmod/pmcdirect.ko",
+		report(PROBLEM, "not_installed",
+		       "make && sudo insmod build/native/kmod/pmcdirect.ko",
 		       "the module is not installed: do that in pmcdirect's source");
 }

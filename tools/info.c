@@ -206,7 +206,8 @@ static void print_json(const struct machine *machine)
 	pmcd_put_json(stdout, machine->reads_known ? reads : NULL);
 	printf(",\"read_instruction\":\"" READ_INSTRUCTION "\",\"unfiltered\":%s,"
 	       "\"open_access\":\"%s\"}\n",
-	       machine->properties & PMCD_UNFILTERED ? "true" : "false", open_access_state(machine));
+	       machine->properties & PMCD_UNFILTERED ? "true" : "false",
+	       open_access_state(machine));
 }
 
 static void survey(struct machine *machine)

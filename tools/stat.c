@@ -209,7 +209,9 @@ static void run_in_intervals(struct job *job)
 	pid = start_command(job);
 	report->nr_readings = 1;
 	do {
-		ended = wait_until(job, pid, start + (report->at / job->interval + 1) * job->interval);
+		uint64_t next = (report->at / job->interval + 1) * job->interval;
+
+		ended = wait_until(job, pid, start + next);
 		*report->readings = read_since(job, &last);
 		report->at = last.nanoseconds - start;
 		print_report(report);

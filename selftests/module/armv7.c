@@ -2,6 +2,7 @@
 /* Shares no code with pmcdirect, so that it can serve as a witness. */
 #include <linux/cpu_pm.h>
 #include <linux/errno.h>
+#include <asm/barrier.h>
 
 #include "commands.h"
 
@@ -12,7 +13,10 @@
 	value_;									\
 })
 
-#define SET(name, value)	asm volatile("mcr p15, 0, %0, c9, " name "; isb" : : "r" (value))
+#define SET(name, value) do {							\
+	asm volatile("mcr p15, 0, %0, c9, " name : : "r" (value));		\
+	isb();									\
+} while (0)
 
 void test_get_registers(struct test_registers *registers)
 {

@@ -36,6 +36,13 @@ int main(void)
 }
 """
 
+PARSE = """
+import ctypes, struct, sys
+event = ctypes.create_string_buffer(24)
+ctypes.CDLL(sys.argv[1]).pmcd_parse_event(sys.argv[2].encode(), event)
+print("%d %#x %#x %#x" % struct.unpack("IIQQ", event))
+"""
+
 
 def public_functions():
     headers = "".join(path.read_text() for path in ROOT.glob("include/*.h"))
@@ -87,6 +94,13 @@ class Library(unittest.TestCase):
         self.assertEqual(-22, library.pmcd_open(
             ctypes.byref(ctypes.c_void_p()), b"cylces", None))
         self.assertIn(b"did you mean 'cycles'?", library.pmcd_error())
+
+    def test_libpfm4_fills_in_the_second_register(self):
+        install("libpfm4")
+        self.assertEqual("4 0x1 0x1b7 0x10001\n", call(
+            "env", "LIBPFM_FORCE_PMU=skl", "python3", "-c", PARSE,
+            self.out / "libpmcdirect.so.0",
+            "OFFCORE_RESPONSE_0:DMND_DATA_RD:ANY_RESPONSE"))
 
     def help_of(self, *words):
         return call(self.out / "pmcdirect", *words, "--help")

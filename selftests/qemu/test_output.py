@@ -58,7 +58,8 @@ def dynamic_command(guest, scratch):
          "-lm")
     loader = Path(call("patchelf", "--print-interpreter", program).strip())
     files = [Path(call(f"{arch.triple}-gcc", f"-print-file-name={name}")
-                  .strip()) for name in (loader.name, "libc.so.6", "libm.so.6")]
+                  .strip())
+             for name in (loader.name, "libc.so.6", "libm.so.6")]
     pfm = next(cached(f"libpfm4-{arch.debian}", "bookworm", fetch).rglob(
         "libpfm.so.4"))
     return ([program, shutil.copy(pfm, scratch / pfm.name), *files],
@@ -93,7 +94,8 @@ class Output(unittest.TestCase):
                        "Writes to the software increment register"},
                       json.loads(listing)["events"])
         self.assertTrue(json.loads(doctor)["works"])
-        self.assertEqual(["true", NASTY, "\ufffd"], json.loads(stat)["command"])
+        self.assertEqual(["true", NASTY, "\ufffd"],
+                         json.loads(stat)["command"])
         self.assertEqual(2, len(json.loads(stat)["events"][1]["counts"]))
         self.assertAlmostEqual(1, json.loads(stat)["instructions_per_cycle"],
                                delta=0.1)
@@ -117,7 +119,8 @@ class Output(unittest.TestCase):
             f"{stat} instructions,skl::inst_retired:any_p,"
             "INST_RETIRED:ANY_P:k,UOPS_RETIRED.ALL:uk true",
             f"{stat} OFFCORE_RESPONSE_0:DMND_DATA_RD:ANY_RESPONSE true",
-            f"{stat} UOPS_RETIRD.RETIRE_SLOTS true", f"{stat} page-faults true",
+            f"{stat} UOPS_RETIRD.RETIRE_SLOTS true",
+            f"{stat} page-faults true",
             f"rm /usr/local/bin/libpfm.so.4; {stat} UOPS_RETIRED.ALL true")
 
         self.assertRegex(listing, r"UOPS_RETIRED\.RETIRE_SLOTS +\w")
@@ -125,15 +128,16 @@ class Output(unittest.TestCase):
                                    for line in counts.splitlines())
         self.assertEqual(ours, theirs)
         self.assertNotIn(kernel, (0, ours))
-        self.assertRegex(offcore, r"^0,,OFFCORE_RESPONSE_0")
+        # The emulated machine lacks the second register.
+        self.assertIn("does not implement", offcore)
         self.assertIn("did you mean 'UOPS_RETIRED.RETIRE_SLOTS'?", typo)
         self.assertIn("unknown event", software)
         self.assertIn("install libpfm4", without)
 
     def test_libpfm4_gives_the_names_of_an_arm_model(self):
-        files, command = dynamic_command("arm64", self.scratch)
+        files, command = dynamic_command("raspi3", self.scratch)
         listing, counts = outputs(
-            "arm64", files, f"{command} list L1D_READ",
-            f"{command} stat -x, -e L1D_READ_ACCESS,INST_RETIRED true")
-        self.assertIn("L1D_READ_ACCESS ", listing)
-        self.assertRegex(counts, r"^0,,L1D_READ_ACCESS,.*\n[1-9]\d+,,INST_RET")
+            "raspi3", files, f"{command} list bus_write",
+            f"{command} stat -x, -e BUS_WRITE_ACCESS,INST_RETIRED true")
+        self.assertIn("BUS_WRITE_ACCESS ", listing)
+        self.assertRegex(counts, r"^0,,BUS_WRITE_ACCESS,.*\n[1-9]\d+,,INST_R")

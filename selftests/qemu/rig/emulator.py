@@ -95,7 +95,8 @@ WITH_X86_PMU = Emulator("qemu-with-pmu", "x86_64", (
      "{} if (pmu_model_wrmsr(env, val, GETPC())) return;"),
 ), "pmu_model")
 
-# Odd CPUs have three general counters, and no STALL_FRONTEND.
+# Odd CPUs have three general counters, and no STALL_FRONTEND. Translated code
+# has the ID registers built in, so they must not share it.
 WITH_LITTLE_CORES = Emulator("qemu-big-little", "aarch64", (
     "ARM_VIRT", "ARM_GICV3_TCG", "ARM_V7M", "SEMIHOSTING",
     "ARM_COMPATIBLE_SEMIHOSTING"), "target/arm", (
@@ -103,5 +104,6 @@ WITH_LITTLE_CORES = Emulator("qemu-big-little", "aarch64", (
          cpu->isar.reset_pmcr_el0 =
              deposit64(cpu->isar.reset_pmcr_el0, 11, 5, 3);
          cpu->pmceid1 &= ~BIT_ULL(0x23 - 32);
+         cs->cluster_index = 1;
      }}"""),
 ))

@@ -150,8 +150,10 @@ GUESTS = {guest.name: guest for guest in (
           tree_edits=("-r /soc/serial@7e201000/bluetooth",)),
     Guest("raspi2", ARM, "raspi2b", "cortex-a7", board_cpus=4,
           device_tree="bcm2836-rpi-2-b.dtb", counts_exactly=False),
+    # QEMU lacks its power controller.
     Guest("raspi0", ARMV6, "raspi0", "arm1176", board_cpus=1, megabytes=512,
-          device_tree="bcm2835-rpi-zero.dtb", counts_exactly=False),
+          device_tree="bcm2835-rpi-zero.dtb", counts_exactly=False,
+          tree_edits=("-r /soc/watchdog@7e100000",)),
 
     Guest("riscv64", RISCV, "virt", "rv64,sscofpmf=true"),
     # Like the U74, it has no overflow interrupt and no mode filters.
