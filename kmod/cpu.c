@@ -33,24 +33,25 @@ void pmcd_cpu_republish(void)
 /* In pmcd__unsettled: one bit for terms that are out of date, above a count of the moves. */
 #define STALE	BIT(7)
 
+/* Only x86 does this from an NMI, and there each of these is one instruction. */
 void pmcd_cpu_mark_stale(bool stale)
 {
 	if (stale)
-		this_cpu_or(pmcd__unsettled, STALE);
+		raw_cpu_or(pmcd__unsettled, STALE);
 	else
-		this_cpu_add(pmcd__unsettled, -(this_cpu_read(pmcd__unsettled) & STALE));
+		raw_cpu_add(pmcd__unsettled, -(raw_cpu_read(pmcd__unsettled) & STALE));
 }
 
 void pmcd_cpu_begin_moves(void)
 {
-	this_cpu_inc(pmcd__unsettled);
+	raw_cpu_inc(pmcd__unsettled);
 	barrier();
 }
 
 void pmcd_cpu_end_moves(void)
 {
 	barrier();
-	this_cpu_dec(pmcd__unsettled);
+	raw_cpu_dec(pmcd__unsettled);
 }
 
 bool pmcd_cpu_is_moving(void)

@@ -55,6 +55,23 @@ static inline int send_request(int fd, enum client_command command, struct clien
 /* Between the two snapshots of the file's set. */
 #define KERNEL_MEASURE(fd, ...) ({ ASK(fd, BEGIN); __VA_ARGS__; ASK(fd, END); })
 
+/* Keeps @cpu busy until it has given some samples, however slow the emulator, or time is up. */
+static inline bool is_sampled(int fd, int cpu)
+{
+	int64_t end = now_ms() + 10000;
+	unsigned int samples = 0;
+
+	move_to(cpu);
+	ASK(fd, SEEN);
+	while (samples <= 5 && now_ms() < end) {
+		busy_ms(10);
+		samples += ASK(fd, SEEN)->seen.samples[cpu];
+	}
+	return samples > 5;
+}
+
+#define EXPECT_SAMPLED(fd, cpu)	EXPECT_TRUE(is_sampled(fd, cpu))
+
 static inline void unload_client(int status __attribute__((unused)), void *main_pid)
 {
 	if (getpid() == (long)main_pid && shell("rmmod pmcdirect_client"))

@@ -120,7 +120,7 @@ TEST(stat_counts_whole_cpus_and_intervals)
 	EXPECT_RUNS(STAT " -a pmcdirect stat -o /dev/null -e " WORK " commands workload");
 	EXPECT_EQ(7, work_in(atoll(said)));
 
-	EXPECT_RUNS(STAT " -I 100 sh -c 'commands workload; sleep 0.35'");
+	EXPECT_RUNS(STAT " -I 100 sh -c 'commands workload; sleep 1'");
 	for (char *line = strtok(said, "\n"); line; line = strtok(NULL, "\n"), lines++)
 		sum += sscanf(line, "%*f,%llu,", &count) == 1 ? count : 1ULL << 40;
 	EXPECT_EQ(7, work_in(sum));

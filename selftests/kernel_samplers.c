@@ -30,7 +30,7 @@ TEST(only_the_chosen_cpus_are_sampled)
 	int fd = NEW_CLIENT(START, .hz = 500, .cpus = CPU(1));
 
 	EXPECT_EQ(0, samples_on(fd, 0));
-	EXPECT_LT(5, samples_on(fd, 1));
+	EXPECT_SAMPLED(fd, 1);
 }
 
 TEST(after_stop_no_callback_is_running_or_runs)
@@ -40,7 +40,7 @@ TEST(after_stop_no_callback_is_running_or_runs)
 	int fd = new_client();
 
 	move_to(0);
-	for (int i = 0; i < 10; i++) {
+	for (int i = 0; i < 10 || (!seen && i < 100); i++) {
 		ASK(fd, START, .hz = 2000, .cpus = CPU(1), .delay_ms = 2);
 		usleep(10000 + 1100 * i);
 		EXPECT_EQ(0, ASK(fd, STOP)->seen.running);
@@ -60,10 +60,10 @@ TEST(hotplug_is_followed)
 	ASK(fd, STOP);
 	late = NEW_CLIENT(START, .hz = 500);
 	write_file(CPU1, "1");
-	EXPECT_LT(5, samples_on(late, 1));
+	EXPECT_SAMPLED(late, 1);
 	write_file(CPU1, "0");
 	write_file(CPU1, "1");
-	EXPECT_LT(5, samples_on(late, 1));
+	EXPECT_SAMPLED(late, 1);
 	EXPECT_EQ(0, answer.seen.missed_cpus);
 	EXPECT_EQ(0, samples_on(fd, 1));
 }
@@ -92,7 +92,7 @@ TEST(several_run_while_counters_last)
 	EXPECT_EQ(0, samples_on(fds[count], 0));
 
 	for (int i = 0; i < count; i++) {
-		EXPECT_LT(0, samples_on(fds[i], 1));
+		EXPECT_SAMPLED(fds[i], 1);
 		close(fds[i]);
 	}
 	EXPECT_EQ(found.room[1], perf_room(1));
@@ -130,10 +130,17 @@ TEST(a_real_time_task_that_never_yields_holds_nothing_up)
 	hog = SPAWN(hog_cpu_1());
 	usleep(10000);
 	fd = NEW_CLIENT(START, .hz = 500, .cpus = CPU(1));
-	usleep(50000);
-	EXPECT_LT(5, ASK(fd, SEEN)->seen.samples[1]);
+	for (int i = 0; i < 1000 && ASK(fd, SEEN)->seen.delivered <= 5; i++)
+		usleep(10000);
+	EXPECT_LT(5, answer.seen.delivered);
 	kill_holder(hog);
 	write_file("/proc/sys/kernel/sched_rt_runtime_us", "950000");
+}
+
+static void busy_for_cycles(int perf, uint64_t cycles)
+{
+	while (perf_read(perf).count < cycles)
+		busy_ms(10);
 }
 
 TEST(perf_and_sets_do_not_notice)
@@ -148,13 +155,13 @@ TEST(perf_and_sets_do_not_notice)
 	theirs = PERF_OPEN(-1, PERF_GENERIC(CPU_CYCLES), .sample_period = 4000000,
 			   .sample_type = PERF_SAMPLE_IP);
 	ring = mmap(NULL, 9 * sysconf(_SC_PAGESIZE), PROT_READ, MAP_SHARED, theirs, 0);
-	EXPECT_EQ(7, work_of(MEASURE(set, work(3); busy_ms(200); work(4))));
+	EXPECT_EQ(7, work_of(MEASURE(set, work(3); busy_for_cycles(theirs, 100000000); work(4))));
 	MUST(ioctl(theirs, PERF_EVENT_IOC_DISABLE, 0));
 	events = ring->data_head / (sizeof(struct perf_event_header) + 8) * 4000000;
 	EXPECT_LT(0, events);
 	EXPECT_LE(events, perf_read(theirs).count);
 	EXPECT_GE(events + events / 10 + 4000000, perf_read(theirs).count);
-	EXPECT_LT(5, ASK(fd, SEEN)->seen.samples[0]);
+	EXPECT_SAMPLED(fd, 0);
 }
 
 int main(int argc, char **argv)

@@ -10,9 +10,8 @@ TEST_F_TIMEOUT(open, a_set_and_a_sampler_go_on, 120)
 	move_to(0);
 	EXPECT_EQ(PMCD_SWITCHED, KERNEL_MEASURE(fd, suspend())->flags);
 	EXPECT_GT(100000000000, answer.counts[0]);
-	ASK(fd, SEEN);
 	EXPECT_EQ(0, KERNEL_MEASURE(fd, busy_ms(200))->flags & PMCD_INVALID);
-	EXPECT_LT(5, ASK(fd, SEEN)->seen.samples[0]);
+	EXPECT_SAMPLED(fd, 0);
 	close(fd);
 }
 

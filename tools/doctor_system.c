@@ -83,8 +83,8 @@ void check_rivals(void)
 		if (!*field_of("/proc/modules", rivals[i]))
 			continue;
 		snprintf(remedy, sizeof(remedy), "sudo rmmod %s", rivals[i]);
-		report(NOTE, "rival_module", remedy, "the module %s also programs the counters, and "
-		       "can spoil counts; 'pmcdirect enable' does what such modules do",
+		report(NOTE, "rival_module", remedy, "the module %s also programs the counters, "
+		       "and can spoil counts; 'pmcdirect enable' does what such modules do",
 		       rivals[i]);
 	}
 }

@@ -55,7 +55,8 @@ class Library(unittest.TestCase):
 
     def test_headers_compile_without_a_warning(self):
         install("clang", "g++")
-        compilers = [("g++", "-xc++", "-std=c++17")]
+        compilers = [("g++", "-xc++", "-std=c++17"),
+                     (f"{ARM.triple}-gcc", "-xc", "-march=armv6+fp", "-marm")]
         for arch in ARCHES:
             build.programs(arch, "lib")
             clang = ("clang", f"--target={arch.triple}")
@@ -67,7 +68,7 @@ class Library(unittest.TestCase):
             call(*compiler, level, "-Wall", "-Wextra", "-Wshadow", "-pedantic",
                  "-Werror", f"-I{ROOT}/include", "-c", "-o", "/dev/null", "-",
                  stdin=PROGRAM)
-        self.assertEqual(21, len(compilers))
+        self.assertEqual(22, len(compilers))
 
     def test_a_reader_links_none_of_the_benchmark(self):
         install(cross_package("binutils", HOST))
