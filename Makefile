@@ -34,7 +34,7 @@ SELFTESTS	:= $(patsubst %.c,$(OUT)/%,$(filter-out $(foreach a,$(OTHER_ARCHES),se
 			$(wildcard selftests/*.c)))
 GUEST_INIT	:= $(OUT)/selftests/qemu/init
 
-.PHONY: all module install-kernel-api test-module client-modules faulty-module lib command \
+.PHONY: all module test-module client-modules faulty-module lib command \
 	examples selftests guest-init demo test test-all test-native lint clean
 .DELETE_ON_ERROR:
 
@@ -49,31 +49,29 @@ guest-init: $(GUEST_INIT)
 # The arguments are the source, more for make, and if it is not $(OUT) where the copy goes.
 define kbuild
 	@test -e $(KDIR)/Makefile || { echo "There are no kernel headers in $(KDIR):" \
-		"install the package linux-headers-$$(uname -r), or set KDIR." >&2; exit 1; }
+		"set KDIR to those of the kernel that you build for." >&2; exit 1; }
 	@mkdir -p $(OUT)$(3)/$(dir $(1)) && ln -sfn "$(CURDIR)/include" $(OUT)$(3)/include
 	@cp -rsf "$(CURDIR)/$(1)" $(OUT)$(3)/$(dir $(1)) && find $(OUT)$(3)/$(1) -xtype l -delete
 	+$(MAKE) -C $(KDIR) M=$(abspath $(OUT)$(3)/$(1)) $(if $(WERROR),W=1 KCFLAGS=-Werror) $(2) modules
 endef
 
-module:
-	$(call kbuild,kmod)
+# The command knows what each distribution needs in order to build for the running kernel.
+FOR_THIS_KERNEL := $(if $(CROSS_COMPILE),,$(filter file,$(origin KDIR)))
 
-# What other modules build against. It belongs to one kernel, as the module does.
-install-kernel-api: module
-	@set -e; to="$(DESTDIR)/lib/modules/$$(cat $(OUT)/kmod/release)/pmcdirect"; \
-	for file in include/*/*.h; do install -CD -m 644 $$file "$$to/$$file"; done; \
-	install -C -m 644 $(OUT)/kmod/Module.symvers "$$to"; echo "Installed $$to"
+module: $(if $(FOR_THIS_KERNEL),$(COMMAND))
+	@$(if $(FOR_THIS_KERNEL),$(COMMAND) doctor --build)
+	$(call kbuild,kmod)
 
 test-module:
 	$(call kbuild,selftests/module)
 
 # These two build as anyone's modules would, against what is installed.
-STAGE := $(abspath $(OUT)/stage)
+KERNEL_API := $(abspath $(OUT)/stage)
 
 client-modules:
-	+$(MAKE) install-kernel-api DESTDIR=$(STAGE)
-	$(call kbuild,examples/kernel,INSTALL_MOD_PATH=$(STAGE))
-	$(call kbuild,selftests/client,INSTALL_MOD_PATH=$(STAGE))
+	+$(MAKE) install-kernel-api DESTDIR=$(KERNEL_API)
+	$(call kbuild,examples/kernel,INSTALL_MOD_PATH=$(KERNEL_API))
+	$(call kbuild,selftests/client,INSTALL_MOD_PATH=$(KERNEL_API))
 
 # The module again, with a way to make each of its steps fail.
 FAULTS := CFLAGS_main.o=-DFAULTS_ARE_HERE PMCDIRECT_PRELUDE=$(CURDIR)/selftests/module/faults.h
@@ -103,6 +101,8 @@ $(SELFTESTS): private OUR_CFLAGS += -D_GNU_SOURCE -isystem $(KSELFTEST) -pthread
 $(EXAMPLES) $(SELFTESTS) $(GUEST_INIT): $(OUT)/%: %.c $(LIBRARY)
 	@mkdir -p $(@D)
 	$(CC) $(OUR_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $< $(LIBRARY) $(LIBS)
+
+include install/install.mk
 
 # The rig installs everything else that it needs.
 PYTHON := $(shell command -v python3 >/dev/null || echo install-python)

@@ -20,12 +20,14 @@ struct pmcd_results;
  * @function: is called once for each sample
  * @argument: for @function
  * @bytes: how many bytes a call deals with, or 0
+ * @reserved: zero
  */
 struct pmcd_bench_case {
 	const char *name;
 	void (*function)(void *argument);
 	void *argument;
 	uint64_t bytes;
+	uintptr_t reserved[2];
 };
 
 #define PMCD_BENCH_QUIET	(1U << 0)	/* show no progress, even on a terminal */

@@ -110,7 +110,7 @@ struct pmcd_counter {
  * @open_flags: those that open access can have, beside PMCD_OPEN_ON
  * @open_flags_forced: those that it cannot be without
  * @open_instructions: whether programs expect instructions as well as cycles
- * @sampling: see sampler.h; NULL if this kernel has no perf driver for the PMU
+ * @sampling: see sampler.h; NULL if it is left out, or perf has no driver for the PMU
  *
  * From @describe to @unreserve they run anywhere, may sleep, and are serialised
  * with each other and with hotplug. The next six run on the CPU concerned,
@@ -157,6 +157,8 @@ struct pmcd_backend {
 
 extern const struct pmcd_backend pmcd_backend;
 extern const struct pmcd_sampling pmcd_arch_sampling;
+
+#define PMCD_ARCH_SAMPLING	(IS_ENABLED(CONFIG_PMCDIRECT_SAMPLER) ? &pmcd_arch_sampling : NULL)
 
 /* Records the reason, and returns the negative errno that goes with it. */
 int pmcd_refuse(struct pmcd_refusal *why, enum pmcd_reason reason);

@@ -191,11 +191,14 @@ long pmcd_ioctl(struct file *file, unsigned int command, unsigned long argument)
 void pmcd_kernel_sets_publish(void);
 
 /* open_access.c */
-int pmcd_open_access_init(void);
 void pmcd_open_access_exit(void);
 int pmcd_open_access_set(struct pmcd_open_access *request);
 void pmcd_open_access_get(struct pmcd_open_access *answer);
 void pmcd_open_access_forget(int cpu);
+
+/* open_parameters.c */
+int pmcd_open_parameters_init(void);
+void pmcd_open_parameters_exit(void);
 
 /* page.c */
 int pmcd_page_init(void);

@@ -67,7 +67,7 @@ static int __init pmcd_init(void)
 		goto exit_backend;
 	hotplug_state = err;
 
-	err = pmcd_open_access_init();
+	err = pmcd_open_parameters_init();
 	if (err)
 		goto exit_hotplug;
 	err = misc_register(&pmcd_device);
@@ -77,7 +77,7 @@ static int __init pmcd_init(void)
 	return 0;
 
 exit_open_access:
-	pmcd_open_access_exit();
+	pmcd_open_parameters_exit();
 exit_hotplug:
 	cpuhp_remove_state_nocalls(hotplug_state);
 exit_backend:
@@ -88,13 +88,14 @@ exit_page:
 	pmcd_page_exit();
 	return err;
 }
-module_init(pmcd_init);
+/* Built in, it has to come after perf's drivers. */
+late_initcall(pmcd_init);
 
 static void __exit pmcd_exit(void)
 {
 	unregister_pm_notifier(&sleep_notifier);
 	misc_deregister(&pmcd_device);
-	pmcd_open_access_exit();
+	pmcd_open_parameters_exit();
 	cpuhp_remove_state_nocalls(hotplug_state);
 	pmcd_backend.exit();
 	pmcd_follow_exit();

@@ -182,5 +182,6 @@ const struct pmcd_word pmcd_cache_outcomes[] = {
 	{ "store-misses",	OUTCOME(WRITE, MISS),		ABOUT("Writes that missed in") },
 	{ "prefetches",		OUTCOME(PREFETCH, ACCESS),	ABOUT("Prefetches into") },
 	{ "prefetch-misses",	OUTCOME(PREFETCH, MISS),	ABOUT("Prefetches that missed") },
+	{ "misses",		OUTCOME(READ, MISS) },
 	{ }
 };

@@ -177,7 +177,9 @@ static enum pmcd_name_fault parse_terms(struct span span, struct pmcd_event *eve
 			return PMCD_NAME_BAD_TERM;
 		text = comma + 1;
 	}
-	return PMCD_NAME_GOOD;
+	/* A label alone names no event. */
+	return !memchr(span.text, ',', span.length) && skip(&span, "name") ? PMCD_NAME_BAD_TERM :
+									      PMCD_NAME_GOOD;
 }
 
 /* Not cpu_core or cpu_atom: to perf they mean some of the CPUs. */

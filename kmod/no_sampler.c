@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* In place of sampler.c, so that its users load where perf has no driver, and learn why not. */
+/* In place of sampler.c, so that its users still load, and learn why they cannot sample. */
 #include <linux/export.h>
 #include <linux/pmcdirect.h>
 
@@ -13,7 +13,8 @@ int pmcd__sampler_start(struct pmcd_sampler **result, const struct pmcd_sampler_
 	why = why ?: &unwanted;
 	*why = PMCD_NO_REFUSAL;
 	*result = NULL;
-	return pmcd_refuse(why, PMCD_REASON_NO_INTERRUPT);
+	return pmcd_refuse(why, IS_ENABLED(CONFIG_PMCDIRECT_SAMPLER) ? PMCD_REASON_NO_INTERRUPT :
+								       PMCD_REASON_LEFT_OUT);
 }
 EXPORT_SYMBOL_GPL(pmcd__sampler_start);
 

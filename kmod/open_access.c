@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Open access: counters in places that every program knows, and that all may read. */
 #include <linux/irq_work.h>
-#include <linux/moduleparam.h>
 #include <linux/perf_event.h>
-#include <linux/pmcdirect.h>
 #include <linux/smp.h>
 #include <linux/workqueue.h>
 
@@ -28,8 +26,6 @@ struct open_cpu {
 };
 
 static DEFINE_MUTEX(open_mutex);	/* see core.h */
-static bool loaded;
-static u32 flags_at_load;
 
 /* Changed under pmcd_mutex as well. The first CPU decides on the slots. */
 static struct setting setting;
@@ -371,101 +367,12 @@ void pmcd_open_access_get(struct pmcd_open_access *answer)
 	renumber(&answer->refusal);
 }
 
-static int apply_parameter(u32 flags)
-{
-	struct pmcd_refusal why = PMCD_NO_REFUSAL;
-	int err = apply(flags, NULL, 0, &why);
-
-	if (err)
-		pr_err("no open access (%d): %s\n", err, pmcd_explain(&why));
-	return err;
-}
-
-static const struct {
-	const char *word;
-	u32 flags;
-} words[] = {
-	{ "N",			0 },
-	{ "Y",			PMCD_OPEN_ON },
-	{ "writable",		PMCD_OPEN_ON | PMCD_OPEN_WRITABLE },
-	{ "divide",		PMCD_OPEN_ON | PMCD_OPEN_DIVIDE },
-	{ "writable,divide",	PMCD_OPEN_ON | PMCD_OPEN_WRITABLE | PMCD_OPEN_DIVIDE },
-	{ "divide,writable",	PMCD_OPEN_ON | PMCD_OPEN_WRITABLE | PMCD_OPEN_DIVIDE },
-};
-
-static int parse_parameter(const char *text)
-{
-	bool on = true;
-	int i;
-
-	for (i = 0; text && i < ARRAY_SIZE(words); i++)
-		if (sysfs_streq(text, words[i].word))
-			return words[i].flags;
-	if (!text || !kstrtobool(text, &on))
-		return on ? PMCD_OPEN_ON : 0;
-	pr_err("open_access is 0, 1, writable, divide or writable,divide\n");
-	return -EINVAL;
-}
-
-static int set_parameter(const char *text, const struct kernel_param *parameter)
-{
-	int flags = parse_parameter(text), err = 0;
-
-	if (flags < 0)
-		return flags;
-	mutex_lock(&open_mutex);
-	if (!loaded)
-		flags_at_load = flags;
-	else
-		err = capable(CAP_SYS_ADMIN) ? apply_parameter(flags) : -EPERM;
-	mutex_unlock(&open_mutex);
-	return err;
-}
-
-static int get_parameter(char *buffer, const struct kernel_param *parameter)
-{
-	u32 flags = READ_ONCE(setting.flags);
-	int i = 0;
-
-	while (words[i].flags != flags)
-		i++;
-	return sysfs_emit(buffer, "%s\n", words[i].word);
-}
-
-static const struct kernel_param_ops parameter_ops = {
-	.flags	= KERNEL_PARAM_OPS_FL_NOARG,
-	.set	= set_parameter,
-	.get	= get_parameter,
-};
-
-module_param_cb(open_access, &parameter_ops, NULL, 0644);
-MODULE_PARM_DESC(open_access,
-		 "Every process may read the cycle counter: 0 (default), 1, writable, divide or writable,divide");
-
-static void stop_mending(void)
-{
-	irq_work_sync(&moved_work);
-	cancel_delayed_work_sync(&mend_work);
-}
-
-int __init pmcd_open_access_init(void)
-{
-	int err;
-
-	mutex_lock(&open_mutex);
-	err = apply_parameter(flags_at_load);
-	loaded = !err;
-	mutex_unlock(&open_mutex);
-	if (err)
-		stop_mending();
-	return err;
-}
-
 void pmcd_open_access_exit(void)
 {
 	mutex_lock(&open_mutex);
-	apply_parameter(0);
-	loaded = false;
+	if (setting.flags)
+		turn_off();
 	mutex_unlock(&open_mutex);
-	stop_mending();
+	irq_work_sync(&moved_work);
+	cancel_delayed_work_sync(&mend_work);
 }

@@ -57,6 +57,8 @@ static const struct {
 		"the frequency must be from 1 to " __stringify(PMCD_SAMPLER_MAX_HZ) " Hz" },
 	[PMCD_REASON_NO_INTERRUPT] = { EOPNOTSUPP,
 		"there is no overflow interrupt: it takes perf's driver and a board that has it" },
+	[PMCD_REASON_LEFT_OUT] = { EOPNOTSUPP,
+		"pmcdirect was built without that: see its Kconfig, and build it again" },
 };
 
 int pmcd_refuse(struct pmcd_refusal *why, enum pmcd_reason reason)

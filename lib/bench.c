@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: MIT
 /* Takes the samples of a benchmark, and sums them up. */
+#define _GNU_SOURCE
 #include <errno.h>
 #include <pmcdirect_bench.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -22,6 +24,8 @@
 
 /* The switched are dropped if this many are clean, or a quarter of the valid. */
 #define ENOUGH_CLEAN		30
+
+#define CPU_SETS		(MAX_CPUS / CPU_SETSIZE)
 
 #define PROGRESS_AFTER_MS	500
 #define PROGRESS_EVERY_MS	200
@@ -62,9 +66,32 @@ static int64_t now_ms(void)
 	return now.tv_sec * 1000LL + now.tv_nsec / 1000000;
 }
 
-static void nothing(void *argument __attribute__((unused)))
-{
-}
+#ifdef __arm__
+#define RETURN	"bx lr"
+#else
+#define RETURN	"ret"
+#endif
+
+/* Where indirect calls are checked, each function that they reach begins with a mark. */
+#if defined(__CET__) && defined(__x86_64__)
+#define LANDING	"endbr64"
+#elif defined(__ARM_FEATURE_BTI_DEFAULT)
+#define LANDING	"hint #34"
+#else
+#define LANDING	""
+#endif
+
+/* In assembly, so that the overhead does not depend on how we were optimised. */
+__attribute__((visibility("hidden"))) void pmcd_bench__nothing(void *argument);
+__asm__(".pushsection .text\n"
+	".balign 16\n"
+	".globl pmcd_bench__nothing\n"
+	".hidden pmcd_bench__nothing\n"
+	".type pmcd_bench__nothing, %function\n"
+	"pmcd_bench__nothing:\n"
+	LANDING "\n"
+	RETURN "\n"
+	".popsection");
 
 /* Every function is called by these same instructions, so that the overhead is the same. */
 static __attribute__((noinline)) unsigned int
@@ -88,7 +115,7 @@ static int measure_overhead(struct run *run)
 
 	memset(run->overheads, 0xff, sizeof(run->overheads));
 	for (int i = 0; i < OVERHEAD_SAMPLES; i++) {
-		if (sample(run->set, nothing, NULL, counts) & PMCD_INVALID)
+		if (sample(run->set, pmcd_bench__nothing, NULL, counts) & PMCD_INVALID)
 			continue;
 		valid = true;
 		for (unsigned int event = 0; event < pmcd_nr_events(run->set); event++)
@@ -273,8 +300,10 @@ static int check_request(struct run *run, const struct pmcd_bench_case *cases,
 	if (!cases || !nr_cases)
 		return pmcd_fail(EINVAL, "there is nothing to measure: give at least one case");
 	for (unsigned int i = 0; i < nr_cases; i++)
-		if (!cases[i].function)
-			return pmcd_fail(EINVAL, "case %u has no function: give it one", i + 1);
+		if (!cases[i].function || cases[i].reserved[0] || cases[i].reserved[1])
+			return pmcd_fail(EINVAL, "case %u has no function, or reserved fields that "
+					 "are not zero: give it an initializer with one",
+					 i + 1);
 
 	if (!options->events) {
 		err = pmcd_open(&set, "instructions", NULL);
@@ -317,10 +346,34 @@ static int allocate(struct run *run, const struct pmcd_bench_case *cases, unsign
 	return 0;
 }
 
+static uint32_t core_type_of(int cpu)
+{
+	struct pmcd_info info = { .size = sizeof(info) };
+
+	return pmcd_get_info(cpu, &info) ? 0 : info.core_type;
+}
+
+/* A big core's counts cannot be compared with a little one's. Returns whether it mattered. */
+static bool keep_to_this_kind_of_core(cpu_set_t before[CPU_SETS])
+{
+	const size_t size = CPU_SETS * sizeof(*before);
+	uint32_t kind = core_type_of(PMCD_THIS_CPU);
+	cpu_set_t alike[CPU_SETS] = { };
+
+	if (!kind || sched_getaffinity(0, size, before))
+		return false;
+	for (int cpu = 0; cpu < MAX_CPUS; cpu++)
+		if (CPU_ISSET_S(cpu, size, before) && core_type_of(cpu) == kind)
+			CPU_SET_S(cpu, size, alike);
+	return !CPU_EQUAL_S(size, alike, before) && !sched_setaffinity(0, size, alike);
+}
+
 int pmcd_bench(struct pmcd_results **results, const struct pmcd_bench_case *cases,
 	       unsigned int nr_cases, const struct pmcd_bench_options *options)
 {
+	cpu_set_t affinity[CPU_SETS];
 	struct run run = { };
+	bool confined;
 	int err;
 
 	if (!results)
@@ -330,8 +383,11 @@ int pmcd_bench(struct pmcd_results **results, const struct pmcd_bench_case *case
 	if (!(run.options.flags & PMCD_BENCH_QUIET) && isatty(STDERR_FILENO))
 		run.progress_at = now_ms() + PROGRESS_AFTER_MS;
 
+	confined = !err && keep_to_this_kind_of_core(affinity);
 	while (!err && run.first < run.results->events.count)
 		err = run_pass(&run, cases);
+	if (confined)
+		sched_setaffinity(0, sizeof(affinity), affinity);
 
 	if (run.progress_shown)
 		fputs("\r\033[K", stderr);

@@ -133,6 +133,11 @@ static struct ratio whole(uint64_t number)
 	return ratio;
 }
 
+static struct ratio truth(bool value)
+{
+	return value ? (struct ratio){ "true" } : (struct ratio){ "false" };
+}
+
 static struct figures figures_of(const struct pmcd_bench_stats *stats, const char *none)
 {
 	return (struct figures){ {
@@ -146,7 +151,7 @@ static struct figures figures_of(const struct pmcd_bench_stats *stats, const cha
 		{ "spread_per_byte",	ratio_of(stats->spread, stats->bytes, none) },
 		{ "overhead",		whole(stats->overhead) },
 		{ "pass",		whole(stats->pass) },
-		{ "unfiltered",		whole(!!(stats->properties & PMCD_UNFILTERED)) },
+		{ "unfiltered",		truth(stats->properties & PMCD_UNFILTERED) },
 		{ "samples",		whole(stats->nr_samples) },
 		{ "invalid",		whole(stats->nr_invalid) },
 		{ "switched",		whole(stats->nr_switched) },

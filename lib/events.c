@@ -21,8 +21,9 @@ static void visit_own_names(pmcd_visitor *visit, void *context)
 	for (cache = pmcd_caches; cache->text; cache++) {
 		for (word = pmcd_cache_outcomes; word->text; word++) {
 			snprintf(name, sizeof(name), "%s%s", cache->text, word->text);
-			snprintf(about, sizeof(about), "%s %s", word->about, cache->about);
-			visit(name, about, context);
+			snprintf(about, sizeof(about), "%s %s", word->about ?: "", cache->about);
+			if (word->about)
+				visit(name, about, context);
 		}
 	}
 }
@@ -92,11 +93,28 @@ static void append_guess(const char *name)
 		pmcd_error_append("did you mean '%s'? ", guess.nearest);
 }
 
+static bool is_software(const char *name)
+{
+	static const char * const names[] = {
+		"task-clock", "cpu-clock", "page-faults", "faults", "minor-faults", "major-faults",
+		"context-switches", "cs", "cpu-migrations", "migrations", "duration_time",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		if (!strcasecmp(name, names[i]))
+			return true;
+	return false;
+}
+
 static int explain_unknown(const char *name, const char *complaint)
 {
 	pmcd_fail(EINVAL, "unknown event '%.80s': ", name);
 	if (complaint)
-		pmcd_error_append("libpfm4 says \"%s\"; ", complaint);
+		pmcd_error_append("libpfm4 knows the event, but %s; ", complaint);
+	if (is_software(name)) {
+		pmcd_error_append("the kernel counts that one, and no hardware does: use perf");
+		return -EINVAL;
+	}
 	append_guess(name);
 	pmcd_error_append("'pmcdirect list' shows the names, and raw codes such as r11 work too");
 	if (pmcd_pfm_load() == PMCD_PFM_MISSING)
@@ -121,7 +139,12 @@ int pmcd_parse_event(const char *name, struct pmcd_event *event)
 	    pmcd_pfm_parse(name, event, &complaint))
 		return 0;
 
-	switch (fault) {
+	if (name && strchr(name, '}'))
+		return pmcd_fail(EINVAL, "'%.80s' has a modifier for a whole group: put it after "
+				 "each name instead",
+				 name);
+
+	switch (complaint ? PMCD_NAME_UNKNOWN : fault) {
 	case PMCD_NAME_GOOD:
 		return 0;
 	case PMCD_NAME_BAD_MODIFIER:
@@ -146,6 +169,16 @@ int pmcd_parse_event(const char *name, struct pmcd_event *event)
 	}
 }
 
+static const char *first_name_of(const struct pmcd_event *event)
+{
+	const struct pmcd_word *word = pmcd_whole_names;
+
+	while (word[1].text && !((word->type & ~PMCD_WORD_INTEL) == event->type &&
+				 word->value == event->config))
+		word++;
+	return word->text;
+}
+
 struct listing {
 	pmcd_visitor *visit;
 	void *context;
@@ -157,9 +190,14 @@ static void list_if_it_works(const char *name, const char *about, void *context)
 	struct pmcd_event event;
 	struct pmcd *set;
 	int err;
+	char another[96];
 
-	if (!about || pmcd_parse_event(name, &event))
+	if (pmcd_parse_event(name, &event))
 		return;
+	if (!about) {
+		snprintf(another, sizeof(another), "Another name for %s", first_name_of(&event));
+		about = another;
+	}
 	err = pmcd_check(name, NULL);
 	/* Only an open shows whether firmware lets a counter run. */
 	if (!err && event.type == PMCD_TYPE_HARDWARE) {
@@ -170,26 +208,28 @@ static void list_if_it_works(const char *name, const char *about, void *context)
 		listing->visit(name, about, listing->context);
 }
 
-/* There are thousands, and libpfm4 has chosen them for this model. */
 static void list_if_new(const char *name, const char *about, void *context)
 {
-	const struct listing *listing = context;
 	const char *complaint;
 	struct pmcd_event event;
 
 	if (pmcd_name_parse(name, PMCD_EVENT_USER, &event) == PMCD_NAME_UNKNOWN &&
 	    pmcd_pfm_parse(name, &event, &complaint))
-		listing->visit(name, about ?: "", listing->context);
+		list_if_it_works(name, about ?: "", context);
 }
 
 int pmcd_list_events(pmcd_visitor *visit, void *context)
 {
 	struct listing listing = { visit, context };
 	int err = pmcd_check("cycles", NULL);
+	struct pmcd *set;
 
 	if (err && err != -EOPNOTSUPP)
 		return err;
+	/* While any set is open, the module need not set itself up for each question. */
+	pmcd_open(&set, "cycles", NULL);
 	visit_own_names(list_if_it_works, &listing);
 	pmcd_pfm_visit(list_if_new, &listing);
+	pmcd_close(set);
 	return 0;
 }

@@ -6,10 +6,16 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "text.h"
+
 #define ARRAY_SIZE(array)	(sizeof(array) / sizeof((array)[0]))
 
 #define MAX_EVENT_TEXT		2047
 #define MAX_CPUS		8192
+
+/* The least that a caller's structures can be, however they grow. */
+#define INFO_V1_SIZE		88
+#define OPEN_ACCESS_V1_SIZE	264
 
 #define NO_SUCH_CPU \
 	"CPU %d is offline or does not exist: choose from /sys/devices/system/cpu/online"

@@ -38,7 +38,7 @@ int pmcd_ask(unsigned long command, void *request, const struct pmcd_refusal *wh
 int pmcd_get_info(int cpu, struct pmcd_info *info)
 {
 	struct pmcd_private private = { };
-	int err = pmcd_clear_sized(info, sizeof(*info), "pmcd_info");
+	int err = pmcd_clear_sized(info, INFO_V1_SIZE, "pmcd_info");
 
 	if (err)
 		return err;

@@ -49,6 +49,6 @@ int pmcd_get_open_access(struct pmcd_open_access *access)
 {
 	struct pmcd_private private = { };
 
-	return pmcd_clear_sized(access, sizeof(*access), "pmcd_open_access") ?:
+	return pmcd_clear_sized(access, OPEN_ACCESS_V1_SIZE, "pmcd_open_access") ?:
 	       pmcd_ask(PMCD_IOC_GET_OPEN, access, &access->refusal, &private);
 }

@@ -6,11 +6,13 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "internal.h"
 
 /* As much of libpfm4's interface as we use, so that building needs none of its headers. */
 #define PFM_NOT_FOUND		(-4)
+#define PFM_BAD_ATTRIBUTE	(-8)
 #define PFM_FOR_PERF		1
 #define PFM_KERNEL_MODE		0x1
 #define PFM_USER_MODE		0x8
@@ -60,6 +62,7 @@ static struct {
 	int (*get_event_attr_info)(int index, int which, int os, struct pfm_entry *attribute);
 	int (*get_os_event_encoding)(const char *name, int modes, int os, struct pfm_encoding *to);
 	enum pmcd_pfm_state state;
+	bool hybrid;
 } pfm;
 
 /* It also knows the uncore, and perf's software events. */
@@ -94,6 +97,7 @@ static void load(void)
 	    FIND(library, get_event_info) && FIND(library, get_event_attr_info) &&
 	    FIND(library, get_os_event_encoding) && !pfm.initialize())
 		pfm.state = knows_this_cpu() ? PMCD_PFM_READY : PMCD_PFM_TOO_OLD;
+	pfm.hybrid = !access("/sys/bus/event_source/devices/cpu_atom", F_OK);
 }
 
 enum pmcd_pfm_state pmcd_pfm_load(void)
@@ -108,7 +112,7 @@ enum pmcd_pfm_state pmcd_pfm_load(void)
 /* The bits of an event select that control the counter. */
 #define NOT_OF_THE_EVENT	0x30000530000ULL
 
-/* The module decides which codes suit which cores. */
+/* The module decides which codes suit which counters. */
 static uint32_t confirmation(void)
 {
 	return 0;
@@ -152,12 +156,14 @@ static int encode(const char *name, uint32_t flags, struct pmcd_event *event)
 	      pfm.get_event_info(encoding.index, PFM_FOR_PERF, &entry);
 	if (err || !is_core(entry.pmu_or_kind, &pmu))
 		return err ?: PFM_NOT_FOUND;
+	if (attr.exclude_host)
+		return PFM_BAD_ATTRIBUTE;
 
 	*event = (struct pmcd_event){
 		.type		= PMCD_TYPE_RAW,
 		.flags		= (attr.exclude_user ? 0 : PMCD_EVENT_USER) |
 				  (attr.exclude_kernel ? 0 : PMCD_EVENT_KERNEL) |
-				  (flags & PMCD_EVENT_FORCE) | confirmation(),
+				  flags | confirmation(),
 		.config		= attr.config & ~NOT_OF_THE_EVENT,
 		.config1	= attr.config1,
 	};
@@ -183,6 +189,11 @@ bool pmcd_pfm_parse(const char *name, struct pmcd_event *event, const char **com
 	err = encode(bare, flags, event);
 	if (err && err != PFM_NOT_FOUND)
 		*complaint = pfm.strerror(err);
+	if (!err && pfm.hybrid && !(flags & PMCD_EVENT_FORCE && strstr(name, "::"))) {
+		*complaint = "each kind of core has its own code: write KIND::NAME:f, and count "
+			     "only on CPUs of that kind";
+		return false;
+	}
 	return !err;
 }
 

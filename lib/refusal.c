@@ -22,7 +22,7 @@ int pmcd_open_device(void)
 		return fd;
 	if (code == ENOENT || code == ENODEV || code == ENXIO)
 		return pmcd_fail(code, "there is no " PMCD_DEVICE ": load the module with 'sudo "
-				 "modprobe pmcdirect'");
+				 "modprobe pmcdirect', or run 'pmcdirect doctor'");
 	if (code == EACCES)
 		return pmcd_fail(code, "no permission to open " PMCD_DEVICE ": join its group "
 				 "with 'sudo usermod -aG pmcdirect $USER', and log in again");
@@ -120,6 +120,28 @@ static int explain_no_pmu(int code, int fd, int cpu)
 			 cpu);
 }
 
+/* Each side works with any version of the other, until it uses something that is new. */
+static int explain_unknown(int code, int fd, unsigned int reason)
+{
+	struct pmcd_info info = {
+		.size		= INFO_V1_SIZE,
+		.cpu		= PMCD_THIS_CPU,
+		.abi_version	= PMCD_ABI_VERSION,
+	};
+
+	ioctl(fd, PMCD_IOC_INFO, &info);
+	pmcd_fail(code, "the pmcdirect module refused: %s", strerror(code));
+	if (info.abi_version < PMCD_ABI_VERSION &&
+	    (code == E2BIG || code == EINVAL || code == ENOTTY))
+		pmcd_error_append("; it is too old for this request of libpmcdirect " PMCD_VERSION
+				  ": upgrade it, and run '" RELOAD_MODULE "'");
+	else if (info.abi_version > PMCD_ABI_VERSION && reason)
+		pmcd_error_append("; libpmcdirect " PMCD_VERSION " is too old to know its reason "
+				  "%u: upgrade the library",
+				  reason);
+	return -code;
+}
+
 int pmcd_explain_refusal(int code, const struct pmcd_private *set,
 			 const struct pmcd_config *config)
 {
@@ -201,9 +223,12 @@ int pmcd_explain_refusal(int code, const struct pmcd_private *set,
 		return pmcd_fail(code, "'%.80s' cannot be on one readable counter on all CPUs, as "
 				 "CPU %d shows: end the programs that use perf, or choose another",
 				 name, why->cpu);
+	case PMCD_REASON_LEFT_OUT:
+		return pmcd_fail(code, "the module was built without open access: build it with "
+				 "CONFIG_PMCDIRECT_OPEN_ACCESS=y");
 	case PMCD_REASON_TOO_MANY_SETS:
 		return pmcd_fail(code, "a thread or process may have %d sets: close some",
 				 PMCD_MAX_SETS);
 	}
-	return pmcd_fail(code, "the pmcdirect module refused: %s", strerror(code));
+	return explain_unknown(code, set->fd, why->reason);
 }

@@ -5,6 +5,8 @@
 
 #include <stdio.h>
 
+#define RELOAD_MODULE	"sudo rmmod pmcdirect && sudo modprobe pmcdirect"
+
 #pragma GCC visibility push(hidden)
 
 void pmcd_put_json(FILE *to, const char *text);

@@ -139,7 +139,7 @@ TEST(benchmarks_keep_their_layout)
 
 	AT(pmcd_bench_case, function, word);
 	AT(pmcd_bench_case, argument, 2 * word);
-	EXPECT_EQ(word == 8 ? 32 : 24, sizeof(struct pmcd_bench_case));
+	EXPECT_EQ(word == 8 ? 48 : 32, sizeof(struct pmcd_bench_case));
 	AT(pmcd_bench_options, samples, 8);
 	AT(pmcd_bench_options, warmups, 12);
 	AT(pmcd_bench_options, events, 16);

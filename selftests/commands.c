@@ -61,6 +61,8 @@ TEST(list_shows_what_works_and_nothing_else)
 	EXPECT_STREQ("cycles                          Cycles of the core's clock\n", said);
 	EXPECT_RUNS("pmcdirect list \"core's CLOCK\"");
 	EXPECT_SAID("cycles ");
+	EXPECT_RUNS("pmcdirect list cpu-cycles");
+	EXPECT_SAID("Another name for cycles");
 	EXPECT_RUNS("pmcdirect list teapot");
 	EXPECT_SAID("no event that works here matches 'teapot'");
 }
@@ -84,10 +86,19 @@ TEST(stat_leaves_the_command_its_output_and_status)
 	EXPECT_SAID("seconds time elapsed");
 	EXPECT_EQ(255, shell(STAT " no-such-command"));
 	EXPECT_SAID("cannot run 'no-such-command': No such file");
-	EXPECT_EQ(128 + SIGTERM, shell(STAT " -r 9 sh -c 'kill $PPID; exec sleep 60'"));
-	EXPECT_SAID(",," WORK ",");
+	EXPECT_EQ(-SIGTERM, shell("exec " STAT " -r 9 sh -c 'kill $PPID; exec sleep 60'"));
+	EXPECT_SAID(",," WORK ",0.00%,");
 	EXPECT_RUNS(STAT " echo -e -r '$(false)' 2>/dev/null");
 	EXPECT_STREQ("-r $(false)\n", said);
+}
+
+TEST(stat_leaves_out_an_interrupted_run_and_owns_up_to_failed_ones)
+{
+	EXPECT_EQ(-SIGTERM, shell("exec pmcdirect stat --json -o - -r 9 sh -c "
+				  "'rm once || exec touch once; kill $PPID; exec sleep 60'"));
+	EXPECT_SAID("\"runs\":1,");
+	EXPECT_RUNS(STAT " -r 2 sh -c 'rm once || ! touch once'");
+	EXPECT_SAID("1 of the 2 runs failed");
 }
 
 TEST(stat_refuses_bad_usage_and_runs_nothing)

@@ -6,6 +6,7 @@
 
 #define RELEASE		"6.6.0-test"
 #define MODULES		"/lib/modules/" RELEASE
+#define COMPILER	"/usr/bin/aarch64-linux-gnu-gcc"
 
 #define EXPECT_FINDS(id, words) do {						\
 	EXPECT_EQ(1, doctor());							\
@@ -136,7 +137,7 @@ FIXTURE_TEARDOWN(unloaded)
 
 TEST_F(unloaded, it_finds_how_far_the_installation_got)
 {
-	EXPECT_FINDS("not_installed", "make");
+	EXPECT_FINDS("not_installed", "sudo make install");
 	fake("/lib/modules/6.1.0-old/updates/dkms/pmcdirect.ko.xz", "x");
 	EXPECT_FINDS("other_kernel", "sudo dkms autoinstall");
 	fake(MODULES "/updates/dkms/pmcdirect.ko.xz", "x");
@@ -146,22 +147,47 @@ TEST_F(unloaded, it_finds_how_far_the_installation_got)
 
 TEST_F(unloaded, it_names_the_headers_for_each_distribution)
 {
-	fake("/etc/os-release", "VERSION_ID=12\nID=raspbian\nID_LIKE=debian\n");
+	/* Otherwise a 32-bit program would find first that it has no compiler. */
+	fake(COMPILER, "x");
+	fake("/etc/os-release", "ID=ubuntu\nID_LIKE=debian\n");
 	EXPECT_FINDS("no_headers", "sudo apt install linux-headers-");
+	fake("/etc/os-release", "VERSION_ID=11\nID=raspbian\nID_LIKE=debian\n");
+	EXPECT_FINDS("no_headers", "sudo apt install raspberrypi-kernel-headers");
 	fake("/etc/os-release", "ID=\"rocky\"\nID_LIKE=\"rhel centos fedora\"\n");
 	EXPECT_FINDS("no_headers", "sudo dnf install kernel-devel-");
 	fake("/etc/os-release", "ID=arch\n");
 	EXPECT_FINDS("no_headers", "sudo pacman -S linux-headers");
+	fake(MODULES "/pkgbase", "linux-lts\n");
+	EXPECT_FINDS("no_headers", "/pkgbase)\\\"-headers");
 
 	fake(MODULES "/build/Makefile", "x");
 	fake(MODULES "/build/include/generated/utsrelease.h", "#define UTS_RELEASE \"6.5.0\"\n");
 	EXPECT_FINDS("wrong_headers", "'6.5.0'");
 	fake(MODULES "/build/include/generated/utsrelease.h",
 	     "#define UTS_RELEASE \"" RELEASE "\"\n");
+	EXPECT_FINDS("no_tracepoints", "CONFIG_TRACEPOINTS");
+	fake(MODULES "/build/include/generated/autoconf.h", "#define CONFIG_TRACEPOINTS 1\n");
+	EXPECT_RUNS("pmcdirect doctor --build");
+	EXPECT_STREQ("", said);
+	EXPECT_EQ(1, shell("pmcdirect doctor --install"));
+	EXPECT_SAID("sudo pacman -S dkms");
+
+	EXPECT_RUNS("umount " COMPILER " && rm " COMPILER);
 	doctor();
-	EXPECT_NOT_FOUND("wrong_headers");
-	EXPECT_NOT_FOUND("no_headers");
 	EXPECT_EQ(sizeof(long) == 4, !!strstr(said, "mixed_system"));
+}
+
+TEST_F(unloaded, it_names_a_newer_kernel_for_each_distribution)
+{
+	fake("/proc/sys/kernel/osrelease", "5.4.0-216-generic\n");
+	fake("/etc/os-release", "ID=ubuntu\nID_LIKE=debian\n");
+	EXPECT_FINDS("old_kernel", "linux-generic-hwe-");
+	fake("/etc/os-release", "ID=fedora\n");
+	EXPECT_FINDS("old_kernel", "sudo dnf upgrade kernel");
+	fake("/etc/os-release", "ID=arch\n");
+	EXPECT_FINDS("old_kernel", "sudo pacman -Syu");
+	fake("/etc/os-release", "ID=debian\n");
+	EXPECT_FINDS("old_kernel", "sudo apt full-upgrade");
 }
 
 TEST_F(unloaded, it_finds_kernels_that_refuse_the_module)

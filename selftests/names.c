@@ -96,6 +96,7 @@ TEST(bad_terms_are_refused)
 		"cpu/event=1", "cpu//", "cpu/event/", "cpu/event=/", "cpu/event=1,/",
 		"cpu/period=9/", "cpu/event=0x/", "cpu/event=1f/", "uncore/event=1/",
 		"cpu/config=18446744073709551616/", "cpu_atom/cycles/", "cpu/cycles/p",
+		"cpu/name=x/",
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(bad); i++) {
@@ -109,7 +110,8 @@ TEST(a_misspelling_gets_the_nearest_name)
 	static const char * const pairs[][2] = {
 		{ "cylces:u", "'cycles'?" }, { "INSTRUCTION", "'instructions'?" },
 		{ "branch_miss", "'branch-misses'?" }, { "L1-dcache-load-mises", "-load-misses'?" },
-		{ "xyzzy", "': 'pmcdirect list'" },
+		{ "xyzzy", "': 'pmcdirect list'" }, { "page-faults", "use perf" },
+		{ "{cycles,cycles}:u", "after each name" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(pairs); i++) {
@@ -164,6 +166,7 @@ TEST(every_generic_name_is_known)
 		"branch-instructions", "bus-cycles", "ref-cycles", "stalled-cycles-frontend",
 		"idle-cycles-backend", "L1-dcache-load-misses", "L1-icache-loads", "LLC-stores",
 		"dTLB-store-misses", "iTLB-loads", "branch-loads", "node-prefetch-misses",
+		"L1-dcache-misses",
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {

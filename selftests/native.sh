@@ -10,7 +10,7 @@ fail() {
 	exit 2
 }
 
-[ -e /dev/pmcdirect ] || fail "The module is not loaded: run 'make', then insmod its pmcdirect.ko."
+[ -e /dev/pmcdirect ] || fail "The module is not loaded: run 'sudo make install'."
 [ "$(id -u)" -eq 0 ] || fail "These tests change users and settings: run them with sudo."
 [ "$(nproc)" -ge 2 ] || fail "These tests need CPUs 0 and 1."
 output=$(mktemp) || exit

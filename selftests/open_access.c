@@ -49,6 +49,25 @@ TEST_F(closed, the_parameter_opens_and_rmmod_closes)
 	EXPECT_RUNS(LOAD_MODULE(""));
 }
 
+TEST_F(closed, a_saved_setting_comes_back_with_the_module)
+{
+	struct pmcd_open_access before, after;
+
+	EXPECT_RUNS("pmcdirect enable --persist -e ' " OPEN_FURTHER " ,'");
+	before = get_open();
+	EXPECT_RUNS("pmcdirect disable");
+	EXPECT_SAID("until the next boot");
+	EXPECT_RUNS("rmmod pmcdirect && " LOAD_MODULE(""));
+	EXPECT_OPEN();
+	after = get_open();
+	EXPECT_EQ(0, memcmp(&before, &after, sizeof(after)));
+
+	EXPECT_RUNS("rmmod pmcdirect && pmcdirect disable --persist");
+	EXPECT_NE(0, shell("modprobe pmcdirect open_access=1 open_events=cycles,cylces"));
+	EXPECT_CLOSED();
+	EXPECT_RUNS(LOAD_MODULE(""));
+}
+
 TEST_F(closed, further_events_are_on_the_counters_that_it_names)
 {
 	char words[32];

@@ -47,10 +47,19 @@ void *must(void *allocated);
 /* files.c */
 const char *first_line(const char *path);
 const char *field_of(const char *path, const char *key);
+bool exists(const char *pattern);
+const char *release(void);
+const char *in_modules(const char *name);
+bool system_is_like(const char *distribution);
 
 /* holders.c */
 unsigned int get_holders(int cpu, struct pmcd_holder **holders);
 const char *holder_kind(const struct pmcd_holder *holder);
 void print_holder(FILE *to, const struct pmcd_holder *holder);
+
+/* persist.c. @names are those of the further events. */
+void persist(const struct pmcd_open_access *access, char * const *names);
+void unpersist(void);
+bool is_persistent(void);
 
 #endif

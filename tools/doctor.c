@@ -94,6 +94,17 @@ static bool check_device(void)
 	return !result;
 }
 
+static void check_version(void)
+{
+	const char *loaded = first_line("/sys/module/pmcdirect/version");
+
+	if (*loaded && strverscmp(loaded, pmcd_version()) < 0)
+		report(NOTE, "reload_due", RELOAD_MODULE, "the loaded module is older than this "
+		       "command, which is %s: they work together, but after an upgrade a reload is "
+		       "due",
+		       pmcd_version());
+}
+
 static void explain_busy(int cpu)
 {
 	struct pmcd_holder *holders;
@@ -193,7 +204,7 @@ static void count_everywhere(void)
 	struct pmcd_info info = { .size = sizeof(info) };
 	unsigned int nr_cpus;
 	cpu_set_t *only;
-	bool go_on = true;
+	bool go_on = true, tried = false;
 
 	pmcd_get_info(PMCD_THIS_CPU, &info);
 	nr_cpus = info.nr_cpus;
@@ -201,12 +212,17 @@ static void count_everywhere(void)
 	for (unsigned int cpu = 0; go_on && cpu < nr_cpus; cpu++) {
 		CPU_ZERO_S(CPU_ALLOC_SIZE(nr_cpus), only);
 		CPU_SET_S(cpu, CPU_ALLOC_SIZE(nr_cpus), only);
-		if (!sched_setaffinity(0, CPU_ALLOC_SIZE(nr_cpus), only))
+		if (!sched_setaffinity(0, CPU_ALLOC_SIZE(nr_cpus), only)) {
+			tried = true;
 			go_on = count_on(cpu);
-		else if (pmcd_get_info(cpu, &info) != -ENXIO)
+		} else if (pmcd_get_info(cpu, &info) != -ENXIO) {
 			report(NOTE, "cpu_not_tried", NULL, "CPU %u is not open to this process",
 			       cpu);
+		}
 	}
+	/* A sandbox may forbid the choice. */
+	if (!tried)
+		count_on(sched_getcpu());
 	CPU_FREE(only);
 }
 
@@ -228,20 +244,43 @@ static void check_open_access(void)
 		       "enable it again");
 }
 
-static int doctor(int argc, char **argv)
+static void check_counting(void)
 {
-	json = only_option_is_json(argc, argv);
-	fputs(json ? "{\"findings\":[" : "", stdout);
-
 	check_rivals();
 	if (check_cpu() && check_device()) {
+		check_version();
 		check_open_access();
 		count_everywhere();
 	}
+}
+
+static int doctor(int argc, char **argv)
+{
+	static const struct option options[] = {
+		{ "build",	no_argument, NULL, 'B' },
+		{ "install",	no_argument, NULL, 'I' },
+		OPTION_JSON, OPTION_HELP, { }
+	};
+	bool build = false, install = false;
+	int letter;
+
+	while ((letter = next_option(argc, argv, "jh", options)) >= 0) {
+		json |= letter == 'j';
+		build |= letter != 'j';
+		install |= letter == 'I';
+	}
+	fputs(json ? "{\"findings\":[" : "", stdout);
+
+	if (!build)
+		check_counting();
+	else if (kernel_takes_modules())
+		check_build_tools();
+	if (install)
+		check_dkms();
 
 	if (json)
 		printf("\n],\"works\":%s}\n", nr_problems ? "false" : "true");
-	else
+	else if (!build)
 		puts(nr_problems ? "Counting does not work." : "Counting works.");
 	return nr_problems ? EXIT_FAILURE : EXIT_SUCCESS;
 }
@@ -250,12 +289,14 @@ const struct command doctor_command = {
 	.name		= "doctor",
 	.summary	= "find out whether counting works, and what to type if not",
 	.help		=
-		"Usage: pmcdirect doctor [--json]\n"
+		"Usage: pmcdirect doctor [--build|--install] [--json]\n"
 		"\n"
 		"Looks for what keeps counting from working, and prints the command that mends\n"
 		"it. Then it counts a known loop on every CPU. It needs neither root nor the\n"
 		"module, and changes nothing. Exits with 0 only if counting works.\n"
 		"\n"
-		"  -j, --json   write one JSON object\n",
+		"      --build    only check that the module can be built for this kernel\n"
+		"      --install  likewise, and that DKMS is there\n"
+		"  -j, --json     write one JSON object\n",
 	.run		= doctor,
 };

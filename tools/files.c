@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Reads the system's small text files. A result is "" for none, and lasts until the next. */
+#include <glob.h>
 #include <string.h>
 
 #include "command.h"
@@ -29,4 +30,37 @@ const char *field_of(const char *path, const char *key)
 		return "";
 	value[strcspn(value, "\"\n")] = 0;
 	return value;
+}
+
+bool exists(const char *pattern)
+{
+	glob_t found;
+
+	if (glob(pattern, GLOB_NOSORT, NULL, &found))
+		return false;
+	globfree(&found);
+	return true;
+}
+
+const char *release(void)
+{
+	static char text[128];
+
+	snprintf(text, sizeof(text), "%.127s", first_line("/proc/sys/kernel/osrelease"));
+	return text;
+}
+
+/* A path in the running kernel's directory of modules, good until the next. */
+const char *in_modules(const char *name)
+{
+	static char path[256];
+
+	snprintf(path, sizeof(path), "/lib/modules/%s/%s", release(), name);
+	return path;
+}
+
+bool system_is_like(const char *distribution)
+{
+	return strstr(field_of("/etc/os-release", "ID"), distribution) ||
+	       strstr(field_of("/etc/os-release", "ID_LIKE"), distribution);
 }

@@ -206,6 +206,7 @@ static void print_json(const struct machine *machine)
 	pmcd_put_json(stdout, machine->reads_known ? reads : NULL);
 	printf(",\"read_instruction\":\"" READ_INSTRUCTION "\",\"unfiltered\":%s,"
 	       "\"open_access\":\"%s\"}\n",
+	       !machine->reads_known ? "null" :
 	       machine->properties & PMCD_UNFILTERED ? "true" : "false",
 	       open_access_state(machine));
 }

@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: MIT
 /* pmcdirect enable, and pmcdirect disable. */
 #include <err.h>
+#include <errno.h>
 #include <stdlib.h>
 
 #include "../kmod/names.h"
 #include "command.h"
+
+#define OPTION_PERSIST	{ "persist", no_argument, NULL, 'p' }
 
 static void print_read(const char *event, unsigned int slot)
 {
@@ -31,8 +34,7 @@ static void print_read(const char *event, unsigned int slot)
 	printf("  (counter %u)\n", slot);
 }
 
-/* @events is the list that was enabled, and is cut up. */
-static void print_access(const struct pmcd_open_access *access, char *events)
+static void print_access(const struct pmcd_open_access *access, char * const *names)
 {
 	unsigned int i;
 
@@ -42,8 +44,8 @@ static void print_access(const struct pmcd_open_access *access, char *events)
 		   access->cycle_slot);
 	if (access->instruction_slot != PMCD_NO_SLOT)
 		print_read("instructions:uk", access->instruction_slot);
-	for (i = 0; events && i < access->nr_events; i++)
-		print_read(pmcd_name_next(&events), access->slots[i]);
+	for (i = 0; i < access->nr_events; i++)
+		print_read(names[i], access->slots[i]);
 	fflush(stdout);
 
 	if (access->properties & PMCD_UNFILTERED)
@@ -64,25 +66,34 @@ static int enable(int argc, char **argv)
 		{ "divide",	no_argument,		NULL, 'd' },
 		{ "event",	required_argument,	NULL, 'e' },
 		{ "events",	required_argument,	NULL, 'e' },
-		OPTION_HELP, { }
+		OPTION_PERSIST, OPTION_HELP, { }
 	};
+	char *events = NULL, *names[PMCD_MAX_OPEN_EVENTS], *rest;
 	struct pmcd_open_access access = { .size = sizeof(access) };
-	unsigned int flags = 0;
-	char *events = NULL;
+	unsigned int flags = 0, count = 0;
+	bool lasting = false;
 	int letter;
 
-	while ((letter = next_option(argc, argv, "wde:h", options)) >= 0) {
+	while ((letter = next_option(argc, argv, "wde:ph", options)) >= 0) {
 		if (letter == 'e')
 			events = append_events(events, optarg);
+		else if (letter == 'p')
+			lasting = true;
 		else
 			flags |= letter == 'w' ? PMCD_OPEN_WRITABLE : PMCD_OPEN_DIVIDE;
 	}
 
 	if (pmcd_enable_open_access(events, flags) || pmcd_get_open_access(&access))
 		errx(EXIT_FAILURE, "%s", pmcd_error());
-	if (!access.flags)
-		errx(EXIT_FAILURE, "someone has just turned open access off again");
-	print_access(&access, events);
+	for (rest = events; rest && count < access.nr_events; count++)
+		names[count] = pmcd_name_next(&rest);
+	if (!access.flags || count < access.nr_events)
+		errx(EXIT_FAILURE, "someone has just changed open access again");
+	print_access(&access, names);
+	if (lasting) {
+		persist(&access, names);
+		puts("It will be on after every boot, until 'pmcdirect disable --persist'.");
+	}
 	free(events);
 	return EXIT_SUCCESS;
 }
@@ -91,7 +102,7 @@ const struct command enable_command = {
 	.name		= "enable",
 	.summary	= "let every process read the cycle counter, with no library",
 	.help		=
-		"Usage: pmcdirect enable [--writable] [--divide] [-e EVENTS]\n"
+		"Usage: pmcdirect enable [--writable] [--divide] [-e EVENTS] [--persist]\n"
 		"\n"
 		"Lets every process read the cycle counter on every CPU, until 'pmcdirect\n"
 		"disable' or until the module is unloaded. Prints the instructions that work.\n"
@@ -99,18 +110,27 @@ const struct command enable_command = {
 		"\n"
 		"  -w, --writable       Arm: programs may also set the counters up themselves\n"
 		"  -d, --divide         Arm: the cycle counter ticks once in 64 cycles\n"
-		"  -e, --event EVENTS   count these too, such as instructions:uk,branch-misses\n",
+		"  -e, --event EVENTS   count these too, such as instructions:uk,branch-misses\n"
+		"  -p, --persist        do the same whenever the module is loaded, as at boot\n",
 	.run		= enable,
 };
 
 static int disable(int argc, char **argv)
 {
-	static const struct option options[] = { OPTION_HELP, { } };
+	static const struct option options[] = { OPTION_PERSIST, OPTION_HELP, { } };
+	bool lasting = false;
+	int result;
 
-	next_option(argc, argv, "h", options);
-	if (pmcd_disable_open_access())
+	while (next_option(argc, argv, "ph", options) >= 0)
+		lasting = true;
+	if (lasting)
+		unpersist();
+	/* The setting may be the very thing that keeps the module from loading. */
+	result = pmcd_disable_open_access();
+	if (result && !(lasting && result == -ENOENT && !exists("/sys/module/pmcdirect")))
 		errx(EXIT_FAILURE, "%s", pmcd_error());
-	puts("Open access is off.");
+	puts(is_persistent() ? "Open access is off, until the next boot: add --persist for longer." :
+			       "Open access is off.");
 	return EXIT_SUCCESS;
 }
 
@@ -118,9 +138,11 @@ const struct command disable_command = {
 	.name		= "disable",
 	.summary	= "undo that",
 	.help		=
-		"Usage: pmcdirect disable\n"
+		"Usage: pmcdirect disable [--persist]\n"
 		"\n"
 		"Ends what 'pmcdirect enable' began, and leaves the machine as it was found.\n"
-		"A program that goes on reading a counter is then killed by a signal.\n",
+		"A program that goes on reading a counter is then killed by a signal.\n"
+		"\n"
+		"  -p, --persist   also undo 'pmcdirect enable --persist'\n",
 	.run		= disable,
 };

@@ -31,6 +31,7 @@
  * @signals: those that we wait for, and so have blocked
  * @found_signals: what was blocked before
  * @stopped_by: the signal that has told us to end, or 0
+ * @confined: why the set has only the CPUs of our affinity mask, or NULL
  */
 struct job {
 	struct report report;
@@ -41,6 +42,7 @@ struct job {
 	sigset_t signals;
 	sigset_t found_signals;
 	int stopped_by;
+	char *confined;
 };
 
 static uint64_t now(void)
@@ -65,6 +67,8 @@ static int try_open(struct job *job, const char *events)
 	options.flags = PMCD_CHILDREN | PMCD_FROM_EXEC;
 	options.cpus = first_line(ONLINE_CPUS);
 	result = pmcd_open(&job->report.set, events, &options);
+	free(job->confined);
+	job->confined = result ? must(strdup(pmcd_error())) : NULL;
 	options.cpus = NULL;
 	return result ? pmcd_open(&job->report.set, events, &options) : 0;
 }
@@ -156,7 +160,7 @@ static bool has_ended(struct job *job, pid_t pid)
 	if (waitpid(pid, &status, WNOHANG) != pid)
 		return false;
 	job->report.status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
-	if (WIFSIGNALED(status) && !job->stopped_by && !job->report.json && !job->report.separator)
+	if (WIFSIGNALED(status) && !job->stopped_by && !job->report.json)
 		psignal(WTERMSIG(status), *job->report.command);
 	return true;
 }
@@ -182,6 +186,19 @@ static bool wait_until(struct job *job, pid_t pid, uint64_t deadline)
 	return true;
 }
 
+/* One that came before the command was there has not reached it. */
+static bool is_stopped_already(struct job *job)
+{
+	sigset_t stops = job->signals;
+	int pending;
+
+	sigdelset(&stops, SIGCHLD);
+	pending = sigtimedwait(&stops, NULL, &(struct timespec){ });
+	if (pending > 0)
+		job->stopped_by = pending;
+	return pending > 0;
+}
+
 static void run_once(struct job *job)
 {
 	struct report *report = &job->report;
@@ -189,10 +206,16 @@ static void run_once(struct job *job)
 	pid_t pid;
 
 	open_set(job);
+	if (report->nr_readings && is_stopped_already(job))
+		return;
 	last = read_set(job);
 	pid = start_command(job);
 	wait_until(job, pid, 0);
+	/* Part of a run would spoil the mean of whole ones. */
+	if (job->stopped_by && report->nr_readings)
+		return;
 	report->readings[report->nr_readings++] = read_since(job, &last);
+	report->nr_failed += !!report->status;
 }
 
 static void run_in_intervals(struct job *job)
@@ -221,6 +244,7 @@ static void run_in_intervals(struct job *job)
 		job->stopped_by = SIGTERM;
 		kill(pid, SIGTERM);
 		wait_until(job, pid, 0);
+		job->stopped_by = 0;
 		report->status = EXIT_SUCCESS;
 	}
 }
@@ -238,7 +262,7 @@ static unsigned int number_for(const char *option, unsigned long most)
 
 static void open_output(struct report *report, const char *path, bool append)
 {
-	report->to = path ? fopen(path, append ? "ae" : "we") : stderr;
+	report->to = path && strcmp(path, "-") ? fopen(path, append ? "ae" : "we") : stderr;
 	if (!report->to)
 		err(STATUS_FAILED, "cannot write to '%s'", path);
 	/* So that a line is written whole, among the command's own. */
@@ -299,6 +323,7 @@ static void read_options(struct job *job, int argc, char **argv)
 	if (all && !report->cpus)
 		report->cpus = must(strdup(first_line(ONLINE_CPUS)));
 	report->command = argv + optind;
+	report->repeated = job->runs > 1;
 	check_options(job);
 
 	/* Before the output is opened, so that a mistake does not empty an old one. */
@@ -309,16 +334,23 @@ static void read_options(struct job *job, int argc, char **argv)
 }
 
 /* On standard error, even beside -x: the fields have no room for them. */
-static void warn_of_limits(const struct report *report)
+static void warn_of_limits(const struct job *job)
 {
+	const struct report *report = &job->report;
+
 	if (report->json)
 		return;
 	if (report->fault)
 		warnx("%s", report->fault);
+	if (report->fault && job->confined)
+		warnx("not every CPU could be counted, because %s", job->confined);
+	if (report->repeated && report->nr_failed)
+		warnx("warning: %u of the %u runs failed, and are in the mean", report->nr_failed,
+		      report->nr_readings);
 	if (report->properties & PMCD_CUT_SHORT)
 		warnx("warning: a set-user-ID or unreadable program ran, and was not counted: run "
 		      "this as root, or use -a");
-	if (report->properties & PMCD_UNFILTERED && !report->separator)
+	if (report->properties & PMCD_UNFILTERED)
 		warnx("warning: this CPU may count both modes, whatever the modifiers say");
 }
 
@@ -346,9 +378,15 @@ static int run_stat(int argc, char **argv)
 		print_report(report);
 	}
 
-	warn_of_limits(report);
+	warn_of_limits(&job);
 	if (ferror(report->to))
 		errx(STATUS_FAILED, "cannot write the counts: is the disk full?");
+	/* Only so does a shell know to stop the loop that we are in. */
+	if (job.stopped_by) {
+		signal(job.stopped_by, SIG_DFL);
+		raise(job.stopped_by);
+		sigprocmask(SIG_UNBLOCK, &job.signals, NULL);
+	}
 	return report->fault && !report->status ? STATUS_FAILED : report->status;
 }
 

@@ -25,6 +25,8 @@ struct reading {
  * @fault: why the counts are of no use, or NULL
  * @properties: those of every run's set together
  * @status: the command's last
+ * @repeated: whether several runs were asked for
+ * @nr_failed: how many of the runs ended with another status than 0
  */
 struct report {
 	FILE *to;
@@ -39,6 +41,8 @@ struct report {
 	const char *fault;
 	unsigned int properties;
 	int status;
+	bool repeated;
+	unsigned int nr_failed;
 };
 
 void print_report(const struct report *report);

@@ -143,7 +143,7 @@ static void print_fields(const struct report *report, unsigned int event)
 	print_count(report, event, 0);
 	fprintf(to, "%s%s", next, next);
 	pmcd_put_csv(to, pmcd_event_name(report->set, event), next);
-	if (report->nr_readings > 1)
+	if (report->repeated)
 		fprintf(to, "%s%.2f%%", next, report->fault ? 0 : spread_of(report, event));
 	fprintf(to, "%s%" PRIu64 "%s%s%s", next, mean_of(report, TIME), next,
 		report->fault ? "0.00" : "100.00", next);
@@ -186,7 +186,8 @@ static void print_json(const struct report *report)
 	if (report->at)
 		print_time(to, report->at, 0);
 	else
-		fprintf(to, ",\"exit_status\":%d", report->status);
+		fprintf(to, ",\"exit_status\":%d,\"failed_runs\":%u", report->status,
+			report->nr_failed);
 	fprintf(to, ",\"runs\":%u,\"seconds\":", report->nr_readings);
 	print_time(to, mean_of(report, TIME), 0);
 

@@ -16,7 +16,7 @@
 #include <linux/types.h>
 
 #define PMCD_DEVICE		"/dev/pmcdirect"
-#define PMCD_ABI_VERSION	1
+#define PMCD_ABI_VERSION	1	/* grows with each addition to this file */
 #define PMCD_MAX_EVENTS		32
 #define PMCD_MAX_SETS		2048	/* that follow one thread, or one process */
 
@@ -63,6 +63,7 @@
  * @PMCD_REASON_SAMPLER_OPTIONS: EINVAL; there is no callback, or an unknown flag
  * @PMCD_REASON_FREQUENCY: EINVAL; it is zero, or beyond PMCD_SAMPLER_MAX_HZ
  * @PMCD_REASON_NO_INTERRUPT: EOPNOTSUPP; the counters raise none when they overflow
+ * @PMCD_REASON_LEFT_OUT: EOPNOTSUPP; the module was built without that feature
  */
 enum pmcd_reason {
 	PMCD_REASON_NONE		= 0,
@@ -94,6 +95,7 @@ enum pmcd_reason {
 	PMCD_REASON_SAMPLER_OPTIONS	= 26,
 	PMCD_REASON_FREQUENCY		= 27,
 	PMCD_REASON_NO_INTERRUPT	= 28,
+	PMCD_REASON_LEFT_OUT		= 29,
 };
 
 /**

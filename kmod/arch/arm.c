@@ -124,5 +124,5 @@ const struct pmcd_backend pmcd_backend = {
 	.set_open		= pmcd_arm_set_open,
 	.open_flags		= PMCD_OPEN_WRITABLE | PMCD_OPEN_DIVIDE,
 	.open_flags_forced	= READERS_CAN_WRITE ? PMCD_OPEN_WRITABLE : 0,
-	.sampling		= IS_ENABLED(CONFIG_ARM_PMU) ? &pmcd_arch_sampling : NULL,
+	.sampling		= IS_ENABLED(CONFIG_ARM_PMU) ? PMCD_ARCH_SAMPLING : NULL,
 };

@@ -229,5 +229,5 @@ const struct pmcd_backend pmcd_backend = {
 	.fold			= riscv_fold,
 	.set_access		= riscv_set_access,
 	.open_instructions	= true,
-	.sampling		= IS_ENABLED(CONFIG_RISCV_PMU_SBI) ? &pmcd_arch_sampling : NULL,
+	.sampling		= IS_ENABLED(CONFIG_RISCV_PMU_SBI) ? PMCD_ARCH_SAMPLING : NULL,
 };

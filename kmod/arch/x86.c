@@ -309,5 +309,5 @@ const struct pmcd_backend pmcd_backend = {
 	.admit_all		= pmcd_x86_admit_all,
 	.dismiss_all		= pmcd_x86_dismiss_all,
 	.has_config1		= true,
-	.sampling		= &pmcd_arch_sampling,
+	.sampling		= PMCD_ARCH_SAMPLING,
 };

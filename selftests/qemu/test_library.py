@@ -10,9 +10,8 @@ import unittest
 from pathlib import Path
 
 from rig import build
-from rig.debian import host_arch
+from rig.debian import cross_package, host_arch
 from rig.host import ROOT, call, install
-from rig.kernel import cross_package
 from rig.table import ARM, ARM64, RISCV, X86
 
 ARCHES = (ARM64, ARM, RISCV, X86)
@@ -140,7 +139,7 @@ class Library(unittest.TestCase):
         self.assertEqual(["doctor", "disable"], self.complete("d"))
         self.assertEqual(["--interval-print", "--interval-count"],
                          self.complete("stat", "--i"))
-        self.assertEqual(["--writable"], self.complete("enable", "--w"))
+        self.assertEqual(["--persist"], self.complete("enable", "--p"))
         self.assertEqual(["cycles,instructions"],
                          self.complete("stat", "-e", "cycles,in"))
         self.assertIn("bash", self.complete("stat", "--", "bas"))

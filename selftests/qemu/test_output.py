@@ -114,13 +114,16 @@ class Output(unittest.TestCase):
     def test_libpfm4_gives_the_names_of_an_intel_model(self):
         files, command = dynamic_command("x86-intel", self.scratch)
         stat = f"{command} stat -x, -e"
-        listing, counts, offcore, typo, software, without = outputs(
+        listing, counts, offcore, typo, software, saved, without = outputs(
             "x86-intel", files, f"{command} list 'uops_retired.*'",
             f"{stat} instructions,skl::inst_retired:any_p,"
             "INST_RETIRED:ANY_P:k,UOPS_RETIRED.ALL:uk true",
             f"{stat} OFFCORE_RESPONSE_0:DMND_DATA_RD:ANY_RESPONSE true",
             f"{stat} UOPS_RETIRD.RETIRE_SLOTS true",
             f"{stat} page-faults true",
+            f"{command} enable -pe UOPS_RETIRED.RETIRE_SLOTS:u:k >/dev/null; "
+            "rmmod pmcdirect; modprobe pmcdirect; "
+            "cat /sys/module/pmcdirect/parameters/open_events",
             f"rm /usr/local/bin/libpfm.so.4; {stat} UOPS_RETIRED.ALL true")
 
         self.assertRegex(listing, r"UOPS_RETIRED\.RETIRE_SLOTS +\w")
@@ -132,6 +135,7 @@ class Output(unittest.TestCase):
         self.assertIn("does not implement", offcore)
         self.assertIn("did you mean 'UOPS_RETIRED.RETIRE_SLOTS'?", typo)
         self.assertIn("unknown event", software)
+        self.assertEqual("cpu/config=0x2c2/uk\n", saved)
         self.assertIn("install libpfm4", without)
 
     def test_libpfm4_gives_the_names_of_an_arm_model(self):

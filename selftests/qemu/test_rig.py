@@ -6,7 +6,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from rig import build, tap
+from rig import build, manual, plan, tap
 from rig.host import ROOT
 from rig.kernel import Kernel
 from rig.table import ARM64, SERIES
@@ -19,10 +19,11 @@ def run(*words):
 
 class Manual(unittest.TestCase):
     def test_its_recipe_for_modules_is_the_one_that_the_tests_build_with(self):
-        page = (ROOT / "docs/kernel.md").read_text()
-        recipe = page.split("```make\n")[1].split("```")[0]
-        self.assertIn("Module.symvers", recipe)
-        self.assertIn(recipe, (ROOT / "examples/kernel/Kbuild").read_text())
+        self.assertIn(manual.recipe("docs/kernel.md", "Module.symvers"),
+                      (ROOT / "examples/kernel/Kbuild").read_text())
+
+    def test_its_table_of_kernels_is_the_rigs(self):
+        self.assertIn(plan.table(), (ROOT / "docs/testing.md").read_text())
 
 
 class Results(unittest.TestCase):

@@ -4,9 +4,9 @@
 import os
 from pathlib import Path
 
-from .debian import host_arch
+from .debian import cross_package, host_arch
 from .host import ROOT, call, install, locked
-from .kernel import Kernel, cross_package, source_tools
+from .kernel import Kernel, source_tools
 from .table import Arch
 
 BUILD = ROOT / "build"
@@ -23,6 +23,10 @@ def make(out: Path, *arguments: str) -> Path:
 def modules(kernel: Kernel, *arguments: str) -> Path:
     """Make module targets, and return the directory that holds them."""
     return make(BUILD / kernel.root.name, *kernel.make_variables, *arguments)
+
+
+def module(kernel: Kernel) -> Path:
+    return modules(kernel, "module") / "kmod/pmcdirect.ko"
 
 
 def test_module(kernel: Kernel) -> Path:
@@ -55,6 +59,14 @@ def selftests(arch: Arch, *names: str) -> list[Path]:
     programs(arch, f"KSELFTEST={source_tools()}",
              *(str(path.relative_to(ROOT)) for path in paths))
     return paths
+
+
+def release(into: Path) -> Path:
+    """Unpack what "make dist" makes, and return its directory."""
+    into.mkdir(parents=True, exist_ok=True)
+    call("make", "-sC", ROOT, "dist", f"TARBALL={into}/release.tar.gz")
+    call("tar", "-xf", "release.tar.gz", cwd=into)
+    return next(into.glob("pmcdirect-*"))
 
 
 def compile_for_guest(arch: Arch, source: Path, program: Path) -> None:

@@ -7,9 +7,13 @@ import tempfile
 import time
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from . import RigError
 from .host import CACHE, call, install, locked
+
+if TYPE_CHECKING:
+    from .table import Arch
 
 KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
 LISTS_LAST_SECONDS = 3600
@@ -35,13 +39,20 @@ def mirror() -> str:
     return found[0]
 
 
+def cross_package(tool: str, arch: "Arch") -> str:
+    if arch.debian == host_arch():
+        return tool
+    return f"{tool}-{arch.triple.replace('_', '-')}"
+
+
 class Archive:
     """A private apt for one suite, and one architecture or "source"."""
 
-    def __init__(self, suite: str, arch: str) -> None:
+    def __init__(self, suite: str, arch: str, native: str = "") -> None:
         install("debian-archive-keyring")
         self.suite = suite
-        self.home = CACHE / "apt" / f"{suite}-{arch}"
+        self.native = native or host_arch()
+        self.home = CACHE / "apt" / f"{suite}-{self.native}-{arch}"
         self.config = self.home / "apt.conf"
         with locked(self.home):
             if (not self.config.exists() or time.time() >
@@ -69,7 +80,8 @@ class Archive:
             Dir::Etc::PreferencesParts "{self.home}/empty";
             #clear APT::Architectures;
             #clear APT::Update;
-            APT::Architectures {{ "{host_arch()}"; "{arch}"; }};
+            APT::Architecture "{self.native}";
+            APT::Architectures {{ "{self.native}"; "{arch}"; }};
             APT::Default-Release "{self.suite}";
             APT::Sandbox::User "root";
             Acquire::Languages "none";
@@ -98,10 +110,13 @@ class Archive:
                     "--no-install-recommends", *packages)
         return re.findall(r"^Inst (\S+)", plan, re.M)
 
+    def download(self, into: Path, *packages: str) -> None:
+        into.mkdir(parents=True, exist_ok=True)
+        call("apt-get", "-c", self.config, "download", *packages, cwd=into)
+
     def unpack(self, into: Path, *packages: str) -> None:
         with tempfile.TemporaryDirectory(dir=CACHE) as downloads:
-            call("apt-get", "-c", self.config, "download", *packages,
-                 cwd=Path(downloads))
+            self.download(Path(downloads), *packages)
             for deb in Path(downloads).iterdir():
                 call("dpkg-deb", "-x", deb, into)
 

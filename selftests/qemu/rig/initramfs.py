@@ -8,7 +8,6 @@ from pathlib import Path
 from . import RigError, build
 from .debian import Archive
 from .host import ROOT, cached, call, install
-from .kernel import Kernel
 from .table import SERIES, Arch
 
 
@@ -36,15 +35,19 @@ def add_files(arch: Arch, files: Sequence[Path], into: Path) -> None:
         target.chmod(0o755)
 
 
-def pack(scratch: Path, kernel: Kernel, arch: Arch, files: Sequence[Path],
-         command: str, load: bool) -> Path:
-    install("cpio")
-    tree = scratch / "root"
-    modules = tree / "lib/modules" / kernel.release
+def add_module(tree: Path, release: str, module: Path, load: bool) -> None:
+    modules = tree / "lib/modules" / release
+    modules.mkdir(parents=True)
+    shutil.copy(module, modules)
+    (modules / "modules.dep").write_text("pmcdirect.ko:\n")
+    if load:
+        (tree / "etc/load-module").touch()
+
+
+def fill(tree: Path, arch: Arch, files: Sequence[Path], command: str) -> None:
     for name in ("bin", "sbin", "usr/bin", "usr/sbin", "usr/local/bin", "dev",
                  "proc", "sys", "tmp", "root", "etc"):
         (tree / name).mkdir(parents=True)
-    modules.mkdir(parents=True)
 
     add_files(arch, files, tree / "usr/local/bin")
     shutil.copy(busybox(arch), tree / "bin")
@@ -52,16 +55,15 @@ def pack(scratch: Path, kernel: Kernel, arch: Arch, files: Sequence[Path],
     shutil.copy(programs / "selftests/qemu/init", tree)
     shutil.copy(programs / "pmcdirect", tree / "usr/bin")
     shutil.copy(ROOT / "selftests/qemu/setup.sh", tree / "etc")
-    shutil.copy(build.modules(kernel, "module") / "kmod/pmcdirect.ko", modules)
-    (modules / "modules.dep").write_text("pmcdirect.ko:\n")
     (tree / "etc/command").write_bytes(
         command.encode(errors="surrogateescape"))
-    if load:
-        (tree / "etc/load-module").touch()
+
+
+def pack(tree: Path) -> Path:
+    install("cpio")
     # Whatever the umask here, unprivileged users there need to get in.
     call("chmod", "-R", "a+rX", tree)
-
-    archive = scratch / "initramfs"
+    archive = tree.with_suffix(".cpio")
     call("cpio", "--create", "--null", "--format=newc", "--owner=0:0", "-O",
          archive, cwd=tree, stdin=call("find", ".", "-print0", cwd=tree))
     return archive

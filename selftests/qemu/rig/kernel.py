@@ -5,19 +5,13 @@ import os
 import shutil
 from pathlib import Path
 
-from . import RigError
-from .debian import Archive, host_arch, make_runnable
+from .debian import Archive, cross_package, host_arch, make_runnable
 from .host import cached, call, install
+from .source import Objects, source
 from .table import SERIES, Arch, Series
 
 # Raise this when the contents of a cached directory change.
 RECIPE = 2
-
-
-def cross_package(tool: str, arch: Arch) -> str:
-    if arch.debian == host_arch():
-        return tool
-    return f"{tool}-{arch.triple.replace('_', '-')}"
 
 
 class Kernel:
@@ -71,37 +65,12 @@ class Kernel:
 
     def compile(self, root: Path) -> None:
         """Leaves the same layout as fetch(), but uses the host's compiler."""
-        install("make", "gcc", "libc6-dev", "flex", "bison", "bc", "xz-utils",
-                cross_package(self.series.compiler, self.arch))
-        package = f"linux-source-{self.series.name.split('-')[0]}"
-        Archive(self.series.suite, host_arch()).unpack(root, package)
-        call("tar", "-xf", f"usr/src/{package}.tar.xz", cwd=root)
-        shutil.rmtree(root / "usr")
-
-        source = root / package
-        make = ("make", "-sC", str(source), f"-j{os.cpu_count()}",
-                f"ARCH={self.arch.kernel}",
-                f"CROSS_COMPILE={self.arch.triple}-",
-                f"CC={self.arch.triple}-{self.series.compiler}")
-        wanted = [f"CONFIG_{option}=y" for option in self.series.options]
-        call(*make, "tinyconfig")
-        with open(source / ".config", "a", encoding="ascii") as config:
-            print(*wanted, sep="\n", file=config)
-        call(*make, "olddefconfig")
-        lacking = set(wanted) - set((source / ".config").read_text().split())
-        if lacking:
-            raise RigError(f"{package} would not take {' '.join(lacking)}")
-        call(*make, "Image", "modules")
-
-        (source / "arch" / self.arch.kernel / "boot/Image").rename(
-            root / "vmlinuz")
-        release = (source / "include/config/kernel.release").read_text()
-        headers = root / f"usr/src/linux-headers-{release.strip()}"
-        headers.mkdir(parents=True)
-        for name in (".config", "Makefile", "Module.symvers", "arch",
-                     "include", "scripts"):
-            (source / name).rename(headers / name)
-        shutil.rmtree(source)
+        objects = Objects(source(self.series), root / "objects", self.arch,
+                          self.series)
+        objects.configure()
+        shutil.copy(objects.build(), root / "vmlinuz")
+        (root / "usr/src").mkdir(parents=True)
+        objects.path.rename(root / f"usr/src/linux-headers-{objects.release}")
 
 
 def source_tools() -> Path:

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import RigError, initramfs
+from . import RigError, build, initramfs
 from .host import call, install
 from .kernel import Kernel
 from .table import GUESTS, SERIES, Guest
@@ -34,6 +34,7 @@ class Machine:
     exact: bool = False
     load: bool = True
     timeout: float = 600
+    megabytes: int | None = None
 
     def __str__(self) -> str:
         return f"{self.guest}, Linux {self.series}{', exact' * self.exact}"
@@ -47,7 +48,7 @@ class Machine:
                 else guest.arch.qemu),
             *guest.arch.qemu_options.split(), *guest.qemu_options.split(),
             "-nodefaults", "-display", "none", "-M", guest.machine,
-            "-cpu", guest.cpu, "-m", str(guest.megabytes),
+            "-cpu", guest.cpu, "-m", str(self.megabytes or guest.megabytes),
             "-smp", str(guest.board_cpus or self.nr_cpus(guest)),
             *(["-icount", f"shift={guest.arch.time_shift},sleep=off"]
               if self.exact else ["-accel", f"tcg,thread={guest.threads}"])]
@@ -55,9 +56,9 @@ class Machine:
     def nr_cpus(self, guest: Guest) -> int:
         return self.cpus or (1 if self.exact else guest.board_cpus or 2)
 
-    def device_tree(self, guest: Guest, kernel: Kernel, tree: Path) -> Path:
+    def device_tree(self, guest: Guest, image: Path, tree: Path) -> Path:
         if guest.device_tree:
-            shutil.copy(kernel.root / guest.device_tree, tree)
+            shutil.copy(image.with_name(guest.device_tree), tree)
         else:
             call(*self.hardware(guest), "-M", f"dumpdtb={tree}")
         install("device-tree-compiler")
@@ -67,20 +68,21 @@ class Machine:
                 if word[0] == "&" else word for word in edit.split()))
         return tree
 
-    def qemu_command(self, kernel: Kernel, root: Path) -> list[str]:
+    def qemu_command(self, image: Path, root: Path,
+                     kernel_options: str = "") -> list[str]:
         guest = GUESTS[self.guest]
         tree = root.with_name("tree.dtb")
         return [
             "setpriv", "--pdeathsig", "KILL", *self.hardware(guest),
             "-no-reboot", "-serial", "stdio",
-            *(["-dtb", str(self.device_tree(guest, kernel, tree))]
+            *(["-dtb", str(self.device_tree(guest, image, tree))]
               if guest.device_tree or guest.tree_edits else []),
-            "-kernel", str(kernel.image), "-initrd", str(root),
+            "-kernel", str(image), "-initrd", str(root),
             # init forwards the log; only a dying kernel writes by itself.
             "-append", f"console={guest.arch.console} loglevel=1 panic=-1 "
             "oops=panic no_console_suspend cryptomgr.notests "
             f"nr_cpus={self.nr_cpus(guest)} {guest.arch.kernel_options} "
-            f"{guest.kernel_options}"]
+            f"{guest.kernel_options} {kernel_options}"]
 
     def run(self, command: str, files: Sequence[Path], out: Sink,
             err: Sink) -> int:
@@ -88,28 +90,29 @@ class Machine:
         guest = GUESTS[self.guest]
         kernel = Kernel(guest.arch, SERIES[self.series])
         with tempfile.TemporaryDirectory(prefix="pmcdirect-") as scratch:
-            root = initramfs.pack(Path(scratch), kernel, guest.programs_arch,
-                                  files, command, self.load)
-            with subprocess.Popen(self.qemu_command(kernel, root),
-                                  stdin=subprocess.DEVNULL,
-                                  stdout=subprocess.PIPE,
-                                  stderr=subprocess.STDOUT) as qemu:
-                assert qemu.stdout
-                deadline = threading.Timer(self.timeout, qemu.kill)
-                deadline.start()
-                try:
-                    status, log = listen(qemu.stdout, out, err)
-                    if status is None:
-                        qemu.wait()
-                finally:
-                    deadline.cancel()
-                    qemu.kill()
+            tree = Path(scratch, "root")
+            initramfs.fill(tree, guest.programs_arch, files, command)
+            initramfs.add_module(tree, kernel.release, build.module(kernel),
+                                 self.load)
+            return self.boot(kernel.image, initramfs.pack(tree), out, err)
 
-        trouble = next((i for i, line in enumerate(log)
-                        if TROUBLE.search(line)), None)
-        if trouble is not None:
-            raise failure("the kernel reported a fault",
-                          log[max(trouble - 3, 0):trouble + 60])
+    def boot(self, image: Path, root: Path, out: Sink, err: Sink) -> int:
+        """Likewise, for any kernel, and an archive that has init.c."""
+        with subprocess.Popen(self.qemu_command(image, root),
+                              stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
+                              stderr=subprocess.STDOUT) as qemu:
+            assert qemu.stdout
+            deadline = threading.Timer(self.timeout, qemu.kill)
+            deadline.start()
+            try:
+                status, log = listen(qemu.stdout, out, err)
+                if status is None:
+                    qemu.wait()
+            finally:
+                deadline.cancel()
+                qemu.kill()
+
+        check_log(log)
         if status is None:
             raise failure(self.why_unfinished(qemu.returncode), log[-30:])
         return status
@@ -140,6 +143,13 @@ def listen(console: Iterable[bytes], out: Sink,
         else:
             (out if frame[1] == b"out" else err)(data)
     return None, log.splitlines()
+
+
+def check_log(log: list[bytes]) -> None:
+    for number, line in enumerate(log):
+        if TROUBLE.search(line):
+            raise failure("the kernel reported a fault",
+                          log[max(number - 3, 0):number + 60])
 
 
 def failure(what: str, log: list[bytes]) -> RigError:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from . import machine
+from .table import ABOUT, GUESTS, SERIES
 
 # Far more than any of these needs, and little enough to leave CI its answer.
 Machine = partial(machine.Machine, timeout=400)
@@ -45,7 +46,7 @@ def arm_beside_perf(guest: str, series: str, *more: str) -> Boot:
 def arm64(series: str, *slow: str) -> list[Boot]:
     return [
         Boot(Machine("arm64", series), (*COMMON, "arm64", "any_arm_open",
-                                        "commands", "doctor")),
+                                        "commands", "doctor", "lockdown")),
         Boot(Machine("arm64", series, exact=True),
              (*EXACT, *slow)),
         arm_beside_perf("arm64", series, *KERNEL),
@@ -110,7 +111,7 @@ def x86(guest: str, series: str, *slow: str) -> list[Boot]:
         Boot(Machine(guest, series),
              ("x86_model", *COMMON, "beside_perf", "open_perf", "x86",
               "x86_open", "kernel_suspend", "commands", "doctor",
-              *KERNEL),
+              *KERNEL, "lockdown"),
              NO_PERF_SWITCH + needs_zen * (guest == "x86-intel")),
         Boot(Machine(guest, series, exact=True),
              (*EXACT, *slow)),
@@ -158,3 +159,20 @@ ALL = [
          ("exact.perf_agrees",)),
     Boot(Machine("raspi0", "6.1"), ("any_arm_other",)),
 ]
+
+
+def table() -> str:
+    """In Markdown, which guest runs which kernels."""
+    def series(boots: list[Boot], guest: str) -> list[str]:
+        return [name for name in SERIES if any(
+            (boot.machine.guest, boot.machine.series) == (guest, name)
+            for boot in boots)]
+
+    lines = ["| Guest | Is | `make test` | `make test-all` adds |",
+             "|---|---|---|---|"]
+    for name in GUESTS:
+        quick = series(QUICK, name)
+        more = [other for other in series(ALL, name) if other not in quick]
+        lines.append(f"| `{name}` | {ABOUT[name]} | {', '.join(quick)} "
+                     f"| {', '.join(more)} |")
+    return "\n".join(lines) + "\n"

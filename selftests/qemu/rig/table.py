@@ -87,6 +87,7 @@ SMALLEST = tuple("""
     CGROUPS MEMCG NAMESPACES PID_NS USER_NS TTY SERIAL_AMBA_PL011
     SERIAL_AMBA_PL011_CONSOLE RTC_CLASS RTC_DRV_PL031 SUSPEND PM_DEBUG BLOCK
     SWAP HIBERNATION FTRACE ENABLE_DEFAULT_TRACERS""".split())
+WITH_PERF = ("PERF_EVENTS", "ARM_PMU", "KPROBES")
 
 SERIES = {series.name: series for series in (
     Series("5.10", "bullseye", "gcc-10"),
@@ -127,7 +128,6 @@ def pmu_node(cpu: int, core: str) -> tuple[str, ...]:
 
 GUESTS = {guest.name: guest for guest in (
     Guest("arm64", ARM64, "virt", "cortex-a72"),
-    # PMUv3p5 has 64-bit event counters, and here the kernel runs at EL2.
     Guest("arm64-max", ARM64, "virt,virtualization=on", "max,pauth-impdef=on"),
     Guest("arm64-a76", ARM64, "virt", "cortex-a76"),
     Guest("arm64-compat", ARM64, "virt", "cortex-a72", user_arch=ARM),
@@ -136,7 +136,6 @@ GUESTS = {guest.name: guest for guest in (
     Guest("arm64-big-little", ARM64, "virt", "cortex-a76", WITH_LITTLE_CORES,
           tree_edits=("-r /pmu", *pmu_node(0, "cortex-a76"),
                       *pmu_node(1, "cortex-a55"))),
-    # All that it has of an M1 is the name, and the lack of Arm's PMU.
     Guest("arm64-apple", ARM64, "virt", "cortex-a72,midr=0x611f0221,pmu=off"),
     # QEMU wires the PMU's interrupt, but leaves it out of the device tree.
     Guest("armv7", ARM, "virt,highmem=off", "cortex-a15", tree_edits=(
@@ -156,7 +155,6 @@ GUESTS = {guest.name: guest for guest in (
           tree_edits=("-r /soc/watchdog@7e100000",)),
 
     Guest("riscv64", RISCV, "virt", "rv64,sscofpmf=true"),
-    # Like the U74, it has no overflow interrupt and no mode filters.
     Guest("riscv64-plain", RISCV, "virt", "rv64"),
     Guest("riscv64-nodriver", RISCV, "virt", "rv64", kernel_options=(
         "initcall_blacklist=pmu_sbi_devinit,riscv_pmu_legacy_devinit")),
@@ -177,3 +175,36 @@ GUESTS = {guest.name: guest for guest in (
     x86("x86-hygon", "HygonGenuine", 0x18, 0, "general=6"),
     Guest("x86-nopmu", X86, "pc", "qemu64", threads="single"),
 )}
+
+ABOUT = {
+    "arm64": "Cortex-A72: 32-bit counters. Has `instructions` only with "
+    "`--exact`.",
+    "arm64-max": "PMUv3p5: 64-bit counters, kernel at EL2, KVM",
+    "arm64-a76": "the Pi 5's core",
+    "arm64-compat": "32-bit programs on a 64-bit kernel",
+    "arm64-nodriver": "a PMU that perf does not drive",
+    "arm64-big-little": "CPU 1 has fewer counters and events",
+    "arm64-apple": "an Apple core's name, and no Arm PMU",
+    "armv7": "Cortex-A15 with perf's driver and its interrupt",
+    "armv7-nodriver": "the same without",
+    "raspi3": "four Cortex-A53, no overflow interrupt",
+    "raspi2": "likewise Cortex-A7. It has no `--exact`, and so no "
+    "`instructions`.",
+    "raspi0": "the Pi Zero's ARM1176",
+    "riscv64": "SBI counters, with Sscofpmf",
+    "riscv64-plain": "like the U74: no overflow interrupt, no mode filters",
+    "riscv64-nodriver": "no perf driver",
+    "x86-intel": "Skylake",
+    "x86-intel-nehalem": "no full-width writes",
+    "x86-intel-hybrid": "Alder Lake: two kinds of core, no AnyThread",
+    "x86-intel-v6": "perfmon version 6",
+    "x86-intel-nodriver": "no perf driver, and firmware holds counters",
+    "x86-intel-faulting": "advertises counters and faults on them",
+    "x86-intel-fast": "clocks that wrap 48 bits in a second",
+    "x86-amd": "Zen, six counters",
+    "x86-amd-k8": "four counters, no APERF or MPERF",
+    "x86-amd-v2": "PerfMonV2",
+    "x86-amd-nodriver": "no perf driver, and firmware holds counters",
+    "x86-hygon": "Hygon",
+    "x86-nopmu": "stock QEMU: no counters",
+}

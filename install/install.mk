@@ -1,0 +1,51 @@
+# SPDX-License-Identifier: MIT
+# Part of the Makefile: installing, and making what others install from.
+
+PREFIX		?= /usr/local
+LIBDIR		?= $(PREFIX)/lib
+VERSION		:= $(shell sed -n 's/^.define PMCD_VERSION\s*"\(.*\)"/\1/p' include/pmcdirect/version.h)
+RELEASE		:= pmcdirect-$(VERSION)
+TARBALL		:= build/$(RELEASE).tar.gz
+
+.PHONY: install uninstall install-kernel-api dist deb
+
+install uninstall: export DESTDIR := $(DESTDIR)
+install uninstall: export PREFIX := $(PREFIX:/=)
+install uninstall: export LIBDIR := $(subst //,/,$(LIBDIR))
+install uninstall: export MANIFEST := $(PREFIX)/share/pmcdirect/manifest
+install uninstall: export STAGE := $(OUT)/root
+install uninstall: export OUT := $(OUT)
+install uninstall: export LIBS := $(LIBS)
+install uninstall: export VERSION := $(VERSION)
+
+# With DESTDIR, they touch nothing outside it.
+install: lib command
+	@install/stage.sh
+	@$(if $(DESTDIR),install/files.sh add,install/machine.sh install)
+
+uninstall:
+	@$(if $(DESTDIR),install/files.sh remove,install/machine.sh uninstall)
+
+# What other modules build against, for a module that DKMS does not build.
+install-kernel-api: module
+	@install/kernel-api.sh keep "$(DESTDIR)/lib/modules/$$(cat $(OUT)/kmod/release)/pmcdirect" \
+		"" $(OUT)/kmod/Module.symvers
+
+dist:
+	@mkdir -p $(dir $(TARBALL))
+	@tar -czf $(TARBALL) --sort=name --owner=0 --group=0 --mode=go=rX \
+		--exclude=__pycache__ --transform='s,^,$(RELEASE)/,S' \
+		.gitignore Kconfig LICENSES Makefile README.md dkms.conf \
+		debian docs examples include install kmod lib man selftests tools
+	@echo "Made $(TARBALL)"
+
+# In a copy, which gets the changelog that tells Debian's tools the version.
+deb: dist
+	@command -v dh_dkms >/dev/null || \
+		{ echo "First run: sudo apt install build-essential debhelper dh-dkms" >&2; exit 1; }
+	@rm -rf build/deb && mkdir build/deb && tar -xf $(TARBALL) -C build/deb
+	@printf 'pmcdirect (%s) unstable; urgency=medium\n\n  * Version %s.\n\n -- %s  %s\n' \
+		$(VERSION) $(VERSION) "$$(sed -n 's/^Maintainer: //p' debian/control)" "$$(date -R)" \
+		>build/deb/$(RELEASE)/debian/changelog
+	cd build/deb/$(RELEASE) && MAKEFLAGS= dpkg-buildpackage --build=binary --no-sign
+	@echo "Install them with: sudo apt install ./build/deb/*.deb"

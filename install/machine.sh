@@ -1,0 +1,109 @@
+#!/bin/sh
+# SPDX-License-Identifier: MIT
+# Installs $STAGE on this machine with DKMS, or undoes that: machine.sh install|uninstall
+set -eu
+PATH=$PATH:/usr/sbin:/sbin
+running=$(uname -r)
+source=/usr/src/pmcdirect-${VERSION:?}
+
+fail() {
+	echo "$*" >&2
+	exit 1
+}
+
+# The versions that DKMS has, or that it has in this state for that kernel.
+registered() {
+	dkms status -m pmcdirect ${2:+-k "$2"} |
+		sed -n "s|^pmcdirect[/,] *\([^,:]*\).*: ${1-}.*|\1|p" | sort -u
+}
+
+unregister() {
+	dkms remove -m pmcdirect -v "$1" --all
+}
+
+is_registered() {
+	registered "$@" | grep -qFx "$VERSION"
+}
+
+# If this fails, the machine is as it was.
+build() {
+	if is_registered && ! diff -r "$STAGE$source" "$source" >/dev/null; then
+		# DKMS has room for only one source of each version.
+		make module || fail "The module does not build, so the installed one stays."
+		unregister "$VERSION"
+	fi
+	if is_registered; then
+		is_registered '\(built\|installed\)' "$running" ||
+			dkms build -m pmcdirect -v "$VERSION" -k "$running"
+		return
+	fi
+
+	trap 'unregister "$VERSION" >/dev/null 2>&1 || :; rm -rf "$source"' EXIT
+	trap 'exit 1' HUP INT TERM
+	rm -rf "$source"
+	cp -r --preserve=mode "$STAGE$source" "$source"
+	dkms add -m pmcdirect -v "$VERSION"
+	if ! dkms build -m pmcdirect -v "$VERSION" -k "$running"; then
+		tail -n 30 "/var/lib/dkms/pmcdirect/$VERSION/build/make.log" >&2 || :
+		fail "The module does not build for Linux $running, so nothing was installed."
+	fi
+	trap - EXIT
+}
+
+install_for() {
+	is_registered installed "$1" || dkms install -m pmcdirect -v "$VERSION" -k "$1"
+}
+
+say_what_next() {
+	echo
+	echo "pmcdirect $VERSION is installed, and loads at every boot. Next, type:"
+	echo "    sudo usermod -aG pmcdirect ${SUDO_USER:-\$USER}    # to count without root"
+	echo "    newgrp pmcdirect    # or log in again"
+	echo "    $PREFIX/bin/pmcdirect doctor"
+	pkg-config --exists pmcdirect 2>/dev/null ||
+		echo "    export PKG_CONFIG_PATH=$LIBDIR/pkgconfig"
+	echo "    cc -O2 first.c \$(pkg-config --cflags --libs pmcdirect)"
+}
+
+install() {
+	"$OUT/pmcdirect" --version >/dev/null 2>&1 ||
+		fail "The compiler builds for another machine: leave CC and CROSS_COMPILE out," \
+			"or give DESTDIR."
+	"$OUT/pmcdirect" doctor --install || fail "Nothing was installed."
+	build
+	for version in $(registered); do
+		[ "$version" = "$VERSION" ] || unregister "$version"
+	done
+	install/files.sh add
+	ldconfig
+	install_for "$running"
+	for headers in /lib/modules/*/build; do
+		kernel=$(basename "${headers%/build}")
+		[ ! -e "$headers" ] || install_for "$kernel" ||
+			echo "Warning: Linux $kernel will be without pmcdirect." >&2
+	done
+	install/system.sh start || exec "$OUT/pmcdirect" doctor
+	say_what_next
+}
+
+uninstall() {
+	if [ -e "$MANIFEST" ]; then
+		install/system.sh stop
+		for version in $(registered); do
+			unregister "$version"
+		done
+		install/forget.sh purge
+	fi
+	install/files.sh remove
+	ldconfig
+}
+
+[ "$(id -u)" = 0 ] || fail "That takes root: run 'sudo make $1', or give DESTDIR."
+if dpkg-query -Wf '${Status}' pmcdirect-dkms 2>/dev/null | grep -q ' installed$'; then
+	fail "pmcdirect is installed from packages: use those ('make deb' builds new ones)," \
+		"or run 'sudo apt purge pmcdirect-dkms' first."
+fi
+case $1 in
+install) install ;;
+uninstall) uninstall ;;
+esac

@@ -1,0 +1,75 @@
+#!/bin/sh
+# SPDX-License-Identifier: MIT
+# Lays out in $STAGE all the files that are to be installed.
+set -eu
+umask 022
+
+# put MODE DIRECTORY FILE...
+put() {
+	mode=$1 to=$STAGE$2
+	shift 2
+	install -d "$to"
+	install -m "$mode" "$@" "$to"
+}
+
+for path in "$PREFIX" "$LIBDIR"; do
+	case $path in
+	[!/]* | *[!-+./0-9@A-Z_a-z]*)
+		echo "Cannot install to '$path': pkg-config needs an absolute path," \
+			"of plain letters and with no blanks." >&2
+		exit 1
+		;;
+	esac
+done
+
+# Only under /usr do udev, systemd and the dynamic linker look of themselves.
+if [ "$PREFIX" = /usr ]; then
+	system=/usr/lib rpath=
+else
+	system=/etc rpath=" -Wl,-rpath,\${libdir}"
+fi
+
+rm -rf "$STAGE"
+put 755 "$PREFIX/bin" "$OUT/pmcdirect"
+put 644 "$PREFIX/include" include/*.h
+put 644 "$PREFIX/include/pmcdirect" include/pmcdirect/*.h
+put 644 "$PREFIX/include/uapi" include/uapi/*.h
+install -D -m 644 tools/completion.bash "$STAGE$PREFIX/share/bash-completion/completions/pmcdirect"
+
+put 644 "$LIBDIR" "$OUT/libpmcdirect.a"
+install -m 755 "$OUT/libpmcdirect.so.0" "$STAGE$LIBDIR/libpmcdirect.so.$VERSION"
+ln -s "libpmcdirect.so.$VERSION" "$STAGE$LIBDIR/libpmcdirect.so.0"
+ln -s libpmcdirect.so.0 "$STAGE$LIBDIR/libpmcdirect.so"
+mkdir "$STAGE$LIBDIR/pkgconfig"
+cat >"$STAGE$LIBDIR/pkgconfig/pmcdirect.pc" <<EOF
+prefix=$PREFIX
+libdir=$LIBDIR
+
+Name: pmcdirect
+Description: Direct reads of the CPU's performance counters
+Version: $VERSION
+Cflags: -I\${prefix}/include
+Libs: -L\${libdir}$rpath -lpmcdirect
+Libs.private: $LIBS
+EOF
+
+for page in man/*; do
+	section=${page##*.}
+	put 644 "$PREFIX/share/man/man$section" "$page"
+	sed -n 's/^\.Nm \(pmcd_[a-z_]*\).*/\1/p' "$page" | while read -r name; do
+		alias=$STAGE$PREFIX/share/man/man$section/$name.$section
+		[ -e "$alias" ] || ln -s "${page#man/}" "$alias"
+	done
+done
+
+put 644 "$system/udev/rules.d" install/60-pmcdirect.rules
+mkdir "$STAGE$system/modules-load.d"
+echo pmcdirect >"$STAGE$system/modules-load.d/pmcdirect.conf"
+
+source=/usr/src/pmcdirect-$VERSION
+for directory in kmod kmod/arch include/*/; do
+	put 644 "$source/$directory" "$directory"/*.[ch]
+done
+put 644 "$source/kmod" kmod/Kbuild
+put 755 "$source/install" install/kernel-api.sh install/system.sh
+sed "s/#MODULE_VERSION#/$VERSION/" dkms.conf >"$STAGE$source/dkms.conf"

@@ -1,0 +1,70 @@
+# SPDX-License-Identifier: MIT
+"""pmcdirect in a kernel's tree, put there by the manual's recipe."""
+
+import shutil
+import tempfile
+import unittest
+from pathlib import Path
+
+from rig import build, initramfs, manual, tap
+from rig.host import ROOT, cached, call, locked
+from rig.machine import Machine
+from rig.source import Objects, source
+from rig.table import ARM64, SMALLEST, WITH_PERF, Series
+
+SERIES = Series("6.1", "bookworm", "gcc-12", options=(*SMALLEST, *WITH_PERF))
+PROGRAMS = ("abi", "scopes", "sharing")
+OPEN = "pmcdirect enable && bare cycles 31 && echo opened; pmcdirect disable"
+
+
+def link_source(root):
+    """Only the files that the recipe edits get contents of their own."""
+    call("cp", "-al", source(SERIES), root / "linux")
+
+
+class InTree(unittest.TestCase):
+    def setUp(self):
+        root = cached("linux-in-tree", SERIES, link_source)
+        self.enterContext(locked(root))
+        self.objects = Objects(root / "linux", root / "objects", ARM64, SERIES)
+        misc = root / "linux/drivers/misc"
+        shutil.rmtree(misc / "pmcdirect", ignore_errors=True)
+        for name in "Kconfig", "Makefile":
+            (misc / name).unlink(missing_ok=True)
+            shutil.copy(source(SERIES) / "drivers/misc" / name, misc)
+        call("env", f"LINUX={root}/linux", "sh", "-ec",
+             manual.recipe("docs/install.md", "LINUX"), cwd=ROOT)
+
+    def run_with(self, *options):
+        """Returns the symbols and what the guest said of open access."""
+        self.objects.configure(*options)
+        image = self.objects.build()
+        made = self.objects.path / "drivers/misc/pmcdirect/kmod/pmcdirect.ko"
+        output = bytearray()
+        with tempfile.TemporaryDirectory() as scratch:
+            tree = Path(scratch, "root")
+            initramfs.fill(
+                tree, ARM64, build.selftests(ARM64, "bare", *PROGRAMS),
+                "".join(f"{name}; echo ===; " for name in PROGRAMS) +
+                f"{OPEN}; grep -c ' pmcd_speed' /proc/kallsyms")
+            if "PMCDIRECT=m" in options:
+                initramfs.add_module(tree, self.objects.release, made, True)
+            Machine("arm64", "6.1", timeout=300).boot(
+                image, initramfs.pack(tree), output.extend, output.extend)
+
+        *results, rest = output.decode().split("===\n")
+        for name, text in zip(PROGRAMS, results, strict=True):
+            self.assertEqual([], tap.judge(name, text, 0, ()).failures, text)
+        return rest
+
+    def test_it_works_built_in(self):
+        said = self.run_with("PMCDIRECT", "PMCDIRECT_SAMPLER",
+                             "PMCDIRECT_OPEN_ACCESS")
+        self.assertIn("opened", said)
+        self.assertNotEqual("0", said.split()[-1])
+
+    def test_it_works_as_a_module_without_its_options(self):
+        said = self.run_with("PMCDIRECT=m", "PMCDIRECT_SAMPLER=n",
+                             "PMCDIRECT_OPEN_ACCESS=n")
+        self.assertIn("built without open access", said)
+        self.assertEqual("0", said.split()[-1])

@@ -1,0 +1,143 @@
+# SPDX-License-Identifier: MIT
+"""A whole Debian system on a disk, with systemd, udev and DKMS."""
+
+import re
+import shlex
+import subprocess
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from . import RigError
+from .debian import KEYRING, Archive, mirror
+from .host import cached, call, install
+from .machine import Machine, check_log
+
+SUITE = "bookworm"
+# That flavour has few modules, and so depmod and the initramfs are quick.
+KERNEL = ("linux-image-cloud-amd64", "linux-headers-cloud-amd64")
+# ccache spares the emulated CPUs some of the repeated builds.
+PACKAGES = ("systemd-sysv", "udev", "dkms", "gcc", "libc6-dev", "make", "git",
+            "pkgconf", "sudo", "login", "openssl", "ccache", *KERNEL)
+
+FILES = {
+    "etc/systemd/system/rig.service": """
+[Unit]
+After=systemd-modules-load.service systemd-udev-settle.service
+Wants=systemd-udev-settle.service
+[Service]
+ExecStart=/bin/bash -c 'stty raw -echo; echo; echo @end 0.; cat | bash'
+StandardInput=tty
+TTYPath=/dev/ttyS0
+User=root
+""",
+    "etc/fstab": "/dev/sda / ext4 defaults 0 0\n",
+    "etc/initramfs-tools/conf.d/rig": "MODULES=list\nCOMPRESSLEVEL=1\n",
+    "etc/initramfs-tools/modules": "ata_piix\nsd_mod\next4\n",
+    "etc/sudoers.d/rig": "user ALL=(ALL) NOPASSWD: ALL\n",
+    "etc/ccache.conf": "base_dir=/\nhash_dir=false\n"
+    "cache_dir=/var/cache/ccache\nsloppiness=time_macros\n",
+}
+SETUP = """
+useradd --create-home user
+systemctl add-wants multi-user.target rig.service
+systemctl mask serial-getty@.service getty.target timers.target
+ln -s /usr/bin/ccache /usr/local/bin/gcc-12
+"""
+
+
+def make_disk(root: Path) -> None:
+    install("mmdebstrap", "fakeroot", "e2fsprogs")
+    for name, text in FILES.items():
+        (root / "files" / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / "files" / name).write_text(text)
+
+    newer = Archive(f"{SUITE}-backports", "amd64")
+    newer.download(root / "files/newer-kernel", *(
+        name for name in newer.closure(*KERNEL)
+        if re.match(r"linux-(image|headers|kbuild|base)|pahole|libbpf|libdw",
+                    name)))
+
+    call("mmdebstrap", "--variant=apt", "--architectures=amd64",
+         f"--keyring={KEYRING}", f"--include={','.join(PACKAGES)}",
+         "--dpkgopt=force-confold", "--dpkgopt=force-unsafe-io",
+         f"--setup-hook=sync-in {shlex.quote(str(root / 'files'))} /",
+         f'--customize-hook=chroot "$1" sh -ec {shlex.quote(SETUP)}',
+         SUITE, root / "system.tar", mirror())
+    call("fakeroot", "sh", "-ec", "mkdir tree; tar -xf system.tar -C tree; "
+         "/sbin/mke2fs -qt ext4 -d tree disk 4G; rm -r tree system.tar files",
+         cwd=root)
+
+
+class System:
+    """A copy of the disk. The files of `gifts` appear there in /gifts."""
+
+    def __init__(self, scratch: Path, gifts: Path) -> None:
+        self.machine = Machine("x86-intel", "6.1", timeout=2400,
+                               megabytes=2048)
+        self.scratch = scratch
+        self.qemu: subprocess.Popen[bytes] | None = None
+        disk = cached("debian-system", (SUITE, PACKAGES, FILES, SETUP),
+                      make_disk) / "disk"
+        call("cp", "--sparse=always", disk, scratch)
+        call("tar", "-cf", scratch / "gifts.tar", "-C", gifts, ".")
+
+    def read_disk(self, request: str) -> str:
+        return call("/sbin/debugfs", "-R", request, "disk", cwd=self.scratch)
+
+    @contextmanager
+    def booted(self, kernel_options: str = "") -> Iterator[None]:
+        """Starts the newest kernel on the disk, as a boot loader would."""
+        release = max(re.findall(r"vmlinuz-(\S+)", self.read_disk("ls /boot")),
+                      key=lambda name: int(name.split(".")[1]))
+        for name in "vmlinuz", "initrd.img":
+            self.read_disk(f"dump /boot/{name}-{release} {name}")
+        command = self.machine.qemu_command(
+            self.scratch / "vmlinuz", self.scratch / "initrd.img",
+            f"root=/dev/sda rw quiet fsck.mode=skip {kernel_options}")
+        for file in "disk", "gifts.tar":
+            command += ["-drive", f"file={file},format=raw,cache=unsafe"]
+
+        with subprocess.Popen(command, cwd=self.scratch, stdin=subprocess.PIPE,
+                              stdout=subprocess.PIPE,
+                              stderr=subprocess.STDOUT) as self.qemu:
+            deadline = threading.Timer(self.machine.timeout, self.qemu.kill)
+            deadline.start()
+            try:
+                self.listen()
+                self.run("mkdir -p /gifts; tar -xf /dev/sdb -C /gifts")
+                yield
+                check_log(self.run("dmesg -l warn,err,crit,alert,emerg")
+                          .encode().splitlines())
+                self.run("sync; echo u >/proc/sysrq-trigger; sleep 3")
+            finally:
+                deadline.cancel()
+                self.qemu.kill()
+
+    def listen(self) -> tuple[int, str]:
+        assert self.qemu and self.qemu.stdout
+        output = b""
+        for line in self.qemu.stdout:
+            if end := re.fullmatch(rb"@end (\d+)\.\r?\n", line):
+                return int(end[1]), output[:-1].decode(errors="replace")
+            output += line
+        raise RigError("the system stopped, or ran out of time:\n" +
+                       output[-4000:].decode(errors="replace"))
+
+    def attempt(self, command: str, user: str = "root") -> tuple[int, str]:
+        """Runs it after a fresh login, and returns its status and output."""
+        assert self.qemu and self.qemu.stdin
+        words = shlex.join(["runuser", "-l", user, "-s", "/bin/bash", "-c",
+                            f"set -e; {command}"])
+        self.qemu.stdin.write(f"{words} </dev/null 2>&1; "
+                              "printf '\\n@end %d.\\n' $?\n".encode())
+        self.qemu.stdin.flush()
+        return self.listen()
+
+    def run(self, command: str, user: str = "root") -> str:
+        status, output = self.attempt(command, user)
+        if status:
+            raise RigError(f"'{command}' ended with status {status}:\n"
+                           f"{output[-4000:]}")
+        return output
