@@ -32,10 +32,11 @@ PREFIXES_x86_64	:= x86
 OTHER_ARCHES	:= $(filter-out $(PREFIXES_$(MACHINE)),arm64 armv7 any_arm riscv x86)
 SELFTESTS	:= $(patsubst %.c,$(OUT)/%,$(filter-out $(foreach a,$(OTHER_ARCHES),selftests/$a%), \
 			$(wildcard selftests/*.c)))
+COSTS		:= $(OUT)/costs
 GUEST_INIT	:= $(OUT)/selftests/qemu/init
 
 .PHONY: all module test-module client-modules faulty-module lib command \
-	examples selftests guest-init demo test test-all test-native lint clean
+	examples selftests guest-init costs demo bench bench-native test test-all test-native lint clean
 .DELETE_ON_ERROR:
 
 all: lib command examples module
@@ -44,6 +45,7 @@ command: $(COMMAND)
 examples: $(EXAMPLES)
 selftests: $(SELFTESTS)
 guest-init: $(GUEST_INIT)
+costs: $(COSTS)
 
 # Older kernels build a module only beside its source, so it gets a copy made of links.
 # The arguments are the source, more for make, and if it is not $(OUT) where the copy goes.
@@ -102,6 +104,14 @@ $(EXAMPLES) $(SELFTESTS) $(GUEST_INIT): $(OUT)/%: %.c $(LIBRARY)
 	@mkdir -p $(@D)
 	$(CC) $(OUR_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $< $(LIBRARY) $(LIBS)
 
+# Each library that is compared adds its -DWITH_ and the flags to build with it.
+RIVALS ?= $(shell for name in papi libperf; do pkg-config --exists $$name 2>/dev/null && \
+		echo -DWITH_$$name | tr a-z A-Z && pkg-config --cflags --libs $$name; done)
+
+$(COSTS): $(wildcard selftests/bench/*.[ch]) selftests/client/requests.h $(LIBRARY)
+	$(CC) $(OUR_CFLAGS) -D_GNU_SOURCE $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ \
+		$(filter-out %.h,$^) $(RIVALS) $(LIBS) -lm
+
 include install/install.mk
 
 # The rig installs everything else that it needs.
@@ -114,6 +124,12 @@ demo: $(PYTHON)
 	@echo "In an emulator, instructions are exact but cycles say nothing about speed."
 	@selftests/qemu/run $(GUEST) $(if $(filter raspi2,$(GUEST)),,--exact) \
 		--add examples/checksum.c -- checksum
+
+bench: $(PYTHON)
+	@selftests/qemu/bench
+
+bench-native: $(COSTS)
+	@$(COSTS)
 
 test: $(PYTHON)
 	@selftests/qemu/suite

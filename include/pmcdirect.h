@@ -47,8 +47,18 @@ struct pmcd_snapshot {
 		uint64_t base;
 		uint64_t prev;
 		uint64_t mask;
-		uint64_t value;
+		PMCD__VALUE value;
 	} terms[PMCD_MAX_EVENTS];
+};
+
+/* A measurement under way, from pmcd_enter() to pmcd_leave(). The fields are private. */
+struct pmcd_window {
+	unsigned long place;
+	uint64_t mask;
+	uint64_t earlier;
+	uint32_t first;
+	uint32_t seq;
+	uint32_t gaps;
 };
 
 /**
@@ -209,6 +219,8 @@ extern __thread uint64_t pmcd__token __attribute__((tls_model("initial-exec")));
 int pmcd__read_by_ioctl(const struct pmcd *set, uint64_t *counts);
 void pmcd__snapshot_by_ioctl(const struct pmcd *set, struct pmcd_snapshot *snapshot);
 void pmcd__stop_again(const struct pmcd *set, struct pmcd_snapshot *snapshot);
+int pmcd__refuse_window(const struct pmcd *set);
+unsigned int pmcd__judge_window(const struct pmcd *set, uint32_t seq, uint32_t gaps);
 
 /* A set's address is that of its page, which saves a load. */
 PMCD_INLINE const struct pmcd_page *pmcd__page(const struct pmcd *set)
@@ -228,9 +240,15 @@ PMCD_INLINE uint32_t pmcd__seq(const struct pmcd_page *page)
 	uint32_t seq;
 
 	__asm__ __volatile__("" : : : "memory");
-	seq = *(const volatile uint32_t *)&page->seq;
+	seq = page->seq;
 	__asm__ __volatile__("" : : : "memory");
 	return seq;
+}
+
+PMCD_INLINE int pmcd__changed(const struct pmcd_page *page, uint32_t seq)
+{
+	__asm__ __volatile__("" : : : "memory");
+	return page->seq != seq;
 }
 
 PMCD_INLINE void pmcd__copy_terms(const struct pmcd_page *page, struct pmcd_snapshot *snapshot)
@@ -269,9 +287,9 @@ PMCD_INLINE void pmcd_start(const struct pmcd *set, struct pmcd_snapshot *snapsh
 		pmcd__copy_terms(page, snapshot);
 		pmcd__fence();
 		for (i = page->nr_events; i > 1; i--)
-			snapshot->terms[i - 1].value = pmcd__read_slot(page->terms[i - 1].slot);
-		snapshot->terms[0].value = pmcd__read_slot(page->terms[0].slot);
-	} while (pmcd__unlikely(pmcd__seq(page) != seq));
+			snapshot->terms[i - 1].value = pmcd__read_any(page->terms[i - 1].place);
+		snapshot->terms[0].value = pmcd__read_any(page->terms[0].place);
+	} while (pmcd__unlikely(pmcd__changed(page, seq)));
 	pmcd__fence();
 }
 
@@ -282,14 +300,14 @@ PMCD_INLINE int pmcd__try_stop(const struct pmcd_page *page, struct pmcd_snapsho
 
 	if (pmcd__unlikely(!pmcd__is_me(page->window_reader)))
 		return 0;
-	snapshot->terms[0].value = pmcd__read_slot(page->terms[0].slot);
+	snapshot->terms[0].value = pmcd__read_any(page->terms[0].place);
 	for (i = 1; i < page->nr_events; i++)
-		snapshot->terms[i].value = pmcd__read_slot(page->terms[i].slot);
+		snapshot->terms[i].value = pmcd__read_any(page->terms[i].place);
 
 	do {
 		copied = pmcd__seq(page);
 		pmcd__copy_terms(page, snapshot);
-	} while (pmcd__unlikely(pmcd__seq(page) != copied));
+	} while (pmcd__unlikely(pmcd__changed(page, copied)));
 
 	/* Reading again would count this attempt, and after a rebase there is no need. */
 	return copied - seq <= PMCD_SEQ_REBASE;
@@ -309,6 +327,36 @@ PMCD_INLINE void pmcd_stop(const struct pmcd *set, struct pmcd_snapshot *snapsho
 		pmcd__stop_again(set, snapshot);
 }
 
+/* Returns whether there is another. */
+PMCD_INLINE int pmcd__read_term(const struct pmcd_page *page, uint32_t i, uint64_t *counts)
+{
+	const struct pmcd_term *term = &page->terms[i];
+	PMCD__VALUE step = pmcd__read_any(term->place) - (PMCD__VALUE)term->prev;
+	/* No counter has fewer than 32 bits. */
+	uint64_t count = term->base + (sizeof(step) > 4 ? step & term->mask : step);
+
+#ifdef __arm__
+	/* In a pair of registers, it is stored by one instruction. */
+	__asm__("" : "+r" (count));
+#endif
+	counts[i] = count;
+	return page->nr_events > i + 1;
+}
+
+/* The first few go without a loop, which would cost instructions for each. */
+PMCD_INLINE void pmcd__read_further(const struct pmcd_page *page, uint64_t *counts)
+{
+	uint32_t i = 4;
+
+	/* Or the compiler warns of an array that has room for only this set's counts. */
+	__asm__("" : "+r" (counts));
+	if (pmcd__read_term(page, 1, counts) && pmcd__read_term(page, 2, counts) &&
+	    pmcd__read_term(page, 3, counts)) {
+		while (pmcd__read_term(page, i, counts))
+			i++;
+	}
+}
+
 /**
  * pmcd_read() - the 64-bit totals since the open
  * @set: a set that counts the caller, or CPUs, or something that has ended
@@ -326,19 +374,72 @@ PMCD_INLINE int pmcd_read(const struct pmcd *set, uint64_t *counts)
 	uint32_t seq;
 
 	do {
-		const struct pmcd_term *term = page->terms;
-		uint64_t *count = counts;
-
 		seq = pmcd__seq(page);
 		if (pmcd__unlikely(!pmcd__is_me(page->totals_reader)))
 			return pmcd__read_by_ioctl(set, counts);
-		do {
-			uint64_t value = pmcd__read_slot(term->slot);
-
-			*count++ = term->base + ((value - term->prev) & term->mask);
-		} while (++term < page->terms + page->nr_events);
-	} while (pmcd__unlikely(pmcd__seq(page) != seq));
+		if (pmcd__read_term(page, 0, counts))
+			pmcd__read_further(page, counts);
+	} while (pmcd__unlikely(pmcd__changed(page, seq)));
 	return 0;
+}
+
+/**
+ * pmcd_enter() - begin the tightest measurement there is, of the first event alone
+ * @set: a set that this thread opened, and that is read inline
+ * @window: a local variable, for pmcd_leave()
+ *
+ * All checks come before this read and after the next. So call pmcd_leave() only
+ * if this has succeeded, and in the same thread; a forked child would get a signal.
+ *
+ * Return: 0 or a negative errno.
+ */
+PMCD_INLINE __attribute__((__warn_unused_result__))
+int pmcd_enter(const struct pmcd *set, struct pmcd_window *window)
+{
+	const struct pmcd_page *page = pmcd__page(set);
+
+	window->seq = pmcd__seq(page);
+	if (pmcd__unlikely(!pmcd__is_me(page->window_reader) ||
+			   pmcd__is_clock(page->terms[0].place))) {
+		int err = pmcd__refuse_window(set);
+
+		/* So that the compiler sees that the window begins only below. */
+		return err < 0 ? err : -1;
+	}
+	window->gaps = page->marks.gaps;
+	window->mask = page->terms[0].mask;
+	window->place = page->terms[0].place;
+
+	/* Keeping all of a value may take instructions. The rest follows from this one. */
+	window->earlier = pmcd__read_at(window->place);
+	__asm__ __volatile__("" : "+r" (window->earlier));
+	pmcd__fence();
+	window->first = (uint32_t)pmcd__read_at(window->place);
+	pmcd__fence();
+	return 0;
+}
+
+/**
+ * pmcd_leave() - end what pmcd_enter() began
+ * @set: the same
+ * @window: likewise
+ * @count: receives the first event's count, or zero
+ *
+ * Return: 0; or PMCD_INVALID after any switch or migration, and where the counter
+ *	has 32 bits, possibly after 50 ms.
+ */
+PMCD_INLINE unsigned int pmcd_leave(const struct pmcd *set, const struct pmcd_window *window,
+				    uint64_t *count)
+{
+	unsigned int flags;
+	uint64_t last;
+
+	pmcd__fence();
+	last = pmcd__read_at(window->place);
+	flags = pmcd__judge_window(set, window->seq, window->gaps);
+	*count = flags ? 0 : (last - window->earlier -
+			      (uint32_t)(window->first - window->earlier)) & window->mask;
+	return flags;
 }
 
 #ifdef __cplusplus

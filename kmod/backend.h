@@ -96,7 +96,7 @@ struct pmcd_counter {
  * @fold: bring a counter's total and prev, and its slot if that moves, up to date
  * @wrapped: optional: whether the counter has wrapped since the last call
  * @set_access: for access by thread: give the running one these PMCD_ACCESS_*
- * @renew_access: if KVM can undo that: give the same again
+ * @renew_access: if KVM or perf can undo that unseen: give the same again
  * @set_open: optional: open access now has these flags. Undo what programs did,
  *	and return whether the CPU can do as they say.
  * @moved: optional: in an NMI, whether counters have moved and nobody has been told
@@ -106,6 +106,7 @@ struct pmcd_counter {
  * @forked: with @admit: a new address space must not inherit it; atomic
  * @admit_all: with @admit: let every process read, unless that has been done
  * @dismiss_all: undo that, if it has
+ * @general_resources: the bits of &pmcd_counter.resource that are general counters
  * @has_config1: whether some raw events take that
  * @open_flags: those that open access can have, beside PMCD_OPEN_ON
  * @open_flags_forced: those that it cannot be without
@@ -148,6 +149,7 @@ struct pmcd_backend {
 	int (*admit_all)(struct pmcd_refusal *why);
 	void (*dismiss_all)(void);
 
+	u64 general_resources;
 	bool has_config1;
 	u32 open_flags;
 	u32 open_flags_forced;
@@ -168,6 +170,9 @@ void pmcd_counter_advance(struct pmcd_counter *counter, u64 value);
 
 /* It has just been started on another slot, of any width. Interrupts must be off. */
 void pmcd_counter_moved(struct pmcd_counter *counter);
+
+/* Calls @function in a thread on @cpu, unless that gets no turn for so many jiffies. */
+bool pmcd_cpu_run(int cpu, void (*function)(void *data), void *data, unsigned long patience);
 
 /* What @set_access was last given on this CPU. */
 unsigned int pmcd_cpu_access(void);

@@ -2,7 +2,7 @@
 /*
  * Lock order:
  *
- *   samplers_mutex (sampler.c), or open_mutex (open_access.c)
+ *   samplers_mutex (sampler.c); or kernel_param_lock(), then open_mutex (open_access.c)
  *     hooks_mutex (follow.c)
  *       cpus_read_lock()
  *         pmcd_mutex		the list of users, and who has which counter
@@ -61,6 +61,8 @@ struct pmcd_user_ops {
  * @shares: its part on each CPU
  * @page: what its reader sees
  * @reader: the token of the thread that may read inline, or 0
+ * @table: see struct pmcd_config
+ * @stride: likewise, but 1 without @table
  * @access: PMCD_ACCESS_* for the tasks that it follows
  * @properties: see struct pmcd_config
  * @id: see struct pmcd_marks, like the next two
@@ -74,6 +76,8 @@ struct pmcd_user_ops {
  * @pid: its process
  * @comm: its name then
  * @links: the threads and processes that it follows
+ * @account: that of its user, or NULL if that has no limits
+ * @by_account: in its list
  * @user: its place among the others
  * @events: as configured
  */
@@ -84,6 +88,8 @@ struct pmcd_set {
 	struct pmcd_share __percpu *shares;
 	struct pmcd_page *page;
 	u64 reader;
+	u64 table;
+	u64 stride;
 	unsigned int access;
 	u32 properties;
 	u64 id;
@@ -98,6 +104,8 @@ struct pmcd_set {
 	struct pid *pid;
 	char comm[TASK_COMM_LEN];
 	struct list_head links;
+	struct pmcd_account *account;
+	struct list_head by_account;
 	struct pmcd_user user;
 	struct pmcd_event events[];
 };
@@ -170,7 +178,6 @@ void pmcd_counter_put(struct pmcd_counter *counter);
 /* cpu.c */
 void pmcd_cpu_init(void);
 int pmcd_cpu_refuse_if_taken(int cpu, struct pmcd_refusal *why);
-bool pmcd_cpu_run(int cpu, void (*function)(void *data), void *data, unsigned long patience);
 bool pmcd_cpu_is_moving(void);
 void pmcd_cpu_update(void);
 void pmcd_cpu_update_at_switch(bool followed);
@@ -207,6 +214,12 @@ int pmcd_page_mmap(struct file *file, struct vm_area_struct *vma);
 void pmcd_page_publish(const struct pmcd_share *share, bool resumed);
 void pmcd_page_revoke(struct pmcd_set *set);
 
+/* quota.c */
+int pmcd_quota_join(struct pmcd_set *set, struct pmcd_refusal *why);
+void pmcd_quota_leave(struct pmcd_set *set);
+unsigned int pmcd_quota_general(int cpu);
+int pmcd_quota_check(struct pmcd_set *set, int cpu, unsigned int general, struct pmcd_refusal *why);
+
 /* set.c */
 struct pmcd_set *pmcd_set_alloc(unsigned int nr_events);
 void pmcd_set_free(struct pmcd_set *set);
@@ -222,6 +235,7 @@ void pmcd_share_enter(struct pmcd_share *share);
 void pmcd_share_leave(struct pmcd_share *share);
 void pmcd_share_settle(struct pmcd_share *share);
 bool pmcd_share_is_counting(const struct pmcd_share *share);
+u64 pmcd_share_resources(const struct pmcd_share *share);
 
 /* users.c */
 void pmcd_lock(void);

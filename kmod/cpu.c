@@ -74,10 +74,7 @@ static void run_errand(struct work_struct *work)
 	complete(&errand->done);
 }
 
-/*
- * Calls @function in a thread on @cpu, and returns whether it did. Unlike
- * smp_call_on_cpu(), it gives up on a CPU that a real-time task never leaves.
- */
+/* smp_call_on_cpu() would wait for ever on a CPU that a real-time task never leaves. */
 bool pmcd_cpu_run(int cpu, void (*function)(void *data), void *data, unsigned long patience)
 {
 	struct errand errand = { .function = function, .data = data };

@@ -67,3 +67,7 @@ int feature = offsetof(struct arm_pmu, avoid_pmccntr);
 #include <linux/perf/arm_pmu.h>
 int feature = offsetof(struct arm_pmu, has_smt);
 #endif
+
+#ifdef TRY_RISCV_EXTABLE
+#include <asm/asm-extable.h>
+#endif

@@ -109,8 +109,16 @@ static void enter_sets(const void *key)
 	}
 }
 
-static void on_switch(AND_PREV_STATE(void *data, bool preempt, struct task_struct *prev,
-				     struct task_struct *next))
+static __always_inline bool is_linked(const void *key)
+{
+	struct link *link;
+
+	for_each_link(link, key)
+		return true;
+	return false;
+}
+
+static noinline void switch_sets(struct task_struct *next)
 {
 	struct list_head *running = &this_cpu_ptr(&pmcd_cpus)->running;
 	bool was_followed = !list_empty(running);
@@ -121,6 +129,17 @@ static void on_switch(AND_PREV_STATE(void *data, bool preempt, struct task_struc
 	enter_sets(next);
 	enter_sets(next->signal);
 	pmcd_cpu_update_at_switch(was_followed || !list_empty(running));
+}
+
+/* Most switches are none of our business, and should find that out with no call. */
+static void on_switch(AND_PREV_STATE(void *data, bool preempt, struct task_struct *prev,
+				     struct task_struct *next))
+{
+	const struct pmcd_cpu *cpu = this_cpu_ptr(&pmcd_cpus);
+
+	if (!list_empty(&cpu->running) || cpu->open_access || is_linked(next) ||
+	    is_linked(next->signal))
+		switch_sets(next);
 }
 
 static void inherit(struct link *parent, struct task_struct *child)

@@ -46,7 +46,7 @@ static unsigned int walk(const struct pmcd_stack *stack, reader *read, unsigned 
 		}
 		if (!address)
 			break;
-		frames[count++] = address & ~stack->tag;
+		frames[count++] = (address & ~stack->tag) | (stack->ip & stack->tag);
 		floor = fp + 1;
 		fp = next;
 	}

@@ -182,6 +182,8 @@ static int ioctl_configure(struct file *file, union request *request)
 	set->flags = config->flags;
 	if (set->scope != PMCD_SCOPE_PROCESS && config->reader) {
 		set->reader = config->reader;
+		set->table = config->table;
+		set->stride = config->table ? config->stride : 1;
 		set->access = PMCD_ACCESS_READ;
 	} else {
 		set->properties = PMCD_READS_BY_SYSCALL;
@@ -295,7 +297,7 @@ static const struct command {
 	u32 known_flags;
 } commands[] = {
 	COMMAND(PMCD_IOC_INFO, ioctl_info, pmcd_info, refusal, 0),
-	COMMAND(PMCD_IOC_CONFIGURE, ioctl_configure, pmcd_config, refusal,
+	COMMAND(PMCD_IOC_CONFIGURE, ioctl_configure, pmcd_config, stride,
 		PMCD_EXCLUSIVE | PMCD_CHILDREN | PMCD_CHECK_ONLY | PMCD_READER_32_BITS |
 		PMCD_FROM_EXEC),
 	COMMAND(PMCD_IOC_READ, ioctl_read, pmcd_totals, counts, 0),

@@ -63,7 +63,7 @@ static const struct pmcd__terms *publish(const struct part *part)
 		terms->of[i].mask = counter->mask;
 		/* An interrupted read may yet load the slot, so leave a safe one. */
 		if (pmcd_counter_is_readable(counter))
-			terms->of[i].slot = counter->slot;
+			terms->of[i].place = pmcd__place(counter->slot);
 		else
 			readable = false;
 	}

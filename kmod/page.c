@@ -43,7 +43,7 @@ void pmcd_page_publish(const struct pmcd_share *share, bool disturbed)
 			disturbed = true;
 		term->base = base;
 		term->prev = counter->prev;
-		term->slot = counter->slot;
+		term->place = set->table + set->stride * counter->slot;
 	}
 
 	pmcd_set_marks(set, set->opener, &page->marks);

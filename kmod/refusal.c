@@ -59,6 +59,10 @@ static const struct {
 		"there is no overflow interrupt: it takes perf's driver and a board that has it" },
 	[PMCD_REASON_LEFT_OUT] = { EOPNOTSUPP,
 		"pmcdirect was built without that: see its Kconfig, and build it again" },
+	[PMCD_REASON_CPU_BUSY] = { ETIMEDOUT },
+	[PMCD_REASON_USER_SETS] = { EDQUOT },
+	[PMCD_REASON_USER_COUNTERS] = { EDQUOT },
+	[PMCD_REASON_KEPT_FOR_PERF] = { EBUSY },
 };
 
 int pmcd_refuse(struct pmcd_refusal *why, enum pmcd_reason reason)

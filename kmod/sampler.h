@@ -42,7 +42,7 @@ struct pmcd_source {
  * @link: the link register, if a leaf function's record leaves it out; or 0
  * @word: the size of an address. A record is the next @fp, and a return address.
  * @below: how many words before @fp it begins
- * @tag: the bits of a return address that are no part of it
+ * @tag: the bits of a return address that are no part of it, and so are as in @ip
  */
 struct pmcd_stack {
 	unsigned long ip;

@@ -15,7 +15,13 @@ static struct pmcd_set *set_of(struct pmcd_user *user)
 
 static int set_attach(struct pmcd_user *user, int cpu, struct pmcd_refusal *why)
 {
-	return pmcd_share_attach(set_of(user), cpu, why);
+	unsigned int general = pmcd_quota_general(cpu);
+	struct pmcd_set *set = set_of(user);
+	int err = pmcd_share_attach(set, cpu, why) ?: pmcd_quota_check(set, cpu, general, why);
+
+	if (err)
+		pmcd_share_detach(set, cpu);
+	return err;
 }
 
 static void set_detach(struct pmcd_user *user, int cpu)
@@ -34,7 +40,6 @@ static bool set_holds(struct pmcd_user *user, int cpu, struct pmcd_holder *holde
 {
 	struct pmcd_set *set = set_of(user);
 	struct pmcd_share *share = per_cpu_ptr(set->shares, cpu);
-	unsigned int i;
 
 	if (!share->attached)
 		return false;
@@ -43,8 +48,7 @@ static bool set_holds(struct pmcd_user *user, int cpu, struct pmcd_holder *holde
 	holder->pid = pid_vnr(set->pid);
 	if (holder->pid)
 		strscpy(holder->comm, set->comm, sizeof(holder->comm));
-	for (i = 0; i < set->nr_events; i++)
-		holder->slots |= READ_ONCE(share->tallies[i].counter->resource);
+	holder->slots = pmcd_share_resources(share);
 	return true;
 }
 
@@ -163,7 +167,9 @@ static int lock_and_attach(struct pmcd_set *set, struct pmcd_refusal *why)
 	if (err)
 		return err;
 	pmcd_lock();
-	err = engage_and_vet(set, why) ?: attach(set, why);
+	err = pmcd_quota_join(set, why) ?: engage_and_vet(set, why) ?: attach(set, why);
+	if (err)
+		pmcd_quota_leave(set);
 	pmcd_unlock();
 	if (needs_reservation(set))
 		pmcd_backend.dismiss(set->mm);
@@ -174,6 +180,7 @@ static void lock_and_detach(struct pmcd_set *set)
 {
 	pmcd_lock();
 	pmcd_user_remove(&set->user);
+	pmcd_quota_leave(set);
 	if (needs_reservation(set))
 		pmcd_backend.unreserve();
 	pmcd_unlock();

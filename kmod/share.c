@@ -21,6 +21,19 @@ bool pmcd_share_is_counting(const struct pmcd_share *share)
 	return smp_load_acquire(counting);
 }
 
+/* The counters that it has, as in &pmcd_holder.slots. */
+u64 pmcd_share_resources(const struct pmcd_share *share)
+{
+	u64 resources = 0;
+	unsigned int i;
+
+	lockdep_assert_held(&pmcd_mutex);
+
+	for (i = 0; share->attached && i < share->set->nr_events; i++)
+		resources |= READ_ONCE(share->tallies[i].counter->resource);
+	return resources;
+}
+
 static void begin_counting(struct pmcd_share *share)
 {
 	unsigned int i;

@@ -180,3 +180,31 @@ unsigned int pmcd_delta(const struct pmcd *set, const struct pmcd_snapshot *befo
 		counts[i] = fault ? 0 : count_at(after, i) - count_at(before, i);
 	return flags;
 }
+
+int pmcd__refuse_window(const struct pmcd *set)
+{
+	struct pmcd_snapshot now;
+	const char *fault;
+
+	pmcd__snapshot_by_ioctl(set, &now);
+	fault = find_fault(set, &now, &now);
+	if (fault)
+		return pmcd_fail_with(now.state & PMCD_STATE_FOREIGN ? EPERM : EIO, fault);
+	return pmcd_fail_with(EOPNOTSUPP, "pmcd_enter() needs a set that is read inline, with no "
+			      "clock as its first event: use pmcd_start()");
+}
+
+/* With one rebase at most, the counter cannot have come full circle. */
+unsigned int pmcd__judge_window(const struct pmcd *set, uint32_t seq, uint32_t gaps)
+{
+	const struct pmcd_page *page = pmcd__page(set);
+
+	if (page->marks.gaps != gaps)
+		pmcd_fail_with(EIO, explain_gap(page->marks.last_gap));
+	else if (pmcd__seq(page) - seq > PMCD_SEQ_REBASE)
+		pmcd_fail_with(EIO, "the thread was switched out, its counter was moved, or it "
+			       "took too long: measure again, or use pmcd_start()");
+	else
+		return 0;
+	return PMCD_INVALID;
+}

@@ -2,6 +2,7 @@
 /* Turns a failed request into a sentence: what, why, and what to do. */
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -87,17 +88,32 @@ static unsigned int append_counters(int fd, int cpu)
 	return query.nr_holders;
 }
 
+/* The number in a file, or 0. */
+static int read_setting(const char *directory, const char *name)
+{
+	char text[96];
+	int fd, number = 0;
+
+	snprintf(text, sizeof(text), "%s/%s", directory, name);
+	fd = open(text, O_RDONLY | O_CLOEXEC);
+	memset(text, 0, sizeof(text));
+	if (fd >= 0 && read(fd, text, sizeof(text) - 1) > 0)
+		number = atoi(text);
+	if (fd >= 0)
+		close(fd);
+	return number;
+}
+
+static int explain_quota(int code, const char *parameter, const char *what)
+{
+	return pmcd_fail(code, "%d %s, or ask the administrator to change the module parameter %s",
+			 read_setting("/sys/module/pmcdirect/parameters", parameter), what,
+			 parameter);
+}
+
 static int explain_perf_in_use(int code)
 {
-	int fd = open("/proc/sys/kernel/nmi_watchdog", O_RDONLY | O_CLOEXEC);
-	char watchdog = '0';
-
-	if (fd >= 0) {
-		if (read(fd, &watchdog, 1) < 0)
-			watchdog = '0';
-		close(fd);
-	}
-	if (watchdog == '1')
+	if (read_setting("/proc/sys/kernel", "nmi_watchdog"))
 		return pmcd_fail(code, "an exclusive set needs every counter, and the NMI "
 				 "watchdog has one: run 'sudo sysctl kernel.nmi_watchdog=0', and "
 				 "set it back only after the set is closed");
@@ -226,6 +242,19 @@ int pmcd_explain_refusal(int code, const struct pmcd_private *set,
 	case PMCD_REASON_LEFT_OUT:
 		return pmcd_fail(code, "the module was built without open access: build it with "
 				 "CONFIG_PMCDIRECT_OPEN_ACCESS=y");
+	case PMCD_REASON_CPU_BUSY:
+		return pmcd_fail(code, "a real-time task leaves CPU %d no time to get ready: open "
+				 "the set before that starts, or leave that CPU out",
+				 why->cpu);
+	case PMCD_REASON_USER_SETS:
+		return explain_quota(code, "max_user_sets", "sets are all that a user may have: "
+				     "close some");
+	case PMCD_REASON_USER_COUNTERS:
+		return explain_quota(code, "max_user_counters", "counters of a CPU are all that a "
+				     "user may hold: count fewer events at a time");
+	case PMCD_REASON_KEPT_FOR_PERF:
+		return explain_quota(code, "perf_counters", "general counters of each CPU are "
+				     "kept for perf: count fewer events at a time");
 	case PMCD_REASON_TOO_MANY_SETS:
 		return pmcd_fail(code, "a thread or process may have %d sets: close some",
 				 PMCD_MAX_SETS);

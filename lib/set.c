@@ -82,6 +82,8 @@ static int configure(struct pmcd_private *private, const char *events,
 	config.cpus = (uintptr_t)cpus;
 	config.cpus_size = options.cpus ? sizeof(cpus) : 0;
 	config.reader = own_token();
+	config.table = pmcd__place(0);
+	config.stride = pmcd__place(1) - config.table;
 	if (ioctl(private->fd, PMCD_IOC_CONFIGURE, &config))
 		return pmcd_explain_refusal(errno, private, &config);
 	private->properties = config.properties;

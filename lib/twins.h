@@ -7,9 +7,12 @@
 
 struct pmcd;
 struct pmcd_snapshot;
+struct pmcd_window;
 
 void pmcd_start(const struct pmcd *set, struct pmcd_snapshot *snapshot);
 void pmcd_stop(const struct pmcd *set, struct pmcd_snapshot *snapshot);
 int pmcd_read(const struct pmcd *set, uint64_t *counts);
+int pmcd_enter(const struct pmcd *set, struct pmcd_window *window);
+unsigned int pmcd_leave(const struct pmcd *set, const struct pmcd_window *window, uint64_t *count);
 
 #endif

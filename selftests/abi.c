@@ -70,7 +70,9 @@ TEST(requests_keep_their_layout)
 	AT(pmcd_config, cpus_size, 32);
 	AT(pmcd_config, reader, 40);
 	AT(pmcd_config, refusal, 48);
-	EXPECT_EQ(64, sizeof(struct pmcd_config));
+	AT(pmcd_config, table, 64);
+	AT(pmcd_config, stride, 72);
+	EXPECT_EQ(80, sizeof(struct pmcd_config));
 
 	AT(pmcd_totals, flags, 4);
 	AT(pmcd_totals, cpu, 8);
@@ -111,7 +113,7 @@ TEST(what_inline_reads_touch_keeps_its_layout)
 
 	AT(pmcd_term, prev, 8);
 	AT(pmcd_term, mask, 16);
-	AT(pmcd_term, slot, 24);
+	AT(pmcd_term, place, 24);
 	EXPECT_EQ(32, sizeof(struct pmcd_term));
 
 	AT(pmcd_page, seq, 8);
@@ -127,6 +129,8 @@ TEST(what_inline_reads_touch_keeps_its_layout)
 	AT(pmcd_snapshot, terms[1].mask, 80);
 	AT(pmcd_snapshot, terms[1].value, 88);
 	EXPECT_EQ(1056, sizeof(struct pmcd_snapshot));
+
+	EXPECT_EQ(40, sizeof(struct pmcd_window));
 
 	AT(pmcd_options, flags, 4);
 	AT(pmcd_options, scope, 8);

@@ -4,6 +4,12 @@
 
 #include "perf.h"
 
+#ifdef __arm__
+#define AT_MOST(limit)	((limit) * 3 / 2)
+#else
+#define AT_MOST(limit)	(limit)
+#endif
+
 TEST(a_loop_counts_its_instructions)
 {
 	struct pmcd *set = open_set("instructions", NULL);
@@ -29,7 +35,7 @@ TEST(an_empty_sample_is_small_and_always_the_same)
 	int64_t end = now_ms() + 1500;
 
 	TH_LOG("an empty sample counts %lu instructions", (unsigned long)empty - 2);
-	EXPECT_GE(32, empty);
+	EXPECT_GE(AT_MOST(16), empty - 2);
 	/* Long enough for rebases to fall into pmcd_stop(). */
 	while (now_ms() < end) {
 		long flagged = 0, earlier = switches();
@@ -68,13 +74,34 @@ TEST(perf_agrees)
 }
 
 /* Kernel mode is counted too, so a system call would show. */
-TEST(a_read_costs_at_most_45_instructions)
+TEST(a_read_is_cheap)
 {
 	uint64_t cost = cost_of_read(open_set("instructions:uk", NULL));
 
 	TH_LOG("pmcd_read costs %lu instructions", (unsigned long)cost);
 	EXPECT_LT(5, cost);
-	EXPECT_GE(45, cost);
+	EXPECT_GE(AT_MOST(30), cost);
+}
+
+static __attribute__((noipa)) struct sample enter_loop(struct pmcd *set, unsigned long turns)
+{
+	struct pmcd_window window;
+	struct sample sample;
+
+	MUST(pmcd_enter(set, &window));
+	spin(turns);
+	sample.flags = pmcd_leave(set, &window, sample.counts);
+	return sample;
+}
+
+TEST(the_tight_window_counts_a_loop_and_little_else)
+{
+	struct pmcd *set = open_set("instructions,cycles", NULL);
+	struct sample one = enter_loop(set, 1), many = enter_loop(set, 100001);
+
+	EXPECT_EQ(0, one.flags | many.flags);
+	EXPECT_GE(AT_MOST(7), one.counts[0] - 2);
+	EXPECT_EQ(one.counts[0] + 200000, many.counts[0]);
 }
 
 TEST(start_and_stop_stay_out_of_the_kernel)

@@ -138,4 +138,30 @@ TEST(a_closed_descriptor_is_an_error_and_no_count)
 	EXPECT_ERROR_SAYS("file descriptor");
 }
 
+static void *enter(void *set)
+{
+	struct pmcd_window window;
+
+	return (void *)(long)pmcd_enter(set, &window);
+}
+
+TEST(a_tight_window_is_refused_or_flagged_for_all_that_it_cannot_follow)
+{
+	struct pmcd *set = open_set(WORK, NULL);
+	struct pmcd_window window;
+	uint64_t count;
+
+	EXPECT_EQ(-EPERM, join(start_thread(enter, set)));
+	EXPECT_EQ(EPERM, IN_CHILD(_exit(-(long)enter(set))));
+	EXPECT_EQ(-EOPNOTSUPP, (long)enter(open_set(WORK, OPTIONS(.scope = PMCD_SCOPE_PROCESS))));
+	EXPECT_ERROR_SAYS("use pmcd_start()");
+
+	ASSERT_EQ(0, pmcd_enter(set, &window));
+	work(1);
+	usleep(10000);
+	EXPECT_EQ(PMCD_INVALID, pmcd_leave(set, &window, &count));
+	EXPECT_EQ(0, count);
+	EXPECT_ERROR_SAYS("switched out");
+}
+
 TEST_HARNESS_MAIN

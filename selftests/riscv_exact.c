@@ -21,7 +21,7 @@ TEST(a_loop_counts_its_instructions)
 	uint64_t one_turn = least_for(set, 1);
 
 	TH_LOG("an empty sample counts %lu instructions", (unsigned long)one_turn - 2);
-	EXPECT_GE(32, one_turn);
+	EXPECT_GE(24, one_turn - 2);
 	EXPECT_EQ(one_turn + 200000, least_for(set, 100001));
 }
 

@@ -162,11 +162,6 @@ static void explain_mixed_system(void)
 				 "sudo reboot",
 				 boot);
 		way = "boot the 32-bit one";
-	} else if (system_is_like("debian") && !is_raspberry_pi_os() &&
-		   atoi(field_of("/etc/os-release", "VERSION_ID")) >= 13) {
-		remedy = "sudo dpkg --add-architecture arm64 && sudo apt update && "
-			 "sudo apt install linux-headers-" SAME_RELEASE ":arm64";
-		way = "install the kernel's headers, which bring one that can";
 	}
 	report(PROBLEM, "mixed_system", remedy,
 	       "this 32-bit system's compiler cannot build for its 64-bit kernel: %s", way);

@@ -180,10 +180,10 @@ PMCD_INLINE void pmcd__snapshot(const struct pmcd *set, struct pmcd_snapshot *sn
 			done = pmcd__note(set, terms, snapshot);
 			pmcd__fence();
 			for (i = nr_events; i--;)
-				snapshot->terms[i].value = pmcd__read_slot(terms->of[i].slot);
+				snapshot->terms[i].value = pmcd__read_any(terms->of[i].place);
 		} else {
 			for (i = 0; i < nr_events; i++)
-				snapshot->terms[i].value = pmcd__read_slot(terms->of[i].slot);
+				snapshot->terms[i].value = pmcd__read_any(terms->of[i].place);
 			barrier();
 			done = pmcd__note(set, terms, snapshot);
 		}

@@ -1,5 +1,11 @@
 /* SPDX-License-Identifier: MIT */
-/* Part of <pmcdirect.h> and <linux/pmcdirect.h>: pmcd__fence() and pmcd__read_slot(). */
+/*
+ * Part of <pmcdirect.h> and <linux/pmcdirect.h>. Each architecture has:
+ *
+ *   pmcd__fence()       orders a read against the code round it
+ *   pmcd__place(slot)   says how to get at a counter, as in struct pmcd_term
+ *   pmcd__read_at()     reads the counter in that place
+ */
 #ifndef PMCDIRECT_ARCH_H
 #define PMCDIRECT_ARCH_H
 
@@ -17,5 +23,19 @@
 #else
 #error "pmcdirect does not support this architecture"
 #endif
+
+#ifndef PMCD__VALUE
+#define PMCD__VALUE		uint64_t
+#endif
+
+#ifndef pmcd__is_clock
+#define pmcd__is_clock(place)	0
+#define pmcd__read_clock()	0
+#endif
+
+PMCD_INLINE PMCD__VALUE pmcd__read_any(unsigned long place)
+{
+	return pmcd__unlikely(pmcd__is_clock(place)) ? pmcd__read_clock() : pmcd__read_at(place);
+}
 
 #endif

@@ -3,6 +3,9 @@
 #ifndef PMCDIRECT_ARM_H
 #define PMCDIRECT_ARM_H
 
+/* It sees only this much of a counter. */
+#define PMCD__VALUE	uint32_t
+
 /* An assembler for ARMv6 does not know ISB. No set can be opened on such a core. */
 #if defined(__ARM_ARCH) && __ARM_ARCH >= 7
 #define PMCD__ISB	"isb"
@@ -16,8 +19,13 @@ PMCD_INLINE void pmcd__fence(void)
 	__asm__ __volatile__(PMCD__ISB : : : "memory");
 }
 
+PMCD_INLINE unsigned long pmcd__place(uint32_t slot)
+{
+	return slot;
+}
+
 /* perf's driver, or a signal handler, may select another counter under us. */
-PMCD_INLINE uint64_t pmcd__read_slot(uint32_t slot)
+PMCD_INLINE uint32_t pmcd__read_at(unsigned long slot)
 {
 	uint32_t value, selected;
 

@@ -10,35 +10,41 @@ PMCD_INLINE void pmcd__fence(void)
 }
 
 /*
- * The counter's number is part of the instruction, so this calls into a table
- * of all 32, which the linker keeps once. A jump through t2 needs no landing
- * pad, and t0 is the second link register.
+ * The counter's number is part of the instruction, so a read calls into a table
+ * of all 32, which the linker keeps once.
  */
-PMCD_INLINE uint64_t pmcd__read_slot(uint32_t slot)
+PMCD_INLINE unsigned long pmcd__place(uint32_t slot)
 {
-	register uint64_t value __asm__("t2");
+	unsigned long table;
 
-	__asm__ __volatile__(".ifndef pmcd__slots\n"
-			     ".pushsection .text.pmcd__slots,\"axG\",@progbits,pmcd__slots,comdat\n"
-			     ".weak pmcd__slots\n"
-			     ".hidden pmcd__slots\n"
-			     ".balign 8\n"
-			     ".option push\n"
-			     ".option norvc\n"
-			     "pmcd__slots:\n"
-			     ".irp n,0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,"
-			     "16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31\n"
-			     "	csrr	t2, 0xc00 + \\n\n"
-			     "	jr	t0\n"
-			     ".endr\n"
-			     ".option pop\n"
-			     ".popsection\n"
-			     ".endif\n"
-			     "	slli	t2, %1, 3\n"
-			     "	lla	t0, pmcd__slots\n"
-			     "	add	t2, t2, t0\n"
-			     "	jalr	t0, 0(t2)"
-			     : "=r" (value) : "r" (slot) : "t0");
+	__asm__(".ifndef pmcd__slots\n"
+		".pushsection .text.pmcd__slots,\"axG\",@progbits,pmcd__slots,comdat\n"
+		".weak pmcd__slots\n"
+		".hidden pmcd__slots\n"
+		".balign 8\n"
+		".option push\n"
+		".option norvc\n"
+		"pmcd__slots:\n"
+		".irp n,0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,"
+		"16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31\n"
+		"	csrr	t1, 0xc00 + \\n\n"
+		"	jr	t0\n"
+		".endr\n"
+		".option pop\n"
+		".popsection\n"
+		".endif\n"
+		"	lla	%0, pmcd__slots"
+		: "=r" (table));
+	return table + slot * 8UL;
+}
+
+/* A jump through t2 needs no landing pad, and t0 is the second link register. */
+PMCD_INLINE uint64_t pmcd__read_at(unsigned long place)
+{
+	register unsigned long target __asm__("t2") = place;
+	register uint64_t value __asm__("t1");
+
+	__asm__ __volatile__("jalr t0, 0(%1)" : "=r" (value) : "r" (target) : "t0");
 	return value;
 }
 

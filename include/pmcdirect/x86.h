@@ -12,14 +12,26 @@ PMCD_INLINE void pmcd__fence(void)
 	__asm__ __volatile__("lfence" : : : "memory");
 }
 
-PMCD_INLINE uint64_t pmcd__read_slot(uint32_t slot)
+#define pmcd__is_clock(place)	((uint32_t)(place) == PMCD_X86_TSC_SLOT)
+
+PMCD_INLINE uint64_t pmcd__read_clock(void)
 {
 	unsigned long low, high;
 
-	if (pmcd__unlikely(slot == PMCD_X86_TSC_SLOT))
-		__asm__ __volatile__("rdtsc" : "=a" (low), "=d" (high));
-	else
-		__asm__ __volatile__("rdpmc" : "=a" (low), "=d" (high) : "c" (slot));
+	__asm__ __volatile__("rdtsc" : "=a" (low), "=d" (high));
+	return (uint64_t)high << 32 | low;
+}
+
+PMCD_INLINE unsigned long pmcd__place(uint32_t slot)
+{
+	return slot;
+}
+
+PMCD_INLINE uint64_t pmcd__read_at(unsigned long place)
+{
+	unsigned long low, high;
+
+	__asm__ __volatile__("rdpmc" : "=a" (low), "=d" (high) : "c" (place));
 	return (uint64_t)high << 32 | low;
 }
 

@@ -64,6 +64,10 @@
  * @PMCD_REASON_FREQUENCY: EINVAL; it is zero, or beyond PMCD_SAMPLER_MAX_HZ
  * @PMCD_REASON_NO_INTERRUPT: EOPNOTSUPP; the counters raise none when they overflow
  * @PMCD_REASON_LEFT_OUT: EOPNOTSUPP; the module was built without that feature
+ * @PMCD_REASON_CPU_BUSY: ETIMEDOUT; a real-time task leaves a CPU no time to get ready
+ * @PMCD_REASON_USER_SETS: EDQUOT; see the module parameter max_user_sets
+ * @PMCD_REASON_USER_COUNTERS: EDQUOT; see max_user_counters
+ * @PMCD_REASON_KEPT_FOR_PERF: EBUSY; see perf_counters
  */
 enum pmcd_reason {
 	PMCD_REASON_NONE		= 0,
@@ -96,6 +100,10 @@ enum pmcd_reason {
 	PMCD_REASON_FREQUENCY		= 27,
 	PMCD_REASON_NO_INTERRUPT	= 28,
 	PMCD_REASON_LEFT_OUT		= 29,
+	PMCD_REASON_CPU_BUSY		= 30,
+	PMCD_REASON_USER_SETS		= 31,
+	PMCD_REASON_USER_COUNTERS	= 32,
+	PMCD_REASON_KEPT_FOR_PERF	= 33,
 };
 
 /**
@@ -214,6 +222,9 @@ enum pmcd_scope {
  * @reader: a token that stands for the calling thread in struct pmcd_page.
  *	With zero, the thread gets no access to the counters.
  * @refusal: out: why there is no set
+ * @table: if not zero, &pmcd_term.place is this plus @stride times the slot, for
+ *	a reader that has to jump to a different instruction for each
+ * @stride: see @table
  */
 struct pmcd_config {
 	__u32 size;
@@ -226,6 +237,8 @@ struct pmcd_config {
 	__u32 properties;
 	__aligned_u64 reader;
 	struct pmcd_refusal refusal;
+	__aligned_u64 table;
+	__aligned_u64 stride;
 };
 
 /**
@@ -382,15 +395,13 @@ struct pmcd_open_access {
  * @base: the count when the counter read @prev; add (value - @prev) & @mask
  * @prev: see @base
  * @mask: the counter's width
- * @slot: which counter to read
- * @reserved: zero
+ * @place: which counter to read: its slot, unless struct pmcd_config says otherwise
  */
 struct pmcd_term {
 	__aligned_u64 base;
 	__aligned_u64 prev;
 	__aligned_u64 mask;
-	__u32 slot;
-	__u32 reserved;
+	__aligned_u64 place;
 };
 
 /* What &pmcd_page.seq grows by when a term's base and prev merely move forward. */

@@ -120,8 +120,10 @@ const struct pmcd_backend pmcd_backend = {
 	.fold			= pmcd_arm_fold,
 	.wrapped		= pmcd_arm_wrapped,
 	.set_access		= pmcd_arm_set_access,
-	.renew_access		= IS_ENABLED(CONFIG_KVM) ? pmcd_arm_renew_access : NULL,
+	.renew_access		= IS_ENABLED(CONFIG_KVM) || PERF_SETS_ACCESS ?
+				  pmcd_arm_renew_access : NULL,
 	.set_open		= pmcd_arm_set_open,
+	.general_resources	= GENERAL_SLOTS,
 	.open_flags		= PMCD_OPEN_WRITABLE | PMCD_OPEN_DIVIDE,
 	.open_flags_forced	= READERS_CAN_WRITE ? PMCD_OPEN_WRITABLE : 0,
 	.sampling		= IS_ENABLED(CONFIG_ARM_PMU) ? PMCD_ARCH_SAMPLING : NULL,

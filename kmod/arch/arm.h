@@ -6,6 +6,10 @@
 #include "arm_lease.h"
 #include "arm_regs.h"
 
+/* Its driver for PMUv3 does, which a 32-bit kernel can have too. */
+#define PERF_SETS_ACCESS \
+	(IS_ENABLED(CONFIG_ARM_PMU) && (IS_ENABLED(CONFIG_ARM64) || IS_ENABLED(CONFIG_ARM_PMUV3)))
+
 /**
  * struct arm_slot - what we know of one counter
  * @counter: what it is programmed for

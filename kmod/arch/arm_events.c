@@ -88,6 +88,9 @@ int pmcd_arm_resolve(struct pmcd_counter *counter, const struct arm_core *core, 
 	if (err)
 		return err;
 
+	/* Krait's own events need registers that we do not program. */
+	if (core->last_event == 0xff && *code & KRAIT_EVENT)
+		return pmcd_refuse(why, PMCD_REASON_EVENT_MISSING);
 	if (!raw && core->last_event == 0xff && (*code & PMEVTYPER_EVENT) == PERF_ARMV7_CYCLES)
 		*code ^= PERF_ARMV7_CYCLES ^ EVENT_CPU_CYCLES;
 	/* Programs expect the cycle counter to run at every level. */

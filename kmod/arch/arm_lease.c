@@ -222,10 +222,10 @@ unsigned long pmcd_lease_pinned_slots(struct arm_pmu *pmu)
 		return 0;
 	events = this_cpu_ptr(pmu->hw_events);
 	for_each_set_bit(index, events->used_mask, ARMPMU_MAX_HWEVENTS) {
-		/* A chained pair is recorded at its upper half. */
+		/* A chained pair is recorded at its upper half, and Krait has bits with no event. */
 		struct perf_event *event = events->events[index] ?: events->events[index + 1];
 
-		if (event->group_leader->attr.pinned)
+		if (event && event->group_leader->attr.pinned)
 			pinned |= BIT(index);
 	}
 	return arm_pmu_to_slots(pinned);

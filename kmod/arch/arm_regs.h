@@ -12,6 +12,7 @@
 #define PMCR_ENABLE		BIT(0)
 #define PMCR_DIVIDE		BIT(3)
 #define PMCR_LONG_CYCLES	BIT(6)
+#define PMCR_OLD_CONTROLS	GENMASK(7, 0)
 #define PMCR_COUNTERS		GENMASK(15, 11)
 
 #define PMEVTYPER_EVENT		GENMASK(15, 0)
@@ -24,6 +25,7 @@
 #define EVENT_CPU_CYCLES	0x11
 /* What the ARMv7 driver calls the cycle counter. */
 #define PERF_ARMV7_CYCLES	0xff
+#define KRAIT_EVENT		GENMASK(19, 8)
 
 /**
  * struct arm_core - what a CPU's ID registers say about its PMU

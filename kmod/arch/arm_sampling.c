@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What samplers need to know about Arm. */
+#include <linux/sched/task_stack.h>
 #include <linux/stacktrace.h>
 
 #include "arm.h"
@@ -23,7 +24,7 @@ static u64 arm_resource(const struct perf_event *event)
 }
 
 /* The only unwinder that modules have starts here, so the interrupt's frames must go. */
-static unsigned int arm_kernel_frames(struct pt_regs *regs, unsigned long *frames)
+static unsigned int unwind_from_here(struct pt_regs *regs, unsigned long *frames)
 {
 	unsigned int count = 0, first = 0;
 
@@ -55,12 +56,9 @@ static struct pmcd_stack aarch32_stack(struct pt_regs *regs, bool thumb, u32 fp,
 	};
 }
 
-static struct pmcd_stack arm_user_stack(struct pt_regs *regs)
-{
 #ifdef CONFIG_ARM64
-	if (compat_user_mode(regs))
-		return aarch32_stack(regs, compat_thumb_mode(regs), regs->compat_fp,
-				     regs->compat_sp, regs->compat_lr);
+static struct pmcd_stack aarch64_stack(struct pt_regs *regs)
+{
 	return (struct pmcd_stack){
 		.ip	= regs->pc,
 		.fp	= frame_pointer(regs),
@@ -68,6 +66,28 @@ static struct pmcd_stack arm_user_stack(struct pt_regs *regs)
 		.word	= sizeof(u64),
 		.tag	= ~(TASK_SIZE_64 - 1),	/* for pointer authentication */
 	};
+}
+#endif
+
+static unsigned int arm_kernel_frames(struct pt_regs *regs, unsigned long *frames)
+{
+#ifdef CONFIG_ARM64
+	struct pmcd_stack stack = aarch64_stack(regs);
+
+	/* On the task's stack the chain is in one piece, and far shorter than from here. */
+	if (object_is_on_stack((void *)regs->sp))
+		return pmcd_walk_kernel_stack(&stack, frames);
+#endif
+	return unwind_from_here(regs, frames);
+}
+
+static struct pmcd_stack arm_user_stack(struct pt_regs *regs)
+{
+#ifdef CONFIG_ARM64
+	if (compat_user_mode(regs))
+		return aarch32_stack(regs, compat_thumb_mode(regs), regs->compat_fp,
+				     regs->compat_sp, regs->compat_lr);
+	return aarch64_stack(regs);
 #else
 	return aarch32_stack(regs, thumb_mode(regs), regs->ARM_fp, regs->ARM_sp, regs->ARM_lr);
 #endif

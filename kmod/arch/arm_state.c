@@ -5,6 +5,29 @@
 
 #include "arm.h"
 
+/* While a guest runs, KVM sets all of these. */
+#define KVMS_ACCESS	GENMASK(3, 0)
+
+/* Then the access register may be KVM's, and ours is renewed at the next switch. */
+static bool runs_guest(void)
+{
+#ifdef CONFIG_PREEMPT_NOTIFIERS
+	return !hlist_empty(&current->preempt_notifiers);
+#else
+	return false;
+#endif
+}
+
+/*
+ * 32-bit code reads the selected counter before it can check the selection. If
+ * perf or a reset has left one there that is not an event counter, it would trap.
+ */
+static void select_something_safe(void)
+{
+	if (!(pmcd_arm_common_slots & GENERAL_SLOTS & BIT(read_pmu(PMSELR) % NR_SLOTS)))
+		write_pmu(0, PMSELR);
+}
+
 /* perf's NMI may do this too at any point, but leaves things as it found them. */
 void pmcd_arm_set_access(unsigned int access)
 {
@@ -13,7 +36,9 @@ void pmcd_arm_set_access(unsigned int access)
 	if (access == cpu->access)
 		return;
 	if (!cpu->access)
-		cpu->perf_access = read_pmu(PMUSERENR);
+		cpu->perf_access = read_pmu(PMUSERENR) & ~(runs_guest() ? KVMS_ACCESS : 0);
+	if (access & PMCD_ACCESS_READ)
+		select_something_safe();
 	barrier();
 	cpu->access = access;
 	barrier();
@@ -30,19 +55,10 @@ void pmcd_arm_renew_access(void)
 		write_pmu(wanted, PMUSERENR);
 }
 
-/* Then the access register may be KVM's, and ours is renewed at the next switch. */
-static bool runs_guest(void)
-{
-#ifdef CONFIG_PREEMPT_NOTIFIERS
-	return !hlist_empty(&current->preempt_notifiers);
-#else
-	return false;
-#endif
-}
-
-/* Without a driver, nobody has given the divider a defined value. */
+/* Without a driver, nobody has given a defined value to the divider, or to the bits that freeze. */
 static unsigned long running_control(u32 open_flags, unsigned long control)
 {
+	control &= PMCR_OLD_CONTROLS;
 	/* A long cycle counter does not divide. */
 	if (open_flags & PMCD_OPEN_DIVIDE)
 		return (control & ~PMCR_LONG_CYCLES) | PMCR_DIVIDE | PMCR_ENABLE;
@@ -105,8 +121,12 @@ void pmcd_arm_restore(const struct pmcd_arm_saved *saved)
 	if (!saved->slots)
 		return;
 
+	/* In a guest, each write costs the host a new perf event. */
 	for_each_set_bit(slot, &saved->slots, NR_SLOTS)
-		write_count(slot, saved->counts[slot]);
+		if (read_count(slot) != saved->counts[slot])
+			write_count(slot, saved->counts[slot]);
+	if (IS_ENABLED(CONFIG_ARM))
+		select_something_safe();
 	write_pmu(cpu->programmed, PMOVSCLR);
 	start_slots(saved->started);
 	/* perf leaves the PMU off when it has no event of its own. */
@@ -307,7 +327,7 @@ int pmcd_arm_state_init(void)
 {
 	int err = cpu_pm_register_notifier(&power_notifier);
 
-	if (err || !IS_ENABLED(CONFIG_ARM64) || !IS_ENABLED(CONFIG_ARM_PMU))
+	if (err || !PERF_SETS_ACCESS)
 		return err;
 
 	err = register_kretprobe(&revoke_probe);

@@ -48,6 +48,8 @@ struct perf_event *pmcd_perf_probe(int cpu)
 		.type		= PERF_TYPE_HARDWARE,
 		.config		= PERF_COUNT_HW_CPU_CYCLES,
 		.disabled	= 1,
+		/* Or it cannot be had beside a guest that is lent the PMU. */
+		.exclude_guest	= IS_ENABLED(CONFIG_X86),
 	};
 
 	return pmcd_perf_create(cpu, &attr, NULL, NULL);

@@ -11,6 +11,10 @@
 #include "hook.h"
 #include "riscv.h"
 
+#ifndef HAVE_RISCV_EXTABLE
+#error "On RISC-V, pmcdirect needs Linux 6.1 or later"
+#endif
+
 #define TIME_SLOT	1
 
 struct user_access {
@@ -94,8 +98,7 @@ static struct pmcd_hook call_hooks[] = {
 
 static void after_interrupt(void *data, int irq, struct irqaction *action, int result)
 {
-	if (result == IRQ_NONE)
-		pmcd_riscv_sbi_unhandled(irq);
+	pmcd_riscv_sbi_interrupted(irq);
 }
 
 static struct pmcd_hook interrupt_hooks[] = { { "irq_handler_exit", after_interrupt }, { } };
@@ -228,6 +231,7 @@ const struct pmcd_backend pmcd_backend = {
 	.release_all		= riscv_release_all,
 	.fold			= riscv_fold,
 	.set_access		= riscv_set_access,
+	.general_resources	= GENERAL_SLOTS,
 	.open_instructions	= true,
 	.sampling		= IS_ENABLED(CONFIG_RISCV_PMU_SBI) ? PMCD_ARCH_SAMPLING : NULL,
 };

@@ -9,6 +9,7 @@
 
 #define CYCLE_SLOT	0
 #define INSTRET_SLOT	2
+#define GENERAL_SLOTS	GENMASK(31, INSTRET_SLOT + 1)
 #define FIXED_SLOTS	(BIT(CYCLE_SLOT) | BIT(INSTRET_SLOT))
 
 /* In code[0], beside the slot: the event is to be on its fixed counter. */
@@ -58,7 +59,7 @@ void pmcd_riscv_fixed_sleep(bool waking);
 /* riscv_sbi.c. The first returns -ENOENT if perf has no such driver. */
 #ifdef CONFIG_RISCV_PMU_SBI
 const struct riscv_method *pmcd_riscv_find_sbi(int cpu);
-void pmcd_riscv_sbi_unhandled(int irq);
+void pmcd_riscv_sbi_interrupted(int irq);
 bool pmcd_riscv_sbi_interrupts(void);
 u64 pmcd_riscv_sbi_resource(const struct perf_event *event);
 #else
@@ -67,7 +68,7 @@ static inline const struct riscv_method *pmcd_riscv_find_sbi(int cpu)
 	return ERR_PTR(-ENOENT);
 }
 
-static inline void pmcd_riscv_sbi_unhandled(int irq) { }
+static inline void pmcd_riscv_sbi_interrupted(int irq) { }
 #endif
 
 #endif

@@ -19,7 +19,7 @@
 #define INFO_LAST_BIT		GENMASK(17, 12)
 #define INFO_FIRMWARE		BIT(BITS_PER_LONG - 1)
 
-#define GENERAL_SLOTS		GENMASK(31, INSTRET_SLOT + 1)
+#define IMPLEMENTATION_KVM	3
 
 /* As in perf's raw codes. */
 #define RAW_FIRMWARE		BIT_ULL(63)
@@ -46,6 +46,7 @@ static void (*perf_stop)(struct perf_event *event, unsigned long flags);
 static unsigned long infos[RISCV_MAX_COUNTERS];
 
 static enum { UNKNOWN, IGNORED, OBEYED } filters;
+static bool under_kvm;
 
 /* Zero for a counter of the firmware's, or none. */
 static u64 resource_of(int index)
@@ -91,12 +92,25 @@ static int get_fixed_idx(struct perf_event *event, unsigned int slot)
 	return index;
 }
 
+/* KVM answers cycles and instructions with the fixed counter, and restarts it even if in use. */
+static bool would_restart_fixed(const struct perf_event *event)
+{
+	unsigned long *used = this_cpu_ptr(driver->hw_events)->used_hw_ctrs;
+
+	return (event->hw.event_base == SBI_PMU_HW_CPU_CYCLES && test_bit(CYCLE_SLOT, used)) ||
+	       (event->hw.event_base == SBI_PMU_HW_INSTRUCTIONS && test_bit(INSTRET_SLOT, used));
+}
+
 /* As a last resort firmware offers a fixed counter, and changes its filter even if it is ours. */
 static int get_any_idx(struct perf_event *event)
 {
 	struct perf_event **events = this_cpu_ptr(driver->hw_events)->events;
-	int result = perf_get_idx(event), index;
+	int result, index;
 
+	if (under_kvm)
+		return would_restart_fixed(event) ? -EBUSY : perf_get_idx(event);
+
+	result = perf_get_idx(event);
 	for (index = 0; result < 0 && index < BITS_PER_LONG; index++)
 		if (resource_of(index) & FIXED_SLOTS && events[index] &&
 		    pmcd_perf_counter(events[index]))
@@ -160,7 +174,9 @@ static void wrapped_start(struct perf_event *event, u64 value)
 
 	counter->slot = slot;
 	counter->resource = resource_of(index);
-	counter->user_readable = counter->resource;
+	/* KVM faults a read of a counter that is not in use, so no slot may go stale. */
+	counter->user_readable = counter->resource && !under_kvm;
+	counter->kernel_readable = counter->resource & FIXED_SLOTS;
 	counter->mask = counter->resource ? GENMASK_ULL(FIELD_GET(INFO_LAST_BIT, infos[index]), 0) :
 					    U64_MAX;
 	counter->prev = value;
@@ -190,11 +206,12 @@ static void wrapped_stop(struct perf_event *event, unsigned long flags)
 	cpu->running &= ~BIT_ULL(event->hw.idx);
 	/* In case it never starts again. */
 	counter->user_readable = false;
+	counter->kernel_readable = false;
 	pmcd_cpu_republish();
 }
 
-/* If it finds no overflow, the driver's handler leaves every counter stopped. */
-void pmcd_riscv_sbi_unhandled(int irq)
+/* The driver's handler leaves every counter stopped if it finds no overflow, or has snapshots. */
+void pmcd_riscv_sbi_interrupted(int irq)
 {
 	struct cpu_hw_events *hardware = driver ? this_cpu_ptr(driver->hw_events) : NULL;
 	int index;
@@ -457,6 +474,8 @@ const struct riscv_method *pmcd_riscv_find_sbi(int cpu)
 	if (!to_riscv_pmu(pmu)->ctr_stop)
 		return ERR_PTR(-ENOENT);
 
+	under_kvm = sbi_ecall(SBI_EXT_BASE, SBI_EXT_BASE_GET_IMP_ID, 0, 0, 0, 0, 0, 0).value ==
+		    IMPLEMENTATION_KVM;
 	driver = to_riscv_pmu(pmu);
 	perf_get_idx = driver->ctr_get_idx;
 	perf_start = driver->ctr_start;

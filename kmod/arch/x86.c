@@ -220,9 +220,23 @@ static void x86_unreserve(void)
 	pmcd_x86_unlock_registers();
 }
 
+static int flush(const struct cpumask *cpus, struct pmcd_refusal *why)
+{
+	int cpu;
+
+	for_each_cpu_and(cpu, cpus, cpu_online_mask) {
+		if (!cpumask_test_cpu(cpu, &flushed_cpus) && !pmcd_x86_flush_dirty_counters(cpu)) {
+			why->cpu = cpu;
+			return pmcd_refuse(why, PMCD_REASON_CPU_BUSY);
+		}
+		cpumask_set_cpu(cpu, &flushed_cpus);
+	}
+	return 0;
+}
+
 static int x86_reserve(const struct cpumask *cpus, struct pmcd_refusal *why)
 {
-	int cpu, err;
+	int err;
 
 	if (!nr_reservations && !pmcd_x86_lock_registers())
 		return refuse_reservation(why);
@@ -230,15 +244,10 @@ static int x86_reserve(const struct cpumask *cpus, struct pmcd_refusal *why)
 	if (!pmcd_x86_has_driver())
 		return 0;
 
-	err = prove_reservation(why);
-	if (err) {
+	err = prove_reservation(why) ?: flush(cpus, why);
+	if (err)
 		x86_unreserve();
-		return err;
-	}
-	for_each_cpu_and(cpu, cpus, cpu_online_mask)
-		if (!cpumask_test_and_set_cpu(cpu, &flushed_cpus))
-			pmcd_x86_flush_dirty_counters(cpu);
-	return 0;
+	return err;
 }
 
 /* The other CPUs are offline by now, and this one loses its registers. */
@@ -308,6 +317,7 @@ const struct pmcd_backend pmcd_backend = {
 	.forked			= pmcd_x86_forked,
 	.admit_all		= pmcd_x86_admit_all,
 	.dismiss_all		= pmcd_x86_dismiss_all,
+	.general_resources	= GENMASK_ULL(FIRST_FIXED - 1, 0),
 	.has_config1		= true,
 	.sampling		= PMCD_ARCH_SAMPLING,
 };

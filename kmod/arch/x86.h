@@ -91,6 +91,7 @@ struct x86_method {
  * @node: in pmcd_x86_counters, which an NMI may walk
  * @event: from perf: the event that holds it
  * @seen_index: where that was when the pages were last told
+ * @last_place: the same, but for the times when it was merely inactive
  * @seen_offset: and what perf then added to the register's value
  * @number: programmed directly: which counter
  * @found_select: what its event select held before, or its four control bits
@@ -105,6 +106,7 @@ struct x86_counter {
 		struct {
 			struct perf_event *event;
 			int seen_index;
+			int last_place;
 			u64 seen_offset;
 		};
 		struct {
@@ -174,6 +176,6 @@ void pmcd_x86_dismiss(struct mm_struct *mm);
 void pmcd_x86_forked(struct mm_struct *parent, struct mm_struct *child);
 int pmcd_x86_admit_all(struct pmcd_refusal *why);
 void pmcd_x86_dismiss_all(void);
-void pmcd_x86_flush_dirty_counters(int cpu);
+bool pmcd_x86_flush_dirty_counters(int cpu);
 
 #endif

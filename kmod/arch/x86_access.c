@@ -22,6 +22,15 @@ struct admission {
 	struct rcu_head rcu;
 };
 
+/* Twice what the kernel lets real-time tasks take at a stretch, unless told otherwise. */
+#define PATIENCE	(2 * HZ)
+
+#define RDPMC_FOR_NONE	'0'
+#define RDPMC_FOR_ALL	'2'
+
+/* What perf's rdpmc file held before open access, or 0. Under admissions_mutex. */
+static char found_rdpmc;
+
 static DEFINE_HASHTABLE(admissions, 6);
 /* Outside mmap_lock and cpus_read_lock(). Fork only reads, under RCU. */
 static DEFINE_MUTEX(admissions_mutex);
@@ -42,19 +51,18 @@ static struct admission *find_admission(const struct mm_struct *mm)
 }
 
 /* In a kernel thread: whichever process runs here next has to be loaded afresh. */
-static int forget_mm(void *unused)
+static void forget_mm(void *unused)
 {
 	local_irq_disable();
 	leave_mm();
 	local_irq_enable();
-	return 0;
 }
 
-/* perf does it by IPI. Without a driver we have to wait for each CPU to schedule. */
-static void set_allowed(struct admission *admission, bool allowed)
+/* perf does it by IPI. Without a driver each CPU has to schedule; returns one that did not, or -1. */
+static int set_allowed(struct admission *admission, bool allowed)
 {
 	struct mm_struct *mm = admission->mm;
-	int cpu;
+	int cpu, busy = -1;
 
 	if (admission->pmu && allowed) {
 		mmap_write_lock(mm);
@@ -66,9 +74,11 @@ static void set_allowed(struct admission *admission, bool allowed)
 		atomic_add(allowed ? 1 : -1, &mm->context.perf_rdpmc_allowed);
 		cpus_read_lock();
 		for_each_cpu_and(cpu, mm_cpumask(mm), cpu_online_mask)
-			smp_call_on_cpu(cpu, forget_mm, NULL, false);
+			if (!pmcd_cpu_run(cpu, forget_mm, NULL, PATIENCE))
+				busy = cpu;
 		cpus_read_unlock();
 	}
+	return busy;
 }
 
 /* Whichever kind of core it is for: they share what matters here. */
@@ -83,7 +93,7 @@ static struct pmu *any_pmu(void)
 	return NULL;
 }
 
-static struct admission *new_admission(struct mm_struct *mm)
+static struct admission *new_admission(struct mm_struct *mm, int *busy_cpu)
 {
 	struct admission *admission = kzalloc(sizeof(*admission), GFP_KERNEL_ACCOUNT);
 
@@ -92,26 +102,31 @@ static struct admission *new_admission(struct mm_struct *mm)
 	admission->mm = mm;
 	admission->pmu = any_pmu();
 	hash_add_rcu(admissions, &admission->node, (unsigned long)mm);
-	set_allowed(admission, true);
+	*busy_cpu = set_allowed(admission, true);
 	return admission;
 }
 
 int pmcd_x86_admit(struct pmcd_refusal *why)
 {
 	struct admission *admission;
+	int busy_cpu = -1;
+	bool enabled;
 
 	mutex_lock(&admissions_mutex);
-	admission = find_admission(current->mm) ?: new_admission(current->mm);
+	admission = find_admission(current->mm) ?: new_admission(current->mm, &busy_cpu);
 	if (admission)
 		admission->sets++;
+	/* What only open access allows would end under the reader's feet. */
+	enabled = __read_cr4() & X86_CR4_PCE && found_rdpmc != RDPMC_FOR_NONE;
 	mutex_unlock(&admissions_mutex);
 	if (!admission)
 		return -ENOMEM;
 
-	if (__read_cr4() & X86_CR4_PCE)
+	if (enabled && busy_cpu < 0)
 		return 0;
 	pmcd_x86_dismiss(current->mm);
-	return pmcd_refuse(why, PMCD_REASON_READS_DISABLED);
+	why->cpu = busy_cpu;
+	return pmcd_refuse(why, busy_cpu < 0 ? PMCD_REASON_READS_DISABLED : PMCD_REASON_CPU_BUSY);
 }
 
 void pmcd_x86_dismiss(struct mm_struct *mm)
@@ -134,11 +149,6 @@ void pmcd_x86_forked(struct mm_struct *parent, struct mm_struct *child)
 	if (find_admission(parent))
 		atomic_dec_if_positive(&child->context.perf_rdpmc_allowed);
 }
-
-#define RDPMC_FOR_ALL	'2'
-
-/* What perf's rdpmc file held before open access, or 0 if we have not changed it. */
-static char found_rdpmc;
 
 /* The switch behind that file is not exported, so we use the file's own operations. */
 static struct device_attribute *find_rdpmc(const struct pmu *pmu)
@@ -175,37 +185,39 @@ static int change_rdpmc(char from, char to)
 
 int pmcd_x86_admit_all(struct pmcd_refusal *why)
 {
-	int found = change_rdpmc(0, RDPMC_FOR_ALL);
+	int found;
 
-	if (found < 0)
-		return pmcd_refuse(why, PMCD_REASON_OPEN_NEEDS_PERF);
-	if (found != RDPMC_FOR_ALL)
+	mutex_lock(&admissions_mutex);
+	found = change_rdpmc(0, RDPMC_FOR_ALL);
+	if (found > 0 && found != RDPMC_FOR_ALL)
 		found_rdpmc = found;
-	return 0;
+	mutex_unlock(&admissions_mutex);
+	return found < 0 ? pmcd_refuse(why, PMCD_REASON_OPEN_NEEDS_PERF) : 0;
 }
 
 /* If the administrator has changed it since, that stands. */
 void pmcd_x86_dismiss_all(void)
 {
+	mutex_lock(&admissions_mutex);
 	if (found_rdpmc)
 		change_rdpmc(RDPMC_FOR_ALL, found_rdpmc);
 	found_rdpmc = 0;
+	mutex_unlock(&admissions_mutex);
 }
 
-static int load_mm(void *mm)
+static void load_mm(void *mm)
 {
 	forget_mm(NULL);
 	kthread_use_mm(mm);
 	kthread_unuse_mm(mm);
-	return 0;
 }
 
 /*
  * perf zeroes the counters that it has used when it next loads a process that
  * may read them, and by then they could be ours. So load the caller's now,
- * which has been admitted.
+ * which has been admitted. Returns whether that CPU got round to it.
  */
-void pmcd_x86_flush_dirty_counters(int cpu)
+bool pmcd_x86_flush_dirty_counters(int cpu)
 {
-	smp_call_on_cpu(cpu, load_mm, current->mm, false);
+	return pmcd_cpu_run(cpu, load_mm, current->mm, PATIENCE);
 }

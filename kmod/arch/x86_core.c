@@ -120,6 +120,24 @@ static int find_driver(int cpu, struct pmcd_refusal *why)
 	return 0;
 }
 
+/* Reading it is work enough for that CPU. If no counter is free, we cannot tell. */
+static bool stands_still(int cpu)
+{
+	struct perf_event_attr attr = {
+		.type		= PERF_TYPE_HARDWARE,
+		.config		= PERF_COUNT_HW_CPU_CYCLES,
+		.exclude_guest	= 1,
+	};
+	struct perf_event *event = pmcd_perf_create(cpu, &attr, NULL, NULL);
+	u64 count, enabled, running;
+
+	if (IS_ERR(event))
+		return false;
+	count = perf_event_read_value(event, &enabled, &running);
+	perf_event_release_kernel(event);
+	return running && !count;
+}
+
 int pmcd_x86_identify(int cpu, struct pmcd_refusal *why)
 {
 	struct x86_core *core = x86_core(cpu);
@@ -135,8 +153,9 @@ int pmcd_x86_identify(int cpu, struct pmcd_refusal *why)
 	err = driver == UNKNOWN ? find_driver(cpu, why) : 0;
 	if (err)
 		return err;
-	/* Hypervisors advertise what they lack. A driver would have found that out. */
-	if (driver == ABSENT && !pmcd_x86_direct_works(cpu))
+	/* Hypervisors advertise what they lack, and a driver tries only the registers. */
+	if (driver == ABSENT ? !pmcd_x86_direct_works(cpu) :
+			       boot_cpu_has(X86_FEATURE_HYPERVISOR) && stands_still(cpu))
 		return pmcd_refuse(why, PMCD_REASON_NO_PMU);
 	core->known = true;
 	return 0;

@@ -169,6 +169,15 @@ static void restore(void *data)
 		wrmsrq_safe(core->intel ? MSR_INTEL_CLEAR : MSR_AMD_CLEAR, BIT_ULL(ours->number));
 }
 
+/* On Nehalem and Westmere a general counter can miscount unless all four are first reset. */
+static bool needs_perfs_care(const struct x86_core *core)
+{
+	static const u8 models[] = { 0x1a, 0x1e, 0x1f, 0x25, 0x2c, 0x2e, 0x2f };
+
+	return core->intel && boot_cpu_data.x86 == 6 &&
+	       memchr(models, boot_cpu_data.x86_model, sizeof(models));
+}
+
 static enum pmcd_reason take(struct pmcd_counter *counter)
 {
 	const struct x86_core *core = x86_core(counter->cpu);
@@ -177,6 +186,9 @@ static enum pmcd_reason take(struct pmcd_counter *counter)
 
 	if (!usable)
 		return PMCD_REASON_NO_COUNTER;
+	if (usable & GENERAL_COUNTERS && needs_perfs_care(core) &&
+	    !(counter->event.flags & PMCD_EVENT_FORCE))
+		return PMCD_REASON_EVENT_UNPLACED;
 	ours->number = __ffs64(usable);
 	x86_place(counter, ours->number);
 
@@ -217,13 +229,21 @@ static void direct_release(struct pmcd_counter *counter)
 	smp_call_function_single(counter->cpu, restore, counter, true);
 }
 
+static bool is_as_we_left_it(const struct pmcd_counter *counter)
+{
+	const struct x86_core *core = x86_core(counter->cpu);
+	u64 select, enabled;
+
+	if (read_select(core, number_of(counter), &select) || select != select_of(counter))
+		return false;
+	return core->version < 2 ||
+	       (!rdmsrq_safe(global_msr(core), &enabled) && enabled & BIT_ULL(number_of(counter)));
+}
+
 static void direct_fold(struct pmcd_counter *counter)
 {
-	u64 select;
-
 	/* The reservation binds neither MSR tools nor a guest that is lent the PMU. */
-	if (read_select(x86_core(counter->cpu), number_of(counter), &select) ||
-	    select != select_of(counter)) {
+	if (!is_as_we_left_it(counter)) {
 		pmcd_counter_gap(counter, PMCD_GAP_COUNTER);
 		counter->user_readable = false;
 		counter->kernel_readable = false;

@@ -62,6 +62,16 @@ static void shared_fold(struct pmcd_counter *counter)
 	counter->total = count + ((counter->prev - prev) & counter->mask);
 }
 
+/* A guest that is lent the PMU makes ours inactive at each entry, and an IPI would undo that. */
+static void note_place(struct x86_counter *ours, int index)
+{
+	if (index == ours->last_place || (index < 0 && !is_lost(ours->event)))
+		return;
+	ours->last_place = index;
+	if (ours->counter->open)
+		pmcd_open_access_moved();
+}
+
 /* Whether perf has moved or reloaded any of ours since the last call that took note. */
 static bool anything_moved(bool take_note)
 {
@@ -83,8 +93,7 @@ static bool anything_moved(bool take_note)
 
 		moved |= offset != ours->seen_offset || index != ours->seen_index;
 		if (take_note) {
-			if (ours->counter->open && index != ours->seen_index)
-				pmcd_open_access_moved();
+			note_place(ours, index);
 			ours->seen_offset = offset;
 			ours->seen_index = index;
 		}

@@ -52,13 +52,13 @@ static inline __attribute__((always_inline)) void spin(unsigned long turns)
 
 static inline uint64_t bare_read(void)
 {
-	return pmcd__read_slot(PMCD_ARM_CYCLE_SLOT);
+	return pmcd__read_at(pmcd__place(PMCD_ARM_CYCLE_SLOT));
 }
 
 /* The index in perf's page, less one, is a slot. */
 static inline uint64_t perf_counter(uint32_t index)
 {
-	return pmcd__read_slot(index - 1);
+	return pmcd__read_at(pmcd__place(index - 1));
 }
 
 #endif

@@ -62,13 +62,13 @@ static inline __attribute__((always_inline)) void spin(uint64_t turns)
 
 static inline uint64_t bare_read(void)
 {
-	return pmcd__read_slot(0);
+	return pmcd__read_at(pmcd__place(0));
 }
 
 /* The index in perf's page, less one, is a slot. */
 static inline uint64_t perf_counter(uint32_t index)
 {
-	return pmcd__read_slot(index - 1);
+	return pmcd__read_at(pmcd__place(index - 1));
 }
 
 #endif

@@ -48,13 +48,13 @@ static inline uint64_t work_in(uint64_t count)
 
 static inline uint64_t bare_read(void)
 {
-	return pmcd__read_slot(0);
+	return pmcd__read_at(pmcd__place(0));
 }
 
 /* The index in perf's page, less one, is a slot. */
 static inline uint64_t perf_counter(uint32_t index)
 {
-	return pmcd__read_slot(index - 1);
+	return pmcd__read_at(pmcd__place(index - 1));
 }
 
 static inline bool is_intel(void)

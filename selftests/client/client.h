@@ -15,6 +15,7 @@ struct client {
 	struct pmcd_snapshot before;
 
 	struct pmcd_sampler *sampler;
+	struct perf_event *rival;
 	struct pmcd_snapshot sampled[CLIENT_CPUS];
 	unsigned int delay_ms;
 	bool measure_in_callback;
@@ -34,6 +35,9 @@ static __always_inline void spin(unsigned long turns)
 #endif
 }
 
+void client_count_sample(const struct pmcd_sample *sample, void *context);
+int client_start_rival(struct client *client);
+void client_stop(struct client *client);
 void client_measure(struct client *client);
 int client_count(struct client *client, unsigned int command);
 int client_sample(struct client *client, unsigned int command);

@@ -20,7 +20,7 @@ static int client_release(struct inode *inode, struct file *file)
 {
 	struct client *client = file->private_data;
 
-	pmcd_sampler_stop(client->sampler);
+	client_stop(client);
 	pmcd_close(client->set);
 	kfree(client);
 	return 0;

@@ -18,6 +18,8 @@ enum client_command {
 	CLIENT_STOP,
 	CLIENT_SEEN,			/* gives seen, and starts it afresh */
 	CLIENT_CHAIN,			/* outer() calls middle(), and that heavy() and light() */
+	CLIENT_START_PLAIN,		/* like CLIENT_START, but the callback only counts */
+	CLIENT_START_RIVAL,		/* the same with a perf event, and without pmcdirect */
 };
 
 enum client_context { IN_TASK, WITHOUT_INTERRUPTS, IN_NMI, IN_CALLBACK };

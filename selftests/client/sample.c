@@ -95,7 +95,7 @@ int client_sample(struct client *client, unsigned int command)
 {
 	struct client_request *request = &client->request;
 	struct pmcd_sampler_options options = {
-		.callback	= on_sample,
+		.callback	= command == CLIENT_START ? on_sample : client_count_sample,
 		.context	= client,
 		.cpus		= request->cpus ? &client->cpus : NULL,
 		.hz		= request->hz,
@@ -108,11 +108,12 @@ int client_sample(struct client *client, unsigned int command)
 		return 0;
 	}
 	if (command != CLIENT_SEEN) {
-		pmcd_sampler_stop(client->sampler);
-		client->sampler = NULL;
+		client_stop(client);
 		client->delay_ms = request->delay_ms;
 	}
-	if (command == CLIENT_START)
+	if (command == CLIENT_START_RIVAL)
+		return client_start_rival(client);
+	if (command == CLIENT_START || command == CLIENT_START_PLAIN)
 		return pmcd_sampler_start(&client->sampler, &options, &client->why);
 
 	if (client->sampler)

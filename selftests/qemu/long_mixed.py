@@ -4,7 +4,6 @@
 Its packages are only unpacked, as their scripts cannot run on this machine.
 """
 
-import re
 import shutil
 import tempfile
 import unittest
@@ -13,20 +12,19 @@ from pathlib import Path
 from rig import build, initramfs, manual
 from rig.debian import Archive
 from rig.host import cached, call
+from rig.kernel import Kernel
 from rig.machine import Machine
-from rig.table import ARM
+from rig.table import ARM, ARM64, SERIES
 
 SUITE = "trixie"
-SYSTEM = ("?essential?architecture(armhf)", "mawk", "gcc", "libc6-dev", "make",
-          "dkms", "pkgconf", "passwd", "linux-headers-armmp",
-          "linux-image-arm64:arm64")
-HEADERS = "linux-headers-arm64:arm64"
+SYSTEM = ("?essential", "mawk", "gcc", "libc6-dev", "make", "dkms", "pkgconf",
+          "passwd", "linux-headers-armmp")
 UNUSED = ("usr/share/doc", "usr/share/locale", "usr/share/man",
           "usr/lib/linux-image-*", "usr/lib/modules/*/kernel",
           "usr/src/*/vmlinux", "usr/libexec/gcc/*/*/lto1")
 
 SETUP = """
-export PATH=/usr/local/bin:/usr/bin:/usr/sbin
+export PATH=/usr/local/bin:/usr/bin:/usr/sbin KCFLAGS=-g0
 /bin/busybox mount -t proc proc /proc
 /bin/busybox mount -t sysfs sysfs /sys
 ln -s /proc/self/fd /dev/fd
@@ -43,78 +41,62 @@ echo Raspberry Pi 4 Model B >/sys/firmware/devicetree/base/model
 mkdir -p /boot/firmware
 touch /etc/rpi-issue /boot/firmware/{config.txt,kernel7l.img}
 """
-REFUSED = "make -sj2 CFLAGS=-O0 install && exit 1\n"
-
-
-def unpack(archive, packages, into):
-    archive.unpack(into, *packages)
-    for image in into.glob("boot/vmlinuz-*"):
-        image.rename(into.parent / image.name)
-    for pattern in UNUSED:
-        call("rm", "-rf", "--", "none", *into.glob(pattern))
-    initramfs.pack(into)
-    shutil.rmtree(into)
+INSTALL = "make -sj2 CFLAGS=-O0 install"
+COUNTED = r"measure\n[1-9]\d+ cycles"
 
 
 def fetch(root):
-    archive = Archive(SUITE, "arm64", native="armhf")
-    before = set(archive.closure(*SYSTEM))
-    after = set(archive.closure(*SYSTEM, HEADERS))
-    assert before < after, f"{HEADERS} would remove {before - after}"
-    unpack(archive, before, root / "system")
-    unpack(archive, after - before, root / "headers")
-    (root / "headers.txt").write_text("\n".join(after - before))
+    archive, tree = Archive(SUITE, "armhf", native="armhf"), root / "system"
+    archive.unpack(tree, *archive.closure(*SYSTEM))
+    next(tree.glob("boot/vmlinuz-*")).rename(root / "vmlinuz")
+    for pattern in UNUSED:
+        call("rm", "-rf", "--", tree / "none", *tree.glob(pattern))
+    initramfs.pack(tree)
+    shutil.rmtree(tree)
 
 
 class Mixed(unittest.TestCase):
     def setUp(self):
         self.cache = cached("mixed-system", (SUITE, SYSTEM, UNUSED), fetch)
+        self.kernel = Kernel(ARM64, SERIES["6.1"])
 
-    def boot(self, guest, flavour, archives, command):
+    def boot(self, guest, image, command, files=()):
         with tempfile.TemporaryDirectory() as scratch:
             tree = Path(scratch, "root")
-            initramfs.fill(tree, ARM, [], command)
+            initramfs.fill(tree, ARM, files, command)
             (tree / "bin/busybox").rename(tree / "usr/bin/busybox")
             for name in "bin", "sbin":
                 (tree / name).rmdir()
             (tree / "usr/bin/pmcdirect").unlink()
             (tree / "etc/setup.sh").write_text(SETUP)
+            # Without --exact, these guests have no instructions to count.
             (build.release(tree / "root") / "first.c").write_text(
                 manual.recipe("README.md", "pmcd_open").replace(
                     "cycles,instructions", "cycles,cycles"))
             whole = Path(scratch, "whole")
-            with whole.open("wb") as file:
-                for part in (*(self.cache / f"{name}.cpio"
-                               for name in archives), initramfs.pack(tree)):
-                    file.write(part.read_bytes())
+            whole.write_bytes((self.cache / "system.cpio").read_bytes() +
+                              initramfs.pack(tree).read_bytes())
             output = bytearray()
-            status = Machine(guest, "6.12", timeout=1800, megabytes=2048).boot(
-                next(self.cache.glob(f"vmlinuz-*-{flavour}")), whole,
-                output.extend, output.extend)
+            status = Machine(guest, "6.1", timeout=2400, megabytes=2048).boot(
+                image, whole, output.extend, output.extend)
         self.assertEqual(0, status, output.decode())
         return output.decode()
 
-    def check_install(self, guest, flavour, archives):
-        output = self.boot(
-            guest, flavour, archives,
-            # The other kernel's build would only double the time.
-            "find /lib/modules/*/build ! -path \"*/$(uname -r)/*\" -delete\n"
-            "make -sj2 CFLAGS=-O0 install\n" +
-            manual.recipe("README.md", "pkg-config"))
-        self.assertRegex(output, r"measure\n[1-9]\d+ cycles")
-
-    def test_debian_gets_a_compiler_with_the_headers(self):
-        output = self.boot("arm64", "arm64", ["system"], REFUSED + "uname -r")
-        package = re.search(r"apt install (\S+ \S+)", output)[1].replace(
-            '"$(uname -r)"', output.split()[-1])
-        self.assertIn(package, (self.cache / "headers.txt").read_text())
-        self.check_install("arm64", "arm64", ["system", "headers"])
-
-    def test_a_raspberry_pi_boots_its_32_bit_kernel(self):
-        output = self.boot(
-            "arm64", "arm64", ["system"], AS_A_PI + """
-            sudo() { "$@"; }; reboot() { tail /boot/firmware/config.txt; }
-            eval "$(make -sj2 CFLAGS=-O0 install | sed -n 's/^ *\\$ //p')"
-            """)
+    def test_it_is_refused_and_counts_with_a_module_from_elsewhere(self):
+        output = self.boot("arm64", self.kernel.image, f"""
+            {INSTALL} && exit 1
+            ls /usr/src/pmcdirect* /usr/local/include && exit 1
+            insmod /usr/local/bin/pmcdirect.ko
+            cc -Iinclude first.c build/native/libpmcdirect.a && ./a.out
+            {AS_A_PI}
+            sudo() {{ "$@"; }}; reboot() {{ cat /boot/firmware/config.txt; }}
+            eval "$({INSTALL} | sed -n 's/^ *\\$ //p')"
+            """, [build.module(self.kernel)])
+        self.assertIn("build the module on one", output)
+        self.assertRegex(output, COUNTED)
         self.assertIn("\n[all]\narm_64bit=0\n", output)
-        self.check_install("armv7", "armmp", ["system"])
+
+    def test_with_that_setting_a_raspberry_pi_installs_and_counts(self):
+        self.assertRegex(self.boot(
+            "armv7", self.cache / "vmlinuz",
+            f"{INSTALL}\n{manual.recipe('README.md', 'pkg-config')}"), COUNTED)

@@ -47,12 +47,20 @@ class Installation(unittest.TestCase):
     def setUp(self):
         self.scratch = Path(self.enterContext(tempfile.TemporaryDirectory()))
         self.gifts = self.scratch / "gifts"
-        self.source = build.release(self.gifts)
+        self.gifts.mkdir()
+        self.source = build.release(self.scratch / "now")
+        self.next = with_next_version(build.release(self.scratch / "next"))
+        shutil.copy(self.source.with_name("release.tar.gz"), self.gifts)
         self.version = self.source.name.split("-")[1]
         (self.gifts / "first.c").write_text(
             manual.recipe("README.md", "pmcd_open"))
         (self.gifts / "holder.c").write_text(HOLDER)
         shutil.copy(build.selftests(X86, "bare")[0], self.gifts)
+
+    def prepare_system(self):
+        self.system = System(self.scratch, self.gifts)
+        self.system.rehearse(self.source)
+        self.system.rehearse(self.next)
 
     def as_user(self, command):
         return self.system.run(command, "user")
@@ -89,7 +97,7 @@ class Installation(unittest.TestCase):
 
     def check_early_stops(self, clean):
         self.assertIn("sudo make install", self.refused(
-            "cd source; make -j2 install"))
+            "cd source; make -j2 CFLAGS=-O0 install"))
         self.system.run("cd /lib/modules/*; mv build away")
         self.assertIn("sudo apt install linux-headers-", self.refused(
             "cd source; sudo make install"))
@@ -111,7 +119,8 @@ class Installation(unittest.TestCase):
         self.assertEqual(ours.replace(":", ""), theirs.split("=")[1])
 
     def test_with_make(self):
-        self.system = System(self.scratch, self.gifts)
+        self.prepare_system()
+        self.system.rehearse(self.next, newer_kernel=True)
         with self.system.booted():
             clean = self.system.run(TRACES)
             self.as_user("""
@@ -131,13 +140,15 @@ class Installation(unittest.TestCase):
             self.assertEqual(once, self.system.run(TRACES))
             self.as_user("""
                 cp -r source/examples/kernel try; cd try
-                make -C /lib/modules/*/build M=$PWD obj-m=time_sort.o
+                sed -i 's/ flame.o//' Kbuild
+                make -C /lib/modules/*/build M=$PWD
                 sudo insmod time_sort.ko; sudo rmmod time_sort""")
 
             self.hold_a_set()
             self.check_upgrade(self.as_user(
                 f"cd source; sed -i s/{self.version}/{NEXT}/ "
-                "include/pmcdirect/version.h; sudo make -j2 install"))
+                "include/pmcdirect/version.h; "
+                "sudo make -j2 CFLAGS=-O0 install"))
             self.assertIn("in use", self.refused(
                 "cd source; sudo make uninstall"))
             self.check_counting()
@@ -171,12 +182,9 @@ class Installation(unittest.TestCase):
             shutil.copy(file, into)
 
     def test_with_packages(self):
-        self.make_packages(build.release(self.scratch / "now"),
-                           self.gifts / "now")
-        self.make_packages(
-            with_next_version(build.release(self.scratch / "next")),
-            self.gifts / "next")
-        self.system = System(self.scratch, self.gifts)
+        self.make_packages(self.source, self.gifts / "now")
+        self.make_packages(self.next, self.gifts / "next")
+        self.prepare_system()
         with self.system.booted():
             clean = self.system.run(TRACES)
             self.system.run("apt-get install -y /gifts/now/*.deb; "

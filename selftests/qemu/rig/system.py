@@ -11,13 +11,13 @@ from pathlib import Path
 
 from . import RigError
 from .debian import KEYRING, Archive, mirror
-from .host import cached, call, install
+from .host import cached, call, install, say
 from .machine import Machine, check_log
 
 SUITE = "bookworm"
 # That flavour has few modules, and so depmod and the initramfs are quick.
 KERNEL = ("linux-image-cloud-amd64", "linux-headers-cloud-amd64")
-# ccache spares the emulated CPUs some of the repeated builds.
+# Emulated, a build takes a quarter of an hour: see System.rehearse().
 PACKAGES = ("systemd-sysv", "udev", "dkms", "gcc", "libc6-dev", "make", "git",
             "pkgconf", "sudo", "login", "openssl", "ccache", *KERNEL)
 
@@ -36,8 +36,8 @@ User=root
     "etc/initramfs-tools/conf.d/rig": "MODULES=list\nCOMPRESSLEVEL=1\n",
     "etc/initramfs-tools/modules": "ata_piix\nsd_mod\next4\n",
     "etc/sudoers.d/rig": "user ALL=(ALL) NOPASSWD: ALL\n",
-    "etc/ccache.conf": "base_dir=/\nhash_dir=false\n"
-    "cache_dir=/var/cache/ccache\nsloppiness=time_macros\n",
+    "etc/ccache.conf": "cache_dir=/gifts/ccache\ncompiler_check=none\n"
+    "sloppiness=time_macros,include_file_mtime,include_file_ctime\n",
 }
 SETUP = """
 useradd --create-home user
@@ -45,6 +45,10 @@ systemctl add-wants multi-user.target rig.service
 systemctl mask serial-getty@.service getty.target timers.target
 ln -s /usr/bin/ccache /usr/local/bin/gcc-12
 """
+
+
+def minor_version(release: str) -> int:
+    return int(release.split(".")[1])
 
 
 def make_disk(root: Path) -> None:
@@ -66,8 +70,9 @@ def make_disk(root: Path) -> None:
          f'--customize-hook=chroot "$1" sh -ec {shlex.quote(SETUP)}',
          SUITE, root / "system.tar", mirror())
     call("fakeroot", "sh", "-ec", "mkdir tree; tar -xf system.tar -C tree; "
-         "/sbin/mke2fs -qt ext4 -d tree disk 4G; rm -r tree system.tar files",
-         cwd=root)
+         "/sbin/mke2fs -qt ext4 -d tree disk 4G; rm -r system.tar files; "
+         "for deb in tree/newer-kernel/*; do dpkg-deb --fsys-tarfile $deb | "
+         "tar -xC tree --keep-directory-symlink; done", cwd=root)
 
 
 class System:
@@ -78,10 +83,26 @@ class System:
                                megabytes=2048)
         self.scratch = scratch
         self.qemu: subprocess.Popen[bytes] | None = None
-        disk = cached("debian-system", (SUITE, PACKAGES, FILES, SETUP),
-                      make_disk) / "disk"
-        call("cp", "--sparse=always", disk, scratch)
-        call("tar", "-cf", scratch / "gifts.tar", "-C", gifts, ".")
+        self.gifts = gifts
+        self.cache = cached("debian-system", (SUITE, PACKAGES, FILES, SETUP),
+                            make_disk)
+        call("cp", "--sparse=always", self.cache / "disk", scratch)
+
+    def rehearse(self, source: Path, newer_kernel: bool = False) -> None:
+        """Has the system's DKMS build at full speed, to fill ccache."""
+        install("bubblewrap")
+        tree, stage = self.cache / "tree", self.scratch / "stage"
+        call("make", "-j2", "install", f"DESTDIR={stage}", cwd=source)
+        module = next(stage.glob("usr/src/*"))
+        releases = sorted((path.name for path in tree.glob("lib/modules/*")),
+                          key=minor_version)
+        call("bwrap", "--unshare-user", "--uid", "0", "--gid", "0",
+             "--bind", tree, "/", "--dev", "/dev", "--proc", "/proc",
+             "--tmpfs", "/tmp", "--tmpfs", "/var/lib/dkms",
+             "--bind", self.gifts, "/gifts", "--bind", module.parent, "/mnt",
+             "--setenv", "PATH", "/usr/local/bin:/usr/bin:/usr/sbin",
+             "dkms", "build", "--sourcetree", "/mnt", "-m", "pmcdirect",
+             "-v", module.name.split("-")[1], "-k", releases[newer_kernel])
 
     def read_disk(self, request: str) -> str:
         return call("/sbin/debugfs", "-R", request, "disk", cwd=self.scratch)
@@ -90,12 +111,14 @@ class System:
     def booted(self, kernel_options: str = "") -> Iterator[None]:
         """Starts the newest kernel on the disk, as a boot loader would."""
         release = max(re.findall(r"vmlinuz-(\S+)", self.read_disk("ls /boot")),
-                      key=lambda name: int(name.split(".")[1]))
+                      key=minor_version)
         for name in "vmlinuz", "initrd.img":
             self.read_disk(f"dump /boot/{name}-{release} {name}")
         command = self.machine.qemu_command(
             self.scratch / "vmlinuz", self.scratch / "initrd.img",
-            f"root=/dev/sda rw quiet fsck.mode=skip {kernel_options}")
+            f"root=/dev/sda rw quiet fsck.mode=skip mitigations=off "
+            f"{kernel_options}")
+        call("tar", "-cf", self.scratch / "gifts.tar", "-C", self.gifts, ".")
         for file in "disk", "gifts.tar":
             command += ["-drive", f"file={file},format=raw,cache=unsafe"]
 
@@ -128,6 +151,7 @@ class System:
     def attempt(self, command: str, user: str = "root") -> tuple[int, str]:
         """Runs it after a fresh login, and returns its status and output."""
         assert self.qemu and self.qemu.stdin
+        say(f"the system runs: {' '.join(command.split())[:60]}")
         words = shlex.join(["runuser", "-l", user, "-s", "/bin/bash", "-c",
                             f"set -e; {command}"])
         self.qemu.stdin.write(f"{words} </dev/null 2>&1; "

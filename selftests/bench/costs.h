@@ -1,0 +1,69 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Between the parts of the program that measures what counting costs. */
+#ifndef SELFTESTS_COSTS_H
+#define SELFTESTS_COSTS_H
+
+#include <err.h>
+#include <linux/perf_event.h>
+#include <pmcdirect.h>
+#include <pthread.h>
+#include <stdbool.h>
+
+#define EVENT	"instructions"
+
+struct cost {
+	double instructions;
+	double cycles;
+	double nanoseconds;
+};
+
+/* Does something that many times. */
+typedef void repeater(void *subject, long times);
+
+/* meter.c */
+void open_meters(int ns_per_instruction);
+struct cost measure(repeater *repeat, void *subject, long times);
+struct cost measure_sleeper(repeater *repeat, void *subject, long times);
+struct cost difference(struct cost from, struct cost taken, double divisor);
+void print_cost(const char *what, struct cost cost);
+void print_number(const char *what, double number);
+void print_absent(const char *what, const char *why);
+
+/* main.c */
+void move_to(int cpu);
+struct pmcd *open_set(const char *events, const char *cpus);
+struct perf_event_attr user_event(uint64_t config, bool read_directly);
+int open_perf(struct perf_event_attr attr, int cpu);
+
+/* reads.c. The loop's own cost is taken off. */
+struct cost measure_read(repeater *repeat, void *subject);
+struct cost measure_set(struct pmcd *set);
+void compare_reads(void);
+
+/* rivals.c */
+void measure_rivals(void);
+
+/* switches.c */
+struct cost measure_plain_switch(void);
+void compare_switches(double without_module);
+void show_growth_with_cpus(void);
+void show_growth(void);
+
+/* samples.c */
+void compare_samples(void);
+
+/* Where every result goes, so that the compiler has to work it out. */
+extern uint64_t results[PMCD_MAX_EVENTS];
+
+#define DEFINE_REPEATER(name, type, ...)					\
+	static __attribute__((noinline)) void name(void *argument, long times)	\
+	{									\
+		type subject __attribute__((unused)) = (type)argument;		\
+										\
+		do {								\
+			__VA_ARGS__;						\
+			__asm__ __volatile__("" : : : "memory");		\
+		} while (--times);						\
+	}
+
+#endif

@@ -1,0 +1,39 @@
+# SPDX-License-Identifier: MIT
+"""The figures of "make bench" keep within their limits."""
+
+import unittest
+
+from rig import costs
+
+
+class Costs(unittest.TestCase):
+    def check(self, of, allowance):
+        def at_most(limit, what):
+            self.assertTrue(0 < of[what] <= limit * allowance, what)
+
+        at_most(30, "read: pmcd_read")
+        for rival in "perf's page", "perf's read()", "libperf", "PAPI":
+            cost = of[f"read: {rival}"]
+            if allowance == 1 or isinstance(cost, int):
+                self.assertLess(of["read: pmcd_read"], cost, rival)
+        at_most(12, "read: pmcd_read, each further counter")
+        at_most(16, "empty window: pmcd_start, pmcd_stop")
+        at_most(6, "empty window: pmcd_enter, pmcd_leave")
+
+        self.assertEqual(0, of["added to a switch: the module, unused"])
+        for what, share in (("added to others' switches", 1),
+                            ("added to a counted thread's switch", 0.5),
+                            ("a sample with a call chain", 1.1)):
+            at_most(of[f"{what}: perf"] * share, f"{what}: pmcdirect")
+
+        for what, growth in ("a read", 1), ("a counted thread's switch", 1.05):
+            self.assertLessEqual(of[f"with 1000 sets open: {what}"],
+                                 of[f"with 1 set open: {what}"] * growth)
+        self.assertGreater(
+            32768, of["bytes of code in the library, without pmcd_bench"])
+
+    def test_on_each_architecture(self):
+        columns = costs.measure()
+        print(costs.table(columns))
+        for name, column in columns.items():
+            self.check(column, 1 if name in ("arm64", "x86-64") else 1.5)

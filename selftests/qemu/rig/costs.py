@@ -1,0 +1,116 @@
+# SPDX-License-Identifier: MIT
+"""Run selftests/bench in a guest of each architecture, beside its rivals."""
+
+import shutil
+from multiprocessing.pool import ThreadPool
+from pathlib import Path
+
+from . import RigError, build
+from .debian import Archive, host_arch
+from .host import cached, call
+from .kernel import Kernel
+from .machine import Machine
+from .table import GUESTS, RISCV, SERIES, Arch
+
+COLUMNS = {"arm64": "arm64", "x86-64": "x86-intel", "ARMv7": "armv7",
+           "RISC-V": "riscv64"}
+# PAPI's tables are libpfm4's, which has the A57 but not its twin the A72.
+ENVIRONMENT = {"arm64": "LIBPFM_FORCE_PMU=arm_ac57"}
+
+Column = dict[str, int | str]
+
+
+def libperf(arch: Arch) -> list[str]:
+    """Debian has it only as part of the kernel's source."""
+    package = "linux-source-6.12"
+
+    def fetch(root: Path) -> None:
+        Archive(SERIES["6.12"].suite, host_arch()).unpack(root, package)
+        call("tar", "-xf", f"usr/src/{package}.tar.xz", "--strip-components=1",
+             *(f"{package}/tools/{name}" for name in (
+                 "arch", "build", "include", "lib", "scripts")), cwd=root)
+        shutil.rmtree(root / "usr")
+
+    source = cached("libperf-source", package, fetch) / "tools/lib/perf"
+
+    def compile_it(root: Path) -> None:
+        call("make", "-C", source, f"O={root}", f"ARCH={arch.kernel}",
+             f"CROSS_COMPILE={arch.triple}-",
+             "EXTRA_CFLAGS=-O2 -ffunction-sections", f"{root}/libperf.a")
+
+    built = cached(f"libperf-{arch.debian}", package, compile_it)
+    return ["-DWITH_LIBPERF", f"-isystem {source}/include",
+            f"{built}/libperf.a", "-Wl,--gc-sections"]
+
+
+def papi(arch: Arch) -> list[str]:
+    if arch == RISCV:
+        return []
+
+    def fetch(root: Path) -> None:
+        Archive("bookworm", arch.debian).unpack(root, *(
+            f"{name}:{arch.debian}" for name in ("libpapi-dev",
+                                                 "libpfm4-dev")))
+
+    root = cached(f"papi-{arch.debian}", "bookworm", fetch)
+    return ["-DWITH_PAPI", f"-isystem {root}/usr/include",
+            *(f"{root}/usr/lib/{arch.triple}/lib{name}.a"
+              for name in ("papi", "pfm"))]
+
+
+def run(guest: str, cpus: int = 1) -> Column:
+    arch = GUESTS[guest].arch
+    build.programs(arch, "lib")
+    (build.BUILD / arch.debian / "with-rivals").mkdir(exist_ok=True)
+    program = build.BUILD / arch.debian / "with-rivals/costs"
+    out = build.programs(arch, "costs", f"COSTS={program}",
+                         f"RIVALS={' '.join(libperf(arch) + papi(arch))}")
+    client = build.client_modules(Kernel(arch, SERIES[arch.series]))
+    costs = f"{ENVIRONMENT.get(guest, '')} costs -e {2 ** arch.time_shift}"
+    output, errors = bytearray(), bytearray()
+    machine = Machine(guest, arch.series, cpus, exact=True, load=False)
+    if machine.run(
+            "cd /proc/sys/kernel; echo 0 >perf_cpu_time_max_percent; "
+            "echo -1 >perf_event_paranoid; "
+            "[ ! -e perf_user_access ] || echo 1 >perf_user_access; set -e; "
+            f"unloaded=$({costs} -s); modprobe pmcdirect; "
+            "insmod /usr/local/bin/pmcdirect_client.ko; " +
+            (f"{costs} -u $unloaded" if cpus == 1 else f"{costs} -c"),
+            [program, *client], output.extend, errors.extend):
+        raise RigError(f"on {machine}:\n{(output + errors).decode()}")
+
+    column: Column = {}
+    for line in output.decode().splitlines():
+        what, value = line.split("  ", 1)
+        column[what] = value.strip() if "(" in value else int(value)
+    return column | (sizes(arch, out) if cpus == 1 else {})
+
+
+def sizes(arch: Arch, out: Path) -> Column:
+    objects = [path for path in out.glob("lib/*/*.o")
+               if "bench" not in path.name]
+    sections = call(f"{arch.triple}-size", "-A", *objects).splitlines()
+    return {f"bytes of {what} in the library, without pmcd_bench":
+            sum(int(line.split()[1]) for line in sections
+                if line.startswith(names))
+            for what, names in (("code", ".text"),
+                                ("names and messages", (".rodata", ".data")))}
+
+
+def measure() -> dict[str, Column]:
+    with ThreadPool(2) as pool:
+        *columns, many_cpus = pool.starmap(
+            run, [*((guest, 1) for guest in COLUMNS.values()), ("arm64", 8)])
+    rows = list(columns[0].items())
+    after = 1 + [what for what, _ in rows].index(next(iter(many_cpus)))
+    columns[0] = dict(rows[:after]) | many_cpus | dict(rows[after:])
+    return dict(zip(COLUMNS, columns))
+
+
+def table(columns: dict[str, Column]) -> str:
+    lines = [f"| Instructions | {' | '.join(columns)} |",
+             "|---" + "|--:" * len(columns) + "|"]
+    for what in columns["arm64"]:
+        cells = (str(column.get(what, "")) for column in columns.values())
+        lines.append(f"| {what} | {' | '.join(cells)} |")
+    return "\n".join(lines)
