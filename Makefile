@@ -83,7 +83,7 @@ faulty-module:
 
 $(OUT)/lib/%.o: %.c $(wildcard lib/*.h) kmod/names.h $(HEADERS) Makefile
 	@mkdir -p $(@D)
-	$(CC) $(OUR_CFLAGS) -fPIC $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
+	$(CC) $(OUR_CFLAGS) -fPIC $(CPPFLAGS) $(CFLAGS) $(LIB_CFLAGS) -c -o $@ $<
 
 $(LIBRARY): $(OBJECTS)
 	rm -f $@ && $(AR) rcs $@ $^

@@ -6,6 +6,7 @@
 #include <err.h>
 #include <fcntl.h>
 #include <grp.h>
+#include <linux/capability.h>
 #include <linux/perf_event.h>
 #include <pmcdirect.h>
 #include <pthread.h>
@@ -118,6 +119,14 @@ static inline void move_to(int cpu)
 	MUST(sched_setaffinity(0, sizeof(cpus), &cpus));
 }
 
+static inline void run_anywhere(void)
+{
+	cpu_set_t cpus;
+
+	memset(&cpus, 0xff, sizeof(cpus));
+	MUST(sched_setaffinity(0, sizeof(cpus), &cpus));
+}
+
 static inline void write_file(const char *path, const char *text)
 {
 	int fd = open(path, O_WRONLY);
@@ -145,6 +154,7 @@ static inline void busy_ms(int duration)
 		MUST(getrandom(sink, sizeof(sink), GRND_INSECURE));
 }
 
+#define PARAMETERS	"/sys/module/pmcdirect/parameters/"
 #define CPU1		"/sys/devices/system/cpu/cpu1/online"
 #define WAKE_ALARM	"/sys/class/rtc/rtc0/wakealarm"
 #define WATCHDOG	"/proc/sys/kernel/nmi_watchdog"
@@ -189,6 +199,32 @@ static inline void become_nobody(gid_t group)
 	MUST(setgroups(1, &group));
 	MUST(setgid(NOBODY));
 	MUST(setuid(NOBODY));
+}
+
+static inline void become_member(void)
+{
+	struct stat device;
+
+	MUST(stat(PMCD_DEVICE, &device));
+	become_nobody(device.st_gid);
+}
+
+/* For a while, as root. */
+static inline void drop_capabilities(bool dropped)
+{
+	struct __user_cap_header_struct header = { _LINUX_CAPABILITY_VERSION_3 };
+	struct __user_cap_data_struct sets[2];
+
+	MUST(syscall(SYS_capget, &header, sets));
+	for (int i = 0; i < 2; i++)
+		sets[i].effective = dropped ? 0 : sets[i].permitted;
+	MUST(syscall(SYS_capset, &header, sets));
+}
+
+/* From the environment, where a long run has more. */
+static inline long setting(const char *name, long otherwise)
+{
+	return getenv(name) ? atol(getenv(name)) : otherwise;
 }
 
 static inline pthread_t start_thread(void *(*function)(void *), void *argument)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Each step of a start fails in turn, in a build of the module that can do that. */
+/* Each step of a load, a start or a hotplug fails in turn, in a build of the module that can do that. */
 #include <linux/module.h>
 
 #include "client.h"
@@ -21,6 +21,61 @@ static int enable(int fd __attribute__((unused)))
 	return pmcd_enable_open_access(WORK, 0);
 }
 
+static struct pmcd *opened;
+
+static int open_as(const struct pmcd_options *options)
+{
+	int result = pmcd_open(&opened, WORK ",cycles", options);
+
+	return result && !strchr(pmcd_error(), ':') && !strchr(pmcd_error(), ';') ? 1 : result;
+}
+
+static int open_thread_set(int fd __attribute__((unused)))
+{
+	int result;
+
+	/* For its account. */
+	drop_capabilities(true);
+	result = open_as(OPTIONS(.cpus = "0-1"));
+	drop_capabilities(false);
+	return result;
+}
+
+static int open_exclusive_set(int fd __attribute__((unused)))
+{
+	return open_as(OPTIONS(.cpus = "0", .flags = PMCD_EXCLUSIVE));
+}
+
+static int list_holders(int fd __attribute__((unused)))
+{
+	int result = pmcd_get_holders(0, NULL, 0);
+
+	return result < 0 ? result : 0;
+}
+
+static void fail_at(int step)
+{
+	char text[16];
+
+	sprintf(text, "%d", step);
+	write_file(FAIL_AFTER, text);
+}
+
+/* Returns whether that step came. */
+static bool stop_failing(void)
+{
+	bool reached = peek(FAIL_AFTER) == '0';
+
+	fail_at(0);
+	return reached;
+}
+
+#define EXPECT_RIGHT_OR_FLAGGED(units, sample) do {				\
+	int64_t counted = work_of(sample);					\
+										\
+	EXPECT_TRUE(counted == (units) || counted < 0);				\
+} while (0)
+
 /* perf_room() takes every counter. What perf leaves in those that it has stopped is its affair. */
 #define EXPECT_NOTHING_TAKEN() do {						\
 	EXPECT_EQ(found.room[0], perf_room(0));					\
@@ -33,19 +88,22 @@ static int fail_each_step(struct __test_metadata *_metadata, int (*start)(int fd
 {
 	struct machine_state found;
 	bool reached = true;
-	char text[16];
 	int step;
 
 	note_machine(&found);
 	for (step = 1; reached; step++) {
 		int fd = new_client(), result;
 
-		sprintf(text, "%d", step);
-		write_file(FAIL_AFTER, text);
+		move_to(0);
+		fail_at(step);
 		result = start(fd);
-		reached = peek(FAIL_AFTER) == '0';
-		write_file(FAIL_AFTER, "0");
+		reached = stop_failing();
 
+		EXPECT_GE(0, result) TH_LOG("step %d: %s", step, pmcd_error());
+		if (opened)
+			EXPECT_RIGHT_OR_FLAGGED(2, MEASURE(opened, work(2)));
+		pmcd_close(opened);
+		opened = NULL;
 		if (!reached)
 			EXPECT_EQ(0, result);
 		if (result) {
@@ -59,25 +117,95 @@ static int fail_each_step(struct __test_metadata *_metadata, int (*start)(int fd
 	return step - 2;
 }
 
-TEST(of_a_sampler)
+FIXTURE(each_step) { };
+FIXTURE_SETUP(each_step) { }
+FIXTURE_TEARDOWN(each_step) { }
+
+#define STEPS_OF(name, start, least)						\
+	TEST_F_TIMEOUT(each_step, of_##name, 300)				\
+	{									\
+		EXPECT_LE(least, fail_each_step(_metadata, start));		\
+	}
+
+STEPS_OF(a_sampler, start_sampler, 11)
+STEPS_OF(a_kernel_set, open_kernel_set, 12)
+STEPS_OF(open_access, enable, 8)
+STEPS_OF(a_thread_set, open_thread_set, 12)
+STEPS_OF(an_exclusive_set, open_exclusive_set, 10)
+STEPS_OF(listing_holders, list_holders, 1)
+
+TEST(of_following_a_child)
 {
-	EXPECT_LE(11, fail_each_step(_metadata, start_sampler));
+	struct pmcd *set = open_set(WORK, OPTIONS(.scope = PMCD_SCOPE_PROCESS,
+						  .flags = PMCD_CHILDREN));
+	int result, turns = 0;
+	uint64_t count;
+
+	/* A real-time kernel has a stock, and it is the refill that fails. */
+	fail_at(1);
+	do
+		IN_CHILD();
+	while (peek(FAIL_AFTER) != '0' && ++turns < 100);
+	EXPECT_TRUE(stop_failing());
+	result = pmcd_read(set, &count);
+	EXPECT_EQ(shell("uname -v | grep PREEMPT_RT") ? -EIO : 0, result);
 }
 
-TEST(of_a_set)
+TEST_F_TIMEOUT(each_step, of_a_cpu_coming_online, 300)
 {
-	EXPECT_LE(12, fail_each_step(_metadata, open_kernel_set));
+	struct machine_state found;
+	bool reached = true;
+	int flagged = 0;
+
+	note_machine(&found);
+	for (int step = 1; reached; step++) {
+		struct pmcd *set = open_set(WORK, OPTIONS(.cpus = "0-1"));
+		int fd = NEW_CLIENT(OPEN, .events = "cycles");
+		struct sample sample;
+
+		write_file(CPU1, "0");
+		fail_at(step);
+		write_file(CPU1, "1");
+		reached = stop_failing();
+		sample = MEASURE(set, move_to(1); work(2); move_to(0));
+		EXPECT_RIGHT_OR_FLAGGED(2, sample);
+		flagged += work_of(sample) < 0;
+		pmcd_close(set);
+		close(fd);
+	}
+	EXPECT_LE(2, flagged);
+	EXPECT_NOTHING_TAKEN();
 }
 
-TEST(of_open_access)
+#define LOAD_FAULTY	"insmod " MODULES "pmcdirect.ko"
+
+/* It comes last, since it does without the client. */
+TEST_F_TIMEOUT(each_step, of_loading, 300)
 {
-	EXPECT_LE(8, fail_each_step(_metadata, enable));
+	struct machine_state found;
+	bool reached = true;
+	int refused = 0;
+
+	note_machine(&found);
+	EXPECT_RUNS("rmmod pmcdirect_client pmcdirect");
+	for (int step = 1; reached; step++) {
+		if (shell(LOAD_FAULTY " open_access=1 open_events=" WORK " fail_after=%d", step)) {
+			refused++;
+			EXPECT_ERRNO(ENOENT, access(PMCD_DEVICE, F_OK));
+		} else {
+			reached = stop_failing();
+			EXPECT_OPEN();
+			EXPECT_RUNS("rmmod pmcdirect");
+		}
+		EXPECT_NOTHING_TAKEN();
+	}
+	EXPECT_LE(10, refused);
+	EXPECT_RUNS(LOAD_MODULE("") " && insmod " MODULES "pmcdirect_client.ko");
 }
 
-/* It leaves that build loaded, so it comes last. */
 int main(int argc, char **argv)
 {
-	if (shell("rmmod pmcdirect && insmod " MODULES "pmcdirect.ko"))
+	if (shell("rmmod pmcdirect && " LOAD_FAULTY))
 		errx(KSFT_FAIL, "%s", said);
 	/* Its extra headers change the symbols' checksums. */
 	load_client(MODULE_INIT_IGNORE_MODVERSIONS);

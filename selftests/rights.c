@@ -1,16 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Who may count what, and who may touch a counter. Runs as root. */
+#include <sys/mman.h>
+
 #include "helpers.h"
 
-#define REQUIRE_PERFMON	"/sys/module/pmcdirect/parameters/require_perfmon"
-
-static void become_member(void)
-{
-	struct stat device;
-
-	MUST(stat(PMCD_DEVICE, &device));
-	become_nobody(device.st_gid);
-}
+#define REQUIRE_PERFMON	PARAMETERS "require_perfmon"
 
 TEST(the_device_is_for_root_and_its_group)
 {
@@ -59,6 +53,55 @@ TEST(a_user_namespace_does_not_give_it)
 	become_member();
 	MUST(unshare(CLONE_NEWUSER));
 	EXPECT_EQ(4, count_ending(-EPERM));
+	EXPECT_EQ(-EPERM, pmcd_disable_open_access());
+}
+
+TEST(the_parameter_for_open_access_needs_cap_sys_admin_too)
+{
+	int fd = open(PARAMETERS "open_access", O_WRONLY);
+
+	drop_capabilities(true);
+	EXPECT_ERRNO(EPERM, write(fd, "0", 1));
+}
+
+#define AS_NOBODY(status)	IN_CHILD(become_nobody(NOBODY); _exit(status))
+
+TEST(a_file_that_is_passed_on_brings_no_rights)
+{
+	struct pmcd_event event = { .flags = PMCD_EVENT_KERNEL };
+	struct pmcd_config config = {
+		.size = sizeof(config), .nr_events = 1, .events = (uintptr_t)&event, .reader = 1,
+	};
+	struct pmcd_open_access access = { .size = sizeof(access), .flags = PMCD_OPEN_ON };
+	int unused = open_device(), roots = open_device();
+	static const struct pmcd_page blank;
+
+	MUST(ioctl(roots, PMCD_IOC_CONFIGURE, &config));
+	EXPECT_EQ(EPERM, AS_NOBODY(ioctl(unused, PMCD_IOC_CONFIGURE, &config) ? errno : 0));
+	EXPECT_EQ(EPERM, AS_NOBODY(ioctl(unused, PMCD_IOC_SET_OPEN, &access) ? errno : 0));
+	EXPECT_EQ(EALREADY, AS_NOBODY(ioctl(roots, PMCD_IOC_CONFIGURE, &config) ? errno : 0));
+	EXPECT_EQ(0, AS_NOBODY(!!memcmp(mmap(NULL, 1, PROT_READ, MAP_SHARED, roots, 0), &blank,
+					sizeof(blank))));
+	EXPECT_EQ(-BARE_READ_SIGNAL, AS_NOBODY(bare_read()));
+}
+
+static int seen_pid(void)
+{
+	struct pmcd_holder holders[8];
+	int count = pmcd_get_holders(0, holders, ARRAY_SIZE(holders));
+
+	while (count-- > 0)
+		if (holders[count].kind == PMCD_HOLDER_SETS)
+			return holders[count].pid || *holders[count].comm;
+	return 2;
+}
+
+TEST(holders_have_no_names_in_another_pid_namespace)
+{
+	open_set("cycles", NULL);
+	EXPECT_EQ(1, seen_pid());
+	MUST(unshare(CLONE_NEWPID));
+	EXPECT_EQ(0, IN_CHILD(_exit(seen_pid())));
 }
 
 TEST(the_administrator_can_lift_that)

@@ -68,8 +68,22 @@ static int deep_idle(void)
 	return cpu_pm_exit();
 }
 
+static int wind_on(u32 value)
+{
+	unsigned int n;
+
+	for (n = 0; n < nr_counters(); n++) {
+		select_counter(n);
+		if (read_sysreg(pmcntenset_el0) & BIT(n) && !(u16)read_sysreg(pmxevtyper_el0))
+			write_sysreg(value, pmxevcntr_el0);
+	}
+	return 0;
+}
+
 long test_arch_command(unsigned int command, unsigned long argument)
 {
+	if (command == TEST_WIND_ON)
+		return wind_on(argument);
 	if (command == TEST_WORK)
 		return work(argument);
 	return command == TEST_DEEP_IDLE ? deep_idle() : -ENOTTY;

@@ -57,7 +57,21 @@ static int deep_idle(void)
 	return cpu_pm_exit();
 }
 
+static int wind_on(u32 value)
+{
+	unsigned int n, nr_counters = GET("c12, 0") >> 11 & 0x1f;
+
+	for (n = 0; n < nr_counters; n++) {
+		SET("c12, 5", n);
+		if (GET("c12, 1") & 1 << n && !(u8)GET("c13, 1"))
+			SET("c13, 2", value);
+	}
+	return 0;
+}
+
 long test_arch_command(unsigned int command, unsigned long argument)
 {
+	if (command == TEST_WIND_ON)
+		return wind_on(argument);
 	return command == TEST_DEEP_IDLE ? deep_idle() : -ENOTTY;
 }

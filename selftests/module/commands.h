@@ -21,6 +21,7 @@ struct test_registers {
 #define TEST_SET_RATIO		_IO(0xbd, 4)	/* the core clock's, on x86 */
 #define TEST_STEAL		_IO(0xbd, 5)	/* turn general counter 1 off, on x86 */
 #define TEST_STRAY_INTERRUPT	_IO(0xbd, 6)	/* with no overflow behind it, on RISC-V */
+#define TEST_WIND_ON		_IO(0xbd, 7)	/* WORK until its counters read that, on Arm */
 
 #ifdef __KERNEL__
 /* Each architecture has these two. They run with interrupts off. */

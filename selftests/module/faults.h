@@ -6,7 +6,12 @@
 #ifndef PMCD_TEST_FAULTS_H
 #define PMCD_TEST_FAULTS_H
 
+#include <linux/cpu_pm.h>
+#include <linux/cpuhotplug.h>
 #include <linux/cred.h>
+#include <linux/kprobes.h>
+#include <linux/miscdevice.h>
+#include <linux/mm.h>
 #include <linux/moduleparam.h>
 #include <linux/percpu.h>
 #include <linux/perf_event.h>
@@ -20,23 +25,79 @@ int fail_after;
 module_param(fail_after, int, 0644);
 #endif
 
-#define OR_FAIL(call, failure)	(fail_after && !--fail_after ? (failure) : (call))
+#define FAILS()			(fail_after && !--fail_after)
+#define OR_FAIL(call, failure)	(FAILS() ? (failure) : (call))
 
+/* These are macros in some kernels, so the real ones need other names first. */
+static inline void *faulty_alloc(size_t size, gfp_t flags)
+{
+	return OR_FAIL(kmalloc(size, flags), NULL);
+}
+
+static inline void __percpu *faulty_percpu(size_t size, size_t align, gfp_t flags)
+{
+	return OR_FAIL(__alloc_percpu_gfp(size, align, flags), NULL);
+}
+
+static inline struct page *faulty_page(gfp_t flags)
+{
+	return !(flags & __GFP_NOFAIL) && FAILS() ? NULL : alloc_page(flags);
+}
+
+static inline unsigned long faulty_zeroed_page(gfp_t flags)
+{
+	return !(flags & __GFP_NOFAIL) && FAILS() ? 0 : get_zeroed_page(flags);
+}
+
+#undef kmalloc
+#undef kmalloc_node
 #undef kzalloc
 #undef kzalloc_node
-#undef kmalloc_node
+#undef kvcalloc
 #undef alloc_percpu
+#undef __alloc_percpu_gfp
+#undef alloc_page
+#undef get_zeroed_page
 
-#define kzalloc(size, flags)		OR_FAIL(kcalloc(1, size, flags), NULL)
-#define kzalloc_node(size, flags, node)	OR_FAIL(kcalloc_node(1, size, flags, node), NULL)
-#define kmalloc_node(size, flags, node)	kzalloc_node(size, flags, node)
-#define alloc_percpu(type)		OR_FAIL(alloc_percpu_gfp(type, GFP_KERNEL), NULL)
+#define kmalloc(size, flags)		faulty_alloc(size, flags)
+#define kmalloc_node(size, flags, node)	((void)(node), kmalloc(size, flags))
+#define kzalloc(size, flags)		kmalloc(size, (flags) | __GFP_ZERO)
+#define kzalloc_node(size, flags, node)	kmalloc_node(size, (flags) | __GFP_ZERO, node)
+#define kvcalloc(count, size, flags)	kzalloc((count) * (size), flags)
+#define alloc_percpu(type) \
+	((type __percpu *)faulty_percpu(sizeof(type), __alignof__(type), GFP_KERNEL))
+#define __alloc_percpu_gfp		faulty_percpu
+#define alloc_page			faulty_page
+#define get_zeroed_page			faulty_zeroed_page
+
 #define kstrdup(...)			OR_FAIL(kstrdup(__VA_ARGS__), NULL)
+#define memdup_user(...)		OR_FAIL(memdup_user(__VA_ARGS__), ERR_PTR(-ENOMEM))
+#define zalloc_cpumask_var(...)		OR_FAIL(zalloc_cpumask_var(__VA_ARGS__), false)
 #define prepare_kernel_cred(...)	OR_FAIL(prepare_kernel_cred(__VA_ARGS__), NULL)
+#define misc_register(...)		OR_FAIL(misc_register(__VA_ARGS__), -ENOMEM)
+#define cpuhp_setup_state_nocalls(...)	OR_FAIL(cpuhp_setup_state_nocalls(__VA_ARGS__), -ENOSPC)
+#define cpu_pm_register_notifier(...)	OR_FAIL(cpu_pm_register_notifier(__VA_ARGS__), -ENOMEM)
+#define register_kretprobe(...)		OR_FAIL(register_kretprobe(__VA_ARGS__), -ENOMEM)
+#define tracepoint_probe_register(...)	OR_FAIL(tracepoint_probe_register(__VA_ARGS__), -ENOMEM)
 #define perf_event_enable(...)		OR_FAIL(perf_event_enable(__VA_ARGS__), (void)0)
 #define perf_event_period(...)		OR_FAIL(perf_event_period(__VA_ARGS__), -EIO)
-#define tracepoint_probe_register(...)	OR_FAIL(tracepoint_probe_register(__VA_ARGS__), -ENOMEM)
 #define perf_event_create_kernel_counter(...) \
 	OR_FAIL(perf_event_create_kernel_counter(__VA_ARGS__), ERR_PTR(-ENOMEM))
+
+#ifdef CONFIG_X86
+#include <asm/msr.h>
+#include <asm/nmi.h>
+
+#define __register_nmi_handler(...)	OR_FAIL(__register_nmi_handler(__VA_ARGS__), -ENOMEM)
+#define reserve_perfctr_nmi(...)	OR_FAIL(reserve_perfctr_nmi(__VA_ARGS__), 0)
+#define reserve_evntsel_nmi(...)	OR_FAIL(reserve_evntsel_nmi(__VA_ARGS__), 0)
+#if !__has_include(<asm/cpuid/api.h>)
+#define rdmsrl_safe(...)		OR_FAIL(rdmsrl_safe(__VA_ARGS__), -EIO)
+#define wrmsrl_safe(...)		OR_FAIL(wrmsrl_safe(__VA_ARGS__), -EIO)
+#else
+#define rdmsrq_safe(...)		OR_FAIL(rdmsrq_safe(__VA_ARGS__), -EIO)
+#define wrmsrq_safe(...)		OR_FAIL(wrmsrq_safe(__VA_ARGS__), -EIO)
+#endif
+#endif
 
 #endif

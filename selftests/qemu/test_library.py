@@ -9,7 +9,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from rig import build
+from rig import build, fuzzer
 from rig.debian import cross_package, host_arch
 from rig.host import ROOT, call, install
 from rig.table import ARM, ARM64, RISCV, X86
@@ -101,6 +101,9 @@ class Library(unittest.TestCase):
             "env", "LIBPFM_FORCE_PMU=skl", "python3", "-c", PARSE,
             self.out / "libpmcdirect.so.0",
             "OFFCORE_RESPONSE_0:DMND_DATA_RD:ANY_RESPONSE"))
+
+    def test_the_parser_and_the_wrap_arithmetic_keep_their_properties(self):
+        self.assertEqual(30000, fuzzer.fuzz("-runs=30000"))
 
     def help_of(self, *words):
         return call(self.out / "pmcdirect", *words, "--help")

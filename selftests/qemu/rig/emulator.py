@@ -95,15 +95,24 @@ WITH_X86_PMU = Emulator("qemu-with-pmu", "x86_64", (
      "{} if (pmu_model_wrmsr(env, val, GETPC())) return;"),
 ), "pmu_model")
 
-# Odd CPUs have three general counters, and no STALL_FRONTEND. Translated code
-# has the ID registers built in, so they must not share it.
-WITH_LITTLE_CORES = Emulator("qemu-big-little", "aarch64", (
+# Odd CPUs with PMUv3p1 have three general counters, and no STALL_FRONTEND.
+# Translated code has the ID registers built in, so they must not share it.
+# And the overflow timer runs in the CPU's own thread, where it cannot race with
+# a change of mode and zero the counters.
+FOR_ARM = Emulator("qemu-for-arm", "aarch64", (
     "ARM_VIRT", "ARM_GICV3_TCG", "ARM_V7M", "SEMIHOSTING",
     "ARM_COMPATIBLE_SEMIHOSTING"), "target/arm", (
-    ("cpu.c", "pmu_init(cpu);", """{} if (cs->cpu_index & 1) {{
+    ("cpu.c", "pmu_init(cpu);", """{}
+     if (cs->cpu_index & 1 && cpu_isar_feature(any_pmuv3p1, cpu)) {{
          cpu->isar.reset_pmcr_el0 =
              deposit64(cpu->isar.reset_pmcr_el0, 11, 5, 3);
          cpu->pmceid1 &= ~BIT_ULL(0x23 - 32);
          cs->cluster_index = 1;
      }}"""),
+    ("helper.c", "void arm_pmu_timer_cb(void *opaque)\n{", """
+     static void overflow_on_cpu(CPUState *cs, run_on_cpu_data unused) {{
+         pmu_op_start(cs->env_ptr);
+         pmu_op_finish(cs->env_ptr);
+     }}
+     {} async_run_on_cpu(opaque, overflow_on_cpu, RUN_ON_CPU_NULL); return;"""),
 ))

@@ -33,6 +33,8 @@ class Kernel:
             f"CROSS_COMPILE={arch.triple}-",
             f"CC={arch.triple}-{series.compiler}",
             f"PATH={self.root}/usr/bin:{os.defpath}"]
+        if series.is_debug:
+            self.make_variables += ["GCOV_PROFILE=y", "UBSAN_SANITIZE=y"]
 
     def fetch(self, root: Path) -> None:
         archive = Archive(self.series.suite, self.arch.debian)

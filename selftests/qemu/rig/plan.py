@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: MIT
 """Which selftests run on which machine, and what each may skip there."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from . import machine
@@ -16,6 +16,8 @@ class Boot:
     machine: machine.Machine
     programs: tuple[str, ...]
     may_skip: tuple[str, ...] = ()
+    # A line for the shell, before the programs.
+    settings: str = ""
 
 
 # These need two CPUs. The first five need no perf driver.
@@ -24,9 +26,11 @@ NO_HOTPLUG = (*ALONE, "names", "sharing", "exclusive", "cleanup",
               "open_access")
 COMMON = (*NO_HOTPLUG, "power", "open_power")
 # The kernel API: on two CPUs with an overflow interrupt, and on an exact one.
-KERNEL = ("kernel_count", "kernel_samplers", "kernel_faults")
+KERNEL = ("kernel_count", "kernel_samplers")
 KERNEL_EXACT = ("kernel_exact", "kernel_sample")
 EXACT = ("exact", "limits", "bench", "stat_exact", *KERNEL_EXACT)
+# Bad input, bad luck and bad manners.
+ROUGH = ("page", "fuzz", "protocol")
 
 NO_DRIVER = (
     "exclusive.it_is_refused_while_perf_has_pinned_an_event",
@@ -34,73 +38,39 @@ NO_DRIVER = (
     "power.power.with_perf.suspend")
 NO_PERF_SWITCH = (
     "open_perf.open.while_perf_gives_and_takes_its_own_user_access",)
+NO_USER_READS = NO_PERF_SWITCH + tuple(
+    f"beside_perf.perf.user_reads_{order}.{case}"
+    for order in ("first", "second") for case in (
+        "both_are_right", "we_go_on_when_perf_ends",
+        "perf_goes_on_when_we_end"))
+# QEMU's boards do not connect the PMU's interrupt.
+NO_INTERRUPT = tuple(f"beside_perf.perf.sampling_{order}.both_are_right"
+                     for order in ("first", "second"))
 
 
 def arm_beside_perf(guest: str, series: str, *more: str) -> Boot:
     """Otherwise QEMU's overflow timer can race with a return to user mode,
     and zero every counter."""
     return Boot(Machine(guest, series, cpus=2, exact=True),
-                ("beside_perf", "open_perf", *more))
+                ("beside_perf", "open_perf", *more),
+                NO_USER_READS * (series == "5.10"))
 
 
 def arm64(series: str, *slow: str) -> list[Boot]:
     return [
-        Boot(Machine("arm64", series), (*COMMON, "arm64", "any_arm_open",
-                                        "commands", "doctor", "lockdown")),
-        Boot(Machine("arm64", series, exact=True),
-             (*EXACT, *slow)),
+        Boot(Machine("arm64", series), (
+            *COMMON, "arm64", "any_arm_open", "commands", "doctor", *ROUGH,
+            "quotas", "lockdown")),
+        Boot(Machine("arm64", series, exact=True), (*EXACT, *slow)),
         arm_beside_perf("arm64", series, *KERNEL),
     ]
 
 
-def arm64_max(series: str) -> list[Boot]:
+def armv7(series: str) -> list[Boot]:
     return [
-        Boot(Machine("arm64-max", series),
-             (*COMMON, "arm64", "arm64_kvm", "any_arm_open"),
-             ("arm64.a_stall_is_flagged_only_if_it_may_hide_a_wrap",)),
-        arm_beside_perf("arm64-max", series),
-    ]
-
-
-def boards(series: str) -> list[Boot]:
-    # QEMU's boards do not connect the PMU's interrupt.
-    no_interrupt = tuple(f"beside_perf.perf.sampling_{order}.both_are_right"
-                         for order in ("first", "second"))
-    no_user_reads = tuple(
-        f"beside_perf.perf.user_reads_{order}.{case}"
-        for order in ("first", "second") for case in (
-            "both_are_right", "we_go_on_when_perf_ends",
-            "perf_goes_on_when_we_end"))
-    return [
-        Boot(Machine("raspi3", series), (*NO_HOTPLUG, "kernel_no_interrupt")),
-        Boot(Machine("raspi2", series),
-             (*NO_HOTPLUG, "armv7", "armv7_reads", "beside_perf", "open_perf"),
-             no_interrupt + no_user_reads + NO_PERF_SWITCH),
-        Boot(Machine("armv7-nodriver", series),
-             (*COMMON, "armv7", "armv7_reads", "any_arm_open"), NO_DRIVER),
-        Boot(Machine("armv7-nodriver", series, exact=True), ("exact", "bench"),
-             ("exact.perf_agrees",)),
-        Boot(Machine("armv7", series, exact=True), KERNEL_EXACT),
-        Boot(Machine("arm64-nodriver", series),
-             (*COMMON, "kernel_no_interrupt", "kernel_stall"), NO_DRIVER),
-        Boot(Machine("arm64-compat", series),
-             (*ALONE, "names", "armv7_reads", "any_arm_open", "doctor")),
-        Boot(Machine("arm64-apple", series), ("any_arm_other",)),
-    ]
-
-
-def riscv(series: str) -> list[Boot]:
-    no_alarm = ("power.power.alone.suspend", "power.power.with_perf.suspend",
-                "open_power.open.over_suspend")
-    return [
-        Boot(Machine("riscv64", series),
-             (*ALONE, "exclusive", "cleanup", "power", "open_access",
-              "open_power", "open_perf", "riscv", "kernel_count"), no_alarm),
-        Boot(Machine("riscv64", series, exact=True),
-             ("riscv_exact", "bench", *KERNEL_EXACT)),
-        *(Boot(Machine(guest, series, exact=True),
-               ("riscv_exact", "kernel_no_interrupt"))
-          for guest in ("riscv64-plain", "riscv64-nodriver")),
+        Boot(Machine("armv7", series),
+             (*COMMON, "armv7", "armv7_reads", "any_arm_open", *ROUGH)),
+        Boot(Machine("armv7", series, exact=True), ("exact", *KERNEL_EXACT)),
     ]
 
 
@@ -110,55 +80,150 @@ def x86(guest: str, series: str, *slow: str) -> list[Boot]:
     return [
         Boot(Machine(guest, series),
              ("x86_model", *COMMON, "beside_perf", "open_perf", "x86",
-              "x86_open", "kernel_suspend", "commands", "doctor",
-              *KERNEL, "lockdown"),
+              "x86_open", "kernel_suspend", "commands", "doctor", *KERNEL,
+              *ROUGH, "quotas", "lockdown"),
              NO_PERF_SWITCH + needs_zen * (guest == "x86-intel")),
-        Boot(Machine(guest, series, exact=True),
-             (*EXACT, *slow)),
+        Boot(Machine(guest, series, exact=True), (*EXACT, *slow)),
     ]
 
 
-def odd_x86(series: str) -> list[Boot]:
-    return [Boot(Machine(guest, series), programs) for guest, programs in (
-        ("x86-intel-nehalem", ("x86_model", "x86", "x86_reload")),
-        ("x86-intel-hybrid", ("x86_model", "x86", "x86_hybrid", "scopes",
-                              "open_access", "open_power")),
-        ("x86-intel-nodriver", (*ALONE, "x86_nodriver",
-                                "kernel_no_interrupt")),
-        ("x86-intel-faulting", ("no_pmu",)),
-        ("x86-intel-fast", ("x86_reload",)),
-        ("x86-amd-k8", ("x86_model", "x86")),
-        ("x86-amd-v2", ("x86_model", "x86")),
-        ("x86-amd-nodriver", ("x86_nodriver",)),
-        ("x86-hygon", ("x86",)),
-        ("x86-nopmu", ("no_pmu",)),
-    )]
+def riscv(series: str) -> list[Boot]:
+    no_alarm = ("power.power.alone.suspend", "power.power.with_perf.suspend",
+                "open_power.open.over_suspend")
+    return [
+        Boot(Machine("riscv64", series),
+             (*ALONE, "exclusive", "cleanup", "power", "open_access",
+              "open_power", "open_perf", "riscv", "kernel_count", *ROUGH),
+             no_alarm),
+        Boot(Machine("riscv64", series, exact=True),
+             ("riscv_exact", "bench", *KERNEL_EXACT)),
+    ]
 
 
-QUICK = [
-    *arm64("6.1", "wraps", "arm64_hour"), *arm64_max("7.3"),
-    *x86("x86-intel", "6.1"), *x86("x86-amd", "7.3"), *odd_x86("6.1"),
-    Boot(Machine("x86-intel-v6", "7.3"), ("x86_v6",)),
-    *boards("6.1"), Boot(Machine("arm64-a76", "7.3-16k"), ALONE),
-    *riscv("6.12"),
-    Boot(Machine("x86-amd-k8", "6.1", exact=True), ("kernel_sample",)),
+def load(guest: str, series: str, *then: str) -> Boot:
+    return Boot(Machine(guest, series, cpus=4, timeout=3000),
+                ("kernel_load", *then),
+                settings="export LOAD_SECONDS=600 LOAD_RELOADS=200")
+
+
+def debug(boot: Boot, *programs: str) -> Boot:
+    """Lockdown would hide kmemleak's report."""
+    programs = programs or tuple(name for name in boot.programs
+                                 if name != "lockdown")
+    return replace(boot, machine=replace(boot.machine, timeout=2000),
+                   programs=(*programs, "leaks"))
+
+
+def only(boot: Boot, *programs: str) -> Boot:
+    return replace(boot, programs=programs)
+
+
+def without(boot: Boot, *programs: str) -> Boot:
+    return only(boot, *(name for name in boot.programs
+                        if name not in programs))
+
+
+RASPI3 = Boot(Machine("raspi3", "6.1"), (*NO_HOTPLUG, "kernel_no_interrupt"))
+RASPI2 = Boot(
+    Machine("raspi2", "6.1"),
+    (*NO_HOTPLUG, "armv7", "armv7_reads", "beside_perf", "open_perf"),
+    NO_USER_READS + NO_INTERRUPT)
+ARMV7_NODRIVER = Boot(
+    Machine("armv7-nodriver", "6.1"),
+    (*COMMON, "armv7", "armv7_reads", "any_arm_open"), NO_DRIVER)
+ARM64_MAX = Boot(
+    Machine("arm64-max", "7.3"),
+    (*COMMON, "arm64", "arm64_kvm", "any_arm_open"),
+    ("arm64.a_stall_is_flagged_only_if_it_may_hide_a_wrap",))
+HYBRID = ("x86_model", "x86", "x86_hybrid", "scopes", "open_access",
+          "open_power")
+
+# Short enough to run whole every time.
+SMALL = [
+    Boot(Machine("armv7-nodriver", "6.1", exact=True), ("exact", "bench"),
+         ("exact.perf_agrees",)),
+    Boot(Machine("arm64-compat", "6.1"),
+         (*ALONE, "names", "armv7_reads", "any_arm_open", "doctor", "fuzz")),
+    Boot(Machine("x86-intel-nodriver", "6.1"),
+         (*ALONE, "x86_nodriver", "kernel_no_interrupt")),
+    Boot(Machine("x86-nopmu", "6.1"), ("no_pmu",)),
 ]
-ALL = [
-    *QUICK, *arm64("6.12", "wraps", "arm64_hour"), *arm64("6.1-rt"),
-    *arm64("7.3"),
-    *arm64_max("6.1"), *x86("x86-intel", "7.3", "wraps"),
-    *x86("x86-amd", "6.1"), *x86("x86-intel", "6.12"),
-    *x86("x86-amd", "6.1-rt"), *odd_x86("7.3"), *boards("6.12"),
-    *(Boot(Machine("arm64-big-little", series),
-           (*ALONE, "exclusive", "cleanup", "open_access", "power",
-            "open_power", "arm64_little")) for series in ("6.1", "7.3")),
+
+# The longest come first, so that the two queues end together.
+QUICK = [
+    without(x86("x86-intel", "6.1")[0], "open_power", "kernel_suspend",
+            "protocol"),
+    *arm64("6.1", "wraps"),
+    only(x86("x86-amd", "7.3")[0], *ALONE, "x86", "x86_open", "kernel_load"),
+    only(riscv("6.12")[0], *ALONE, "open_access", "riscv"),
+    only(RASPI2, *ALONE, "armv7", "open_access"),
+    only(ARMV7_NODRIVER, *ALONE, "armv7_reads", "any_arm_open"),
+    only(RASPI3, *ALONE, "kernel_no_interrupt"),
+    x86("x86-intel", "6.1")[1],
+    only(riscv("6.12")[1], "riscv_exact", "bench"),
+    only(ARM64_MAX, "scopes", "arm64", "arm64_kvm"),
+    *SMALL,
+]
+
+MATRIX = [
+    *arm64("5.10"), *arm64("6.1", "wraps", "arm64_hour"), *arm64("6.1-rt"),
+    *arm64("6.12"), *arm64("7.3"),
+    *x86("x86-intel", "5.10"), *x86("x86-intel", "6.1"),
+    *x86("x86-amd", "6.1-rt"), *x86("x86-intel", "6.12", "wraps"),
+    *x86("x86-amd", "7.3"),
+    *(boot for series in ("5.10", "6.1", "6.1-rt", "6.12", "7.3")
+      for boot in armv7(series)),
+    *riscv("6.12"),
+]
+
+ODD = [
+    RASPI3, RASPI2, ARMV7_NODRIVER, ARM64_MAX,
+    arm_beside_perf("arm64-max", "7.3"),
+    Boot(Machine("arm64-nodriver", "6.1"),
+         (*COMMON, "kernel_no_interrupt", "kernel_stall"), NO_DRIVER),
+    Boot(Machine("arm64-a76", "7.3-16k"), (*ALONE, "page")),
+    Boot(Machine("arm64-big-little", "7.3"),
+         (*ALONE, "exclusive", "cleanup", "open_access", "power",
+          "open_power", "arm64_little")),
     Boot(Machine("arm64", "6.1-noperf"),
          (*COMMON, "any_arm_open", "kernel_count", "kernel_no_interrupt"),
          NO_DRIVER),
     Boot(Machine("arm64", "6.1-noperf", exact=True), ("exact", "wraps"),
          ("exact.perf_agrees",)),
-    Boot(Machine("raspi0", "6.1"), ("any_arm_other",)),
+    *(Boot(Machine(guest, "6.1"), ("any_arm_other",))
+      for guest in ("arm64-apple", "raspi0")),
+    *(Boot(Machine(guest, "6.12", exact=True),
+           ("riscv_exact", "kernel_no_interrupt"))
+      for guest in ("riscv64-plain", "riscv64-nodriver")),
+    *(Boot(Machine(guest, series), programs) for guest, series, programs in (
+        ("x86-intel-nehalem", "6.1", ("x86_model", "x86", "x86_reload")),
+        ("x86-intel-hybrid", "7.3", HYBRID),
+        ("x86-intel-v6", "7.3", ("x86_v6",)),
+        ("x86-intel-faulting", "6.1", ("no_pmu",)),
+        ("x86-intel-stopped", "6.1", ("no_pmu",)),
+        ("x86-intel-fast", "6.1", ("x86_reload",)),
+        ("x86-amd-k8", "6.1", ("x86_model", "x86")),
+        ("x86-amd-v2", "6.1", ("x86_model", "x86")),
+        ("x86-amd-nodriver", "6.1", ("x86_nodriver",)),
+        ("x86-hygon", "6.1", ("x86",)))),
+    Boot(Machine("x86-amd-k8", "6.1", exact=True), ("kernel_sample",)),
 ]
+
+STRESS = [
+    load("arm64-sampling", "6.1-debug", "leaks"),
+    load("x86-intel", "6.1-debug", "leaks"),
+    load("x86-amd", "6.1-rt"), load("armv7-sampling", "6.1"),
+    load("riscv64", "6.12"),
+    debug(arm64("6.1-debug")[0]),
+    debug(Boot(Machine("arm64-sampling", "6.1-debug"), ()),
+          "beside_perf", "open_perf", *KERNEL, "kernel_faults"),
+    debug(Boot(Machine("arm64", "6.1-debug", exact=True), ()), "bench"),
+    debug(x86("x86-intel", "6.1-debug")[0]),
+    debug(Boot(Machine("x86-intel", "6.1-debug"), ()), "kernel_faults"),
+    Boot(Machine("riscv64", "6.12"), ("kernel_faults",)),
+]
+
+ALL = [*STRESS, *MATRIX, *ODD, *SMALL]
 
 
 def table() -> str:

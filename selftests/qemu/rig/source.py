@@ -9,7 +9,7 @@ from pathlib import Path
 from . import RigError
 from .debian import Archive, cross_package, host_arch
 from .host import cached, call, install
-from .table import Arch, Series
+from .table import BOARD, Arch, Series
 
 
 def source(series: Series) -> Path:
@@ -44,7 +44,8 @@ class Objects:
     def configure(self, *more: str) -> None:
         """An option is y, unless it has a value of its own."""
         wanted = [f"CONFIG_{option}{'=y' * ('=' not in option)}"
-                  for option in (*self.series.options, *more)]
+                  for option in (*BOARD[self.arch.kernel].split(),
+                                 *self.series.options, *more)]
         config = self.path / ".config"
         self.make("tinyconfig")
         config.write_text(config.read_text() + "\n".join([*wanted, ""]))

@@ -3,7 +3,7 @@
 
 from dataclasses import dataclass
 
-from .emulator import WITH_LITTLE_CORES, WITH_X86_PMU, Emulator
+from .emulator import FOR_ARM, WITH_X86_PMU, Emulator
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,10 @@ class Series:
     flavour: str = "{}"
     # If there are any, the kernel is built from source with only these.
     options: tuple[str, ...] = ()
+
+    @property
+    def is_debug(self) -> bool:
+        return "GCOV_KERNEL" in self.options
 
 
 @dataclass(frozen=True)
@@ -79,15 +83,24 @@ X86 = Arch("amd64", "x86", "x86_64-linux-gnu", "amd64",
            "data-len=4",
            kernel_options="memmap=4K$0x10000")
 
-# What the selftests need of an arm64 kernel, and tracepoints for the module.
+# What the selftests need of a kernel, and tracepoints for the module.
 SMALLEST = tuple("""
     SMP HOTPLUG_CPU HIGH_RES_TIMERS MODULES MODULE_UNLOAD PRINTK BUG KALLSYMS
     MULTIUSER POSIX_TIMERS FUTEX SIGNALFD ADVISE_SYSCALLS SHMEM TMPFS
     BINFMT_ELF BINFMT_SCRIPT BLK_DEV_INITRD DEVTMPFS PROC_FS PROC_SYSCTL SYSFS
-    CGROUPS MEMCG NAMESPACES PID_NS USER_NS TTY SERIAL_AMBA_PL011
-    SERIAL_AMBA_PL011_CONSOLE RTC_CLASS RTC_DRV_PL031 SUSPEND PM_DEBUG BLOCK
-    SWAP HIBERNATION FTRACE ENABLE_DEFAULT_TRACERS""".split())
-WITH_PERF = ("PERF_EVENTS", "ARM_PMU", "KPROBES")
+    CGROUPS MEMCG NAMESPACES PID_NS USER_NS TTY RTC_CLASS SUSPEND PM_DEBUG
+    BLOCK SWAP HIBERNATION FTRACE ENABLE_DEFAULT_TRACERS SLUB""".split())
+BOARD = {
+    "arm64": "SERIAL_AMBA_PL011 SERIAL_AMBA_PL011_CONSOLE RTC_DRV_PL031",
+    "x86": "64BIT PCI ACPI SERIAL_8250 SERIAL_8250_CONSOLE RTC_DRV_CMOS "
+    "HARDLOCKUP_DETECTOR UNWINDER_FRAME_POINTER KERNEL_GZIP",
+}
+WITH_PERF = ("PERF_EVENTS", "KPROBES")
+DEBUG = tuple("""
+    KASAN KASAN_INLINE PROVE_LOCKING DEBUG_ATOMIC_SLEEP PREEMPT DEBUG_PREEMPT
+    UBSAN DEBUG_KMEMLEAK DEBUG_LIST DEBUG_OBJECTS DEBUG_OBJECTS_FREE
+    DEBUG_OBJECTS_TIMERS DEBUG_OBJECTS_WORK DEBUG_FS GCOV_KERNEL
+    DEBUG_KMEMLEAK_MEM_POOL_SIZE=100000""".split())
 
 SERIES = {series.name: series for series in (
     Series("5.10", "bullseye", "gcc-10"),
@@ -97,6 +110,8 @@ SERIES = {series.name: series for series in (
     Series("7.3", "trixie-backports", "gcc-14"),
     Series("7.3-16k", "trixie-backports", "gcc-14", "{}-16k"),
     Series("6.1-noperf", "bookworm", "gcc-12", options=SMALLEST),
+    Series("6.1-debug", "bookworm", "gcc-12",
+           options=(*SMALLEST, *WITH_PERF, *DEBUG)),
 )}
 
 NO_DRIVER = "initcall_blacklist=init_hw_perf_events"
@@ -126,21 +141,25 @@ def pmu_node(cpu: int, core: str) -> tuple[str, ...]:
             f"/pmu{cpu} interrupt-affinity &/cpus/cpu@{cpu}")
 
 
+# QEMU wires the PMU's interrupt, but leaves it out of the device tree.
+A15_PMU = ("-p -ts /pmu compatible arm,cortex-a15-pmu",
+           "/pmu interrupts 1 7 3844")
+
 GUESTS = {guest.name: guest for guest in (
     Guest("arm64", ARM64, "virt", "cortex-a72"),
     Guest("arm64-max", ARM64, "virt,virtualization=on", "max,pauth-impdef=on"),
     Guest("arm64-a76", ARM64, "virt", "cortex-a76"),
+    Guest("arm64-sampling", ARM64, "virt", "cortex-a72", FOR_ARM),
     Guest("arm64-compat", ARM64, "virt", "cortex-a72", user_arch=ARM),
     Guest("arm64-nodriver", ARM64, "virt", "cortex-a72",
           tree_edits=("-r /pmu",)),
-    Guest("arm64-big-little", ARM64, "virt", "cortex-a76", WITH_LITTLE_CORES,
+    Guest("arm64-big-little", ARM64, "virt", "cortex-a76", FOR_ARM,
           tree_edits=("-r /pmu", *pmu_node(0, "cortex-a76"),
                       *pmu_node(1, "cortex-a55"))),
     Guest("arm64-apple", ARM64, "virt", "cortex-a72,midr=0x611f0221,pmu=off"),
-    # QEMU wires the PMU's interrupt, but leaves it out of the device tree.
-    Guest("armv7", ARM, "virt,highmem=off", "cortex-a15", tree_edits=(
-        "-p -ts /pmu compatible arm,cortex-a15-pmu",
-        "/pmu interrupts 1 7 772")),
+    Guest("armv7", ARM, "virt,highmem=off", "cortex-a15", tree_edits=A15_PMU),
+    Guest("armv7-sampling", ARM, "virt,highmem=off", "cortex-a15", FOR_ARM,
+          tree_edits=A15_PMU),
     Guest("armv7-nodriver", ARM, "virt,highmem=off", "cortex-a15"),
     # Bluetooth would keep the serial line for itself.
     Guest("raspi3", ARM64, "raspi3b", "cortex-a53", board_cpus=4,
@@ -166,6 +185,7 @@ GUESTS = {guest.name: guest for guest in (
     intel("x86-intel-v6", 0xdd, "version=6,general=8,any-thread=off"),
     intel("x86-intel-nodriver", 0x5e, "version=4,firmware=on", NO_DRIVER),
     intel("x86-intel-faulting", 0x5e, "version=4,faulting=on"),
+    intel("x86-intel-stopped", 0x5e, "version=4,scale=0"),
     # Its clocks run a million times too fast, and wrap 48 bits in a second.
     intel("x86-intel-fast", 0x5e, "version=4,scale=1000000", "nmi_watchdog=0"),
     amd("x86-amd", 0x17, "general=6"),
@@ -181,12 +201,14 @@ ABOUT = {
     "`--exact`.",
     "arm64-max": "PMUv3p5: 64-bit counters, kernel at EL2, KVM",
     "arm64-a76": "the Pi 5's core",
+    "arm64-sampling": "like `arm64`, but stays right while perf samples",
     "arm64-compat": "32-bit programs on a 64-bit kernel",
     "arm64-nodriver": "a PMU that perf does not drive",
     "arm64-big-little": "CPU 1 has fewer counters and events",
     "arm64-apple": "an Apple core's name, and no Arm PMU",
     "armv7": "Cortex-A15 with perf's driver and its interrupt",
-    "armv7-nodriver": "the same without",
+    "armv7-sampling": "the same, but stays right while perf samples",
+    "armv7-nodriver": "the same with neither",
     "raspi3": "four Cortex-A53, no overflow interrupt",
     "raspi2": "likewise Cortex-A7. It has no `--exact`, and so no "
     "`instructions`.",
@@ -200,6 +222,7 @@ ABOUT = {
     "x86-intel-v6": "perfmon version 6",
     "x86-intel-nodriver": "no perf driver, and firmware holds counters",
     "x86-intel-faulting": "advertises counters and faults on them",
+    "x86-intel-stopped": "has counters that take writes, and count no cycles",
     "x86-intel-fast": "clocks that wrap 48 bits in a second",
     "x86-amd": "Zen, six counters",
     "x86-amd-k8": "four counters, no APERF or MPERF",

@@ -1,0 +1,12 @@
+// SPDX-License-Identifier: MIT
+/* For coverage: the harness ends each test with _exit(), which would lose its counts. */
+
+void __gcov_dump(void);
+__attribute__((noreturn)) void __real__exit(int status);
+__attribute__((noreturn)) void __wrap__exit(int status);
+
+void __wrap__exit(int status)
+{
+	__gcov_dump();
+	__real__exit(status);
+}

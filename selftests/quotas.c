@@ -1,0 +1,125 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What an administrator can keep from users. Changes the module's parameters: for guests only. */
+#include "perf.h"
+
+FIXTURE(quota) { };
+
+FIXTURE_SETUP(quota)
+{
+	move_to(0);
+}
+
+FIXTURE_TEARDOWN(quota)
+{
+	drop_capabilities(false);
+	write_file(PARAMETERS "max_user_sets", "16384");
+	write_file(PARAMETERS "max_user_counters", "0");
+	write_file(PARAMETERS "perf_counters", "0");
+	write_file(PARAMETERS "require_perfmon", "1");
+}
+
+static int open_as_another_id(void)
+{
+	MUST(unshare(CLONE_NEWUSER));
+	return -try_open("cycles", NULL);
+}
+
+TEST_F(quota, sets_are_counted_for_each_user)
+{
+	struct pmcd *set;
+
+	write_file(PARAMETERS "max_user_sets", "2");
+	drop_capabilities(true);
+	set = open_set("cycles", NULL);
+	open_set("cycles", NULL);
+	EXPECT_EQ(-EDQUOT, try_open("cycles", NULL));
+	EXPECT_ERROR_SAYS("2 sets");
+	EXPECT_ERROR_SAYS("max_user_sets");
+	EXPECT_EQ(EDQUOT, IN_CHILD(_exit(open_as_another_id())));
+	EXPECT_EQ(0, IN_CHILD(drop_capabilities(false); become_member();
+			      _exit(-try_open("cycles", NULL))));
+	pmcd_close(set);
+	EXPECT_EQ(0, try_open("cycles", NULL));
+
+	drop_capabilities(false);
+	open_set("cycles", NULL);
+	EXPECT_EQ(0, try_open("cycles", NULL));
+}
+
+TEST_F(quota, so_are_counters)
+{
+	write_file(PARAMETERS "max_user_counters", "2");
+	write_file(PARAMETERS "require_perfmon", "0");
+	drop_capabilities(true);
+	open_set(spare_events(0, 1), NULL);
+	EXPECT_EQ(0, try_open(spare_events(0, 2), NULL));
+	EXPECT_EQ(-EDQUOT, try_open(spare_events(1, 2), NULL));
+	EXPECT_ERROR_SAYS("2 counters");
+	EXPECT_EQ(-EDQUOT, try_open("cycles", OPTIONS(.flags = PMCD_EXCLUSIVE)));
+}
+
+TEST_F(quota, counters_can_be_kept_for_perf)
+{
+	struct pmcd *set;
+	unsigned int taken = 0;
+
+	write_file(PARAMETERS "perf_counters", "2");
+	drop_capabilities(true);
+	while (!pmcd_open(&set, spare_events(taken, 1), NULL))
+		taken++;
+	EXPECT_ERROR_SAYS("2 general counters of each CPU are kept for perf");
+	EXPECT_EQ(describe(0).general_counters - 2, taken);
+	EXPECT_EQ(0, try_open(spare_events(0, 1), NULL));
+	drop_capabilities(false);
+	EXPECT_EQ(2, perf_room_for(0, (struct perf_event_attr){ PERF_SPARE }));
+}
+
+static long charged_bytes(void)
+{
+	FILE *file = fopen("/sys/fs/cgroup/command/memory.stat", "r");
+	long per_cpu = 0, slab = 0;
+	char line[128];
+
+	while (fgets(line, sizeof(line), file)) {
+		sscanf(line, "percpu %ld", &per_cpu);
+		sscanf(line, "slab_unreclaimable %ld", &slab);
+	}
+	fclose(file);
+	return per_cpu + slab;
+}
+
+TEST_F(quota, kernel_memory_is_charged_to_the_caller)
+{
+	char events[PMCD_MAX_EVENTS * 8] = "";
+	long before = charged_bytes();
+
+	for (int i = 0; i < PMCD_MAX_EVENTS; i++)
+		strcat(events, "cycles,");
+	for (int i = 0; i < 500; i++)
+		open_set(events, NULL);
+	/* A file and its mappings alone take less than half of that. */
+	EXPECT_LT(3000, (charged_bytes() - before) / 500);
+}
+
+#ifdef __x86_64__
+TEST_F(quota, a_user_who_takes_all_leaves_the_watchdog_its_counter)
+{
+	struct pmcd_holder holders[4];
+	unsigned int taken = 0;
+	struct pmcd *set;
+	int count;
+
+	write_file(PARAMETERS "require_perfmon", "0");
+	drop_capabilities(true);
+	open_set("cycles", NULL);
+	while (!pmcd_open(&set, spare_events(taken, 1), NULL))
+		taken++;
+	EXPECT_NE(0, try_open("cycles:k", NULL));
+	EXPECT_EQ(-EBUSY, try_open("cycles", OPTIONS(.flags = PMCD_EXCLUSIVE)));
+	count = pmcd_get_holders(0, holders, ARRAY_SIZE(holders));
+	ASSERT_EQ(2, count);
+	EXPECT_EQ(PMCD_HOLDER_WATCHDOG, holders[1].kind);
+}
+#endif
+
+TEST_HARNESS_MAIN
