@@ -88,6 +88,7 @@ exit_page:
 	pmcd_page_exit();
 	return err;
 }
+
 /* Built in, it has to come after perf's drivers. */
 late_initcall(pmcd_init);
 

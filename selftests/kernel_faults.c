@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Each step of a load, a start or a hotplug fails in turn, in a build of the module that can do that. */
+/* Each step of a load, a start or a hotplug fails in turn, in a build that can do that. */
 #include <linux/module.h>
 
 #include "client.h"

@@ -154,11 +154,18 @@ static void use_perf(void)
 			note(PERF);
 }
 
+static void keep_using_perf(void)
+{
+	for (;;)
+		use_perf();
+}
+
 static void use_sampler(void)
 {
 	int fd = open(CLIENT_DEVICE, O_RDONLY);
+	int result = TRY(fd, OPEN, .events = "cycles") ?: TRY(fd, START, .hz = 100);
 
-	if (fd >= 0 && !TRY(fd, OPEN, .events = "cycles") && !TRY(fd, START, .hz = 100)) {
+	if (!result) {
 		busy_ms(200);
 		if (ASK(fd, SEEN)->seen.delivered)
 			note(SAMPLED);
@@ -261,7 +268,7 @@ TEST_F_TIMEOUT(load, every_count_is_right_or_flagged, 1800)
 
 TEST_F_TIMEOUT(load, the_module_comes_and_goes_under_perf, 1800)
 {
-	pid_t perf = SPAWN(for (;;) use_perf());
+	pid_t perf = SPAWN(keep_using_perf());
 
 	EXPECT_RUNS("rmmod pmcdirect_client");
 	for (long i = setting("LOAD_RELOADS", 3); i && !_metadata->exit_code; i--) {

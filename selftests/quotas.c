@@ -77,15 +77,14 @@ TEST_F(quota, counters_can_be_kept_for_perf)
 static long charged_bytes(void)
 {
 	FILE *file = fopen("/sys/fs/cgroup/command/memory.stat", "r");
-	long per_cpu = 0, slab = 0;
-	char line[128];
+	long bytes, sum = 0;
+	char name[64];
 
-	while (fgets(line, sizeof(line), file)) {
-		sscanf(line, "percpu %ld", &per_cpu);
-		sscanf(line, "slab_unreclaimable %ld", &slab);
-	}
+	while (fscanf(file, "%63s %ld", name, &bytes) == 2)
+		if (!strcmp(name, "percpu") || !strcmp(name, "slab_unreclaimable"))
+			sum += bytes;
 	fclose(file);
-	return per_cpu + slab;
+	return sum;
 }
 
 TEST_F(quota, kernel_memory_is_charged_to_the_caller)

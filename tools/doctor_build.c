@@ -158,8 +158,8 @@ static void explain_mixed_system(void)
 			  "docs/install.md says";
 
 	if (boot) {
-		remedy = command("printf '\\n[all]\\narm_64bit=0\\n' | sudo tee -a %s/config.txt && "
-				 "sudo reboot",
+		remedy = command("printf '\\n[all]\\narm_64bit=0\\n' | sudo tee -a %s/config.txt "
+				 "&& sudo reboot",
 				 boot);
 		way = "boot the 32-bit one";
 	}

@@ -129,7 +129,7 @@ static int disable(int argc, char **argv)
 	result = pmcd_disable_open_access();
 	if (result && !(lasting && result == -ENOENT && !exists("/sys/module/pmcdirect")))
 		errx(EXIT_FAILURE, "%s", pmcd_error());
-	puts(is_persistent() ? "Open access is off, until the next boot: add --persist for longer." :
+	puts(is_persistent() ? "Open access is off, until the next boot: see --persist." :
 			       "Open access is off.");
 	return EXIT_SUCCESS;
 }

@@ -49,7 +49,7 @@ static void put_setting(FILE *to, const struct pmcd_open_access *access, char * 
 {
 	static const char * const words[] = { "1", "writable", "divide", "writable,divide" };
 
-	fprintf(to, "# From 'pmcdirect enable --persist'. 'pmcdirect disable --persist' removes it.\n"
+	fprintf(to, "# From 'pmcdirect enable --persist'. 'disable --persist' removes it.\n"
 		"options pmcdirect open_access=%s",
 		words[!!(access->flags & PMCD_OPEN_WRITABLE) +
 		      2 * !!(access->flags & PMCD_OPEN_DIVIDE)]);

@@ -29,7 +29,7 @@
 #endif
 
 #ifndef pmcd__is_clock
-#define pmcd__is_clock(place)	0
+#define pmcd__is_clock(place)	((void)(place), 0)
 #define pmcd__read_clock()	0
 #endif
 

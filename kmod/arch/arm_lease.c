@@ -222,7 +222,7 @@ unsigned long pmcd_lease_pinned_slots(struct arm_pmu *pmu)
 		return 0;
 	events = this_cpu_ptr(pmu->hw_events);
 	for_each_set_bit(index, events->used_mask, ARMPMU_MAX_HWEVENTS) {
-		/* A chained pair is recorded at its upper half, and Krait has bits with no event. */
+		/* A chained pair is recorded at its upper half. Krait has bits with no event. */
 		struct perf_event *event = events->events[index] ?: events->events[index + 1];
 
 		if (event && event->group_leader->attr.pinned)

@@ -58,7 +58,7 @@ static void forget_mm(void *unused)
 	local_irq_enable();
 }
 
-/* perf does it by IPI. Without a driver each CPU has to schedule; returns one that did not, or -1. */
+/* perf does it by IPI. Otherwise each CPU has to schedule; returns one that did not, or -1. */
 static int set_allowed(struct admission *admission, bool allowed)
 {
 	struct mm_struct *mm = admission->mm;

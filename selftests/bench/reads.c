@@ -20,9 +20,16 @@ DEFINE_REPEATER(read_set, struct pmcd *, pmcd_read(subject, results))
 #define BARE_READ	"rdpmc" : "=a" (value) : "c" (subject) : "edx"
 #endif
 
-DEFINE_REPEATER(read_bare, unsigned long, unsigned long value; __asm__ __volatile__(BARE_READ))
+static inline void read_once(unsigned long subject __attribute__((unused)))
+{
+	unsigned long value;
 
-struct cost measure_read(repeater *repeat, void *subject)
+	__asm__ __volatile__(BARE_READ);
+}
+
+DEFINE_REPEATER(read_bare, unsigned long, read_once(subject))
+
+struct cost measure_read(repeater repeat, void *subject)
 {
 	return difference(measure(repeat, subject, READS), measure(do_nothing, NULL, READS), 1);
 }

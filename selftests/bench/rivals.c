@@ -39,7 +39,7 @@ static inline __attribute__((always_inline)) void read_page(const struct perf_ev
 }
 
 DEFINE_REPEATER(repeat_page, struct perf_event_mmap_page *, read_page(subject))
-DEFINE_REPEATER(repeat_call, long, if (read(subject, results, sizeof(*results)) < 0) err(1, "read"))
+DEFINE_REPEATER(repeat_call, long, results[1] = read(subject, results, sizeof(*results)))
 
 static void measure_perf(void)
 {
@@ -58,7 +58,8 @@ static void measure_perf(void)
 }
 
 #ifdef WITH_LIBPERF
-DEFINE_REPEATER(repeat_libperf, struct perf_evsel *, perf_evsel__read(subject, 0, 0, (void *)results))
+DEFINE_REPEATER(repeat_libperf, struct perf_evsel *,
+		perf_evsel__read(subject, 0, 0, (void *)results))
 
 /* Once the event is mapped, it makes no system call if it can help it. */
 static void measure_libperf(void)

@@ -37,7 +37,8 @@ static void print_sample(const char *what, int fd, enum client_command start, st
 	seen = ask(fd, CLIENT_SEEN, (struct client_request){ }).seen;
 	ask(fd, CLIENT_STOP, (struct client_request){ });
 	if (!seen.samples[0] || seen.malformed)
-		errx(1, "%s: %u samples, %u without the chain", what, seen.samples[0], seen.malformed);
+		errx(1, "%s: %u samples, %u without the chain", what, seen.samples[0],
+		     seen.malformed);
 	print_cost(what, difference(sampled, plain, (double)seen.samples[0] / runs.count));
 }
 

@@ -68,7 +68,7 @@ static void start(struct helper *helper, void (*open)(struct helper *helper), bo
 	pthread_attr_init(&small);
 	pthread_attr_setstacksize(&small, 1 << 17);
 	if (pthread_create(&helper->thread, &small, help, helper))
-		errx(1, "cannot start a thread");
+		errx(1, "cannot make a thread");
 	sem_wait(&helper->ready);
 }
 
@@ -192,7 +192,8 @@ void show_growth_with_cpus(void)
 /* That of our control group, or -1. */
 static long kernel_memory(void)
 {
-	FILE *file = popen("cat /sys/fs/cgroup$(sed -n s/^0:://p /proc/self/cgroup)/memory.stat", "r");
+	FILE *file = popen("cat /sys/fs/cgroup$(sed -n s/^0:://p /proc/self/cgroup)/memory.stat",
+			   "r");
 	long bytes = -1;
 	char line[128];
 

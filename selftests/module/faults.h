@@ -91,7 +91,7 @@ static inline unsigned long faulty_zeroed_page(gfp_t flags)
 #define __register_nmi_handler(...)	OR_FAIL(__register_nmi_handler(__VA_ARGS__), -ENOMEM)
 #define reserve_perfctr_nmi(...)	OR_FAIL(reserve_perfctr_nmi(__VA_ARGS__), 0)
 #define reserve_evntsel_nmi(...)	OR_FAIL(reserve_evntsel_nmi(__VA_ARGS__), 0)
-#if !__has_include(<asm/cpuid/api.h>)
+#if !__has_include("asm/cpuid/api.h")
 #define rdmsrl_safe(...)		OR_FAIL(rdmsrl_safe(__VA_ARGS__), -EIO)
 #define wrmsrl_safe(...)		OR_FAIL(wrmsrl_safe(__VA_ARGS__), -EIO)
 #else

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* For coverage: the harness ends each test with _exit(), which would lose its counts. */
+#include <gcov.h>
 
-void __gcov_dump(void);
 __attribute__((noreturn)) void __real__exit(int status);
 __attribute__((noreturn)) void __wrap__exit(int status);
 

@@ -24,7 +24,9 @@ UNUSED = ("usr/share/doc", "usr/share/locale", "usr/share/man",
           "usr/src/*/vmlinux", "usr/libexec/gcc/*/*/lto1")
 
 SETUP = """
-export PATH=/usr/local/bin:/usr/bin:/usr/sbin KCFLAGS=-g0
+export PATH=/usr/local/bin:/usr/bin:/usr/sbin
+# Less for the emulated CPUs to compile.
+export KCFLAGS=-g0 CONFIG_PMCDIRECT_SAMPLER=n CONFIG_PMCDIRECT_OPEN_ACCESS=n
 /bin/busybox mount -t proc proc /proc
 /bin/busybox mount -t sysfs sysfs /sys
 ln -s /proc/self/fd /dev/fd
@@ -32,6 +34,7 @@ ln -s mawk /usr/bin/awk
 ln -s gcc /usr/bin/cc
 cp /usr/share/base-passwd/group.master /etc/group
 cp /usr/share/base-passwd/passwd.master /etc/passwd
+for kernel in /lib/modules/*; do touch "$kernel/modules.dep"; done
 cd /root/pmcdirect-*
 exec bash -e /etc/command
 """

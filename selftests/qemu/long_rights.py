@@ -57,7 +57,8 @@ ARM64 = (
 )
 X86 = (
     ("x86 the_whole_core_needs_cap_perfmon",
-     "arch/x86_events.c", "RAW && event->config & SELECT_ANY_THREAD", "RAW + 9"),
+     "arch/x86_events.c", "RAW && event->config & SELECT_ANY_THREAD",
+     "RAW + 9"),
     ("rights a_process_without_a_set_faults",
      "arch/x86_access.c", "if (find_admission(parent))", "if (false)"),
 )

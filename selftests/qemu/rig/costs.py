@@ -93,7 +93,7 @@ def sizes(arch: Arch, out: Path) -> Column:
     return {f"bytes of {what} in the library, without pmcd_bench":
             sum(int(line.split()[1]) for line in sections
                 if line.startswith(names))
-            for what, names in (("code", ".text"),
+            for what, names in (("code", (".text",)),
                                 ("names and messages", (".rodata", ".data")))}
 
 

@@ -97,7 +97,7 @@ WITH_X86_PMU = Emulator("qemu-with-pmu", "x86_64", (
 
 # Odd CPUs with PMUv3p1 have three general counters, and no STALL_FRONTEND.
 # Translated code has the ID registers built in, so they must not share it.
-# And the overflow timer runs in the CPU's own thread, where it cannot race with
+# And the overflow timer runs in the CPU's thread, where it cannot race with
 # a change of mode and zero the counters.
 FOR_ARM = Emulator("qemu-for-arm", "aarch64", (
     "ARM_VIRT", "ARM_GICV3_TCG", "ARM_V7M", "SEMIHOSTING",
@@ -114,5 +114,6 @@ FOR_ARM = Emulator("qemu-for-arm", "aarch64", (
          pmu_op_start(cs->env_ptr);
          pmu_op_finish(cs->env_ptr);
      }}
-     {} async_run_on_cpu(opaque, overflow_on_cpu, RUN_ON_CPU_NULL); return;"""),
+     {} async_run_on_cpu(opaque, overflow_on_cpu, RUN_ON_CPU_NULL);
+     return;"""),
 ))

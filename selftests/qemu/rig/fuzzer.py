@@ -7,7 +7,7 @@ from pathlib import Path
 
 from .host import ROOT, call, install
 
-SEEDS = ("cycles,instructions:uk", "{L1-dcache-load-misses,r01c2:f}", "0-3:2,7",
+SEEDS = ("cycles,instructions:uk", "{LLC-load-misses,r01c2:f}", "0-3:2,7",
          "cpu/event=0x3c,umask=0,any=1,name=x/k", "tsc, armv8_pmuv3/config=9/")
 
 

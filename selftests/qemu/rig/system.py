@@ -3,6 +3,7 @@
 
 import re
 import shlex
+import shutil
 import subprocess
 import threading
 from collections.abc import Iterator
@@ -11,15 +12,14 @@ from pathlib import Path
 
 from . import RigError
 from .debian import KEYRING, Archive, mirror
-from .host import cached, call, install, say
+from .host import ROOT, cached, call, install, say
 from .machine import Machine, check_log
 
 SUITE = "bookworm"
 # That flavour has few modules, and so depmod and the initramfs are quick.
 KERNEL = ("linux-image-cloud-amd64", "linux-headers-cloud-amd64")
-# Emulated, a build takes a quarter of an hour: see System.rehearse().
 PACKAGES = ("systemd-sysv", "udev", "dkms", "gcc", "libc6-dev", "make", "git",
-            "pkgconf", "sudo", "login", "openssl", "ccache", *KERNEL)
+            "pkgconf", "sudo", "login", "openssl", *KERNEL)
 
 FILES = {
     "etc/systemd/system/rig.service": """
@@ -36,14 +36,12 @@ User=root
     "etc/initramfs-tools/conf.d/rig": "MODULES=list\nCOMPRESSLEVEL=1\n",
     "etc/initramfs-tools/modules": "ata_piix\nsd_mod\next4\n",
     "etc/sudoers.d/rig": "user ALL=(ALL) NOPASSWD: ALL\n",
-    "etc/ccache.conf": "cache_dir=/gifts/ccache\ncompiler_check=none\n"
-    "sloppiness=time_macros,include_file_mtime,include_file_ctime\n",
 }
 SETUP = """
 useradd --create-home user
 systemctl add-wants multi-user.target rig.service
 systemctl mask serial-getty@.service getty.target timers.target
-ln -s /usr/bin/ccache /usr/local/bin/gcc-12
+ln -s /gifts/understudy.sh /usr/local/bin/gcc-12
 """
 
 
@@ -84,12 +82,13 @@ class System:
         self.scratch = scratch
         self.qemu: subprocess.Popen[bytes] | None = None
         self.gifts = gifts
+        shutil.copy(ROOT / "selftests/qemu/understudy.sh", gifts)
         self.cache = cached("debian-system", (SUITE, PACKAGES, FILES, SETUP),
                             make_disk)
         call("cp", "--sparse=always", self.cache / "disk", scratch)
 
     def rehearse(self, source: Path, newer_kernel: bool = False) -> None:
-        """Has the system's DKMS build at full speed, to fill ccache."""
+        """See understudy.sh."""
         install("bubblewrap")
         tree, stage = self.cache / "tree", self.scratch / "stage"
         call("make", "-j2", "install", f"DESTDIR={stage}", cwd=source)
@@ -101,6 +100,7 @@ class System:
              "--tmpfs", "/tmp", "--tmpfs", "/var/lib/dkms",
              "--bind", self.gifts, "/gifts", "--bind", module.parent, "/mnt",
              "--setenv", "PATH", "/usr/local/bin:/usr/bin:/usr/sbin",
+             "--setenv", "REHEARSAL", "1",
              "dkms", "build", "--sourcetree", "/mnt", "-m", "pmcdirect",
              "-v", module.name.split("-")[1], "-k", releases[newer_kernel])
 
@@ -151,7 +151,7 @@ class System:
     def attempt(self, command: str, user: str = "root") -> tuple[int, str]:
         """Runs it after a fresh login, and returns its status and output."""
         assert self.qemu and self.qemu.stdin
-        say(f"the system runs: {' '.join(command.split())[:60]}")
+        say(f"in the Debian system: {' '.join(command.split())[:50]}")
         words = shlex.join(["runuser", "-l", user, "-s", "/bin/bash", "-c",
                             f"set -e; {command}"])
         self.qemu.stdin.write(f"{words} </dev/null 2>&1; "
