@@ -18,10 +18,10 @@ install uninstall: export OUT := $(OUT)
 install uninstall: export LIBS := $(LIBS)
 install uninstall: export VERSION := $(VERSION)
 
-# With DESTDIR, they touch nothing outside it.
+# With DESTDIR, they touch nothing outside it. What root builds stays the user's to remove.
 install: lib command
-	@install/stage.sh
-	@$(if $(DESTDIR),install/files.sh add,install/machine.sh install)
+	@trap '[ "$$(id -u)" != 0 ] || chown -hR --reference=. build 2>/dev/null || :' EXIT; \
+	install/stage.sh && $(if $(DESTDIR),install/files.sh add,install/machine.sh install)
 
 uninstall:
 	@$(if $(DESTDIR),install/files.sh remove,install/machine.sh uninstall)

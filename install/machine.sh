@@ -5,6 +5,7 @@ set -eu
 PATH=$PATH:/usr/sbin:/sbin
 running=$(uname -r)
 source=/usr/src/pmcdirect-${VERSION:?}
+replaced=$STAGE.replaced
 
 fail() {
 	echo "$*" >&2
@@ -25,11 +26,30 @@ is_registered() {
 	registered "$@" | grep -qFx "$VERSION"
 }
 
+check_writable() {
+	path=$1
+	while [ ! -e "$path" ]; do
+		path=$(dirname "$path")
+	done
+	[ -w "$path" ] || fail "Cannot write to $path, so nothing was installed: give another PREFIX."
+}
+
+undo_build() {
+	unregister "$VERSION" >/dev/null 2>&1 || :
+	rm -rf "$source"
+	if [ -d "$replaced" ]; then
+		echo "Putting back the module that was installed." >&2
+		mv "$replaced" "$source"
+		dkms install -m pmcdirect -v "$VERSION" -k "$running"
+	fi
+}
+
 # If this fails, the machine is as it was.
 build() {
+	rm -rf "$replaced"
 	if is_registered && ! diff -r "$STAGE$source" "$source" >/dev/null; then
 		# DKMS has room for only one source of each version.
-		make module || fail "The module does not build, so the installed one stays."
+		cp -a "$source" "$replaced"
 		unregister "$VERSION"
 	fi
 	if is_registered; then
@@ -38,7 +58,7 @@ build() {
 		return
 	fi
 
-	trap 'unregister "$VERSION" >/dev/null 2>&1 || :; rm -rf "$source"' EXIT
+	trap undo_build EXIT
 	trap 'exit 1' HUP INT TERM
 	rm -rf "$source"
 	cp -r --preserve=mode "$STAGE$source" "$source"
@@ -70,6 +90,9 @@ install() {
 		fail "The compiler builds for another machine: leave CC and CROSS_COMPILE out," \
 			"or give DESTDIR."
 	"$OUT/pmcdirect" doctor --install || fail "Nothing was installed."
+	for directory in "$PREFIX" "$LIBDIR" /usr/src /etc; do
+		check_writable "$directory"
+	done
 	build
 	for version in $(registered); do
 		[ "$version" = "$VERSION" ] || unregister "$version"
@@ -82,8 +105,9 @@ install() {
 		[ ! -e "$headers" ] || install_for "$kernel" ||
 			echo "Warning: Linux $kernel will be without pmcdirect." >&2
 	done
-	install/system.sh start || exec "$OUT/pmcdirect" doctor
+	install/system.sh start || loaded=no
 	say_what_next
+	[ "${loaded-}" != no ] || exec "$OUT/pmcdirect" doctor
 }
 
 uninstall() {

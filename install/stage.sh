@@ -24,9 +24,9 @@ done
 
 # Only under /usr do udev, systemd and the dynamic linker look of themselves.
 if [ "$PREFIX" = /usr ]; then
-	system=/usr/lib rpath=
+	system=/usr/lib dracut=/usr/lib/dracut rpath=
 else
-	system=/etc rpath=" -Wl,-rpath,\${libdir}"
+	system=/etc dracut=/etc rpath=" -Wl,-rpath,\${libdir}"
 fi
 
 rm -rf "$STAGE"
@@ -65,6 +65,9 @@ done
 put 644 "$system/udev/rules.d" install/60-pmcdirect.rules
 mkdir "$STAGE$system/modules-load.d"
 echo pmcdirect >"$STAGE$system/modules-load.d/pmcdirect.conf"
+# Or dracut would freeze the module and its parameters into the initramfs.
+mkdir -p "$STAGE$dracut/dracut.conf.d"
+echo 'omit_drivers+=" pmcdirect "' >"$STAGE$dracut/dracut.conf.d/pmcdirect.conf"
 
 source=/usr/src/pmcdirect-$VERSION
 for directory in kmod kmod/arch include/*/; do

@@ -8,8 +8,14 @@
 
 #include "doctor.h"
 
+#ifdef __riscv
+#define OLDEST_MAJOR	6
+#define OLDEST_MINOR	1
+#else
 #define OLDEST_MAJOR	5
 #define OLDEST_MINOR	10
+#endif
+
 #define SAME_RELEASE	"\"$(uname -r)\""
 
 /* Good until the next. */
@@ -94,7 +100,7 @@ bool kernel_takes_modules(void)
 		       "no module can be loaded until the next boot (kernel.modules_disabled)");
 	/* Red Hat's kernels are much newer than their numbers. */
 	else if ((major < OLDEST_MAJOR || (major == OLDEST_MAJOR && minor < OLDEST_MINOR)) &&
-		 !strstr(release(), ".el"))
+		 !strstr(release(), ".el8"))
 		report(PROBLEM, "old_kernel", newer_kernel_command(),
 		       "Linux %s is too old: install %d.%d or later, and reboot. If your "
 		       "distribution's release has none, upgrade to its next",

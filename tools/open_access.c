@@ -92,7 +92,11 @@ static int enable(int argc, char **argv)
 	print_access(&access, names);
 	if (lasting) {
 		persist(&access, names);
-		puts("It will be on after every boot, until 'pmcdirect disable --persist'.");
+		puts("It is back whenever modprobe loads the module, until 'pmcdirect disable "
+		     "--persist'.");
+		if (!exists("/sys/module/pmcdirect/refcnt"))
+			warnx("warning: pmcdirect is built into this kernel: boot that with "
+			      "pmcdirect.open_access=1");
 	}
 	free(events);
 	return EXIT_SUCCESS;

@@ -18,6 +18,7 @@ struct admission {
 	struct mm_struct *mm;
 	struct pmu *pmu;
 	unsigned int sets;
+	int busy_cpu;		/* one that may not know of it yet, or -1 */
 	struct hlist_node node;
 	struct rcu_head rcu;
 };
@@ -93,7 +94,7 @@ static struct pmu *any_pmu(void)
 	return NULL;
 }
 
-static struct admission *new_admission(struct mm_struct *mm, int *busy_cpu)
+static struct admission *new_admission(struct mm_struct *mm)
 {
 	struct admission *admission = kzalloc(sizeof(*admission), GFP_KERNEL_ACCOUNT);
 
@@ -102,7 +103,7 @@ static struct admission *new_admission(struct mm_struct *mm, int *busy_cpu)
 	admission->mm = mm;
 	admission->pmu = any_pmu();
 	hash_add_rcu(admissions, &admission->node, (unsigned long)mm);
-	*busy_cpu = set_allowed(admission, true);
+	admission->busy_cpu = set_allowed(admission, true);
 	return admission;
 }
 
@@ -113,9 +114,11 @@ int pmcd_x86_admit(struct pmcd_refusal *why)
 	bool enabled;
 
 	mutex_lock(&admissions_mutex);
-	admission = find_admission(current->mm) ?: new_admission(current->mm, &busy_cpu);
-	if (admission)
+	admission = find_admission(current->mm) ?: new_admission(current->mm);
+	if (admission) {
 		admission->sets++;
+		busy_cpu = admission->busy_cpu;
+	}
 	/* What only open access allows would end under the reader's feet. */
 	enabled = __read_cr4() & X86_CR4_PCE && found_rdpmc != RDPMC_FOR_NONE;
 	mutex_unlock(&admissions_mutex);

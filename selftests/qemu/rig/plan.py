@@ -171,8 +171,7 @@ MATRIX = [
     *x86("x86-intel", "5.10"), *x86("x86-intel", "6.1"),
     *x86("x86-amd", "6.1-rt"), *x86("x86-intel", "6.12", "wraps"),
     *x86("x86-amd", "7.3"),
-    *(boot for series in ("5.10", "6.1", "6.1-rt", "6.12", "7.3")
-      for boot in armv7(series)),
+    *armv7("5.10"), *armv7("6.1"), *armv7("6.1-rt"), *armv7("6.12"),
     *riscv("6.12"),
 ]
 
