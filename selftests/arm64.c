@@ -85,9 +85,12 @@ static void *keep_reading(void *unused)
 
 TEST(turning_off_perfs_user_access_leaves_ours_on)
 {
-	pthread_t reader = start_thread(keep_reading, NULL);
 	struct pmcd *set;
+	pthread_t reader;
 
+	if (!peek(PERF_USER_ACCESS))
+		SKIP(return, "this kernel has no such switch");
+	reader = start_thread(keep_reading, NULL);
 	move_to(0);
 	set = open_set(WORK, NULL);
 	while (!reading)

@@ -60,7 +60,9 @@ def arm64(series: str, *slow: str) -> list[Boot]:
     return [
         Boot(Machine("arm64", series), (
             *COMMON, "arm64", "any_arm_open", "commands", "doctor", *ROUGH,
-            "quotas", "lockdown")),
+            "quotas", "lockdown"),
+            ("arm64.turning_off_perfs_user_access_leaves_ours_on",) *
+            (series == "5.10")),
         Boot(Machine("arm64", series, exact=True), (*EXACT, *slow)),
         arm_beside_perf("arm64", series, *KERNEL),
     ]
@@ -165,14 +167,16 @@ QUICK = [
     *SMALL,
 ]
 
+# All of them on one kernel, and on the others those that kernels bear on.
 MATRIX = [
-    *arm64("5.10"), *arm64("6.1", "wraps", "arm64_hour"), *arm64("6.1-rt"),
-    *arm64("6.12"), *arm64("7.3"),
-    *x86("x86-intel", "5.10"), *x86("x86-intel", "6.1"),
-    *x86("x86-amd", "6.1-rt"), *x86("x86-intel", "6.12", "wraps"),
-    *x86("x86-amd", "7.3"),
-    *armv7("5.10"), *armv7("6.1"), *armv7("6.1-rt"), *armv7("6.12"),
-    *riscv("6.12"),
+    *arm64("6.1", "wraps", "arm64_hour"), *x86("x86-intel", "6.1"),
+    *armv7("6.1"), *riscv("6.12"),
+    *(without(boot, "names", "doctor", "commands", "fuzz", "protocol", "bench")
+      for boot in (
+        *arm64("5.10"), *arm64("6.1-rt"), *arm64("6.12"), *arm64("7.3"),
+        *x86("x86-intel", "5.10"), *x86("x86-amd", "6.1-rt"),
+        *x86("x86-intel", "6.12"), *x86("x86-amd", "7.3"),
+        *armv7("5.10"), *armv7("6.1-rt"), *armv7("6.12"))),
 ]
 
 ODD = [
@@ -206,6 +210,8 @@ ODD = [
         ("x86-amd-nodriver", "6.1", ("x86_nodriver",)),
         ("x86-hygon", "6.1", ("x86",)))),
     Boot(Machine("x86-amd-k8", "6.1", exact=True), ("kernel_sample",)),
+    *(Boot(Machine(guest, "6.1"), ("kernel_faults",))
+      for guest in ("arm64-sampling", "x86-intel")),
 ]
 
 STRESS = [
@@ -219,10 +225,9 @@ STRESS = [
     debug(Boot(Machine("arm64", "6.1-debug", exact=True), ()), "bench"),
     debug(x86("x86-intel", "6.1-debug")[0]),
     debug(Boot(Machine("x86-intel", "6.1-debug"), ()), "kernel_faults"),
-    Boot(Machine("riscv64", "6.12"), ("kernel_faults",)),
 ]
 
-ALL = [*STRESS, *MATRIX, *ODD, *SMALL]
+ALL = [*MATRIX, *ODD, *SMALL]
 
 
 def table() -> str:

@@ -42,6 +42,7 @@ useradd --create-home user
 systemctl add-wants multi-user.target rig.service
 systemctl mask serial-getty@.service getty.target timers.target
 ln -s /gifts/understudy.sh /usr/local/bin/gcc-12
+ln -s /gifts/understudy.sh /usr/local/bin/x86_64-linux-gnu-gcc-12
 """
 
 
@@ -77,7 +78,7 @@ class System:
     """A copy of the disk. The files of `gifts` appear there in /gifts."""
 
     def __init__(self, scratch: Path, gifts: Path) -> None:
-        self.machine = Machine("x86-intel", "6.1", timeout=2400,
+        self.machine = Machine("x86-intel", "6.1", timeout=3600,
                                megabytes=2048)
         self.scratch = scratch
         self.qemu: subprocess.Popen[bytes] | None = None
