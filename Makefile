@@ -36,7 +36,8 @@ COSTS		:= $(OUT)/costs
 GUEST_INIT	:= $(OUT)/selftests/qemu/init
 
 .PHONY: all module test-module client-modules faulty-module lib command \
-	examples selftests guest-init costs demo bench bench-native test test-all test-native lint clean
+	examples selftests guest-init costs demo bench bench-native test test-all \
+	test-stress test-native lint clean
 .DELETE_ON_ERROR:
 
 all: lib command examples module
@@ -136,6 +137,9 @@ test: $(PYTHON)
 
 test-all: $(PYTHON)
 	@selftests/qemu/suite --all
+
+test-stress: $(PYTHON)
+	@selftests/qemu/suite --stress
 
 test-native:
 	@$(MAKE) -s selftests KSELFTEST="$(or $(KSELFTEST),$(shell selftests/qemu/harness))"

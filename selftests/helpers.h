@@ -15,6 +15,7 @@
 #include <stddef.h>
 #include <sys/ioctl.h>
 #include <sys/random.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <time.h>
@@ -142,6 +143,18 @@ static inline int64_t now_ms(void)
 
 	clock_gettime(CLOCK_MONOTONIC, &now);
 	return now.tv_sec * 1000LL + now.tv_nsec / 1000000;
+}
+
+/* A short sleep can be over before the thread has left the CPU. */
+static inline void be_switched_out(void)
+{
+	struct rusage before, after;
+
+	MUST(getrusage(RUSAGE_THREAD, &before));
+	do {
+		usleep(1000);
+		MUST(getrusage(RUSAGE_THREAD, &after));
+	} while (after.ru_nvcsw == before.ru_nvcsw);
 }
 
 /* Keeps the CPU without sleeping, in the kernel, where it is no WORK. */

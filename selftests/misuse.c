@@ -158,7 +158,7 @@ TEST(a_tight_window_is_refused_or_flagged_for_all_that_it_cannot_follow)
 
 	ASSERT_EQ(0, pmcd_enter(set, &window));
 	work(1);
-	usleep(10000);
+	be_switched_out();
 	EXPECT_EQ(PMCD_INVALID, pmcd_leave(set, &window, &count));
 	EXPECT_EQ(0, count);
 	EXPECT_ERROR_SAYS("switched out");

@@ -30,7 +30,7 @@ static bool is_alive(const volatile struct pmcd_page *page)
 {
 	uint32_t seq = page->seq;
 
-	usleep(1000);
+	be_switched_out();
 	return page->window_reader == 42 && page->seq != seq;
 }
 

@@ -119,7 +119,7 @@ static void open_just_below_wrap(void)
 #else
 	set = open_set(WORK ",cycles", NULL);
 	ask_test_module(TEST_WIND_ON, -3U);
-	usleep(1000);
+	be_switched_out();
 #endif
 }
 

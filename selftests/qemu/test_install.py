@@ -72,7 +72,7 @@ class Staged(unittest.TestCase):
         return self.scratch / name
 
     def test_the_example_builds_against_it_and_counts(self):
-        self.make("install")
+        self.make("install", "CFLAGS=-O0")
         example = manual.recipe("README.md", "pmcd_open")
         files = [self.compile("static", example, "-static"),
                  self.compile("shared", example),
@@ -86,13 +86,12 @@ class Staged(unittest.TestCase):
                "ABI_VERSION\t1 + ")
         change(self.clone / "lib/open_access.c",
                "return pmcd_ask(PMCD_IOC_SET_OPEN", "return pmcd_ask(0xbcff")
-        self.make("install")
+        self.make("install", "CFLAGS=-O0")
         files.append(self.compile("newer", FROM_A_NEWER_LIBRARY, "-static"))
 
         output = bytearray()
         Machine("arm64", "6.1", exact=True, timeout=100).run(
-            f"mkdir -p {PREFIX}; ln -s /usr/local/bin {PREFIX}/lib; cp "
-            "/usr/local/bin/ld-* /lib; static; shared; newer",
+            "cp /usr/local/bin/*.so.* /lib; static; shared; newer",
             files, output.extend, output.extend)
         self.assertEqual(2, len(re.findall(
             rb"measure\n[1-9]\d+ cycles, [1-9]\d+ instr", output)), output)

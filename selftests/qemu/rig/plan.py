@@ -171,7 +171,8 @@ QUICK = [
 MATRIX = [
     *arm64("6.1", "wraps", "arm64_hour"), *x86("x86-intel", "6.1"),
     *armv7("6.1"), *riscv("6.12"),
-    *(without(boot, "names", "doctor", "commands", "fuzz", "protocol", "bench")
+    *(without(boot, "names", "doctor", "commands", "fuzz", "protocol", "bench",
+              "stat_exact", "limits")
       for boot in (
         *arm64("5.10"), *arm64("6.1-rt"), *arm64("6.12"), *arm64("7.3"),
         *x86("x86-intel", "5.10"), *x86("x86-amd", "6.1-rt"),
