@@ -266,16 +266,17 @@ TEST(many_children_are_all_counted)
 
 static int work_of_exec(mode_t mode)
 {
-	/* Nobody else must get at a set-user-ID copy of this program. */
-	char private[] = "pmcdirect-XXXXXX", *argv[] = { "work", NULL };
-	int directory = open(mkdtemp(private), O_PATH), from = open("/proc/self/exe", O_RDONLY);
-	int to = openat(directory, "copy", O_WRONLY | O_CREAT, 0600);
-	int copy = openat(directory, "copy", O_RDONLY);
+	char path[32] = "pmcdirect-XXXXXX";
+	int from = open("/proc/self/exe", O_RDONLY), to = mkstemp(path);
+	int copy = open(path, O_RDONLY);
 	struct sample sample;
 	struct pmcd *set;
 	struct stat device;
 	int status;
 
+	/* Nobody else must get at a set-user-ID copy of this program. */
+	MUST(unlink(path));
+	sprintf(path, "/proc/self/fd/%d", copy);
 	MUST(sendfile(to, from, NULL, INT32_MAX));
 	MUST(fchmod(to, mode));
 	close(to);
@@ -283,10 +284,8 @@ static int work_of_exec(mode_t mode)
 
 	set = open_set(WORK, PROCESS(.flags = PMCD_CHILDREN));
 	sample = MEASURE(set, status = IN_CHILD(become_nobody(device.st_gid);
-						fexecve(copy, argv, environ); err(1, "exec")));
+						execl(path, "work", NULL); err(1, "exec")));
 	pmcd_close(set);
-	MUST(unlinkat(directory, "copy", 0));
-	MUST(rmdir(private));
 	return status ? -1 : work_of(sample);
 }
 
