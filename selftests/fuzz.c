@@ -186,22 +186,27 @@ static int fuzz_together(void)
 {
 	static struct fuzzer fuzzers[NR_THREADS];
 	pthread_t threads[NR_THREADS];
-	unsigned int wrong = 0, untried = 0xbf;
+	unsigned int wrong = 0, untried = getuid() ? 0xaf : 0xbf;
 
 	for (int i = 0; i < NR_FILES; i++)
 		files[i] = open_device();
-	for (int i = 0; i < NR_THREADS; i++) {
+	for (int i = 0; i < NR_THREADS; i++)
 		fuzzers[i].seed = setting("FUZZ_SEED", 1) * NR_THREADS + i;
-		threads[i] = start_thread(fuzz, &fuzzers[i]);
+
+	/* Until each kind of request that can work has. Which do depends on the threads' order. */
+	for (int round = 0; untried && round < 10; round++) {
+		for (int i = 0; i < NR_THREADS; i++)
+			threads[i] = start_thread(fuzz, &fuzzers[i]);
+		for (int i = 0; i < NR_THREADS; i++) {
+			join(threads[i]);
+			wrong += !!fuzzers[i].failures;
+			for (int kind = 0; kind < 8; kind++)
+				untried &= ~(!!fuzzers[i].successes[kind] << kind);
+		}
 	}
-	for (int i = 0; i < NR_THREADS; i++) {
-		join(threads[i]);
-		wrong += !!fuzzers[i].failures;
-		for (int kind = 0; kind < 8; kind++)
-			untried &= ~(!!fuzzers[i].successes[kind] << kind);
-	}
-	/* Unless each kind of request has worked at times, it got nowhere. */
-	return wrong + !!(untried & ~(getuid() ? 1 << _IOC_NR(PMCD_IOC_SET_OPEN) : 0));
+	if (untried)
+		warnx("the requests %#x never worked", untried);
+	return wrong + !!untried;
 }
 
 FIXTURE(requests) {

@@ -39,7 +39,7 @@ TEST(a_migration_is_reported)
 
 	move_to(0);
 	EXPECT_COUNTS(fd);
-	EXPECT_EQ(PMCD_SWITCHED, KERNEL_MEASURE(fd, usleep(1000))->flags);
+	EXPECT_EQ(PMCD_SWITCHED, KERNEL_MEASURE(fd, be_switched_out())->flags);
 	EXPECT_EQ(PMCD_SWITCHED | PMCD_MIGRATED | PMCD_INVALID,
 		  KERNEL_MEASURE(fd, move_to(1))->flags);
 	EXPECT_EQ(0, answer.counts[0]);

@@ -96,7 +96,12 @@ static void open_where_open_access_will_come(void)
 {
 	move_to(0);
 	pmcd_close(set);
+#ifdef __arm__
+	/* Beside access that is writable, sets would keep out of its way. */
+	MUST(pmcd_disable_open_access());
+#else
 	MUST(pmcd_enable_open_access(NULL, 0));
+#endif
 	set = open_set(WORK ",cycles", NULL);
 }
 
