@@ -332,14 +332,9 @@ PMCD_INLINE int pmcd__read_term(const struct pmcd_page *page, uint32_t i, uint64
 {
 	const struct pmcd_term *term = &page->terms[i];
 	PMCD__VALUE step = pmcd__read_any(term->place) - (PMCD__VALUE)term->prev;
-	/* No counter has fewer than 32 bits. */
-	uint64_t count = term->base + (sizeof(step) > 4 ? step & term->mask : step);
 
-#ifdef __arm__
-	/* In a pair of registers, it is stored by one instruction. */
-	__asm__("" : "+r" (count));
-#endif
-	counts[i] = count;
+	/* No counter has fewer than 32 bits. */
+	counts[i] = term->base + (sizeof(step) > 4 ? step & term->mask : step);
 	return page->nr_events > i + 1;
 }
 

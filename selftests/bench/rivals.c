@@ -51,7 +51,7 @@ static void measure_perf(void)
 	if (page->cap_user_rdpmc && page->index)
 		print_cost("read: perf's page", measure_read(repeat_page, page));
 	else
-		print_absent("read: perf's page", "the kernel offers no user access");
+		print_absent("read: perf's page", "no user access");
 	print_cost("read: perf's read()", measure_read(repeat_call, (void *)fd));
 	munmap(page, 1);
 	close(fd);
@@ -98,7 +98,7 @@ static void measure_papi(void)
 	PAPI_shutdown();
 }
 #else
-#define measure_papi()		print_absent("read: PAPI", "not installed")
+#define measure_papi()		print_absent("read: PAPI", "not to be had")
 #endif
 
 void measure_rivals(void)

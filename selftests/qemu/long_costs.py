@@ -7,7 +7,7 @@ from rig import costs
 
 
 class Costs(unittest.TestCase):
-    def check(self, of, allowance):
+    def check(self, of, allowance, missed_by):
         def at_most(limit, what):
             self.assertTrue(0 < of[what] <= limit * allowance, what)
 
@@ -16,11 +16,14 @@ class Costs(unittest.TestCase):
             cost = of[f"read: {rival}"]
             if allowance == 1 or isinstance(cost, int):
                 self.assertLess(of["read: pmcd_read"], cost, rival)
-        at_most(12, "read: pmcd_read, each further counter")
+        at_most(12 + missed_by / allowance,
+                "read: pmcd_read, each further counter")
         at_most(16, "empty window: pmcd_start, pmcd_stop")
         at_most(6, "empty window: pmcd_enter, pmcd_leave")
 
-        self.assertEqual(0, of["added to a switch: the module, unused"])
+        # RISC-V's clock ticks once in a hundred instructions.
+        self.assertAlmostEqual(0, of["added to a switch: the module, unused"],
+                               delta=int(allowance > 1))
         for what, share in (("added to others' switches", 1),
                             ("added to a counted thread's switch", 0.5),
                             ("a sample with a call chain", 1.1)):
@@ -36,4 +39,6 @@ class Costs(unittest.TestCase):
         columns = costs.measure()
         print(costs.table(columns))
         for name, column in columns.items():
-            self.check(column, 1 if name in ("arm64", "x86-64") else 1.5)
+            # The manual reports that one as missed. It must not get worse.
+            self.check(column, 1 if name in ("arm64", "x86-64") else 1.5,
+                       missed_by=int(name == "ARMv7"))

@@ -32,6 +32,8 @@ StandardInput=tty
 TTYPath=/dev/ttyS0
 User=root
 """,
+    "etc/apt/apt.conf.d/rig":
+    'DPkg::Path "/usr/local/bin:/usr/sbin:/usr/bin";\n',
     "etc/fstab": "/dev/sda / ext4 defaults 0 0\n",
     "etc/initramfs-tools/conf.d/rig": "MODULES=list\nCOMPRESSLEVEL=1\n",
     "etc/initramfs-tools/modules": "ata_piix\nsd_mod\next4\n",
@@ -59,8 +61,8 @@ def make_disk(root: Path) -> None:
     newer = Archive(f"{SUITE}-backports", "amd64")
     newer.download(root / "files/newer-kernel", *(
         name for name in newer.closure(*KERNEL)
-        if re.match(r"linux-(image|headers|kbuild|base)|pahole|libbpf|libdw",
-                    name)))
+        if re.match(r"linux-(image|headers|kbuild|base)|pahole|"
+                    r"lib(bpf|dw|elf)", name)))
 
     call("mmdebstrap", "--variant=apt", "--architectures=amd64",
          f"--keyring={KEYRING}", f"--include={','.join(PACKAGES)}",
