@@ -154,14 +154,14 @@ SMALL = [
 # The longest come first, so that the two queues end together.
 QUICK = [
     without(x86("x86-intel", "6.1")[0], "open_power", "kernel_suspend",
-            "protocol"),
-    *arm64("6.1", "wraps"),
-    only(x86("x86-amd", "7.3")[0], *ALONE, "x86", "x86_open", "kernel_load"),
+            "protocol", "fuzz", "doctor", "commands", "names", "twins"),
+    *(without(boot, "open_power", "limits") for boot in arm64("6.1")),
+    only(x86("x86-amd", "7.3")[0], "scopes", "x86", "x86_open", "kernel_load"),
     only(riscv("6.12")[0], *ALONE, "open_access", "riscv"),
-    only(RASPI2, *ALONE, "armv7", "open_access"),
-    only(ARMV7_NODRIVER, *ALONE, "armv7_reads", "any_arm_open"),
-    only(RASPI3, *ALONE, "kernel_no_interrupt"),
-    x86("x86-intel", "6.1")[1],
+    only(RASPI2, "abi", "misuse", "rights", "armv7"),
+    only(ARMV7_NODRIVER, "scopes", "armv7_reads", "any_arm_open"),
+    only(RASPI3, "scopes", "misuse", "kernel_no_interrupt"),
+    without(x86("x86-intel", "6.1")[1], "limits", "bench"),
     only(riscv("6.12")[1], "riscv_exact", "bench"),
     only(ARM64_MAX, "scopes", "arm64", "arm64_kvm"),
     *SMALL,
@@ -211,6 +211,7 @@ ODD = [
         ("x86-amd-nodriver", "6.1", ("x86_nodriver",)),
         ("x86-hygon", "6.1", ("x86",)))),
     Boot(Machine("x86-amd-k8", "6.1", exact=True), ("kernel_sample",)),
+    Boot(Machine("x86-amd", "7.3"), ("kernel_load",)),
     *(Boot(Machine(guest, "6.1"), ("kernel_faults",))
       for guest in ("arm64-sampling", "x86-intel")),
 ]
