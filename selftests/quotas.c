@@ -60,8 +60,11 @@ TEST_F(quota, so_are_counters)
 
 TEST_F(quota, counters_can_be_kept_for_perf)
 {
-	struct pmcd *set;
+	/* On AMD, the watchdog has one of them. */
+	unsigned int watchdogs = describe(0).general_counters -
+				 perf_room_for(0, (struct perf_event_attr){ PERF_SPARE });
 	unsigned int taken = 0;
+	struct pmcd *set;
 
 	write_file(PARAMETERS "perf_counters", "2");
 	drop_capabilities(true);
@@ -71,7 +74,7 @@ TEST_F(quota, counters_can_be_kept_for_perf)
 	EXPECT_EQ(describe(0).general_counters - 2, taken);
 	EXPECT_EQ(0, try_open(spare_events(0, 1), NULL));
 	drop_capabilities(false);
-	EXPECT_EQ(2, perf_room_for(0, (struct perf_event_attr){ PERF_SPARE }));
+	EXPECT_EQ(2 - watchdogs, perf_room_for(0, (struct perf_event_attr){ PERF_SPARE }));
 }
 
 static long charged_bytes(void)
