@@ -20,7 +20,8 @@ TEST(so_does_the_doctor_with_the_module_and_without)
 	EXPECT_EQ(1, shell("pmcdirect doctor"));
 	EXPECT_SAID("-cpu host");
 	EXPECT_EQ(1, shell("rmmod pmcdirect; pmcdirect doctor"));
-	EXPECT_SAID("-cpu host");
+	/* Only the module can tell that counters stand still. */
+	EXPECT_SAID(perf_has_driver() ? "sudo modprobe pmcdirect" : "-cpu host");
 	EXPECT_RUNS(LOAD_MODULE(""));
 }
 

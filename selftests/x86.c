@@ -87,18 +87,18 @@ TEST_F(either, each_name_reads_its_own_counter)
 	EXPECT_EQ(3 * INSTRUCTIONS, count_of_loop("cycles", self->options));
 	if (is_intel()) {
 		EXPECT_EQ(2 * INSTRUCTIONS, count_of_loop("ref-cycles", self->options));
-		EXPECT_EQ(2 * INSTRUCTIONS, count_of_loop("r013c", self->options));
+		EXPECT_EQ(2 * INSTRUCTIONS, count_of_loop("r013c:f", self->options));
 	}
 }
 
 TEST_F(either, raw_codes_keep_their_fields)
 {
 	/* Cycles in which an instruction retires, in which none does, and in which two do. */
-	EXPECT_EQ(INSTRUCTIONS, count_of_loop("r010000c0", self->options));
-	EXPECT_EQ(2 * INSTRUCTIONS, count_of_loop("r018000c0", self->options));
-	EXPECT_EQ(0, count_of_loop("r020000c0", self->options));
+	EXPECT_EQ(INSTRUCTIONS, count_of_loop("r010000c0:f", self->options));
+	EXPECT_EQ(2 * INSTRUCTIONS, count_of_loop("r018000c0:f", self->options));
+	EXPECT_EQ(0, count_of_loop("r020000c0:f", self->options));
 	/* How often a run of the second kind begins. */
-	EXPECT_EQ(INSTRUCTIONS, count_of_loop("r018400c0", self->options));
+	EXPECT_EQ(INSTRUCTIONS, count_of_loop("r018400c0:f", self->options));
 	EXPECT_EQ(0, count_of_loop("r77c0:f", self->options));
 
 	EXPECT_EQ(-EINVAL, try_open("r1000c0", self->options));
@@ -110,6 +110,9 @@ TEST_F(either, a_code_that_may_need_a_certain_counter_needs_perf_or_force)
 	EXPECT_EQ(self->options->flags ? -EOPNOTSUPP : 0,
 		  try_open("r0148", OPTIONS(.flags = self->options->flags, .cpus = "0")));
 	EXPECT_EQ(0, try_open("r0148:f", self->options));
+	/* This one suits any, but there they all have an erratum. */
+	EXPECT_EQ(self->options->flags && __builtin_cpu_is("nehalem") ? -EOPNOTSUPP : 0,
+		  try_open("r010000c0", self->options));
 }
 
 /* To perf, the first is the branch records, with the index of a counter that is not there. */
@@ -166,7 +169,7 @@ TEST_F(either, clocks_show_the_speed)
 
 TEST_F_TIMEOUT(either, suspend_loses_nothing, 120)
 {
-	struct pmcd *set = open_set("instructions,r010000c0,tsc", self->options);
+	struct pmcd *set = open_set("instructions,r010000c0:f,tsc", self->options);
 	struct sample sample;
 
 	move_to(0);
@@ -273,7 +276,7 @@ TEST_F(either, registers_are_as_found_if_we_wrote_them)
 	perf_room(1);
 	pmcd_close(open_set("cycles", self->options));
 	ask_test_module(TEST_GET_REGISTERS, (unsigned long)&before);
-	EXPECT_EQ(INSTRUCTIONS, count_of_loop("instructions,cycles,r010000c0", self->options));
+	EXPECT_EQ(INSTRUCTIONS, count_of_loop("instructions,cycles,r010000c0:f", self->options));
 	ask_test_module(TEST_GET_REGISTERS, (unsigned long)&after);
 
 	EXPECT_EQ(0, memcmp(before.values, after.values, sizeof(after.values)));
@@ -292,7 +295,7 @@ TEST_F(either, perf_does_not_zero_what_it_had_before)
 	IN_CHILD(move_to(1); perf_room(1));
 	process.scope = PMCD_SCOPE_PROCESS;
 	process.cpus = "0-1";
-	set = open_set("r010000c0", &process);
+	set = open_set("r010000c0:f", &process);
 	move_to(1);
 	work(3);
 	set_rdpmc("2");
