@@ -201,6 +201,7 @@ void pmcd_kernel_sets_publish(void);
 void pmcd_open_access_exit(void);
 int pmcd_open_access_set(struct pmcd_open_access *request);
 void pmcd_open_access_get(struct pmcd_open_access *answer);
+u32 pmcd_open_access_flags(void);
 void pmcd_open_access_forget(int cpu);
 
 /* open_parameters.c */

@@ -146,9 +146,6 @@ static bool parse_term(struct span span, struct pmcd_event *event)
 	const struct term *term = terms;
 	__u64 value = 1;
 
-	/* perf's label for the result. Ours is the name as typed. */
-	if (equals && is(name, "name"))
-		return true;
 	while (term->name && !is(name, term->name))
 		term++;
 	if (!term->name)
@@ -158,6 +155,14 @@ static bool parse_term(struct span span, struct pmcd_event *event)
 		     term->mask & (term->mask - 1))
 		return false;
 	return deposit(term->second ? &event->config1 : &event->config, term->mask, value);
+}
+
+/* perf's label for the result. Ours is the name as typed. */
+static bool is_label(struct span span)
+{
+	const char *equals = memchr(span.text, '=', span.length);
+
+	return equals && is(trimmed(span.text, equals - span.text), "name");
 }
 
 /* What stands between the slashes: one name, or terms. */
@@ -170,16 +175,19 @@ static enum pmcd_name_fault parse_terms(struct span span, struct pmcd_event *eve
 		return fault;
 
 	event->config = 0;
+	fault = PMCD_NAME_BAD_TERM;	/* labels alone name no event */
 	while (text <= end) {
 		const char *comma = memchr(text, ',', end - text) ?: end;
+		struct span term = trimmed(text, comma - text);
 
-		if (!parse_term(trimmed(text, comma - text), event))
-			return PMCD_NAME_BAD_TERM;
 		text = comma + 1;
+		if (is_label(term))
+			continue;
+		if (!parse_term(term, event))
+			return PMCD_NAME_BAD_TERM;
+		fault = PMCD_NAME_GOOD;
 	}
-	/* A label alone names no event. */
-	return !memchr(span.text, ',', span.length) && skip(&span, "name") ? PMCD_NAME_BAD_TERM :
-									      PMCD_NAME_GOOD;
+	return fault;
 }
 
 /* Not cpu_core or cpu_atom: to perf they mean some of the CPUs. */

@@ -333,6 +333,16 @@ int pmcd_open_access_set(struct pmcd_open_access *request)
 	return err;
 }
 
+u32 pmcd_open_access_flags(void)
+{
+	u32 flags;
+
+	mutex_lock(&open_mutex);
+	flags = setting.flags;
+	mutex_unlock(&open_mutex);
+	return flags;
+}
+
 static u32 properties_on(int cpu)
 {
 	struct open_cpu *open = per_cpu_ptr(&open_cpus, cpu);

@@ -89,12 +89,10 @@ static int set_parameter(const char *text, const struct kernel_param *parameter)
 
 static int get_parameter(char *buffer, const struct kernel_param *parameter)
 {
-	struct pmcd_open_access now = { };
+	u32 flags = pmcd_open_access_flags();
 	int i = 0;
 
-	if (loaded)
-		pmcd_open_access_get(&now);
-	while (words[i].flags != now.flags)
+	while (words[i].flags != flags)
 		i++;
 	return sysfs_emit(buffer, "%s\n", words[i].word);
 }

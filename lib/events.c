@@ -10,7 +10,7 @@
 
 #define LONGEST_GUESSED	96
 
-/* Second names come with no description. */
+/* Second names come with no description, and those of caches, which are many, not at all. */
 static void visit_own_names(pmcd_visitor *visit, void *context)
 {
 	const struct pmcd_word *word, *cache;
@@ -184,28 +184,30 @@ struct listing {
 	void *context;
 };
 
-static void list_if_it_works(const char *name, const char *about, void *context)
+static void list_if_it_works(const struct listing *listing, const char *name, const char *about,
+			     const struct pmcd_event *event)
 {
-	const struct listing *listing = context;
-	struct pmcd_event event;
+	int err = pmcd_check(name, NULL);
 	struct pmcd *set;
-	int err;
-	char another[96];
 
-	if (pmcd_parse_event(name, &event))
-		return;
-	if (!about) {
-		snprintf(another, sizeof(another), "Another name for %s", first_name_of(&event));
-		about = another;
-	}
-	err = pmcd_check(name, NULL);
 	/* Only an open shows whether firmware lets a counter run. */
-	if (!err && event.type == PMCD_TYPE_HARDWARE) {
+	if (!err && event->type == PMCD_TYPE_HARDWARE) {
 		err = pmcd_open(&set, name, NULL);
 		pmcd_close(set);
 	}
 	if (!err || err == -EBUSY || err == -EPERM)
 		listing->visit(name, about, listing->context);
+}
+
+static void list_own(const char *name, const char *about, void *context)
+{
+	struct pmcd_event event;
+	char another[96];
+
+	if (pmcd_name_parse(name, PMCD_EVENT_USER, &event))
+		return;
+	snprintf(another, sizeof(another), "Another name for %s", first_name_of(&event));
+	list_if_it_works(context, name, about ?: another, &event);
 }
 
 static void list_if_new(const char *name, const char *about, void *context)
@@ -215,7 +217,7 @@ static void list_if_new(const char *name, const char *about, void *context)
 
 	if (pmcd_name_parse(name, PMCD_EVENT_USER, &event) == PMCD_NAME_UNKNOWN &&
 	    pmcd_pfm_parse(name, &event, &complaint))
-		list_if_it_works(name, about ?: "", context);
+		list_if_it_works(context, name, about ?: "", &event);
 }
 
 int pmcd_list_events(pmcd_visitor *visit, void *context)
@@ -228,7 +230,7 @@ int pmcd_list_events(pmcd_visitor *visit, void *context)
 		return err;
 	/* While any set is open, the module need not set itself up for each question. */
 	pmcd_open(&set, "cycles", NULL);
-	visit_own_names(list_if_it_works, &listing);
+	visit_own_names(list_own, &listing);
 	pmcd_pfm_visit(list_if_new, &listing);
 	pmcd_close(set);
 	return 0;

@@ -96,7 +96,7 @@ TEST(bad_terms_are_refused)
 		"cpu/event=1", "cpu//", "cpu/event/", "cpu/event=/", "cpu/event=1,/",
 		"cpu/period=9/", "cpu/event=0x/", "cpu/event=1f/", "uncore/event=1/",
 		"cpu/config=18446744073709551616/", "cpu_atom/cycles/", "cpu/cycles/p",
-		"cpu/name=x/",
+		"cpu/name=x/", "cpu/ name=x/", "cpu/name=x,name=y/",
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(bad); i++) {

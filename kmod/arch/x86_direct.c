@@ -280,6 +280,7 @@ static void try_on_cpu(void *works)
 	struct x86_counter ours = { };
 	struct pmcd_counter counter = {
 		.cpu		= smp_processor_id(),
+		.event.flags	= PMCD_EVENT_FORCE,	/* it need not count exactly */
 		.code[0]	= INSTRUCTIONS_RETIRED | SELECT_KERNEL,
 		.data		= &ours,
 	};
