@@ -37,7 +37,7 @@ GUEST_INIT	:= $(OUT)/selftests/qemu/init
 
 .PHONY: all module test-module client-modules faulty-module lib command \
 	examples selftests guest-init costs demo bench bench-native test test-all \
-	test-stress test-native lint clean
+	test-native lint clean
 .DELETE_ON_ERROR:
 
 all: lib command examples module
@@ -136,10 +136,7 @@ test: $(PYTHON)
 	@selftests/qemu/suite
 
 test-all: $(PYTHON)
-	@selftests/qemu/suite --all
-
-test-stress: $(PYTHON)
-	@selftests/qemu/suite --stress
+	@selftests/qemu/suite --all --resume
 
 test-native:
 	@$(MAKE) -s selftests KSELFTEST="$(or $(KSELFTEST),$(shell selftests/qemu/harness))"

@@ -317,6 +317,18 @@ static inline struct pmcd_info describe(int cpu)
 	return info;
 }
 
+/* The first of that kind on CPU 0, or one with no slots. */
+static inline struct pmcd_holder holder_of(enum pmcd_holder_kind kind)
+{
+	struct pmcd_holder holders[8] = { };
+
+	MUST(pmcd_get_holders(0, holders, ARRAY_SIZE(holders)));
+	for (size_t i = 0; i < ARRAY_SIZE(holders); i++)
+		if (holders[i].kind == kind)
+			return holders[i];
+	return (struct pmcd_holder){ };
+}
+
 /* @count events that each need a general counter of their own. */
 static inline const char *spare_events(unsigned int first, unsigned int count)
 {

@@ -122,15 +122,8 @@ TEST(a_misspelling_gets_the_nearest_name)
 
 TEST(a_repeated_event_takes_no_second_counter)
 {
-	struct pmcd_holder holders[8];
-	int count;
-
 	open_set("cycles,CPU_CYCLES,cpu/cycles/u,cpu-cycles", NULL);
-	count = pmcd_get_holders(0, holders, ARRAY_SIZE(holders));
-	while (count-- > 0 && holders[count].pid != getpid())
-		;
-	ASSERT_LE(0, count);
-	EXPECT_EQ(1, __builtin_popcountll(holders[count].slots));
+	EXPECT_EQ(1, __builtin_popcountll(holder_of(PMCD_HOLDER_SETS).slots));
 }
 
 TEST(a_list_with_nothing_or_too_much_is_refused)

@@ -36,13 +36,7 @@ static bool is_alive(const volatile struct pmcd_page *page)
 
 static bool is_held(void)
 {
-	struct pmcd_holder holders[8];
-	int count = pmcd_get_holders(0, holders, ARRAY_SIZE(holders));
-
-	while (count-- > 0)
-		if (holders[count].pid == getpid())
-			return true;
-	return false;
+	return holder_of(PMCD_HOLDER_SETS).pid == getpid();
 }
 
 TEST_F(page, it_cannot_be_written_in_any_way)

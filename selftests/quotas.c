@@ -106,10 +106,8 @@ TEST_F(quota, kernel_memory_is_charged_to_the_caller)
 #ifdef __x86_64__
 TEST_F(quota, a_user_who_takes_all_leaves_the_watchdog_its_counter)
 {
-	struct pmcd_holder holders[4];
 	unsigned int taken = 0;
 	struct pmcd *set;
-	int count;
 
 	write_file(PARAMETERS "require_perfmon", "0");
 	drop_capabilities(true);
@@ -118,9 +116,7 @@ TEST_F(quota, a_user_who_takes_all_leaves_the_watchdog_its_counter)
 		taken++;
 	EXPECT_NE(0, try_open("cycles:k", NULL));
 	EXPECT_EQ(-EBUSY, try_open("cycles", OPTIONS(.flags = PMCD_EXCLUSIVE)));
-	count = pmcd_get_holders(0, holders, ARRAY_SIZE(holders));
-	ASSERT_EQ(2, count);
-	EXPECT_EQ(PMCD_HOLDER_WATCHDOG, holders[1].kind);
+	EXPECT_NE(0, holder_of(PMCD_HOLDER_WATCHDOG).slots);
 }
 #endif
 

@@ -87,13 +87,9 @@ TEST(a_file_that_is_passed_on_brings_no_rights)
 
 static int seen_pid(void)
 {
-	struct pmcd_holder holders[8];
-	int count = pmcd_get_holders(0, holders, ARRAY_SIZE(holders));
+	struct pmcd_holder holder = holder_of(PMCD_HOLDER_SETS);
 
-	while (count-- > 0)
-		if (holders[count].kind == PMCD_HOLDER_SETS)
-			return holders[count].pid || *holders[count].comm;
-	return 2;
+	return holder.slots ? holder.pid || *holder.comm : 2;
 }
 
 TEST(holders_have_no_names_in_another_pid_namespace)

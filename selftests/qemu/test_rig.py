@@ -9,6 +9,7 @@ from pathlib import Path
 from rig import build, manual, plan, tap
 from rig.host import ROOT
 from rig.kernel import Kernel
+from rig.progress import Progress
 from rig.table import ARM64, SERIES
 
 
@@ -42,6 +43,30 @@ class Results(unittest.TestCase):
                              "1 passed, 1 failed, 0 skipped", rest)
         self.assertIn("1 failed", self.judge("1..1\nok 1 a\n", 139))
         self.assertIn("1 failed", self.judge("1..0\n"))
+
+
+class Resuming(unittest.TestCase):
+    def setUp(self):
+        self.tree = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        Progress(self.tree).note("abi fuzz", tap.Verdict(3, 1))
+
+    def recalled_after(self, name):
+        (self.tree / name).parent.mkdir(exist_ok=True)
+        (self.tree / name).write_text("new")
+        return Progress(self.tree).recall("abi fuzz")
+
+    def test_a_pass_outlasts_changes_that_do_not_bear_on_it(self):
+        for name in "selftests/page.c", "docs/x86.md", "build/main.o":
+            self.assertEqual(tap.Verdict(3, 1), self.recalled_after(name))
+
+    def test_and_no_others(self):
+        for name in "selftests/fuzz.c", "selftests/bare.c", "kmod/set.c":
+            self.assertIsNone(self.recalled_after(name), name)
+            (self.tree / name).unlink()
+
+    def test_a_failure_is_run_again(self):
+        Progress(self.tree).note("page", tap.Verdict(3, 0, ["one"]))
+        self.assertIsNone(Progress(self.tree).recall("page"))
 
 
 class Guests(unittest.TestCase):

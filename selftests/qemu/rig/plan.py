@@ -19,6 +19,9 @@ class Boot:
     # A line for the shell, before the programs.
     settings: str = ""
 
+    def __str__(self) -> str:
+        return f"{self.machine}, from {self.programs[0]}"
+
 
 # These need two CPUs. The first five need no perf driver.
 ALONE = ("abi", "scopes", "misuse", "rights", "twins")
@@ -114,6 +117,11 @@ def debug(boot: Boot, *programs: str) -> Boot:
                                  if name != "lockdown")
     return replace(boot, machine=replace(boot.machine, timeout=2000),
                    programs=(*programs, "leaks"))
+
+
+def long_fuzz(guest: str, series: str) -> Boot:
+    return Boot(Machine(guest, series, timeout=1300), ("fuzz",),
+                settings="export FUZZ_SEED=2 FUZZ_CALLS=10000")
 
 
 def only(boot: Boot, *programs: str) -> Boot:
@@ -213,7 +221,8 @@ ODD = [
     Boot(Machine("x86-amd-k8", "6.1", exact=True), ("kernel_sample",)),
     Boot(Machine("x86-amd", "7.3"), ("kernel_load",)),
     *(Boot(Machine(guest, "6.1"), ("kernel_faults",))
-      for guest in ("arm64-sampling", "x86-intel")),
+      for guest in ("armv7-sampling", "x86-amd")),
+    Boot(Machine("riscv64", "6.12"), ("kernel_faults",)),
 ]
 
 STRESS = [
@@ -227,9 +236,10 @@ STRESS = [
     debug(Boot(Machine("arm64", "6.1-debug", exact=True), ()), "bench"),
     debug(x86("x86-intel", "6.1-debug")[0]),
     debug(Boot(Machine("x86-intel", "6.1-debug"), ()), "kernel_faults"),
+    long_fuzz("arm64-compat", "6.1"), long_fuzz("x86-amd", "6.1"),
 ]
 
-ALL = [*MATRIX, *ODD, *SMALL]
+ALL = [*MATRIX, *ODD, *SMALL, *STRESS]
 
 
 def table() -> str:

@@ -207,7 +207,7 @@ ABOUT = {
     "arm64-big-little": "CPU 1 has fewer counters and events",
     "arm64-apple": "an Apple core's name, and no Arm PMU",
     "armv7": "Cortex-A15 with perf's driver and its interrupt",
-    "armv7-sampling": "likewise, for `make test-stress`",
+    "armv7-sampling": "like `armv7`, but stays right while perf samples",
     "armv7-nodriver": "the same with neither",
     "raspi3": "four Cortex-A53, no overflow interrupt",
     "raspi2": "likewise Cortex-A7. It has no `--exact`, and so no "
