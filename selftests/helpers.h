@@ -31,6 +31,10 @@
 #include "arch/x86.h"
 #endif
 
+/* An emulated kernel with KASAN and lockdep takes a tenth of a second to fork. */
+#undef TEST_TIMEOUT_DEFAULT
+#define TEST_TIMEOUT_DEFAULT	150
+
 #define NOBODY	65534
 
 #define MUST(call) do {								\

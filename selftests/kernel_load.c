@@ -126,11 +126,21 @@ static void *read_on(void *first_seed)
 	return NULL;
 }
 
+static unsigned long judged(void)
+{
+	return __atomic_load_n(&shared->deeds[RIGHT], __ATOMIC_RELAXED) +
+	       __atomic_load_n(&shared->deeds[FLAGGED], __ATOMIC_RELAXED);
+}
+
+/* However slow the machine, some live long enough to count. */
 static void run_readers(void)
 {
+	unsigned long enough = judged() + (BELOW(2) ? BELOW(100) : 0);
 	pid_t pid = SPAWN(start_thread(read_on, (void *)(uintptr_t)BELOW(1 << 20));
 			  read_on((void *)(uintptr_t)BELOW(1 << 20)));
 
+	while (judged() < enough && goes_on())
+		usleep(100000);
 	usleep(1000 * BELOW(3000));
 	MUST(kill(pid, SIGKILL));
 	expect_end(wait_for(pid));

@@ -2,7 +2,7 @@
 /* The kernel API over a sleep in which the boot CPU loses its registers. For guests only. */
 #include "client.h"
 
-TEST_F_TIMEOUT(open, a_set_and_a_sampler_go_on, 120)
+TEST_F(open, a_set_and_a_sampler_go_on)
 {
 	int fd = NEW_CLIENT(OPEN, .events = "cycles");
 

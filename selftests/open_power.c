@@ -19,7 +19,7 @@ TEST_F(open, over_hotplug)
 	EXPECT_EQ(-1, get_open().refusal.cpu);
 }
 
-TEST_F_TIMEOUT(open, over_suspend, 120)
+TEST_F(open, over_suspend)
 {
 	if (access(WAKE_ALARM, W_OK))
 		SKIP(return, "nothing could wake the machine");

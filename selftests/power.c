@@ -61,12 +61,12 @@ static void rehearse(const char *depth, const char *state)
 	write_file("/sys/power/pm_test", "none");
 }
 
-TEST_F_TIMEOUT(power, hibernation, 120)
+TEST_F(power, hibernation)
 {
 	EXPECT_SURVIVES(move_to(0); rehearse("core", "disk"));
 }
 
-TEST_F_TIMEOUT(power, suspend, 120)
+TEST_F(power, suspend)
 {
 	if (access(WAKE_ALARM, W_OK))
 		SKIP(return, "nothing could wake the machine");

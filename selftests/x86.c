@@ -167,7 +167,7 @@ TEST_F(either, clocks_show_the_speed)
 	}
 }
 
-TEST_F_TIMEOUT(either, suspend_loses_nothing, 120)
+TEST_F(either, suspend_loses_nothing)
 {
 	struct pmcd *set = open_set("instructions,r010000c0:f,tsc", self->options);
 	struct sample sample;

@@ -79,7 +79,7 @@ static long nmis_on_cpu0(void)
 }
 
 /* Its period is seconds of the TSC's rate, so hurry the core's clock. */
-TEST_F_TIMEOUT(model, the_watchdog_gets_its_nmis, 120)
+TEST_F(model, the_watchdog_gets_its_nmis)
 {
 	long before;
 

@@ -7,6 +7,7 @@ import json
 import shutil
 import tarfile
 from collections import defaultdict
+from collections.abc import Iterable
 from pathlib import Path
 
 from . import build
@@ -63,11 +64,12 @@ def keep(guest: str, name: str, output: bytes) -> None:
         *counts))
 
 
-def report() -> str:
+def report(names: Iterable[str]) -> str:
     """Also lists the lines that never ran, in a file."""
     ran: dict[str, dict[int, bool]] = defaultdict(dict)
-    for results in RESULTS.glob("*/lines.json"):
-        for unit in map(json.loads, results.read_text().splitlines()):
+    for results in (RESULTS / name / "lines.json" for name in names):
+        text = results.read_text() if results.exists() else ""
+        for unit in map(json.loads, text.splitlines()):
             for file in unit["files"]:
                 path = Path(unit["current_working_directory"],
                             file["file"]).resolve()
@@ -85,6 +87,7 @@ def report() -> str:
                   if not done]
         never += missed
         words.append(f"{len(every) - len(missed)} of {len(every)} in {top}")
+    RESULTS.mkdir(parents=True, exist_ok=True)
     (RESULTS / "never.txt").write_text("".join(never))
     return (f"Lines run: {', '.join(words)}. The others are in "
             f"{RESULTS.relative_to(ROOT)}/never.txt.")

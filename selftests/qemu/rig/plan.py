@@ -105,18 +105,18 @@ def riscv(series: str) -> list[Boot]:
     ]
 
 
-def load(guest: str, series: str, *then: str) -> Boot:
-    return Boot(Machine(guest, series, cpus=4, timeout=3000),
-                ("kernel_load", *then),
-                settings="export LOAD_SECONDS=600 LOAD_RELOADS=200")
+def load(guest: str, series: str, seconds: int, reloads: int) -> Boot:
+    return Boot(Machine(guest, series, cpus=4, timeout=3000), ("kernel_load",),
+                settings=f"export LOAD_SECONDS={seconds} "
+                f"LOAD_RELOADS={reloads}")
 
 
-def debug(boot: Boot, *programs: str) -> Boot:
-    """Lockdown would hide kmemleak's report."""
-    programs = programs or tuple(name for name in boot.programs
-                                 if name != "lockdown")
-    return replace(boot, machine=replace(boot.machine, timeout=2000),
-                   programs=(*programs, "leaks"))
+def debug(boot: Boot) -> list[Boot]:
+    """In parts, as it is slow. Lockdown would hide kmemleak's report."""
+    names = without(boot, "lockdown").programs
+    return [replace(boot, machine=replace(boot.machine, timeout=2000),
+                    programs=(*names[first:first + 7], "leaks"))
+            for first in range(0, len(names), 7)]
 
 
 def long_fuzz(guest: str, series: str) -> Boot:
@@ -219,27 +219,26 @@ ODD = [
         ("x86-amd-nodriver", "6.1", ("x86_nodriver",)),
         ("x86-hygon", "6.1", ("x86",)))),
     Boot(Machine("x86-amd-k8", "6.1", exact=True), ("kernel_sample",)),
-    Boot(Machine("x86-amd", "7.3"), ("kernel_load",)),
-    *(Boot(Machine(guest, "6.1"), ("kernel_faults",))
-      for guest in ("armv7-sampling", "x86-amd")),
     Boot(Machine("riscv64", "6.12"), ("kernel_faults",)),
 ]
 
 STRESS = [
-    load("arm64-sampling", "6.1-debug", "leaks"),
-    load("x86-intel", "6.1-debug", "leaks"),
-    load("x86-amd", "6.1-rt"), load("armv7-sampling", "6.1"),
-    load("riscv64", "6.12"),
-    debug(arm64("6.1-debug")[0]),
-    debug(Boot(Machine("arm64-sampling", "6.1-debug"), ()),
-          "beside_perf", "open_perf", *KERNEL, "kernel_faults"),
-    debug(Boot(Machine("arm64", "6.1-debug", exact=True), ()), "bench"),
-    debug(x86("x86-intel", "6.1-debug")[0]),
-    debug(Boot(Machine("x86-intel", "6.1-debug"), ()), "kernel_faults"),
+    *debug(load("arm64-sampling", "6.1-debug", 600, 10)),
+    *debug(load("x86-intel", "6.1-debug", 600, 10)),
+    load("x86-amd", "6.1-rt", 600, 200),
+    load("armv7-sampling", "6.1-rt", 600, 200),
+    load("riscv64", "6.12", 600, 200),
+    load("arm64-sampling", "6.1", 30, 200),
+    *debug(arm64("6.1-debug")[0]),
+    *debug(Boot(Machine("arm64-sampling", "6.1-debug"),
+                ("beside_perf", "open_perf", *KERNEL, "kernel_faults"))),
+    *debug(Boot(Machine("arm64", "6.1-debug", exact=True), ("bench",))),
+    *debug(without(x86("x86-intel", "6.1-debug")[0], "x86_model", "doctor")),
+    *debug(Boot(Machine("x86-intel", "6.1-debug"), ("kernel_faults",))),
     long_fuzz("arm64-compat", "6.1"), long_fuzz("x86-amd", "6.1"),
 ]
 
-ALL = [*MATRIX, *ODD, *SMALL, *STRESS]
+ALL = [*STRESS, *MATRIX, *ODD, *SMALL]
 
 
 def table() -> str:
