@@ -119,7 +119,7 @@ class System:
             self.read_disk(f"dump /boot/{name}-{release} {name}")
         command = self.machine.qemu_command(
             self.scratch / "vmlinuz", self.scratch / "initrd.img",
-            f"root=/dev/sda rw quiet fsck.mode=skip mitigations=off "
+            "root=/dev/sda rw quiet loglevel=5 fsck.mode=skip mitigations=off "
             f"{kernel_options}")
         call("tar", "-cf", self.scratch / "gifts.tar", "-C", self.gifts, ".")
         for file in "disk", "gifts.tar":

@@ -114,13 +114,15 @@ SERIES = {series.name: series for series in (
            options=(*SMALLEST, *WITH_PERF, *DEBUG)),
 )}
 
+# QEMU 7.2's CMPXCHG16B can leave part of a pointer in EFLAGS.
+X86_CPU = "qemu64,-cx16"
 NO_DRIVER = "initcall_blacklist=init_hw_perf_events"
 
 
 def x86(name: str, vendor: str, family: int, model: int, pmu: str,
         options: str = "") -> Guest:
     return Guest(name, X86, "pc",
-                 f"qemu64,vendor={vendor},family={family},model={model},"
+                 f"{X86_CPU},vendor={vendor},family={family},model={model},"
                  "level=0x1a,xlevel=0x80000022,-svm,+rdtscp,+arat",
                  WITH_X86_PMU, f"-device x86-pmu,{pmu}",
                  f"tsc=reliable {options}")
@@ -193,7 +195,7 @@ GUESTS = {guest.name: guest for guest in (
     amd("x86-amd-v2", 0x19, "version=2,general=6"),
     amd("x86-amd-nodriver", 0x17, "general=6,firmware=on", NO_DRIVER),
     x86("x86-hygon", "HygonGenuine", 0x18, 0, "general=6"),
-    Guest("x86-nopmu", X86, "pc", "qemu64", threads="single"),
+    Guest("x86-nopmu", X86, "pc", X86_CPU, threads="single"),
 )}
 
 ABOUT = {
