@@ -122,8 +122,9 @@ class System:
             "root=/dev/sda rw quiet loglevel=5 fsck.mode=skip mitigations=off "
             f"{kernel_options}")
         call("tar", "-cf", self.scratch / "gifts.tar", "-C", self.gifts, ".")
-        for file in "disk", "gifts.tar":
-            command += ["-drive", f"file={file},format=raw,cache=unsafe"]
+        # Two disks on one bus would race for their names.
+        for drive in "disk,if=ide", "gifts.tar,if=virtio":
+            command += ["-drive", f"file={drive},format=raw,cache=unsafe"]
 
         with subprocess.Popen(command, cwd=self.scratch, stdin=subprocess.PIPE,
                               stdout=subprocess.PIPE,
@@ -132,7 +133,7 @@ class System:
             deadline.start()
             try:
                 self.listen()
-                self.run("mkdir -p /gifts; tar -xf /dev/sdb -C /gifts")
+                self.run("mkdir -p /gifts; tar -xf /dev/vda -C /gifts")
                 yield
                 check_log(self.run("dmesg -l warn,err,crit,alert,emerg")
                           .encode().splitlines())
