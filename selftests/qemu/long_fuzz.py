@@ -7,5 +7,5 @@ from rig import fuzzer
 
 
 class Fuzz(unittest.TestCase):
-    def test_for_two_minutes(self):
-        self.assertLess(100000, fuzzer.fuzz("-max_total_time=120"))
+    def test_with_many_inputs(self):
+        self.assertEqual(150000, fuzzer.fuzz("-runs=150000"))
