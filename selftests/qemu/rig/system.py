@@ -110,6 +110,13 @@ class System:
     def read_disk(self, request: str) -> str:
         return call("/sbin/debugfs", "-R", request, "disk", cwd=self.scratch)
 
+    def deliver_gifts(self) -> None:
+        """Not on a second disk, which would race with the first for sda."""
+        call("tar", "-cf", "gifts.tar", "-C", self.gifts, ".",
+             cwd=self.scratch)
+        call("/sbin/debugfs", "-wR", "write gifts.tar gifts.tar", "disk",
+             cwd=self.scratch)
+
     @contextmanager
     def booted(self, kernel_options: str = "") -> Iterator[None]:
         """Starts the newest kernel on the disk, as a boot loader would."""
@@ -121,10 +128,9 @@ class System:
             self.scratch / "vmlinuz", self.scratch / "initrd.img",
             "root=/dev/sda rw quiet loglevel=5 fsck.mode=skip mitigations=off "
             f"{kernel_options}")
-        call("tar", "-cf", self.scratch / "gifts.tar", "-C", self.gifts, ".")
-        # Two disks on one bus would race for their names.
-        for drive in "disk,if=ide", "gifts.tar,if=virtio":
-            command += ["-drive", f"file={drive},format=raw,cache=unsafe"]
+        command += ["-drive", "file=disk,format=raw,cache=unsafe"]
+        if not self.qemu:
+            self.deliver_gifts()
 
         with subprocess.Popen(command, cwd=self.scratch, stdin=subprocess.PIPE,
                               stdout=subprocess.PIPE,
@@ -133,7 +139,7 @@ class System:
             deadline.start()
             try:
                 self.listen()
-                self.run("mkdir -p /gifts; tar -xf /dev/vda -C /gifts")
+                self.run("mkdir -p /gifts; tar -xf /gifts.tar -C /gifts")
                 yield
                 check_log(self.run("dmesg -l warn,err,crit,alert,emerg")
                           .encode().splitlines())
