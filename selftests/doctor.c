@@ -132,6 +132,7 @@ FIXTURE_SETUP(unloaded)
 FIXTURE_TEARDOWN(unloaded)
 {
 	umount2("/lib/modules", MNT_DETACH);
+	umount2("/sys/module", MNT_DETACH);
 	EXPECT_RUNS(LOAD_MODULE(""));
 }
 
@@ -194,6 +195,8 @@ TEST_F(unloaded, it_finds_kernels_that_refuse_the_module)
 {
 	doctor();
 	EXPECT_NOT_FOUND("signature");
+	/* A kernel that cannot check signatures has no such file to cover. */
+	MUST(mount("tmpfs", "/sys/module", "tmpfs", 0, NULL));
 	fake("/sys/module/module/parameters/sig_enforce", "Y\n");
 	EXPECT_FINDS("signature", "sudo mokutil --import");
 	fake("/proc/sys/kernel/osrelease", "4.19.0-27-arm64\n");
