@@ -114,9 +114,9 @@ class Installation(unittest.TestCase):
         output = self.refused("cd source; sudo make install")
         self.assertIn("mokutil --import /var/lib/dkms/mok.pub", output)
         # This firmware has no Secure Boot, so that is as far as it goes.
-        ours, theirs = self.as_user(
-            manual.recipe("docs/install.md", "sig_key")).split()
-        self.assertEqual(ours.replace(":", ""), theirs.split("=")[1])
+        output = self.as_user(manual.recipe("docs/install.md", "sig_key"))
+        self.assertRegex(output.replace(":", ""),
+                         r"(?ms)^([0-9A-F]{16,})$.*^serial=\1$")
 
     def test_with_make(self):
         self.prepare_system()
