@@ -311,6 +311,13 @@ static int after_perf_revokes(struct kretprobe_instance *call, struct pt_regs *r
 	return 0;
 }
 
+static int after_bare_revoke(struct kprobe *probe, struct pt_regs *regs)
+{
+	this_cpu_ptr(&pmcd_arm_cpus)->perf_access = 0;
+	pmcd_arm_renew_access();
+	return 0;
+}
+
 /*
  * Writing 0 to kernel.perf_user_access clears PMUSERENR_EL0 on every CPU, under
  * the feet of running readers, and through no operation that we could wrap.
@@ -321,7 +328,14 @@ static struct kretprobe revoke_probe = {
 	.handler	= after_perf_revokes,
 };
 
-static bool revoke_probed;
+/* With no prologue for ftrace or BTI, it starts with the write, which takes no probe. */
+static struct kprobe bare_revoke_probe = {
+	.symbol_name	= "armv8pmu_disable_user_access_ipi",
+	.offset		= 4,
+	.pre_handler	= after_bare_revoke,
+};
+
+static bool revoke_probed, bare_revoke_probed;
 
 int pmcd_arm_state_init(void)
 {
@@ -332,8 +346,12 @@ int pmcd_arm_state_init(void)
 
 	err = register_kretprobe(&revoke_probe);
 	revoke_probed = !err;
+	if (err == -EINVAL) {
+		err = register_kprobe(&bare_revoke_probe);
+		bare_revoke_probed = !err;
+	}
 	if (err && err != -ENOENT)
-		pr_info("no kretprobe (%d): do not clear kernel.perf_user_access while counting\n",
+		pr_info("no kprobe (%d): do not clear kernel.perf_user_access while counting\n",
 			err);
 	return 0;
 }
@@ -342,6 +360,8 @@ void pmcd_arm_state_exit(void)
 {
 	if (revoke_probed)
 		unregister_kretprobe(&revoke_probe);
+	if (bare_revoke_probed)
+		unregister_kprobe(&bare_revoke_probe);
 	cpu_pm_unregister_notifier(&power_notifier);
 	/* Unregistering does not wait for notifiers that are running. */
 	synchronize_rcu();
