@@ -145,6 +145,8 @@ static void busy_for_cycles(int perf, uint64_t cycles)
 
 TEST(perf_and_sets_do_not_notice)
 {
+	/* perf skips each period that passes while a debug kernel has interrupts off. */
+	const uint64_t period = 16000000;
 	struct pmcd *set = open_set(WORK, NULL);
 	int fd = NEW_CLIENT(START, .hz = 500);
 	struct perf_event_mmap_page *ring;
@@ -152,15 +154,15 @@ TEST(perf_and_sets_do_not_notice)
 	int theirs;
 
 	move_to(0);
-	theirs = PERF_OPEN(-1, PERF_GENERIC(CPU_CYCLES), .sample_period = 4000000,
+	theirs = PERF_OPEN(-1, PERF_GENERIC(CPU_CYCLES), .sample_period = period,
 			   .sample_type = PERF_SAMPLE_IP);
 	ring = mmap(NULL, 9 * sysconf(_SC_PAGESIZE), PROT_READ, MAP_SHARED, theirs, 0);
-	EXPECT_EQ(7, work_of(MEASURE(set, work(3); busy_for_cycles(theirs, 100000000); work(4))));
+	EXPECT_EQ(7, work_of(MEASURE(set, work(3); busy_for_cycles(theirs, 25 * period); work(4))));
 	MUST(ioctl(theirs, PERF_EVENT_IOC_DISABLE, 0));
-	events = ring->data_head / (sizeof(struct perf_event_header) + 8) * 4000000;
+	events = ring->data_head / (sizeof(struct perf_event_header) + 8) * period;
 	EXPECT_LT(0, events);
 	EXPECT_LE(events, perf_read(theirs).count);
-	EXPECT_GE(events + events / 10 + 4000000, perf_read(theirs).count);
+	EXPECT_GE(events + events / 10 + period, perf_read(theirs).count);
 	EXPECT_SAMPLED(fd, 0);
 }
 

@@ -114,9 +114,12 @@ def load(guest: str, series: str, seconds: int, reloads: int) -> Boot:
 def debug(boot: Boot) -> list[Boot]:
     """In parts, as it is slow. Lockdown would hide kmemleak's report."""
     names = without(boot, "lockdown").programs
-    return [replace(boot, machine=replace(boot.machine, timeout=2000),
-                    programs=(*names[first:first + 7], "leaks"))
-            for first in range(0, len(names), 7)]
+    parts = (names[first:first + 7] for first in range(0, len(names), 7))
+    # Hibernation walks all memory with interrupts off. With more of it, that
+    # takes long enough here to be flagged as a stall.
+    return [replace(boot, programs=(*part, "leaks"), machine=replace(
+        boot.machine, timeout=2000,
+        megabytes=384 if "power" in part else None)) for part in parts]
 
 
 def long_fuzz(guest: str, series: str) -> Boot:
