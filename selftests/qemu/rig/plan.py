@@ -115,11 +115,13 @@ def debug(boot: Boot) -> list[Boot]:
     """In parts, as it is slow. Lockdown would hide kmemleak's report."""
     names = without(boot, "lockdown").programs
     parts = (names[first:first + 7] for first in range(0, len(names), 7))
+    slow = replace(boot.machine, timeout=2000)
     # Hibernation walks all memory with interrupts off. With more of it, that
-    # takes long enough here to be flagged as a stall.
-    return [replace(boot, programs=(*part, "leaks"), machine=replace(
-        boot.machine, timeout=2000,
-        megabytes=384 if "power" in part else None)) for part in parts]
+    # takes long enough here for Arm's 32-bit counters to be flagged.
+    small = replace(slow, megabytes=384) if slow.guest == "arm64" else slow
+    return [replace(boot, programs=(*part, "leaks"),
+                    machine=small if "power" in part else slow)
+            for part in parts]
 
 
 def long_fuzz(guest: str, series: str) -> Boot:
