@@ -90,6 +90,13 @@ static long charged_bytes(void)
 	return sum;
 }
 
+static void *open_fifty(void *events)
+{
+	for (int i = 0; i < 50; i++)
+		open_set(events, NULL);
+	return NULL;
+}
+
 TEST_F(quota, kernel_memory_is_charged_to_the_caller)
 {
 	char events[PMCD_MAX_EVENTS * 8] = "";
@@ -97,9 +104,10 @@ TEST_F(quota, kernel_memory_is_charged_to_the_caller)
 
 	for (int i = 0; i < PMCD_MAX_EVENTS; i++)
 		strcat(events, "cycles,");
-	for (int i = 0; i < 500; i++)
-		open_set(events, NULL);
-	/* A file and its mappings alone take less than half of that. */
+	/* Not all in one thread, whose every switch would have to visit each. */
+	for (int i = 0; i < 10; i++)
+		join(start_thread(open_fifty, events));
+	/* Files, mappings and threads alone take well under that. */
 	EXPECT_LT(3000, (charged_bytes() - before) / 500);
 }
 
