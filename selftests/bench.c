@@ -175,6 +175,14 @@ TEST(bad_requests_are_named)
 	EXPECT_EQ(-EINVAL, pmcd_bench(&results, &one, 1, BENCH(.events = "cylces")));
 	EXPECT_EQ(-EOPNOTSUPP, pmcd_bench(&results, &one, 1, BENCH(.events = MISSING_EVENT)));
 	EXPECT_EQ(-E2BIG, pmcd_bench(&results, &one, 1, BENCH(.samples = -1)));
+	EXPECT_EQ(-EINVAL, pmcd_bench(&results, &one, 1, BENCH(.flags = 1U << 31)));
+	EXPECT_ERROR_SAYS("options.flags");
+	EXPECT_EQ(-EINVAL, pmcd_bench(NULL, &one, 1, NULL));
+	EXPECT_ERROR_SAYS("nowhere to put");
+	EXPECT_EQ(-EINVAL, pmcd_bench_print(NULL, stdout, PMCD_BENCH_CSV));
+	EXPECT_ERROR_SAYS("no results");
+	EXPECT_EQ(-EINVAL, pmcd_bench_print(run(one, NULL), stdout, 99));
+	EXPECT_ERROR_SAYS("the format is 99");
 	EXPECT_EQ(-ENOSPC, pmcd_bench_print(run(one, NULL), fopen("/dev/full", "w"),
 					    PMCD_BENCH_CSV));
 }

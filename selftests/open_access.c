@@ -182,6 +182,8 @@ TEST(bad_requests_are_refused)
 	EXPECT_ERRNO(EINVAL, SET_OPEN(.flags = PMCD_OPEN_ON, .refusal.reserved = 1));
 	EXPECT_ERRNO(EINVAL, SET_OPEN(.flags = PMCD_OPEN_ON, .nr_events = 1));
 	EXPECT_ERRNO(EINVAL, SET_OPEN(.flags = PMCD_OPEN_ON, .nr_events = 1U << 31));
+	EXPECT_EQ(-EINVAL, pmcd_enable_open_access(NULL, 1U << 31));
+	EXPECT_ERROR_SAYS("unknown bits");
 	EXPECT_EQ(0, get_open().flags);
 }
 
