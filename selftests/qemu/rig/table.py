@@ -210,7 +210,7 @@ ABOUT = {
     "arm64-apple": "an Apple core's name, and no Arm PMU",
     "armv7": "Cortex-A15 with perf's driver and its interrupt",
     "armv7-sampling": "like `armv7`, but stays right while perf samples",
-    "armv7-nodriver": "the same with neither",
+    "armv7-nodriver": "Cortex-A15 with no perf driver or interrupt",
     "raspi3": "four Cortex-A53, no overflow interrupt",
     "raspi2": "likewise Cortex-A7. It has no `--exact`, and so no "
     "`instructions`.",
