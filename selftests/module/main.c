@@ -2,6 +2,7 @@
 /* Does for the selftests what only the kernel can. Not for real machines. */
 #include <linux/delay.h>
 #include <linux/fs.h>
+#include <linux/ktime.h>
 #include <linux/miscdevice.h>
 #include <linux/module.h>
 #include <linux/slab.h>
@@ -33,6 +34,15 @@ static long get_registers(void __user *to)
 	return err;
 }
 
+/* On a busy host, one long mdelay() would take several times as long as asked. */
+static void stall(unsigned long ms)
+{
+	ktime_t end = ktime_add_ms(ktime_get(), ms);
+
+	while (ms-- && ktime_before(ktime_get(), end))
+		mdelay(1);
+}
+
 static long test_ioctl(struct file *file, unsigned int command, unsigned long argument)
 {
 	long err = 0;
@@ -42,7 +52,7 @@ static long test_ioctl(struct file *file, unsigned int command, unsigned long ar
 
 	local_irq_disable();
 	if (command == TEST_STALL)
-		mdelay(argument);
+		stall(argument);
 	else
 		err = test_arch_command(command, argument);
 	local_irq_enable();
