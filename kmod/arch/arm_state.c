@@ -322,15 +322,17 @@ static int after_bare_revoke(struct kprobe *probe, struct pt_regs *regs)
  * Writing 0 to kernel.perf_user_access clears PMUSERENR_EL0 on every CPU, under
  * the feet of running readers, and through no operation that we could wrap.
  */
+#define REVOKE_FUNCTION	"armv8pmu_disable_user_access_ipi"
+
 static struct kretprobe revoke_probe = {
-	.kp.symbol_name	= "armv8pmu_disable_user_access_ipi",
+	.kp.symbol_name	= REVOKE_FUNCTION,
 	.entry_handler	= before_perf_revokes,
 	.handler	= after_perf_revokes,
 };
 
 /* With no prologue for ftrace or BTI, it starts with the write, which takes no probe. */
 static struct kprobe bare_revoke_probe = {
-	.symbol_name	= "armv8pmu_disable_user_access_ipi",
+	.symbol_name	= REVOKE_FUNCTION,
 	.offset		= 4,
 	.pre_handler	= after_bare_revoke,
 };
