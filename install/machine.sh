@@ -105,9 +105,8 @@ install() {
 		[ ! -e "$headers" ] || install_for "$kernel" ||
 			echo "Warning: Linux $kernel will be without pmcdirect." >&2
 	done
-	install/system.sh start || loaded=no
+	install/system.sh start || exec "$OUT/pmcdirect" doctor
 	say_what_next
-	[ "${loaded-}" != no ] || exec "$OUT/pmcdirect" doctor
 }
 
 uninstall() {

@@ -113,10 +113,11 @@ class Installation(unittest.TestCase):
             "sudo modprobe pmcdirect"))
         output = self.refused("cd source; sudo make install")
         self.assertIn("mokutil --import /var/lib/dkms/mok.pub", output)
+        self.assertNotIn("loads at every boot", output)
         # This firmware has no Secure Boot, so that is as far as it goes.
-        output = self.as_user(manual.recipe("docs/install.md", "sig_key"))
-        self.assertRegex(output.replace(":", ""),
-                         r"(?ms)^([0-9A-F]{16,})$.*^serial=\1$")
+        signer, key = self.as_user(
+            manual.recipe("docs/install.md", "sig_key")).splitlines()
+        self.assertEqual(f"serial={signer.replace(':', '')}", key)
 
     def test_with_make(self):
         self.prepare_system()
