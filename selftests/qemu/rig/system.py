@@ -35,6 +35,8 @@ User=root
     "etc/apt/apt.conf.d/rig":
     'DPkg::Path "/usr/local/bin:/usr/sbin:/usr/bin";\n',
     "etc/fstab": "/dev/sda / ext4 defaults 0 0\n",
+    "etc/hostname": "localhost\n",
+    "etc/hosts": "127.0.0.1 localhost\n",
     "etc/initramfs-tools/conf.d/rig": "MODULES=list\nCOMPRESSLEVEL=1\n",
     "etc/initramfs-tools/modules": "ata_piix\nsd_mod\next4\n",
     "etc/sudoers.d/rig": "user ALL=(ALL) NOPASSWD: ALL\n",
@@ -129,7 +131,8 @@ class System:
             "root=/dev/sda rw quiet loglevel=5 fsck.mode=skip mitigations=off "
             f"{kernel_options}")
         command += ["-drive", "file=disk,format=raw,cache=unsafe"]
-        if not self.qemu:
+        first_boot = not self.qemu
+        if first_boot:
             self.deliver_gifts()
 
         with subprocess.Popen(command, cwd=self.scratch, stdin=subprocess.PIPE,
@@ -139,7 +142,8 @@ class System:
             deadline.start()
             try:
                 self.listen()
-                self.run("mkdir -p /gifts; tar -xf /gifts.tar -C /gifts")
+                if first_boot:
+                    self.run("mkdir -p /gifts; tar -xf /gifts.tar -C /gifts")
                 yield
                 check_log(self.run("dmesg -l warn,err,crit,alert,emerg")
                           .encode().splitlines())
