@@ -12,7 +12,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from . import RigError, build, initramfs
-from .host import call, install
+from .debian import Archive
+from .host import cached, call, install
 from .kernel import Kernel
 from .table import GUESTS, SERIES, Guest
 
@@ -24,6 +25,14 @@ TROUBLE = re.compile(
     rb"(^|;|\] )WARNING:|BUG:|\bOops\b|Kernel panic|Call [Tt]race:|UBSAN:|"
     rb"detected stalls?|blocked for more than|NMI received for unknown|"
     rb"nobody cared|unchecked MSR access")
+
+
+def opensbi(suite: str) -> Path:
+    def fetch(root: Path) -> None:
+        Archive(suite, "riscv64").unpack(root, "opensbi")
+
+    return (cached("opensbi", suite, fetch) /
+            "usr/lib/riscv64-linux-gnu/opensbi/generic/fw_dynamic.bin")
 
 
 @dataclass(frozen=True)
@@ -77,6 +86,7 @@ class Machine:
             "-no-reboot", "-serial", "stdio",
             *(["-dtb", str(self.device_tree(guest, image, tree))]
               if guest.device_tree or guest.tree_edits else []),
+            *(["-bios", str(opensbi(guest.opensbi))] if guest.opensbi else []),
             "-kernel", str(image), "-initrd", str(root),
             # init forwards the log; only a dying kernel writes by itself.
             "-append", f"console={guest.arch.console} loglevel=1 panic=-1 "

@@ -92,15 +92,15 @@ def x86(guest: str, series: str, *slow: str) -> list[Boot]:
     ]
 
 
-def riscv(series: str) -> list[Boot]:
+def riscv(guest: str, series: str) -> list[Boot]:
     no_alarm = ("power.power.alone.suspend", "power.power.with_perf.suspend",
                 "open_power.open.over_suspend")
     return [
-        Boot(Machine("riscv64", series),
+        Boot(Machine(guest, series),
              (*ALONE, "exclusive", "cleanup", "power", "open_access",
               "open_power", "open_perf", "riscv", "kernel_count", *ROUGH),
              no_alarm),
-        Boot(Machine("riscv64", series, exact=True),
+        Boot(Machine(guest, series, exact=True),
              ("riscv_exact", "bench", *KERNEL_EXACT)),
     ]
 
@@ -170,12 +170,12 @@ QUICK = [
             "protocol", "fuzz", "doctor", "commands", "names", "twins"),
     *(without(boot, "open_power", "limits") for boot in arm64("6.1")),
     only(x86("x86-amd", "7.3")[0], "scopes", "x86", "x86_open", "kernel_load"),
-    only(riscv("6.12")[0], *ALONE, "open_access", "riscv"),
+    only(riscv("riscv64", "6.12")[0], *ALONE, "open_access", "riscv"),
     only(RASPI2, "abi", "misuse", "rights", "armv7"),
     only(ARMV7_NODRIVER, "scopes", "armv7_reads", "any_arm_open"),
     only(RASPI3, "scopes", "misuse", "kernel_no_interrupt"),
     without(x86("x86-intel", "6.1")[1], "limits", "bench"),
-    only(riscv("6.12")[1], "riscv_exact", "bench"),
+    only(riscv("riscv64", "6.12")[1], "riscv_exact", "bench"),
     only(ARM64_MAX, "scopes", "arm64", "arm64_kvm"),
     *SMALL,
 ]
@@ -183,7 +183,7 @@ QUICK = [
 # All of them on one kernel, and on the others those that kernels bear on.
 MATRIX = [
     *arm64("6.1", "wraps", "arm64_hour"), *x86("x86-intel", "6.1"),
-    *armv7("6.1"), *riscv("6.12"),
+    *armv7("6.1"), *riscv("riscv64", "6.12"), *riscv("riscv64-sbi2", "6.12"),
     *(without(boot, "names", "doctor", "commands", "fuzz", "protocol", "bench",
               "stat_exact", "limits")
       for boot in (
@@ -232,7 +232,7 @@ STRESS = [
     *debug(load("x86-intel", "6.1-debug", 600, 10)),
     load("x86-amd", "6.1-rt", 600, 200),
     load("armv7-sampling", "6.1-rt", 600, 200),
-    load("riscv64", "6.12", 600, 200),
+    load("riscv64-sbi2", "6.12", 600, 200),
     load("arm64-sampling", "6.1", 30, 200),
     *debug(arm64("6.1-debug")[0]),
     *debug(Boot(Machine("arm64-sampling", "6.1-debug"),

@@ -57,6 +57,8 @@ class Guest:
     user_arch: Arch | None = None
     counts_exactly: bool = True
     megabytes: int = 1024
+    # The suite whose OpenSBI replaces the one that comes with QEMU.
+    opensbi: str = ""
 
     @property
     def programs_arch(self) -> Arch:
@@ -176,6 +178,8 @@ GUESTS = {guest.name: guest for guest in (
           tree_edits=("-r /soc/watchdog@7e100000",)),
 
     Guest("riscv64", RISCV, "virt", "rv64,sscofpmf=true"),
+    Guest("riscv64-sbi2", RISCV, "virt", "rv64,sscofpmf=true",
+          opensbi="trixie"),
     Guest("riscv64-plain", RISCV, "virt", "rv64"),
     Guest("riscv64-nodriver", RISCV, "virt", "rv64", kernel_options=(
         "initcall_blacklist=pmu_sbi_devinit,riscv_pmu_legacy_devinit")),
@@ -215,7 +219,8 @@ ABOUT = {
     "raspi2": "likewise Cortex-A7. It has no `--exact`, and so no "
     "`instructions`.",
     "raspi0": "the Pi Zero's ARM1176",
-    "riscv64": "SBI counters, with Sscofpmf",
+    "riscv64": "OpenSBI 1.1's counters, with Sscofpmf",
+    "riscv64-sbi2": "like `riscv64`, with OpenSBI 1.6",
     "riscv64-plain": "like the U74: no overflow interrupt, no mode filters",
     "riscv64-nodriver": "no perf driver",
     "x86-intel": "Skylake",
