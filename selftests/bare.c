@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/random.h>
 #include <time.h>
 #include <unistd.h>
@@ -72,7 +73,17 @@ static unsigned long cycles(void)
 
 static unsigned long further(void)
 {
-	return index_given == 2 ? CSR("instret") : CSR("hpmcounter18");
+	switch (index_given) {
+	case 2:
+		return CSR("instret");
+	case 16:
+		return CSR("hpmcounter16");
+	case 17:
+		return CSR("hpmcounter17");
+	case 18:
+		return CSR("hpmcounter18");
+	}
+	errx(2, "there is no case for counter %lu: add one", index_given);
 }
 #else
 static unsigned long further(void)
@@ -109,11 +120,13 @@ static void read_cycles(void)
 	EXPECT(cycles() - before < 4000000000U);
 }
 
+/* The kernel's loads from so many new pages miss any TLB. */
 static void read_further(void)
 {
+	static char source[1 << 20];
 	unsigned long before = further();
 
-	work_in_kernel();
+	EXPECT(write(memfd_create("sink", 0), source, sizeof(source)) == sizeof(source));
 	EXPECT((uint32_t)(further() - before) > 100);
 }
 
