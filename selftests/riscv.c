@@ -11,8 +11,12 @@ TEST(the_fixed_counters_are_described_and_take_no_other)
 	EXPECT_STREQ("riscv_sbi", describe(0).pmu);
 	EXPECT_EQ(16, describe(0).general_counters);
 	EXPECT_EQ(2, describe(0).fixed_counters);
-	open_set("cycles,instructions,cycles:uk", NULL);
+	open_set("cycles:uk,instructions:uk", NULL);
 	EXPECT_EQ(room, perf_room_for(0, (struct perf_event_attr){ PERF_WORK }));
+
+	/* Only a filter that works is worth a general counter. */
+	open_set("cycles,instructions", NULL);
+	EXPECT_EQ(room - 2 * FILTERS_WORK, perf_room_for(0, (struct perf_event_attr){ PERF_WORK }));
 }
 
 static volatile unsigned int trapped;
@@ -118,7 +122,7 @@ TEST(an_interrupt_with_no_overflow_stops_nothing)
 TEST_F(open, says_what_is_unfiltered_and_refuses_what_no_instruction_reads)
 {
 	EXPECT_RUNS("pmcdirect enable -e instructions:u");
-	EXPECT_SAID("may count both modes");
+	EXPECT_EQ(FILTERS_WORK, !strstr(said, "may count both modes")) TH_LOG("%s", said);
 	EXPECT_EQ(1, shell("pmcdirect enable -e " FIRMWARE_ILLEGAL));
 	EXPECT_SAID("readable counter");
 }

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* cycle and instret, counted exactly, on a machine that ignores the mode filters. */
+/* cycle and instret, counted exactly. */
+#include <sys/random.h>
+
 #include "open.h"
 
 /* Interrupts are counted too, so the least of several is the loop's own. */
@@ -34,13 +36,24 @@ TEST(a_read_costs_at_most_45_instructions)
 	EXPECT_GE(45, cost);
 }
 
-TEST(the_set_says_that_it_counts_the_kernel_too)
+static void work_in_kernel(void)
 {
-	struct pmcd *set = open_set("instructions", NULL);
+	static char sink[1 << 16];
 
-	EXPECT_LT(100000, MEASURE(set, busy_ms(1)).counts[0]);
-	EXPECT_EQ(PMCD_UNFILTERED, pmcd_properties(set));
-	EXPECT_EQ(PMCD_UNFILTERED, pmcd_properties(open_set("cycles:uk,cycles:k", NULL)));
+	MUST(getrandom(sink, sizeof(sink), GRND_INSECURE));
+}
+
+TEST(the_set_leaves_the_kernel_out_or_says_that_it_cannot)
+{
+	unsigned int properties = FILTERS_WORK ? 0 : PMCD_UNFILTERED;
+	struct pmcd *set = open_set("instructions", NULL);
+	struct sample sample = MEASURE(set, work_in_kernel());
+
+	EXPECT_EQ(0, sample.flags & PMCD_INVALID);
+	EXPECT_TRUE(FILTERS_WORK ? sample.counts[0] < 1000 : sample.counts[0] > 100000)
+		TH_LOG("it counts %lu", (unsigned long)sample.counts[0]);
+	EXPECT_EQ(properties, pmcd_properties(set));
+	EXPECT_EQ(properties, pmcd_properties(open_set("cycles:uk,cycles:k", NULL)));
 	EXPECT_EQ(0, pmcd_properties(open_set("cycles:uk,instructions:uk", NULL)));
 }
 

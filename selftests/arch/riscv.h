@@ -19,6 +19,9 @@
 #define SPARE_EVENT_FORMAT	"r8%015x"
 #define MISSING_EVENT		"ref-cycles"
 
+/* Whether this machine's general counters obey the mode filters. */
+#define FILTERS_WORK		setting("FILTERS_WORK", 0)
+
 #define PERF_USER_ACCESS	"/proc/sys/kernel/perf_user_access"
 #define PERF_USER_ACCESS_DEFAULT "1"
 #define PERF_USER_READ_CONFIG1	0

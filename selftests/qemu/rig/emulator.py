@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""QEMU built from Debian's source, for machines that the stock one lacks."""
+"""Other QEMUs from Debian, for machines that the host's own lacks."""
 
 import os
 import shutil
@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from . import RigError
-from .debian import Archive
+from .debian import Archive, host_arch, make_runnable
 from .host import ROOT, cached, call, install
 
 CONFIGURE = (
@@ -59,10 +59,28 @@ class Emulator:
         (source / "build" / program).rename(root / "qemu")
         shutil.rmtree(source)
 
-    def program(self) -> Path:
+    def command(self) -> list[str]:
         added = [file.read_bytes() for file in self.added_files()]
-        return cached(self.name, (self, CONFIGURE, added),
-                      self.compile) / "qemu"
+        root = cached(self.name, (self, CONFIGURE, added), self.compile)
+        return [f"{root}/qemu"]
+
+
+@dataclass(frozen=True)
+class PackagedForRiscv:
+    """The QEMU and OpenSBI of another suite."""
+
+    suite: str
+
+    def fetch(self, root: Path) -> None:
+        archive = Archive(self.suite, host_arch())
+        archive.unpack(root, *archive.closure("qemu-system-riscv", "opensbi"))
+        make_runnable(root)
+
+    def command(self) -> list[str]:
+        root = cached("qemu-for-riscv", self, self.fetch)
+        return [f"{root}/usr/bin/qemu-system-riscv64", "-bios",
+                f"{root}/usr/lib/riscv64-linux-gnu/opensbi/generic/"
+                "fw_dynamic.bin"]
 
 
 WITH_X86_PMU = Emulator("qemu-with-pmu", "x86_64", (

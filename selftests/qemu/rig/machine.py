@@ -12,8 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from . import RigError, build, initramfs
-from .debian import Archive
-from .host import cached, call, install
+from .host import call, install
 from .kernel import Kernel
 from .table import GUESTS, SERIES, Guest
 
@@ -25,14 +24,6 @@ TROUBLE = re.compile(
     rb"(^|;|\] )WARNING:|BUG:|\bOops\b|Kernel panic|Call [Tt]race:|UBSAN:|"
     rb"detected stalls?|blocked for more than|NMI received for unknown|"
     rb"nobody cared|unchecked MSR access")
-
-
-def opensbi(suite: str) -> Path:
-    def fetch(root: Path) -> None:
-        Archive(suite, "riscv64").unpack(root, "opensbi")
-
-    return (cached("opensbi", suite, fetch) /
-            "usr/lib/riscv64-linux-gnu/opensbi/generic/fw_dynamic.bin")
 
 
 @dataclass(frozen=True)
@@ -53,8 +44,8 @@ class Machine:
         if self.exact and not guest.counts_exactly:
             raise RigError(f"{guest.name} does not boot with --exact")
         return [
-            str(guest.emulator.program() if guest.emulator
-                else guest.arch.qemu),
+            *(guest.emulator.command() if guest.emulator
+              else [guest.arch.qemu]),
             *guest.arch.qemu_options.split(), *guest.qemu_options.split(),
             "-nodefaults", "-display", "none", "-M", guest.machine,
             "-cpu", guest.cpu, "-m", str(self.megabytes or guest.megabytes),
@@ -86,7 +77,6 @@ class Machine:
             "-no-reboot", "-serial", "stdio",
             *(["-dtb", str(self.device_tree(guest, image, tree))]
               if guest.device_tree or guest.tree_edits else []),
-            *(["-bios", str(opensbi(guest.opensbi))] if guest.opensbi else []),
             "-kernel", str(image), "-initrd", str(root),
             # init forwards the log; only a dying kernel writes by itself.
             "-append", f"console={guest.arch.console} loglevel=1 panic=-1 "

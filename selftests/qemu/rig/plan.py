@@ -105,6 +105,12 @@ def riscv(guest: str, series: str) -> list[Boot]:
     ]
 
 
+def with_filters(boot: Boot) -> Boot:
+    """kernel_exact would need one event on two general counters."""
+    return replace(without(boot, "kernel_exact"),
+                   settings="export FILTERS_WORK=1")
+
+
 def load(guest: str, series: str, seconds: int, reloads: int) -> Boot:
     return Boot(Machine(guest, series, cpus=4, timeout=3000), ("kernel_load",),
                 settings=f"export LOAD_SECONDS={seconds} "
@@ -183,7 +189,8 @@ QUICK = [
 # All of them on one kernel, and on the others those that kernels bear on.
 MATRIX = [
     *arm64("6.1", "wraps", "arm64_hour"), *x86("x86-intel", "6.1"),
-    *armv7("6.1"), *riscv("riscv64", "6.12"), *riscv("riscv64-sbi2", "6.12"),
+    *armv7("6.1"), *riscv("riscv64", "6.12"),
+    *map(with_filters, riscv("riscv64-aia", "6.12")),
     *(without(boot, "names", "doctor", "commands", "fuzz", "protocol", "bench",
               "stat_exact", "limits")
       for boot in (
@@ -232,7 +239,7 @@ STRESS = [
     *debug(load("x86-intel", "6.1-debug", 600, 10)),
     load("x86-amd", "6.1-rt", 600, 200),
     load("armv7-sampling", "6.1-rt", 600, 200),
-    load("riscv64-sbi2", "6.12", 600, 200),
+    load("riscv64-aia", "6.12", 600, 200),
     load("arm64-sampling", "6.1", 30, 200),
     *debug(arm64("6.1-debug")[0]),
     *debug(Boot(Machine("arm64-sampling", "6.1-debug"),

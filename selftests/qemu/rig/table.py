@@ -3,7 +3,7 @@
 
 from dataclasses import dataclass
 
-from .emulator import FOR_ARM, WITH_X86_PMU, Emulator
+from .emulator import FOR_ARM, WITH_X86_PMU, Emulator, PackagedForRiscv
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class Guest:
     arch: Arch
     machine: str
     cpu: str
-    emulator: Emulator | None = None
+    emulator: Emulator | PackagedForRiscv | None = None
     qemu_options: str = ""
     kernel_options: str = ""
     # Stock QEMU for x86 is safe only with one: see pmu_model/stale_int3.c.
@@ -57,8 +57,6 @@ class Guest:
     user_arch: Arch | None = None
     counts_exactly: bool = True
     megabytes: int = 1024
-    # The suite whose OpenSBI replaces the one that comes with QEMU.
-    opensbi: str = ""
 
     @property
     def programs_arch(self) -> Arch:
@@ -178,8 +176,10 @@ GUESTS = {guest.name: guest for guest in (
           tree_edits=("-r /soc/watchdog@7e100000",)),
 
     Guest("riscv64", RISCV, "virt", "rv64,sscofpmf=true"),
-    Guest("riscv64-sbi2", RISCV, "virt", "rv64,sscofpmf=true",
-          opensbi="trixie"),
+    # With AIA the kernel flushes other harts' TLBs itself. OpenSBI can wait
+    # for ever for one that is going offline.
+    Guest("riscv64-aia", RISCV, "virt,aia=aplic-imsic", "rv64,sscofpmf=true",
+          PackagedForRiscv("trixie-backports")),
     Guest("riscv64-plain", RISCV, "virt", "rv64"),
     Guest("riscv64-nodriver", RISCV, "virt", "rv64", kernel_options=(
         "initcall_blacklist=pmu_sbi_devinit,riscv_pmu_legacy_devinit")),
@@ -220,7 +220,7 @@ ABOUT = {
     "`instructions`.",
     "raspi0": "the Pi Zero's ARM1176",
     "riscv64": "OpenSBI 1.1's counters, with Sscofpmf",
-    "riscv64-sbi2": "like `riscv64`, with OpenSBI 1.6",
+    "riscv64-aia": "a newer QEMU and OpenSBI: AIA, and mode filters that work",
     "riscv64-plain": "like the U74: no overflow interrupt, no mode filters",
     "riscv64-nodriver": "no perf driver",
     "x86-intel": "Skylake",
