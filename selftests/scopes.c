@@ -261,7 +261,7 @@ TEST(many_children_are_all_counted)
 	struct pmcd *set = open_set(WORK, PROCESS(.flags = PMCD_CHILDREN));
 
 	for (int i = 0; i < 300; i++)
-		ASSERT_EQ(1, work_of(MEASURE(set, IN_CHILD(work(1)))));
+		ASSERT_EQ(1, work_of(MEASURE(set, IN_CHILD(work(1))))) TH_LOG("%s", pmcd_error());
 }
 
 static int work_of_exec(mode_t mode)
