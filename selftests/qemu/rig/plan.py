@@ -122,11 +122,7 @@ def debug(boot: Boot) -> list[Boot]:
     names = without(boot, "lockdown").programs
     parts = (names[first:first + 7] for first in range(0, len(names), 7))
     slow = replace(boot.machine, timeout=2000)
-    # Hibernation walks all memory with interrupts off. With more of it, that
-    # takes long enough here for Arm's 32-bit counters to be flagged.
-    small = replace(slow, megabytes=384) if slow.guest == "arm64" else slow
-    return [replace(boot, programs=(*part, "leaks"),
-                    machine=small if "power" in part else slow)
+    return [replace(boot, programs=(*part, "leaks"), machine=slow)
             for part in parts]
 
 
@@ -241,7 +237,9 @@ STRESS = [
     load("armv7-sampling", "6.1-rt", 600, 200),
     load("riscv64-aia", "6.12", 600, 200),
     load("arm64-sampling", "6.1", 30, 200),
-    *debug(arm64("6.1-debug")[0]),
+    *debug(without(arm64("6.1-debug")[0], "power")),
+    # Hibernation stalls this kernel, and 32-bit counters would be flagged.
+    *debug(Boot(Machine("arm64-max", "6.1-debug"), ("power",))),
     *debug(Boot(Machine("arm64-sampling", "6.1-debug"),
                 ("beside_perf", "open_perf", *KERNEL, "kernel_faults"))),
     *debug(Boot(Machine("arm64", "6.1-debug", exact=True), ("bench",))),
