@@ -115,6 +115,8 @@ static int explain_unknown(const char *name, const char *complaint)
 		pmcd_error_append("the kernel counts that one, and no hardware does: use perf");
 		return -EINVAL;
 	}
+	if (strpbrk(name, ";" BLANKS))
+		pmcd_error_append("if these are several, put a comma between them; ");
 	append_guess(name);
 	pmcd_error_append("'pmcdirect list' shows the names, and raw codes such as r11 work too");
 	if (pmcd_pfm_load() == PMCD_PFM_MISSING)

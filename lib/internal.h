@@ -12,6 +12,7 @@
 
 #define MAX_EVENT_TEXT		2047
 #define MAX_CPUS		8192
+#define BLANKS			" \t\r\n"
 
 /* The least that a caller's structures can be, however they grow. */
 #define INFO_V1_SIZE		88

@@ -7,8 +7,6 @@
 
 #include "internal.h"
 
-#define BLANKS		" \t\r\n"
-
 int pmcd_parse_events(const char *text, struct pmcd_events *events)
 {
 	char *rest = events->text;

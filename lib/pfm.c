@@ -182,8 +182,8 @@ bool pmcd_pfm_parse(const char *name, struct pmcd_event *event, const char **com
 	char bare[MAX_EVENT_TEXT + 1];
 	int err;
 
-	/* libpfm4 would stop at a comma, and take the rest for said. */
-	if (pmcd_pfm_load() != PMCD_PFM_READY || strchr(name, ','))
+	/* At one of these, libpfm4 drops the rest, or complains before it looks the name up. */
+	if (pmcd_pfm_load() != PMCD_PFM_READY || strpbrk(name, "," BLANKS))
 		return false;
 	snprintf(bare, sizeof(bare), "%.*s", (int)(flags ? colon - name : MAX_EVENT_TEXT), name);
 	err = encode(bare, flags, event);

@@ -42,6 +42,14 @@ ctypes.CDLL(sys.argv[1]).pmcd_parse_event(sys.argv[2].encode(), event)
 print("%d %#x %#x %#x" % struct.unpack("IIQQ", event))
 """
 
+ERROR = """
+import ctypes, sys
+library = ctypes.CDLL(sys.argv[1])
+library.pmcd_error.restype = ctypes.c_char_p
+library.pmcd_parse_event(sys.argv[2].encode(), ctypes.create_string_buffer(24))
+print(library.pmcd_error().decode())
+"""
+
 
 def public_functions():
     headers = "".join(path.read_text() for path in ROOT.glob("include/*.h"))
@@ -101,6 +109,20 @@ class Library(unittest.TestCase):
             "env", "LIBPFM_FORCE_PMU=skl", "python3", "-c", PARSE,
             self.out / "libpmcdirect.so.0",
             "OFFCORE_RESPONSE_0:DMND_DATA_RD:ANY_RESPONSE"))
+
+    def error_for(self, name):
+        install("libpfm4")
+        return call("env", "LIBPFM_FORCE_PMU=skl", "python3", "-c", ERROR,
+                    self.out / "libpmcdirect.so.0", name)
+
+    def test_a_list_without_commas_is_told_of_them(self):
+        for gap in " \t\n;":
+            error = self.error_for(f"cycles{gap}instructions")
+            self.assertIn("put a comma", error)
+            self.assertNotIn("libpfm4 knows", error)
+        error = self.error_for("INST_RETIRED:NONE")
+        self.assertIn("libpfm4 knows", error)
+        self.assertNotIn("put a comma", error)
 
     def test_the_parser_and_the_wrap_arithmetic_keep_their_properties(self):
         self.assertEqual(30000, fuzzer.fuzz("-runs=30000"))
