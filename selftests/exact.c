@@ -94,14 +94,33 @@ static __attribute__((noipa)) struct sample enter_loop(struct pmcd *set, unsigne
 	return sample;
 }
 
+/* A kernel thread may run at any time, and then the window is rightly invalid. */
+static struct sample enter_loop_unswitched(struct pmcd *set, unsigned long turns)
+{
+	for (int tries = 0; tries < 10; tries++) {
+		long earlier = switches();
+		struct sample sample = enter_loop(set, turns);
+
+		if (switches() == earlier)
+			return sample;
+	}
+	errx(KSFT_FAIL, "switched out in every window");
+}
+
 TEST(the_tight_window_counts_a_loop_and_little_else)
 {
 	struct pmcd *set = open_set("instructions,cycles", NULL);
-	struct sample one = enter_loop(set, 1), many = enter_loop(set, 100001);
+	struct sample one = enter_loop_unswitched(set, 1);
 
-	EXPECT_EQ(0, one.flags | many.flags);
+	ASSERT_EQ(0, one.flags);
 	EXPECT_GE(AT_MOST(7), one.counts[0] - 2);
-	EXPECT_EQ(one.counts[0] + 200000, many.counts[0]);
+	/* Enough for ticks to fall into some. */
+	for (int i = 0; i < 500; i++) {
+		struct sample many = enter_loop_unswitched(set, 100001);
+
+		ASSERT_EQ(0, many.flags);
+		ASSERT_EQ(one.counts[0] + 200000, many.counts[0]);
+	}
 }
 
 TEST(start_and_stop_stay_out_of_the_kernel)
