@@ -19,6 +19,8 @@ HEADERS		:= $(wildcard include/*.h include/*/*.h)
 LIBRARY		:= $(OUT)/libpmcdirect.a
 SHARED		:= $(OUT)/libpmcdirect.so.0
 OBJECTS		:= $(patsubst %.c,$(OUT)/lib/%.o,$(wildcard lib/*.c kmod/name*.c))
+# The shared library's few thread-local variables are in static TLS; see lib/error.c.
+SHARED_OBJECTS	:= $(filter-out %/error.o,$(OBJECTS)) $(OUT)/shared/error.o
 # Older C libraries keep dlopen() and pthread_once() apart.
 LIBS		:= -pthread -ldl
 COMMAND		:= $(OUT)/pmcdirect
@@ -82,16 +84,26 @@ FAULTS := CFLAGS_main.o=-DFAULTS_ARE_HERE PMCDIRECT_PRELUDE=$(CURDIR)/selftests/
 faulty-module:
 	$(call kbuild,kmod,$(FAULTS),/faulty)
 
-$(OUT)/lib/%.o: %.c $(wildcard lib/*.h) kmod/names.h $(HEADERS) Makefile
+LIB_PREREQUISITES := $(wildcard lib/*.h) kmod/names.h $(HEADERS) Makefile
+COMPILE_LIB = $(CC) $(OUR_CFLAGS) -fPIC $(CPPFLAGS) $(CFLAGS) $(LIB_CFLAGS) -c -o $@ $<
+
+$(OUT)/lib/%.o: %.c $(LIB_PREREQUISITES)
 	@mkdir -p $(@D)
-	$(CC) $(OUR_CFLAGS) -fPIC $(CPPFLAGS) $(CFLAGS) $(LIB_CFLAGS) -c -o $@ $<
+	$(COMPILE_LIB)
+
+$(OUT)/shared/%.o: lib/%.c $(LIB_PREREQUISITES)
+	@mkdir -p $(@D)
+	$(COMPILE_LIB) -ftls-model=initial-exec
+
+# A measured function may throw.
+$(OUT)/lib/lib/bench.o: private OUR_CFLAGS += -fexceptions
 
 $(LIBRARY): $(OBJECTS)
 	rm -f $@ && $(AR) rcs $@ $^
 
-$(SHARED): $(OBJECTS) lib/libpmcdirect.map
+$(SHARED): $(SHARED_OBJECTS) lib/libpmcdirect.map
 	$(CC) $(CFLAGS) $(filter-out -static,$(LDFLAGS)) -shared -Wl,-soname,$(@F) \
-		-Wl,--version-script=lib/libpmcdirect.map -o $@ $(OBJECTS) $(LIBS)
+		-Wl,--version-script=lib/libpmcdirect.map -o $@ $(SHARED_OBJECTS) $(LIBS)
 
 $(COMMAND): private OUR_CFLAGS += -D_GNU_SOURCE
 $(COMMAND): $(wildcard tools/*.[ch]) $(LIBRARY)

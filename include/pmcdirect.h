@@ -27,8 +27,10 @@ struct pmcd;
  * @flags: PMCD_EXCLUSIVE, PMCD_CHILDREN, PMCD_FROM_EXEC
  * @scope: an enum pmcd_scope
  * @reserved: zero
- * @cpus: where to count, as for "taskset -c": "0,2-3". NULL means every CPU in
- *	CPU scope, and otherwise the caller's affinity mask.
+ * @cpus: where to count: a list as for "taskset -c", such as "0,2-3"; or "all"
+ *	for every CPU that the process may use. NULL means every CPU in CPU scope,
+ *	and the caller's affinity mask in thread scope. In process scope it means
+ *	that mask, and as many more of "all" as have the events and counters to spare.
  */
 struct pmcd_options {
 	uint32_t size;
@@ -59,6 +61,7 @@ struct pmcd_window {
 	uint32_t first;
 	uint32_t seq;
 	uint32_t gaps;
+	uint32_t switches;
 };
 
 /**
@@ -74,6 +77,8 @@ int pmcd_open(struct pmcd **set, const char *events, const struct pmcd_options *
 /**
  * pmcd_close() - give a set's counters back
  * @set: a set that no thread is reading, or NULL
+ *
+ * In a forked child it only drops the child's copy, and the parent's set goes on.
  */
 void pmcd_close(struct pmcd *set);
 
@@ -113,7 +118,8 @@ int pmcd_read_cpu(const struct pmcd *set, int cpu, uint64_t *counts);
  * @set: the set
  *
  * Return: any of PMCD_READS_BY_SYSCALL and PMCD_UNFILTERED; and in process scope
- *	PMCD_CUT_SHORT, once a privileged program has gone uncounted.
+ *	PMCD_CUT_SHORT, once a privileged program has gone uncounted, which also makes
+ *	the samples invalid during which it ran.
  */
 unsigned int pmcd_properties(const struct pmcd *set);
 
@@ -130,9 +136,20 @@ unsigned int pmcd_nr_events(const struct pmcd *set);
  * @set: the set
  * @index: which count
  *
- * Return: the name as it was typed, or NULL past the last one.
+ * Return: the name as it was typed, with the modifiers of its group if it is in
+ *	one; or NULL past the last name.
  */
 const char *pmcd_event_name(const struct pmcd *set, unsigned int index);
+
+/**
+ * pmcd_event_label() - what a report should call a count
+ * @set: the set
+ * @index: which count
+ *
+ * Return: "foo" for a name such as "cycles/name=foo/", and otherwise the same as
+ *	pmcd_event_name().
+ */
+const char *pmcd_event_label(const struct pmcd *set, unsigned int index);
 
 /**
  * pmcd_check() - whether the CPUs have these events, without taking a counter
@@ -215,12 +232,15 @@ int pmcd_disable_open_access(void);
 int pmcd_get_open_access(struct pmcd_open_access *access);
 
 /* Not private to the linker: programs built with this header call them for ever. */
-extern __thread uint64_t pmcd__token __attribute__((tls_model("initial-exec")));
-int pmcd__read_by_ioctl(const struct pmcd *set, uint64_t *counts);
+int pmcd__read_again(const struct pmcd *set, uint64_t *counts);
 void pmcd__snapshot_by_ioctl(const struct pmcd *set, struct pmcd_snapshot *snapshot);
 void pmcd__stop_again(const struct pmcd *set, struct pmcd_snapshot *snapshot);
-int pmcd__refuse_window(const struct pmcd *set);
-unsigned int pmcd__judge_window(const struct pmcd *set, uint32_t seq, uint32_t gaps);
+int pmcd__prepare_window(const struct pmcd *set);
+unsigned int pmcd__end_window(const struct pmcd *set, uint32_t seq, uint32_t gaps,
+			      uint32_t switches);
+
+/* Before a read turns to the kernel. Under a debugger that steps, every attempt fails. */
+#define PMCD__ATTEMPTS	4
 
 /* A set's address is that of its page, which saves a load. */
 PMCD_INLINE const struct pmcd_page *pmcd__page(const struct pmcd *set)
@@ -228,10 +248,19 @@ PMCD_INLINE const struct pmcd_page *pmcd__page(const struct pmcd *set)
 	return (const struct pmcd_page *)(const void *)set;
 }
 
-/* Tokens fit into a register. */
+/*
+ * The compiler would keep the address of a thread-local variable while a
+ * coroutine moves to another thread, so the thread pointer is fetched each time.
+ */
 PMCD_INLINE int pmcd__is_me(uint64_t reader)
 {
-	return (unsigned long)reader == (unsigned long)pmcd__token;
+	return (unsigned long)reader == pmcd__thread();
+}
+
+/* The library's own part of a set ends with this word. */
+PMCD_INLINE int pmcd__windows_prepared(const struct pmcd *set)
+{
+	return ((const uint64_t *)(const void *)set)[-1] != 0;
 }
 
 /* No access to memory, and no read of a counter, moves across this. */
@@ -276,11 +305,12 @@ PMCD_INLINE void pmcd__copy_terms(const struct pmcd_page *page, struct pmcd_snap
 PMCD_INLINE void pmcd_start(const struct pmcd *set, struct pmcd_snapshot *snapshot)
 {
 	const struct pmcd_page *page = pmcd__page(set);
-	uint32_t seq, i;
+	uint32_t attempts = 0, seq, i;
 
 	do {
 		seq = pmcd__seq(page);
-		if (pmcd__unlikely(!pmcd__is_me(page->window_reader))) {
+		if (pmcd__unlikely(!pmcd__is_me(page->window_reader) ||
+				   attempts++ == PMCD__ATTEMPTS)) {
 			pmcd__snapshot_by_ioctl(set, snapshot);
 			break;
 		}
@@ -304,13 +334,14 @@ PMCD_INLINE int pmcd__try_stop(const struct pmcd_page *page, struct pmcd_snapsho
 	for (i = 1; i < page->nr_events; i++)
 		snapshot->terms[i].value = pmcd__read_any(page->terms[i].place);
 
+	/* Reading again would count this attempt, and after a rebase there is no need. */
 	do {
 		copied = pmcd__seq(page);
+		if (pmcd__unlikely(copied - seq > PMCD_SEQ_REBASE))
+			return 0;
 		pmcd__copy_terms(page, snapshot);
 	} while (pmcd__unlikely(pmcd__changed(page, copied)));
-
-	/* Reading again would count this attempt, and after a rebase there is no need. */
-	return copied - seq <= PMCD_SEQ_REBASE;
+	return 1;
 }
 
 /**
@@ -352,6 +383,18 @@ PMCD_INLINE void pmcd__read_further(const struct pmcd_page *page, uint64_t *coun
 	}
 }
 
+/* Returns whether it worked. */
+PMCD_INLINE int pmcd__try_read(const struct pmcd_page *page, uint64_t *counts)
+{
+	uint32_t seq = pmcd__seq(page);
+
+	if (pmcd__unlikely(!pmcd__is_me(page->totals_reader)))
+		return 0;
+	if (pmcd__read_term(page, 0, counts))
+		pmcd__read_further(page, counts);
+	return !pmcd__changed(page, seq);
+}
+
 /**
  * pmcd_read() - the 64-bit totals since the open
  * @set: a set that counts the caller, or CPUs, or something that has ended
@@ -365,16 +408,8 @@ PMCD_INLINE void pmcd__read_further(const struct pmcd_page *page, uint64_t *coun
  */
 PMCD_INLINE int pmcd_read(const struct pmcd *set, uint64_t *counts)
 {
-	const struct pmcd_page *page = pmcd__page(set);
-	uint32_t seq;
-
-	do {
-		seq = pmcd__seq(page);
-		if (pmcd__unlikely(!pmcd__is_me(page->totals_reader)))
-			return pmcd__read_by_ioctl(set, counts);
-		if (pmcd__read_term(page, 0, counts))
-			pmcd__read_further(page, counts);
-	} while (pmcd__unlikely(pmcd__changed(page, seq)));
+	if (pmcd__unlikely(!pmcd__try_read(pmcd__page(set), counts)))
+		return pmcd__read_again(set, counts);
 	return 0;
 }
 
@@ -384,7 +419,8 @@ PMCD_INLINE int pmcd_read(const struct pmcd *set, uint64_t *counts)
  * @window: a local variable, for pmcd_leave()
  *
  * All checks come before this read and after the next. So call pmcd_leave() only
- * if this has succeeded, and in the same thread; a forked child would get a signal.
+ * if this has succeeded, and not in a child forked since, which would get a signal.
+ * On Arm and RISC-V a set's first call asks the kernel to spare other threads that.
  *
  * Return: 0 or a negative errno.
  */
@@ -394,13 +430,16 @@ int pmcd_enter(const struct pmcd *set, struct pmcd_window *window)
 	const struct pmcd_page *page = pmcd__page(set);
 
 	window->seq = pmcd__seq(page);
-	if (pmcd__unlikely(!pmcd__is_me(page->window_reader) ||
-			   pmcd__is_clock(page->terms[0].place))) {
-		int err = pmcd__refuse_window(set);
+	while (pmcd__unlikely(!pmcd__is_me(page->window_reader) || !pmcd__windows_prepared(set) ||
+			      pmcd__is_clock(page->terms[0].place))) {
+		int err = pmcd__prepare_window(set);
 
 		/* So that the compiler sees that the window begins only below. */
-		return err < 0 ? err : -1;
+		if (err)
+			return err < 0 ? err : -1;
+		window->seq = pmcd__seq(page);
 	}
+	window->switches = page->marks.switches;
 	window->gaps = page->marks.gaps;
 	window->mask = page->terms[0].mask;
 	window->place = page->terms[0].place;
@@ -420,8 +459,8 @@ int pmcd_enter(const struct pmcd *set, struct pmcd_window *window)
  * @window: likewise
  * @count: receives the first event's count, or zero
  *
- * Return: 0; or PMCD_INVALID after any switch or migration, and where the counter
- *	has 32 bits, possibly after 50 ms.
+ * Return: 0; or PMCD_INVALID in another thread, after any switch or migration, and
+ *	where the counter has 32 bits, possibly after 50 ms.
  */
 PMCD_INLINE unsigned int pmcd_leave(const struct pmcd *set, const struct pmcd_window *window,
 				    uint64_t *count)
@@ -431,7 +470,7 @@ PMCD_INLINE unsigned int pmcd_leave(const struct pmcd *set, const struct pmcd_wi
 
 	pmcd__fence();
 	last = pmcd__read_at(window->place);
-	flags = pmcd__judge_window(set, window->seq, window->gaps);
+	flags = pmcd__end_window(set, window->seq, window->gaps, window->switches);
 	*count = flags ? 0 : (last - window->earlier -
 			      (uint32_t)(window->first - window->earlier)) & window->mask;
 	return flags;

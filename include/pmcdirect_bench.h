@@ -56,7 +56,7 @@ struct pmcd_bench_options {
 /**
  * struct pmcd_bench_stats - one event of one function. It may grow at the end.
  * @name: the function's
- * @event: the event's, as typed
+ * @event: the event's, as from pmcd_event_label()
  * @bytes: as given
  * @minimum: for one call, without @overhead, like the next three
  * @median: the lower one, if there are two
@@ -71,6 +71,10 @@ struct pmcd_bench_options {
  * @nr_kept: how many are in the figures; with the switched, if too few were not
  * @counts: the samples in order, as they were read: with @overhead
  * @flags: theirs
+ * @mean: for one call, without @overhead. It shows a rare slow call, as @maximum does.
+ * @nr_below_overhead: how many of the kept samples counted less than @overhead. The
+ *	figures have them as 0, which then only means "too little to measure".
+ * @reserved: zero
  */
 struct pmcd_bench_stats {
 	const char *name;
@@ -89,6 +93,9 @@ struct pmcd_bench_stats {
 	uint32_t nr_kept;
 	const uint64_t *counts;
 	const uint32_t *flags;
+	double mean;
+	uint32_t nr_below_overhead;
+	uint32_t reserved;
 };
 
 enum pmcd_bench_format {
@@ -104,9 +111,11 @@ enum pmcd_bench_format {
  * @nr_cases: how many
  * @options: or NULL
  *
- * With more events than counters, it makes several passes.
+ * With more events than counters, it makes several passes. A C++ exception from a
+ * function passes through, and leaves nothing open.
  *
- * Return: 0 or a negative errno, which is -EIO if a function got no valid sample.
+ * Return: 0 or a negative errno, which is -EIO if a function got no valid sample,
+ *	and -ENOMEM if the samples would not fit into the available memory.
  */
 int pmcd_bench(struct pmcd_results **results, const struct pmcd_bench_case *cases,
 	       unsigned int nr_cases, const struct pmcd_bench_options *options);

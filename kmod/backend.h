@@ -20,12 +20,15 @@
 
 struct mm_struct;
 struct pmcd_sampling;
+struct pmu;
 
 /**
  * struct pmcd_counter - a hardware counter that runs freely on one CPU
  * @cpu: that CPU
  * @event: what its first user asked for
  * @open: it is for open access, and has to be where programs look for it
+ * @absent: it stands in for an event of another kind of core, and stays at zero.
+ *	The backend knows nothing of it.
  * @code: the backend's encoding of event and modes; equal codes share a counter
  * @access: PMCD_ACCESS_* that a task needs in order to cause the event
  * @unfiltered: it may count in both modes, whatever the event says
@@ -36,6 +39,7 @@ struct pmcd_sampling;
  * @user_readable: whether reading @slot is safe on every CPU. A thread may
  *	migrate between learning a slot and reading it.
  * @kernel_readable: whether it is at least on this one
+ * @lost: the last fold found that someone has taken it, so nobody new may share it
  * @data: the backend's own
  * @prev: the counter's value when it was last folded
  * @total: its events until then, in 64 bits
@@ -44,6 +48,11 @@ struct pmcd_sampling;
  * @folded_at: local_clock() at the last fold, if it is
  * @gaps: changes when @total may have missed events
  * @last_gap: why
+ * @bit: stands for it among the CPU's counters; 0 if it is @absent
+ * @accounted: @total when the running targets were last given their part
+ * @accounted_gaps: @gaps then
+ * @step: that part
+ * @step_has_gap: whether it misses events
  * @users: how many events of users it serves
  * @node: in the CPU's list
  */
@@ -51,6 +60,7 @@ struct pmcd_counter {
 	int cpu;
 	struct pmcd_event event;
 	bool open;
+	bool absent;
 	u64 code[2];
 	unsigned int access;
 	bool unfiltered;
@@ -61,6 +71,7 @@ struct pmcd_counter {
 	bool widened;
 	bool user_readable;
 	bool kernel_readable;
+	bool lost;
 	void *data;
 
 	u64 prev;
@@ -70,6 +81,11 @@ struct pmcd_counter {
 	u64 folded_at;
 	unsigned int gaps;
 	enum pmcd_gap last_gap;
+	u64 bit;
+	u64 accounted;
+	unsigned int accounted_gaps;
+	u64 step;
+	bool step_has_gap;
 	unsigned int users;
 	struct list_head node;
 };
@@ -84,6 +100,8 @@ struct pmcd_counter {
  * @engage: prepare a CPU. While there is any user, every online CPU is engaged,
  *	since readers may run anywhere. It may be called again for the same one.
  * @disengage: the last user is gone, or the first one failed
+ * @finish: optional: a request is over; let go of what was kept to speed it up
+ * @perf_pmu: optional: perf's driver for a CPU, NULL if none is known, or an error
  * @vet: optional: judge an event for the CPUs of a new set together
  * @resolve: fill in a counter's code and access for its event
  * @claim: take a slot, fill in what goes with it, and start it
@@ -107,6 +125,8 @@ struct pmcd_counter {
  * @admit_all: with @admit: let every process read, unless that has been done
  * @dismiss_all: undo that, if it has
  * @general_resources: the bits of &pmcd_counter.resource that are general counters
+ * @common_slot: one that a reader can read on any CPU
+ * @places_in_order: whether an event can take the only counter that suits a later one
  * @has_config1: whether some raw events take that
  * @open_flags: those that open access can have, beside PMCD_OPEN_ON
  * @open_flags_forced: those that it cannot be without
@@ -125,6 +145,8 @@ struct pmcd_backend {
 	int (*holders)(int cpu, struct pmcd_holder *holders);
 	int (*engage)(int cpu, struct pmcd_refusal *why);
 	void (*disengage)(void);
+	void (*finish)(void);
+	const struct pmu *(*perf_pmu)(int cpu);
 	int (*vet)(const struct pmcd_event *event, const struct cpumask *cpus,
 		   struct pmcd_refusal *why);
 	int (*resolve)(struct pmcd_counter *counter, struct pmcd_refusal *why);
@@ -150,6 +172,8 @@ struct pmcd_backend {
 	void (*dismiss_all)(void);
 
 	u64 general_resources;
+	unsigned int common_slot;
+	bool places_in_order;
 	bool has_config1;
 	u32 open_flags;
 	u32 open_flags_forced;
@@ -198,6 +222,12 @@ static inline bool pmcd_counter_is_readable(const struct pmcd_counter *counter)
 static inline bool pmcd_counts_both_modes(const struct pmcd_event *event)
 {
 	return event->flags & PMCD_EVENT_USER && event->flags & PMCD_EVENT_KERNEL;
+}
+
+static inline void pmcd_counter_fold(struct pmcd_counter *counter)
+{
+	if (!counter->absent)
+		pmcd_backend.fold(counter);
 }
 
 static inline void pmcd_counter_gap(struct pmcd_counter *counter, enum pmcd_gap reason)

@@ -72,6 +72,7 @@ static void list_on_cpu(void *data)
 	struct pmcd_cpu *cpu = this_cpu_ptr(&pmcd_cpus);
 	struct pmcd_counter *counter = data;
 
+	note_width(counter);
 	list_add_tail(&counter->node, &cpu->counters);
 	retime(cpu);
 }
@@ -96,15 +97,33 @@ void pmcd_counter_narrow(struct pmcd_counter *counter)
 		smp_call_function_single(counter->cpu, narrow_on_cpu, counter, true);
 }
 
+/* Nobody may have looked at it since it was taken from us. */
+static void fold_on_cpu(void *counter)
+{
+	pmcd_counter_fold(counter);
+	if (((struct pmcd_counter *)counter)->lost)
+		pmcd_cpu_republish();
+}
+
 /* Before it is resolved, @wanted has no code that any counter has. */
+static bool is_alike(const struct pmcd_counter *counter, const struct pmcd_counter *wanted)
+{
+	if (counter->absent || wanted->absent)
+		return counter->absent == wanted->absent;
+	return !memcmp(counter->code, wanted->code, sizeof(wanted->code)) ||
+	       (!memcmp(&counter->event, &wanted->event, sizeof(wanted->event)) &&
+		counter->open == wanted->open);
+}
+
 static struct pmcd_counter *share_existing(const struct pmcd_counter *wanted)
 {
 	struct pmcd_counter *counter;
 
 	list_for_each_entry(counter, &per_cpu(pmcd_cpus, wanted->cpu).counters, node) {
-		if (!memcmp(counter->code, wanted->code, sizeof(wanted->code)) ||
-		    (!memcmp(&counter->event, &wanted->event, sizeof(wanted->event)) &&
-		     counter->open == wanted->open)) {
+		if (!is_alike(counter, wanted))
+			continue;
+		smp_call_function_single(counter->cpu, fold_on_cpu, counter, true);
+		if (!READ_ONCE(counter->lost)) {
 			counter->users++;
 			return counter;
 		}
@@ -112,21 +131,70 @@ static struct pmcd_counter *share_existing(const struct pmcd_counter *wanted)
 	return NULL;
 }
 
+/* What is known of a counter before the backend has seen it. */
+static int describe(struct pmcd_counter *counter, int cpu, const struct pmcd_event *event,
+		    struct pmcd_refusal *why)
+{
+	int covers = pmcd_pmu_covers(event, cpu, why);
+
+	*counter = (struct pmcd_counter){
+		.cpu = cpu, .event = *event, .absent = !covers, .code = { U64_MAX },
+	};
+	counter->event.flags &= ~PMCD_EVENT_PMU_MASK;
+	return min(covers, 0);
+}
+
+static int resolve(struct pmcd_counter *counter, struct pmcd_refusal *why)
+{
+	return counter->absent ? 0 : pmcd_backend.resolve(counter, why);
+}
+
+/* Whether @cpu has the event, or has no need of it. */
+int pmcd_counter_check(int cpu, const struct pmcd_event *event, struct pmcd_refusal *why)
+{
+	struct pmcd_counter counter;
+
+	return describe(&counter, cpu, event, why) ?: resolve(&counter, why);
+}
+
+static int claim(struct pmcd_counter *counter, struct pmcd_refusal *why)
+{
+	struct pmcd_counter *other;
+	u64 used = 0;
+
+	if (counter->absent) {
+		/* Readers read some counter, and its mask of 0 makes nothing of that. */
+		counter->slot = pmcd_backend.common_slot;
+		counter->user_readable = true;
+		counter->widened = true;
+		return 0;
+	}
+
+	list_for_each_entry(other, &per_cpu(pmcd_cpus, counter->cpu).counters, node)
+		used |= other->bit;
+	if (used == U64_MAX)
+		return pmcd_refuse(why, PMCD_REASON_NO_COUNTER);
+	counter->bit = BIT_ULL(__ffs64(~used));
+	return pmcd_backend.claim(counter, why);
+}
+
 static struct pmcd_counter *get(int cpu, const struct pmcd_event *event, bool open,
 				struct pmcd_refusal *why)
 {
-	struct pmcd_counter wanted = { .cpu = cpu, .event = *event, .open = open,
-				       .code = { U64_MAX } };
-	struct pmcd_counter *counter;
-	int err;
+	struct pmcd_counter wanted, *counter;
+	int err = describe(&wanted, cpu, event, why);
 
 	lockdep_assert_held(&pmcd_mutex);
+
+	if (err)
+		return ERR_PTR(err);
+	wanted.open = open;
 
 	/* Resolving may mean asking perf, which is slow. */
 	counter = share_existing(&wanted);
 	if (counter)
 		return counter;
-	err = pmcd_backend.resolve(&wanted, why);
+	err = resolve(&wanted, why);
 	if (err)
 		return ERR_PTR(err);
 	counter = share_existing(&wanted);
@@ -138,20 +206,67 @@ static struct pmcd_counter *get(int cpu, const struct pmcd_event *event, bool op
 		return ERR_PTR(-ENOMEM);
 	*counter = wanted;
 	counter->users = 1;
-	err = pmcd_backend.claim(counter, why);
+	err = claim(counter, why);
 	if (err) {
 		kfree(counter);
 		return ERR_PTR(err);
 	}
-	note_width(counter);
 	smp_call_function_single(cpu, list_on_cpu, counter, true);
 	return counter;
 }
 
-struct pmcd_counter *pmcd_counter_get(int cpu, const struct pmcd_event *event,
-				      struct pmcd_refusal *why)
+/* Gets all of them or none, in the given @order. */
+static int get_in_order(int cpu, const struct pmcd_event *events, unsigned int nr_events,
+			const u8 *order, struct pmcd_counter **counters, struct pmcd_refusal *why)
 {
-	return get(cpu, event, false, why);
+	unsigned int i;
+
+	for (i = 0; i < nr_events; i++) {
+		struct pmcd_counter *counter = get(cpu, &events[order[i]], false, why);
+
+		if (IS_ERR(counter)) {
+			why->event = order[i];
+			while (i--)
+				pmcd_counter_put(counters[order[i]]);
+			return PTR_ERR(counter);
+		}
+		counters[order[i]] = counter;
+	}
+	return 0;
+}
+
+static void move_to_front(u8 *order, u8 index)
+{
+	u8 carried = index;
+
+	do {
+		swap(carried, *order);
+		order++;
+	} while (carried != index);
+}
+
+/* A counter on @cpu for each event, or none at all. */
+int pmcd_counters_get(int cpu, const struct pmcd_event *events, unsigned int nr_events,
+		      struct pmcd_counter **counters, struct pmcd_refusal *why)
+{
+	u8 order[PMCD_MAX_EVENTS];
+	u32 moved = 0;
+	unsigned int i;
+	int err;
+
+	for (i = 0; i < nr_events; i++)
+		order[i] = i;
+
+	for (;;) {
+		err = get_in_order(cpu, events, nr_events, order, counters, why);
+		if (!pmcd_backend.places_in_order || (err != -EBUSY && err != -EOPNOTSUPP) ||
+		    why->event == order[0] || moved & BIT(why->event))
+			return err;
+		/* The one that found no counter may be the choosiest. */
+		moved |= BIT(why->event);
+		move_to_front(order, why->event);
+		*why = PMCD_NO_REFUSAL;
+	}
 }
 
 struct pmcd_counter *pmcd_counter_get_open(int cpu, const struct pmcd_event *event,
@@ -169,6 +284,7 @@ void pmcd_counter_put(struct pmcd_counter *counter)
 	if (--counter->users)
 		return;
 	smp_call_function_single(counter->cpu, unlist_on_cpu, counter, true);
-	pmcd_backend.release(counter);
+	if (!counter->absent)
+		pmcd_backend.release(counter);
 	kfree(counter);
 }

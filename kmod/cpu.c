@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What follows from the shares on a CPU: the running task's access, and the timer. */
+/* What follows from the targets on a CPU: the running task's access, and the timer. */
 #include <linux/completion.h>
 #include <linux/pmcdirect.h>
 #include <linux/workqueue.h>
@@ -16,12 +16,9 @@ static ktime_t fold_period(const struct pmcd_cpu *cpu)
 
 static void publish_running(struct pmcd_cpu *cpu, bool disturbed)
 {
-	struct pmcd_share *share;
-
-	list_for_each_entry(share, &cpu->running, node) {
-		pmcd_share_settle(share);
-		pmcd_page_publish(share, disturbed);
-	}
+	pmcd_tallies_update();
+	if (cpu->reader)
+		pmcd_reader_publish(cpu->reader, disturbed);
 	pmcd_kernel_sets_publish();
 }
 
@@ -96,7 +93,7 @@ int pmcd_cpu_refuse_if_taken(int cpu, struct pmcd_refusal *why)
 
 static bool needs_timer(const struct pmcd_cpu *cpu)
 {
-	return cpu->wrap_ns && (cpu->nr_watchers || !list_empty(&cpu->running));
+	return cpu->wrap_ns && (cpu->nr_watchers || !hlist_empty(&cpu->running));
 }
 
 /*
@@ -112,18 +109,18 @@ static enum hrtimer_restart fold_counters(struct hrtimer *timer)
 		return HRTIMER_NORESTART;
 
 	list_for_each_entry(counter, &cpu->counters, node)
-		pmcd_backend.fold(counter);
+		pmcd_counter_fold(counter);
 	publish_running(cpu, false);
 	hrtimer_forward_now(timer, fold_period(cpu));
 	return HRTIMER_RESTART;
 }
 
-/* To be called after shares of this CPU have entered, left or been attached. */
+/* To be called after targets have entered or left this CPU, or users been attached. */
 void pmcd_cpu_update(void)
 {
 	struct pmcd_cpu *cpu = this_cpu_ptr(&pmcd_cpus);
 	unsigned int access = cpu->open_access;
-	struct pmcd_share *share;
+	struct pmcd_target_cpu *part;
 
 	lockdep_assert_irqs_disabled();
 
@@ -131,8 +128,8 @@ void pmcd_cpu_update(void)
 	 * A reader keeps its access on CPUs where it has no counters: it may
 	 * have arrived in the middle of a read.
 	 */
-	list_for_each_entry(share, &cpu->running, node)
-		access |= READ_ONCE(share->set->access);
+	hlist_for_each_entry(part, &cpu->running, node)
+		access |= part->barred ? 0 : READ_ONCE(part->target->access);
 	cpu->access = access;
 	if (pmcd_backend.set_access)
 		pmcd_backend.set_access(access);
@@ -207,7 +204,7 @@ void __init pmcd_cpu_init(void)
 	for_each_possible_cpu(i) {
 		struct pmcd_cpu *cpu = per_cpu_ptr(&pmcd_cpus, i);
 
-		INIT_LIST_HEAD(&cpu->running);
+		INIT_LIST_HEAD(&cpu->everything.tallies);
 		INIT_LIST_HEAD(&cpu->kernel_parts);
 		INIT_LIST_HEAD(&cpu->counters);
 		hrtimer_setup(&cpu->timer, fold_counters, CLOCK_MONOTONIC,

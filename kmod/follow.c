@@ -1,134 +1,84 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Which sets follow which tasks, kept true over switch, fork, exec and exit by
- * the scheduler's tracepoints. These are hooked only while sets are in use.
+ * Which targets are running, kept true over switch, fork, exec and exit by the
+ * scheduler's tracepoints. These are hooked only while sets are in use.
  */
 #include <linux/binfmts.h>
-#include <linux/hashtable.h>
-#include <linux/llist.h>
-#include <linux/sched/signal.h>
 #include <linux/slab.h>
 #include <linux/smp.h>
-#include <linux/workqueue.h>
 #include <trace/events/sched.h>
 
 #include "core.h"
 #include "hook.h"
+#include "link.h"
 
-/*
- * Ties a set to a thread, by its task_struct, or to all threads of a process,
- * by their signal_struct. Exit removes it, so the key needs no reference. One that
- * is dormant counts nothing until that process, or a child of it, execs.
- */
-struct link {
-	const void *key;
-	struct pmcd_set *set;
-	bool dormant;
-	struct hlist_node by_key;
-	struct list_head by_set;
-	union {
-		struct rcu_head rcu;
-		struct llist_node spare;
-	};
-};
-
-static DEFINE_HASHTABLE(links, 11);
-/* Never taken in an interrupt or a switch: those only read, under RCU. */
-static DEFINE_RAW_SPINLOCK(links_lock);
-
-#define for_each_link(link, wanted)						\
-	hash_for_each_possible_rcu(links, link, by_key, (unsigned long)(wanted),	\
-				   !preemptible())				\
-		if ((link)->key == (wanted))
-
-/*
- * The fork tracepoint is atomic, and there a real-time kernel cannot allocate
- * at all. It takes links from this stock instead.
- */
-#define NR_SPARES	(IS_ENABLED(CONFIG_PREEMPT_RT) ? 256 : 0)
-
-static LLIST_HEAD(spares);
-static atomic_t nr_spares;
-
-static void restock(struct work_struct *work)
+static __always_inline void enter(struct pmcd_cpu *cpu, const struct pmcd_link *link)
 {
-	while (atomic_read(&nr_spares) < NR_SPARES) {
-		struct link *link = kmalloc(sizeof(*link), GFP_KERNEL);
+	struct pmcd_target *target = link->target;
+	struct pmcd_target_cpu *part = this_cpu_ptr(target->cpus);
 
-		if (!link)
-			return;
-		llist_add(&link->spare, &spares);
-		atomic_inc(&nr_spares);
-	}
+	if (link->state == PMCD_LINK_DORMANT || part->running)
+		return;
+	part->barred = link->state == PMCD_LINK_BARRED;
+	WRITE_ONCE(part->running, true);
+	hlist_add_head(&part->node, &cpu->running);
+	if (target->kind == PMCD_TARGET_THREAD)
+		WRITE_ONCE(cpu->reader, &target->reader);
 }
 
-static DECLARE_WORK(restock_work, restock);
-
-static struct link *alloc_link_atomic(void)
+/* A coroutine may go on in another thread, with this one's token in a register. */
+static void leave_reader(struct pmcd_cpu *cpu)
 {
-	struct llist_node *spare;
-
-	if (!NR_SPARES)
-		return kmalloc(sizeof(struct link), GFP_ATOMIC | __GFP_ACCOUNT | __GFP_NOWARN);
-
-	raw_spin_lock(&links_lock);
-	spare = llist_del_first(&spares);
-	raw_spin_unlock(&links_lock);
-	if (spare)
-		atomic_dec(&nr_spares);
-	queue_work(system_highpri_wq, &restock_work);
-	return spare ? llist_entry(spare, struct link, spare) : NULL;
+	pmcd_reader_revoke(cpu->reader);
+	/* Pairs with revoke_exiting_readers(). */
+	smp_store_release(&cpu->reader, NULL);
 }
 
-static void add_link(struct link *link, struct pmcd_set *set, const void *key, bool dormant)
+static __always_inline void leave(struct pmcd_target_cpu *part)
 {
-	lockdep_assert_held(&links_lock);
-
-	link->key = key;
-	link->set = set;
-	link->dormant = dormant;
-	list_add(&link->by_set, &set->links);
-	hash_add_rcu(links, &link->by_key, (unsigned long)key);
+	__hlist_del(&part->node);
+	/* From here on, another CPU may take the sums for final, or free the target. */
+	smp_store_release(&part->running, false);
 }
 
-static void remove_link(struct link *link)
+/* Returns whether any target was running, or is now. */
+static __always_inline bool change_targets(struct task_struct *next)
 {
-	lockdep_assert_held(&links_lock);
+	struct pmcd_cpu *cpu = this_cpu_ptr(&pmcd_cpus);
+	bool was_followed = !hlist_empty(&cpu->running);
+	struct pmcd_target_cpu *part;
+	struct hlist_node *following;
+	struct pmcd_link *link;
 
-	hash_del_rcu(&link->by_key);
-	list_del(&link->by_set);
+	if (was_followed)
+		pmcd_tallies_update();
+	if (cpu->reader)
+		leave_reader(cpu);
+	hlist_for_each_entry_safe(part, following, &cpu->running, node)
+		leave(part);
+
+	for_each_link(link, next)
+		enter(cpu, link);
+	for_each_link(link, next->signal)
+		enter(cpu, link);
+	pmcd_tallies_choose_counters();
+	if (cpu->reader)
+		pmcd_reader_publish(cpu->reader, true);
+	return was_followed || !hlist_empty(&cpu->running);
 }
 
-static void enter_sets(const void *key)
+static noinline void switch_targets(struct task_struct *next)
 {
-	struct link *link;
-
-	for_each_link(link, key) {
-		if (!link->dormant)
-			pmcd_share_enter(this_cpu_ptr(link->set->shares));
-	}
+	pmcd_cpu_update_at_switch(change_targets(next));
 }
 
 static __always_inline bool is_linked(const void *key)
 {
-	struct link *link;
+	struct pmcd_link *link;
 
 	for_each_link(link, key)
 		return true;
 	return false;
-}
-
-static noinline void switch_sets(struct task_struct *next)
-{
-	struct list_head *running = &this_cpu_ptr(&pmcd_cpus)->running;
-	bool was_followed = !list_empty(running);
-	struct pmcd_share *share, *following;
-
-	list_for_each_entry_safe(share, following, running, node)
-		pmcd_share_leave(share);
-	enter_sets(next);
-	enter_sets(next->signal);
-	pmcd_cpu_update_at_switch(was_followed || !list_empty(running));
 }
 
 /* Most switches are none of our business, and should find that out with no call. */
@@ -137,105 +87,180 @@ static void on_switch(AND_PREV_STATE(void *data, bool preempt, struct task_struc
 {
 	const struct pmcd_cpu *cpu = this_cpu_ptr(&pmcd_cpus);
 
-	if (!list_empty(&cpu->running) || cpu->open_access || is_linked(next) ||
+	if (!hlist_empty(&cpu->running) || cpu->open_access || is_linked(next) ||
 	    is_linked(next->signal))
-		switch_sets(next);
+		switch_targets(next);
 }
 
-static void inherit(struct link *parent, struct task_struct *child)
+void pmcd_follow_refresh(void *data)
 {
-	struct link *link = alloc_link_atomic();
+	struct pmcd_cpu *cpu = this_cpu_ptr(&pmcd_cpus);
+	struct pmcd_target *target = data;
+	struct pmcd_target_cpu *part = this_cpu_ptr(target->cpus);
+	const void *key = pmcd_target_key(target->kind, current);
+	struct pmcd_link *link, *found = NULL;
+
+	for_each_link(link, key) {
+		if (link->target == target)
+			found = link;
+	}
+
+	pmcd_tallies_sync();
+	if (found) {
+		enter(cpu, found);
+	} else if (part->running) {
+		if (cpu->reader == &target->reader)
+			leave_reader(cpu);
+		leave(part);
+	}
+	pmcd_tallies_choose_counters();
+	pmcd_cpu_update();
+}
+
+/* For when the running task's own links have changed. */
+static void refresh_current(void)
+{
+	unsigned long flags;
+
+	local_irq_save(flags);
+	if (change_targets(current))
+		pmcd_cpu_update();
+	local_irq_restore(flags);
+}
+
+static void inherit(struct pmcd_link *parent, struct task_struct *child)
+{
+	struct pmcd_link *link = pmcd_link_alloc_atomic();
 	bool closed;
 
 	if (!link) {
-		pmcd_set_gap(parent->set, PMCD_GAP_CHILD);
+		atomic_inc(&parent->target->lost_children);
 		return;
 	}
 
-	raw_spin_lock(&links_lock);
-	closed = hlist_unhashed(&parent->by_key);
+	raw_spin_lock(&pmcd_links_lock);
+	closed = pmcd_link_is_gone(parent);
 	if (!closed)
-		add_link(link, parent->set, child->signal, parent->dormant);
-	raw_spin_unlock(&links_lock);
+		pmcd_link_add(link, parent->target, child->signal, parent->state);
+	raw_spin_unlock(&pmcd_links_lock);
 	if (closed)
 		kfree_rcu(link, rcu);
 }
 
-static void on_fork(void *data, struct task_struct *parent, struct task_struct *child)
+static void republish_on_cpu(void *unused)
 {
-	struct link *link;
+	pmcd_cpu_republish();
+}
 
-	if (same_thread_group(parent, child))
-		return;
+/*
+ * A thread can be joined before it reaches the exit tracepoint, and a new one may
+ * then get its token. If it has been switched out, its pages name nobody already.
+ */
+static void revoke_exiting_readers(struct task_struct *parent)
+{
+	int cpu;
 
-	preempt_disable();
-	if (pmcd_backend.forked && child->mm && child->mm != parent->mm)
+	for_each_online_cpu(cpu) {
+		/* Pairs with leave_reader(). */
+		struct pmcd_reader *reader = smp_load_acquire(&per_cpu(pmcd_cpus, cpu).reader);
+
+		if (reader && same_thread_group(reader->task, parent) &&
+		    READ_ONCE(reader->task->flags) & PF_EXITING)
+			smp_call_function_single(cpu, republish_on_cpu, NULL, true);
+	}
+}
+
+static void lend_memory(struct task_struct *child)
+{
+	struct pmcd_reader *reader;
+	unsigned long flags;
+
+	local_irq_save(flags);
+	reader = __this_cpu_read(pmcd_cpus.reader);
+	if (reader)
+		pmcd_reader_lend_memory(reader, child);
+	local_irq_restore(flags);
+}
+
+static void on_new_process(struct task_struct *parent, struct task_struct *child)
+{
+	struct pmcd_link *link;
+
+	if (child->mm == parent->mm)
+		lend_memory(child);
+	else if (child->mm && pmcd_backend.forked)
 		pmcd_backend.forked(parent->mm, child->mm);
+
 	for_each_link(link, parent->signal) {
-		if (link->set->flags & PMCD_CHILDREN)
+		if (link->target->kind == PMCD_TARGET_FAMILY)
 			inherit(link, child);
 	}
+}
+
+static void on_fork(void *data, struct task_struct *parent, struct task_struct *child)
+{
+	preempt_disable();
+	if (same_thread_group(parent, child))
+		revoke_exiting_readers(parent);
+	else
+		on_new_process(parent, child);
 	preempt_enable();
 }
 
-/* Stops following the running thread, or its process. */
-static void drop_current(const void *key)
+static void drop(struct pmcd_link *link)
 {
-	unsigned long flags;
-	struct link *link;
+	struct pmcd_target *target = link->target;
 
-	local_irq_save(flags);
-	for_each_link(link, key) {
-		/* A set that is closing waits for the lock, or finds the share at rest. */
-		raw_spin_lock(&links_lock);
-		if (!hlist_unhashed(&link->by_key)) {
-			pmcd_share_leave(this_cpu_ptr(link->set->shares));
-			pmcd_page_revoke(link->set);
-			remove_link(link);
-			kfree_rcu(link, rcu);
-		}
-		raw_spin_unlock(&links_lock);
+	raw_spin_lock(&pmcd_links_lock);
+	if (!pmcd_link_is_gone(link)) {
+		pmcd_link_remove(link);
+		if (list_empty(&target->links))
+			pmcd_target_note_end(target);
 	}
-	pmcd_cpu_update();
-	local_irq_restore(flags);
+	raw_spin_unlock(&pmcd_links_lock);
+}
+
+static void drop_all(const void *key)
+{
+	struct pmcd_link *link;
+
+	for_each_link(link, key)
+		drop(link);
 }
 
 /* By now the process has no other thread. */
-static void wake_links(const void *key, bool privileged)
-{
-	unsigned long flags;
-	struct link *link;
-
-	local_irq_save(flags);
-	for_each_link(link, key) {
-		link->dormant = false;
-		if (privileged)
-			WRITE_ONCE(link->set->cut_short, true);
-	}
-	if (!privileged) {
-		enter_sets(key);
-		pmcd_cpu_update();
-	}
-	local_irq_restore(flags);
-}
-
 static void on_exec(void *data, struct task_struct *task, pid_t old_pid,
 		    struct linux_binprm *binary)
 {
 	bool privileged = binary->secureexec || binary->interp_flags & BINPRM_FLAGS_ENFORCE_NONDUMP;
+	struct pmcd_link *link;
 
-	drop_current(task);
-	wake_links(task->signal, privileged);
-	/* Whoever opened the set has no right to watch this program. */
-	if (privileged)
-		drop_current(task->signal);
+	preempt_disable();
+	drop_all(task);
+	for_each_link(link, task->signal) {
+		if (link->target->kind == PMCD_TARGET_SIBLINGS) {
+			drop(link);
+		} else if (privileged) {
+			link->state = PMCD_LINK_BARRED;
+			atomic_inc(&link->target->privileged_execs);
+		} else if (link->state == PMCD_LINK_DORMANT) {
+			link->state = PMCD_LINK_COUNTING;
+		}
+	}
+	refresh_current();
+	preempt_enable();
 }
 
 static void on_task_exit(AND_GROUP_DEAD(void *data, struct task_struct *task))
 {
-	drop_current(task);
-	if (!atomic_read(&task->signal->live))
-		drop_current(task->signal);
+	preempt_disable();
+	drop_all(task);
+	if (!atomic_read(&task->signal->live)) {
+		drop_all(task->signal);
+		drop_all(pmcd_target_key(PMCD_TARGET_OWNER, task));
+	}
+	refresh_current();
+	preempt_enable();
 }
 
 static struct pmcd_hook hooks[] = {
@@ -265,7 +290,7 @@ static void unhook_if_unused(struct work_struct *work)
 
 static DECLARE_DELAYED_WORK(unhook_work, unhook_if_unused);
 
-static int get_hooks(void)
+int pmcd_follow_get(void)
 {
 	int err;
 
@@ -278,7 +303,7 @@ static int get_hooks(void)
 	return err;
 }
 
-static void put_hooks(void)
+void pmcd_follow_put(void)
 {
 	mutex_lock(&hooks_mutex);
 	if (!--hooks_users)
@@ -289,119 +314,19 @@ static void put_hooks(void)
 /* Access that outlasts a switch has to be renewed after each thread that runs a guest. */
 int pmcd_follow_get_guests(void)
 {
-	return pmcd_backend.renew_access ? get_hooks() : 0;
+	return pmcd_backend.renew_access ? pmcd_follow_get() : 0;
 }
 
 void pmcd_follow_put_guests(void)
 {
 	if (pmcd_backend.renew_access)
-		put_hooks();
-}
-
-static const void *key_for(const struct pmcd_set *set, const struct task_struct *task)
-{
-	if (set->scope == PMCD_SCOPE_PROCESS)
-		return task->signal;
-	return task;
-}
-
-static void enter_on_cpu(void *data)
-{
-	struct link *link = data;
-
-	if (key_for(link->set, current) == link->key && !link->dormant) {
-		pmcd_share_enter(this_cpu_ptr(link->set->shares));
-		pmcd_cpu_update();
-	}
-}
-
-static void leave_on_cpu(void *share)
-{
-	pmcd_share_leave(share);
-	pmcd_cpu_update();
-}
-
-/* Each is work at every switch of that task, with interrupts off. */
-static unsigned int count_links(const void *key)
-{
-	unsigned int count = 0;
-	struct link *link;
-
-	for_each_link(link, key)
-		count++;
-	return count;
-}
-
-/* Makes @set follow the calling thread, or its process. */
-int pmcd_follow(struct pmcd_set *set, struct pmcd_refusal *why)
-{
-	struct link *link = kmalloc(sizeof(*link), GFP_KERNEL_ACCOUNT);
-	const void *key = key_for(set, current);
-	int err = link ? get_hooks() : -ENOMEM;
-
-	if (err) {
-		kfree(link);
-		return err;
-	}
-
-	preempt_disable();
-	raw_spin_lock(&links_lock);
-	if (count_links(key) < PMCD_MAX_SETS)
-		add_link(link, set, key, set->flags & PMCD_FROM_EXEC);
-	else
-		err = pmcd_refuse(why, PMCD_REASON_TOO_MANY_SETS);
-	raw_spin_unlock(&links_lock);
-	if (!err)
-		on_each_cpu_mask(set->scope == PMCD_SCOPE_PROCESS ? cpu_online_mask :
-				 cpumask_of(smp_processor_id()), enter_on_cpu, link, true);
-	preempt_enable();
-
-	if (err) {
-		put_hooks();
-		kfree(link);
-	}
-	return err;
-}
-
-/* When this returns, no CPU has a running share of @set, or will have. */
-void pmcd_unfollow(struct pmcd_set *set)
-{
-	bool seen_elsewhere = set->scope == PMCD_SCOPE_PROCESS;
-	struct link *link, *following;
-	int cpu;
-
-	raw_spin_lock(&links_lock);
-	list_for_each_entry_safe(link, following, &set->links, by_set) {
-		seen_elsewhere |= link->key != current;
-		remove_link(link);
-		kfree_rcu(link, rcu);
-	}
-	raw_spin_unlock(&links_lock);
-
-	/* Only the task that a link names looks past its key. */
-	if (seen_elsewhere)
-		synchronize_rcu();
-
-	for_each_possible_cpu(cpu) {
-		struct pmcd_share *share = per_cpu_ptr(set->shares, cpu);
-
-		/* Pairs with the release in pmcd_share_leave(). */
-		if (smp_load_acquire(&share->running))
-			smp_call_function_single(cpu, leave_on_cpu, share, true);
-	}
-	put_hooks();
-}
-
-bool pmcd_follow_ended(const struct pmcd_set *set)
-{
-	/* pthread_join() can return before the exit tracepoint has fired. */
-	return list_empty(&set->links) ||
-	       (set->scope != PMCD_SCOPE_PROCESS && READ_ONCE(set->opener->flags) & PF_EXITING);
+		pmcd_follow_put();
 }
 
 int __init pmcd_follow_init(void)
 {
 	const char *missing = pmcd_hooks_find(hooks);
+	int err;
 
 	check_trace_callback_type_sched_process_exit(on_task_exit);
 	check_trace_callback_type_sched_process_exec(on_exec);
@@ -412,18 +337,17 @@ int __init pmcd_follow_init(void)
 		pr_err("this kernel has no %s tracepoint\n", missing);
 		return -ENOENT;
 	}
-	restock(NULL);
-	return 0;
+	err = pmcd_targets_init();
+	if (!err)
+		pmcd_links_init();
+	return err;
 }
 
 void pmcd_follow_exit(void)
 {
-	struct link *link, *following;
-
 	cancel_delayed_work_sync(&unhook_work);
 	unhook_if_unused(NULL);
 	tracepoint_synchronize_unregister();
-	cancel_work_sync(&restock_work);
-	llist_for_each_entry_safe(link, following, llist_del_all(&spares), spare)
-		kfree(link);
+	pmcd_targets_exit();
+	pmcd_links_exit();
 }

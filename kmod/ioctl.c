@@ -24,6 +24,7 @@ union request {
 	struct pmcd_totals totals;
 	struct pmcd_holders holders;
 	struct pmcd_open_access open;
+	struct pmcd_set_request set;
 };
 
 static bool is_possible(unsigned int cpu)
@@ -66,6 +67,8 @@ static int ioctl_info(struct file *file, union request *request)
 	else
 		err = refuse_offline(&info->refusal, cpu);
 	pmcd_unlock();
+	if (err)
+		info->refusal.cpu = cpu;
 	return err;
 }
 
@@ -78,7 +81,8 @@ static bool event_is_valid(const struct pmcd_event *event)
 {
 	const u32 modes = PMCD_EVENT_USER | PMCD_EVENT_KERNEL;
 
-	if (!(event->flags & modes) || event->flags & ~(modes | PMCD_EVENT_FORCE) ||
+	if (!(event->flags & modes) ||
+	    event->flags & ~(modes | PMCD_EVENT_FORCE | PMCD_EVENT_PMU_MASK) ||
 	    (event->config1 && (event->type != PMCD_TYPE_RAW || !pmcd_backend.has_config1)))
 		return false;
 
@@ -122,18 +126,11 @@ static int copy_events(struct pmcd_set *set, struct pmcd_config *config)
 }
 
 /* Bytes, unlike longs, mean the same to 32-bit and 64-bit programs. */
-static int copy_cpus(struct pmcd_set *set, struct pmcd_config *config)
+static int copy_mask(struct cpumask *mask, struct pmcd_config *config)
 {
 	unsigned int cpu;
 	int err = 0;
 	u8 *bytes;
-
-	if (!config->cpus_size) {
-		cpumask_and(set->cpus, cpu_possible_mask,
-			    set->scope == PMCD_SCOPE_CPUS ? cpu_possible_mask :
-							    &current->cpus_mask);
-		return 0;
-	}
 
 	if (config->cpus_size > PAGE_SIZE)
 		return -EINVAL;
@@ -142,15 +139,32 @@ static int copy_cpus(struct pmcd_set *set, struct pmcd_config *config)
 		return PTR_ERR(bytes);
 
 	for (cpu = 0; cpu < config->cpus_size * BITS_PER_BYTE && !err; cpu++) {
+		if (!bytes[cpu / BITS_PER_BYTE])
+			cpu |= BITS_PER_BYTE - 1;
 		if (!(bytes[cpu / BITS_PER_BYTE] & BIT(cpu % BITS_PER_BYTE)))
 			continue;
-		if (is_online(cpu))
-			cpumask_set_cpu(cpu, set->cpus);
-		else
+		if (config->flags & PMCD_EXTRA_CPUS ? is_possible(cpu) : is_online(cpu))
+			cpumask_set_cpu(cpu, mask);
+		else if (!(config->flags & PMCD_EXTRA_CPUS))
 			err = refuse_offline(&config->refusal, cpu);
 	}
 	kfree(bytes);
-	return err ?: cpumask_empty(set->cpus) ? -EINVAL : 0;
+	return err ?: cpumask_empty(mask) ? -EINVAL : 0;
+}
+
+static int copy_cpus(struct pmcd_set *set, struct pmcd_config *config)
+{
+	int err;
+
+	if (config->cpus_size && !(config->flags & PMCD_EXTRA_CPUS))
+		return copy_mask(set->cpus, config);
+
+	cpumask_and(set->cpus, cpu_possible_mask,
+		    set->scope == PMCD_SCOPE_CPUS ? cpu_possible_mask : &current->cpus_mask);
+	err = config->cpus_size ? copy_mask(set->extra_cpus, config) : 0;
+	cpumask_andnot(set->extra_cpus, set->extra_cpus, set->cpus);
+	cpumask_or(set->cpus, set->cpus, set->extra_cpus);
+	return err;
 }
 
 static int ioctl_configure(struct file *file, union request *request)
@@ -164,8 +178,9 @@ static int ioctl_configure(struct file *file, union request *request)
 		return -EINVAL;
 	*why = PMCD_NO_REFUSAL;
 	if (config->scope > PMCD_SCOPE_PROCESS ||
-	    (config->flags & (PMCD_CHILDREN | PMCD_FROM_EXEC) &&
+	    (config->flags & (PMCD_CHILDREN | PMCD_FROM_EXEC | PMCD_EXTRA_CPUS) &&
 	     config->scope != PMCD_SCOPE_PROCESS) ||
+	    (config->flags & PMCD_EXTRA_CPUS && config->flags & PMCD_EXCLUSIVE) ||
 	    !config->nr_events || config->nr_events > PMCD_MAX_EVENTS)
 		return -EINVAL;
 	if (pmcd_file_set(file))
@@ -180,6 +195,7 @@ static int ioctl_configure(struct file *file, union request *request)
 		return -ENOMEM;
 	set->scope = config->scope;
 	set->flags = config->flags;
+	set->mapping = file->f_mapping;
 	if (set->scope != PMCD_SCOPE_PROCESS && config->reader) {
 		set->reader = config->reader;
 		set->table = config->table;
@@ -224,6 +240,16 @@ static int ioctl_read(struct file *file, union request *request)
 	}
 	pmcd_set_read(set, totals);
 	return 0;
+}
+
+static int ioctl_end(struct file *file, union request *request)
+{
+	return pmcd_set_end(pmcd_file_set(file), request->set.set);
+}
+
+static int ioctl_share_access(struct file *file, union request *request)
+{
+	return pmcd_set_share_access(pmcd_file_set(file), request->set.set);
 }
 
 static int ioctl_holders(struct file *file, union request *request)
@@ -273,7 +299,8 @@ static int ioctl_set_open(struct file *file, union request *request)
 		return pmcd_refuse(why, PMCD_REASON_DENIED_OPEN);
 
 	for (i = 0; i < open->nr_events; i++) {
-		if (!event_is_valid(&open->events[i]) || open->events[i].type == PMCD_TYPE_CLOCK) {
+		if (!event_is_valid(&open->events[i]) || open->events[i].type == PMCD_TYPE_CLOCK ||
+		    open->events[i].flags & PMCD_EVENT_PMU_MASK) {
 			why->event = i;
 			return pmcd_refuse(why, PMCD_REASON_EVENT_INVALID);
 		}
@@ -299,12 +326,14 @@ static const struct command {
 	COMMAND(PMCD_IOC_INFO, ioctl_info, pmcd_info, refusal, 0),
 	COMMAND(PMCD_IOC_CONFIGURE, ioctl_configure, pmcd_config, stride,
 		PMCD_EXCLUSIVE | PMCD_CHILDREN | PMCD_CHECK_ONLY | PMCD_READER_32_BITS |
-		PMCD_FROM_EXEC),
+		PMCD_FROM_EXEC | PMCD_EXTRA_CPUS),
 	COMMAND(PMCD_IOC_READ, ioctl_read, pmcd_totals, counts, 0),
 	COMMAND(PMCD_IOC_HOLDERS, ioctl_holders, pmcd_holders, holders, 0),
 	COMMAND(PMCD_IOC_SET_OPEN, ioctl_set_open, pmcd_open_access, events,
 		PMCD_OPEN_ON | PMCD_OPEN_WRITABLE | PMCD_OPEN_DIVIDE),
 	COMMAND(PMCD_IOC_GET_OPEN, ioctl_get_open, pmcd_open_access, events, U32_MAX),
+	COMMAND(PMCD_IOC_END, ioctl_end, pmcd_set_request, set, 0),
+	COMMAND(PMCD_IOC_SHARE_ACCESS, ioctl_share_access, pmcd_set_request, set, 0),
 };
 
 long pmcd_ioctl(struct file *file, unsigned int number, unsigned long argument)

@@ -53,7 +53,7 @@ static const struct pmcd__terms *publish(const struct part *part)
 	for (i = 0; part->attached && i < part->set->head.nr_events; i++) {
 		struct pmcd_counter *counter = part->counters[i];
 
-		pmcd_backend.fold(counter);
+		pmcd_counter_fold(counter);
 		if (counter->wrap_ns)
 			terms->deadline = min_not_zero(terms->deadline,
 						       counter->folded_at + counter->wrap_ns);
@@ -88,6 +88,17 @@ bool pmcd__settled_in_nmi(void)
 }
 EXPORT_SYMBOL_GPL(pmcd__settled_in_nmi);
 
+static bool has_lost_counter(const struct part *part)
+{
+	unsigned int i;
+
+	for (i = 0; i < part->set->head.nr_events; i++) {
+		if (part->counters[i]->lost)
+			return true;
+	}
+	return false;
+}
+
 /* An NMI may have interrupted a fold, and cannot make one of its own. */
 void pmcd__snapshot_slowly(const struct pmcd *set, struct pmcd_snapshot *snapshot)
 {
@@ -102,6 +113,8 @@ void pmcd__snapshot_slowly(const struct pmcd *set, struct pmcd_snapshot *snapsho
 	if (valid)
 		terms = publish(part);
 	pmcd__note(set, terms, snapshot);
+	if (valid && has_lost_counter(part))
+		pmcd_cpu_republish();
 	local_irq_restore(flags);
 
 	snapshot->valid = valid;
@@ -134,6 +147,9 @@ static bool is_sound(const struct pmcd *set, const struct pmcd_snapshot *before,
 	    before->gaps != after->gaps)
 		return false;
 	for (i = 0; i < set->head.nr_events; i++) {
+		/* That is an event of another kind of core. */
+		if (!before->terms[i].mask)
+			continue;
 		if (count_at(after, i) < count_at(before, i) + least_count(&set->events[i]))
 			return false;
 		stood_still &= count_at(after, i) == count_at(before, i);
@@ -193,33 +209,19 @@ static struct part *part_of(struct pmcd_user *user, int cpu)
 	return per_cpu_ptr(container_of(user, struct pmcd, user)->parts, cpu);
 }
 
-static void put_counters(struct part *part, unsigned int count)
-{
-	while (count--)
-		pmcd_counter_put(part->counters[count]);
-}
-
 static int kernel_attach(struct pmcd_user *user, int cpu, struct pmcd_refusal *why)
 {
 	struct part *part = part_of(user, cpu);
 	struct pmcd *set = part->set;
 	unsigned int i;
-	int err = pmcd_cpu_refuse_if_taken(cpu, why);
+	int err = pmcd_cpu_refuse_if_taken(cpu, why) ?:
+		  pmcd_counters_get(cpu, set->events, set->head.nr_events, part->counters, why);
 
 	if (err)
 		return err;
 
-	for (i = 0; i < set->head.nr_events; i++) {
-		struct pmcd_counter *counter = pmcd_counter_get(cpu, &set->events[i], why);
-
-		if (IS_ERR(counter)) {
-			why->event = i;
-			put_counters(part, i);
-			return PTR_ERR(counter);
-		}
-		part->counters[i] = counter;
-		set->properties |= pmcd_counter_properties(counter, &set->events[i]);
-	}
+	for (i = 0; i < set->head.nr_events; i++)
+		set->properties |= pmcd_counter_properties(part->counters[i], &set->events[i]);
 	smp_call_function_single(cpu, attach_on_cpu, part, true);
 	return 0;
 }
@@ -227,11 +229,13 @@ static int kernel_attach(struct pmcd_user *user, int cpu, struct pmcd_refusal *w
 static void kernel_detach(struct pmcd_user *user, int cpu)
 {
 	struct part *part = part_of(user, cpu);
+	unsigned int count = part->set->head.nr_events;
 
 	if (!part->attached)
 		return;
 	smp_call_function_single(cpu, detach_on_cpu, part, true);
-	put_counters(part, part->set->head.nr_events);
+	while (count--)
+		pmcd_counter_put(part->counters[count]);
 }
 
 static bool kernel_holds(struct pmcd_user *user, int cpu, struct pmcd_holder *holder)
@@ -252,25 +256,40 @@ static const struct pmcd_user_ops kernel_ops = {
 	.holds	= kernel_holds,
 };
 
-static int parse_list(struct pmcd *set, char *rest, struct pmcd_refusal *why)
+static int parse_event(const char *text, struct pmcd_event *event, struct pmcd_refusal *why)
+{
+	struct pmcd_name name;
+	int err;
+
+	switch (pmcd_name_parse(text, PMCD_EVENT_KERNEL, &name)) {
+	case PMCD_NAME_GOOD:
+		err = pmcd_pmu_select(&name, why);
+		*event = name.event;
+		return err;
+	case PMCD_NAME_NOT_INTEL:
+		return pmcd_refuse(why, PMCD_REASON_EVENT_MISSING);
+	default:
+		return pmcd_refuse(why, PMCD_REASON_NAME_UNKNOWN);
+	}
+}
+
+static int parse_list(struct pmcd *set, struct pmcd_name_list list, char *name, size_t size,
+		      struct pmcd_refusal *why)
 {
 	unsigned int count;
+	int err;
 
-	for (count = 0; rest; count++) {
-		char *name = pmcd_name_next(&rest);
-		enum pmcd_name_fault fault;
-
+	for (count = 0; list.rest; count++) {
+		pmcd_name_next(&list, name, size);
 		/* Any other empty name would shift the counts that follow. */
-		if (!*name && !rest && count)
+		if (!*name && !list.rest && count)
 			break;
 		why->event = count;
 		if (count == PMCD_MAX_KERNEL_EVENTS)
 			return pmcd_refuse(why, PMCD_REASON_TOO_MANY_EVENTS);
-		fault = pmcd_name_parse(name, PMCD_EVENT_KERNEL, &set->events[count]);
-		if (fault == PMCD_NAME_NOT_INTEL)
-			return pmcd_refuse(why, PMCD_REASON_EVENT_MISSING);
-		if (fault)
-			return pmcd_refuse(why, PMCD_REASON_NAME_UNKNOWN);
+		err = parse_event(name, &set->events[count], why);
+		if (err)
+			return err;
 	}
 	why->event = -1;
 	set->head.nr_events = count;
@@ -279,10 +298,13 @@ static int parse_list(struct pmcd *set, char *rest, struct pmcd_refusal *why)
 
 static int parse_events(struct pmcd *set, const char *events, struct pmcd_refusal *why)
 {
-	char *list = kstrdup(events ?: "", GFP_KERNEL);
-	int err = list ? parse_list(set, list, why) : -ENOMEM;
+	struct pmcd_name_list list = { events ?: "" };
+	/* No name is longer than the list. */
+	size_t size = strlen(list.rest) + 1;
+	char *name = kmalloc(size, GFP_KERNEL);
+	int err = name ? parse_list(set, list, name, size, why) : -ENOMEM;
 
-	kfree(list);
+	kfree(name);
 	return err;
 }
 

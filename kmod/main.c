@@ -98,6 +98,8 @@ static void __exit pmcd_exit(void)
 	misc_deregister(&pmcd_device);
 	pmcd_open_parameters_exit();
 	cpuhp_remove_state_nocalls(hotplug_state);
+	/* The work that ends sets uses the backend. */
+	pmcd_targets_flush();
 	pmcd_backend.exit();
 	pmcd_follow_exit();
 	pmcd_page_exit();

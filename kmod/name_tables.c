@@ -159,29 +159,75 @@ const struct pmcd_word pmcd_whole_names[] = {
 	{ }
 };
 
-#define CACHE(cache)	PMCD_TYPE_CACHE, PERF_COUNT_HW_CACHE_##cache
+#define PERFS(event)	"PERF_COUNT_HW_" #event, GENERIC(event)
 
-const struct pmcd_word pmcd_caches[] = {
-	{ "L1-dcache-",	CACHE(L1D),	ABOUT("the L1 data cache") },
-	{ "L1-icache-",	CACHE(L1I),	ABOUT("the L1 instruction cache") },
-	{ "LLC-",	CACHE(LL),	ABOUT("the last level of cache") },
-	{ "dTLB-",	CACHE(DTLB),	ABOUT("the data TLB") },
-	{ "iTLB-",	CACHE(ITLB),	ABOUT("the instruction TLB") },
-	{ "branch-",	CACHE(BPU),	ABOUT("the branch predictor") },
-	{ "node-",	CACHE(NODE),	ABOUT("this NUMA node's memory") },
+/* Of PAPI's presets, only those that are one counter, and the same on every model. */
+const struct pmcd_word pmcd_foreign_names[] = {
+	{ PERFS(CPU_CYCLES) },
+	{ PERFS(INSTRUCTIONS) },
+	{ PERFS(CACHE_REFERENCES) },
+	{ PERFS(CACHE_MISSES) },
+	{ PERFS(BRANCH_INSTRUCTIONS) },
+	{ PERFS(BRANCH_MISSES) },
+	{ PERFS(BUS_CYCLES) },
+	{ PERFS(STALLED_CYCLES_FRONTEND) },
+	{ PERFS(STALLED_CYCLES_BACKEND) },
+	{ PERFS(REF_CPU_CYCLES) },
+
+	{ "PAPI_TOT_CYC", GENERIC(CPU_CYCLES) },
+	{ "PAPI_TOT_INS", GENERIC(INSTRUCTIONS) },
+	{ "PAPI_REF_CYC", GENERIC(REF_CPU_CYCLES) },
+	{ "PAPI_BR_INS", GENERIC(BRANCH_INSTRUCTIONS) },
+	{ "PAPI_BR_MSP", GENERIC(BRANCH_MISSES) },
+#if defined(__x86_64__) || defined(__i386__)
+	{ "PAPI_L3_TCA", INTEL(CACHE_REFERENCES) },
+	{ "PAPI_L3_TCM", INTEL(CACHE_MISSES) },
+#elif defined(__aarch64__) || defined(__arm__)
+	{ "PAPI_L1_ICM", RAW(0x01) },
+	{ "PAPI_TLB_IM", RAW(0x02) },
+	{ "PAPI_L1_DCM", RAW(0x03) },
+	{ "PAPI_L1_DCA", RAW(0x04) },
+	{ "PAPI_TLB_DM", RAW(0x05) },
+	{ "PAPI_L1_ICA", RAW(0x14) },
+	{ "PAPI_L2_DCM", RAW(0x17) },
+#endif
 	{ }
 };
 
-#define OUTCOME(op, result) PMCD_TYPE_CACHE, \
-	PERF_COUNT_HW_CACHE_OP_##op << 8 | PERF_COUNT_HW_CACHE_RESULT_##result << 16
+#define CACHE(cache)	PMCD_TYPE_CACHE, PERF_COUNT_HW_CACHE_##cache
 
-const struct pmcd_word pmcd_cache_outcomes[] = {
-	{ "loads",		OUTCOME(READ, ACCESS),		ABOUT("Reads from") },
-	{ "load-misses",	OUTCOME(READ, MISS),		ABOUT("Reads that missed in") },
-	{ "stores",		OUTCOME(WRITE, ACCESS),		ABOUT("Writes to") },
-	{ "store-misses",	OUTCOME(WRITE, MISS),		ABOUT("Writes that missed in") },
-	{ "prefetches",		OUTCOME(PREFETCH, ACCESS),	ABOUT("Prefetches into") },
-	{ "prefetch-misses",	OUTCOME(PREFETCH, MISS),	ABOUT("Prefetches that missed") },
-	{ "misses",		OUTCOME(READ, MISS) },
+/* perf also calls the last level L2, which on most CPUs it is not. */
+const struct pmcd_word pmcd_caches[] = {
+	{ "L1-dcache", CACHE(L1D), ABOUT("the L1 data cache") },
+	{ "L1-data", CACHE(L1D) }, { "L1-d", CACHE(L1D) }, { "L1d", CACHE(L1D) },
+	{ "L1-icache", CACHE(L1I), ABOUT("the L1 instruction cache") },
+	{ "L1-instruction", CACHE(L1I) }, { "L1-i", CACHE(L1I) }, { "L1i", CACHE(L1I) },
+	{ "LLC", CACHE(LL), ABOUT("the last level of cache") },
+	{ "dTLB", CACHE(DTLB), ABOUT("the data TLB") },
+	{ "d-TLB", CACHE(DTLB) }, { "data-TLB", CACHE(DTLB) },
+	{ "iTLB", CACHE(ITLB), ABOUT("the instruction TLB") },
+	{ "i-TLB", CACHE(ITLB) }, { "instruction-TLB", CACHE(ITLB) },
+	{ "branch", CACHE(BPU), ABOUT("the branch predictor") },
+	{ "BPU", CACHE(BPU) }, { "BTB", CACHE(BPU) }, { "BPC", CACHE(BPU) },
+	{ "node", CACHE(NODE), ABOUT("this NUMA node's memory") },
+	{ }
+};
+
+#define OPERATION(name)	PMCD_TYPE_CACHE, PERF_COUNT_HW_CACHE_OP_##name << 8
+#define RESULT(name)	PMCD_TYPE_CACHE, PERF_COUNT_HW_CACHE_RESULT_##name << 16
+
+const struct pmcd_word pmcd_cache_operations[] = {
+	{ "load", OPERATION(READ) }, { "loads", OPERATION(READ) }, { "read", OPERATION(READ) },
+	{ "store", OPERATION(WRITE) }, { "stores", OPERATION(WRITE) },
+	{ "write", OPERATION(WRITE) },
+	{ "prefetch", OPERATION(PREFETCH) }, { "prefetches", OPERATION(PREFETCH) },
+	{ "speculative-read", OPERATION(PREFETCH) }, { "speculative-load", OPERATION(PREFETCH) },
+	{ }
+};
+
+const struct pmcd_word pmcd_cache_results[] = {
+	{ "refs", RESULT(ACCESS) }, { "reference", RESULT(ACCESS) }, { "ops", RESULT(ACCESS) },
+	{ "access", RESULT(ACCESS) },
+	{ "miss", RESULT(MISS) }, { "misses", RESULT(MISS) },
 	{ }
 };

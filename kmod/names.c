@@ -1,13 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /* Reads the names of events. The library compiles this too, so that both know the same ones. */
-#ifdef __KERNEL__
-#include <linux/string.h>
-#else
-#include <stdbool.h>
-#include <string.h>
-#include <strings.h>
-#endif
-
 #include "names.h"
 
 #if defined(X86_ANY_THREAD) && defined(__KERNEL__)
@@ -19,13 +11,17 @@
 #define is_intel()	false
 #endif
 
-#define BLANKS		" \t\r\n"
+#if defined(__aarch64__) || defined(__arm__)
+#define IS_ARM		true
+#else
+#define IS_ARM		false
+#endif
 
-/* A piece of a longer text. */
-struct span {
-	const char *text;
-	size_t length;
-};
+#ifdef X86_ANY_THREAD
+#define IS_X86		true
+#else
+#define IS_X86		false
+#endif
 
 /* The terms of perf's PMU/TERM=VALUE,.../. A value fills the bits of its mask from below. */
 static const struct term {
@@ -50,23 +46,12 @@ static const struct term {
 	{ }
 };
 
-static struct span trimmed(const char *text, size_t length)
-{
-	while (length && strchr(BLANKS, text[length - 1]))
-		length--;
-	while (length && strchr(BLANKS, *text)) {
-		text++;
-		length--;
-	}
-	return (struct span){ text, length };
-}
-
-static bool is(struct span span, const char *word)
+static bool is(struct pmcd_span span, const char *word)
 {
 	return strlen(word) == span.length && !strncasecmp(word, span.text, span.length);
 }
 
-static bool skip(struct span *span, const char *prefix)
+static bool skip(struct pmcd_span *span, const char *prefix)
 {
 	size_t length = strlen(prefix);
 
@@ -77,14 +62,14 @@ static bool skip(struct span *span, const char *prefix)
 	return true;
 }
 
-static const struct pmcd_word *find_word(const struct pmcd_word *word, struct span span)
+static const struct pmcd_word *find_word(const struct pmcd_word *word, struct pmcd_span span)
 {
 	while (word->text && !is(span, word->text))
 		word++;
 	return word->text ? word : NULL;
 }
 
-static bool parse_number(struct span span, bool hex, __u64 *value)
+static bool parse_number(struct pmcd_span span, bool hex, __u64 *value)
 {
 	static const char digits[] = "0123456789abcdef0123456789ABCDEF";
 	unsigned int base = skip(&span, "0x") || hex ? 16 : 10;
@@ -102,30 +87,56 @@ static bool parse_number(struct span span, bool hex, __u64 *value)
 	return span.length;
 }
 
-static enum pmcd_name_fault parse_name(struct span name, struct pmcd_event *event)
+/* Takes a whole word of the list off @span, and adds its value to *@config. */
+static bool skip_word(struct pmcd_span *span, const char *before, const struct pmcd_word *word,
+		      __u64 *config)
 {
-	const struct pmcd_word *word = find_word(pmcd_whole_names, name), *cache;
+	for (; word->text; word++) {
+		struct pmcd_span rest = *span;
 
+		if (skip(&rest, before) && skip(&rest, word->text) &&
+		    (!rest.length || *rest.text == '-')) {
+			*span = rest;
+			*config |= word->value;
+			return true;
+		}
+	}
+	return false;
+}
+
+/* As for perf, reads and accesses are the defaults. */
+static bool parse_cache(struct pmcd_span span, struct pmcd_event *event)
+{
+	__u64 config = 0;
+
+	if (!skip_word(&span, "", pmcd_caches, &config))
+		return false;
+	skip_word(&span, "-", pmcd_cache_operations, &config);
+	skip_word(&span, "-", pmcd_cache_results, &config);
+	event->type = PMCD_TYPE_CACHE;
+	event->config = config;
+	return !span.length;
+}
+
+/* One name, with no PMU, terms or modifiers. */
+static enum pmcd_name_fault parse_word(struct pmcd_span span, struct pmcd_name *name)
+{
+	const struct pmcd_word *word = find_word(pmcd_whole_names, span) ?:
+				       find_word(pmcd_foreign_names, span);
+	struct pmcd_event *event = &name->event;
+
+	name->culprit = span;
 	if (word) {
 		event->type = word->type & ~PMCD_WORD_INTEL;
 		event->config = word->value;
 		return word->type & PMCD_WORD_INTEL && !is_intel() ? PMCD_NAME_NOT_INTEL :
 								     PMCD_NAME_GOOD;
 	}
-
-	for (cache = pmcd_caches; cache->text; cache++) {
-		struct span rest = name;
-
-		word = skip(&rest, cache->text) ? find_word(pmcd_cache_outcomes, rest) : NULL;
-		if (word) {
-			event->type = word->type;
-			event->config = cache->value | word->value;
-			return PMCD_NAME_GOOD;
-		}
-	}
+	if (parse_cache(span, event))
+		return PMCD_NAME_GOOD;
 
 	event->type = PMCD_TYPE_RAW;
-	return skip(&name, "r") && parse_number(name, true, &event->config) ? PMCD_NAME_GOOD :
+	return skip(&span, "r") && parse_number(span, true, &event->config) ? PMCD_NAME_GOOD :
 									      PMCD_NAME_UNKNOWN;
 }
 
@@ -139,61 +150,146 @@ static bool deposit(__u64 *field, __u64 mask, __u64 value)
 	return !value;
 }
 
-static bool parse_term(struct span span, struct pmcd_event *event)
+/* A term, split at its equals sign. Without one, @value has no text. */
+struct assignment {
+	struct pmcd_span key;
+	struct pmcd_span value;
+};
+
+/* Takes the next term off @rest, whose text is NULL after the last. */
+static struct assignment next_term(struct pmcd_span *rest)
 {
-	const char *end = span.text + span.length, *equals = memchr(span.text, '=', span.length);
-	struct span name = trimmed(span.text, (equals ?: end) - span.text);
+	const char *start = rest->text, *end = start + rest->length;
+	const char *comma = memchr(start, ',', rest->length);
+	const char *equals = memchr(start, '=', (comma ?: end) - start);
+	struct assignment term = { pmcd_name_trim(start, (equals ?: comma ?: end) - start) };
+
+	if (equals)
+		term.value = pmcd_name_trim(equals + 1, (comma ?: end) - equals - 1);
+	*rest = comma ? (struct pmcd_span){ comma + 1, end - comma - 1 } : (struct pmcd_span){ };
+	return term;
+}
+
+static const struct term *find_term(struct pmcd_span key)
+{
 	const struct term *term = terms;
+
+	while (term->name && !is(key, term->name))
+		term++;
+	return term->name ? term : NULL;
+}
+
+static bool is_label(struct assignment term)
+{
+	return term.value.text && is(term.key, "name");
+}
+
+static bool is_event_name(struct assignment term)
+{
+	return term.key.length && !term.value.text && !find_term(term.key);
+}
+
+static enum pmcd_name_fault apply_term(struct assignment given, struct pmcd_name *name)
+{
+	const struct term *term = find_term(given.key);
+	struct pmcd_event *event = &name->event;
 	__u64 value = 1;
 
-	while (term->name && !is(name, term->name))
-		term++;
-	if (!term->name)
-		return false;
+	name->culprit = given.key;
+	if (!term)
+		return PMCD_NAME_UNKNOWN_TERM;
+	if (event->type != PMCD_TYPE_RAW)
+		return PMCD_NAME_NEEDS_CODE;
 	/* Only a flag may go without a value. */
-	if (equals ? !parse_number(trimmed(equals + 1, end - equals - 1), false, &value) :
-		     term->mask & (term->mask - 1))
-		return false;
-	return deposit(term->second ? &event->config1 : &event->config, term->mask, value);
+	if (given.value.text ? !parse_number(given.value, false, &value) :
+			       term->mask & (term->mask - 1))
+		return PMCD_NAME_BAD_VALUE;
+	return deposit(term->second ? &event->config1 : &event->config, term->mask, value) ?
+	       PMCD_NAME_GOOD : PMCD_NAME_BAD_VALUE;
 }
 
-/* perf's label for the result. Ours is the name as typed. */
-static bool is_label(struct span span)
+static struct pmcd_span unquoted(struct pmcd_span span)
 {
-	const char *equals = memchr(span.text, '=', span.length);
-
-	return equals && is(trimmed(span.text, equals - span.text), "name");
+	if (span.length < 2 || *span.text != '\'' || span.text[span.length - 1] != '\'')
+		return span;
+	return (struct pmcd_span){ span.text + 1, span.length - 2 };
 }
 
-/* What stands between the slashes: one name, or terms. */
-static enum pmcd_name_fault parse_terms(struct span span, struct pmcd_event *event)
+/* What stands between the slashes. @word is the name of the event, if that came before them. */
+static enum pmcd_name_fault parse_terms(struct pmcd_span word, struct pmcd_span inside,
+					struct pmcd_name *name)
 {
-	enum pmcd_name_fault fault = parse_name(trimmed(span.text, span.length), event);
-	const char *text = span.text, *end = text + span.length;
+	enum pmcd_name_fault fault = PMCD_NAME_GOOD;
+	struct pmcd_span rest = inside, label = { };
+	unsigned int nr_terms = 0;
 
-	if (fault != PMCD_NAME_UNKNOWN)
-		return fault;
+	/* The name goes first, wherever it stands, as the other terms change its code. */
+	while (rest.text) {
+		struct assignment term = next_term(&rest);
 
-	event->config = 0;
-	fault = PMCD_NAME_BAD_TERM;	/* labels alone name no event */
-	while (text <= end) {
-		const char *comma = memchr(text, ',', end - text) ?: end;
-		struct span term = trimmed(text, comma - text);
-
-		text = comma + 1;
 		if (is_label(term))
-			continue;
-		if (!parse_term(term, event))
-			return PMCD_NAME_BAD_TERM;
-		fault = PMCD_NAME_GOOD;
+			label = unquoted(term.value);
+		else if (!word.text && is_event_name(term))
+			word = term.key;
+		else if (inside.length)
+			nr_terms++;
+	}
+	if (!word.length && !nr_terms)
+		return PMCD_NAME_NO_EVENT;
+
+	name->event.type = PMCD_TYPE_RAW;
+	/* With a code in place of a name, programs expect their results labelled as typed. */
+	if (word.length) {
+		name->label = label;
+		fault = parse_word(word, name);
+	}
+	if (fault == PMCD_NAME_UNKNOWN && nr_terms)
+		return PMCD_NAME_UNKNOWN_TERM;
+
+	for (rest = inside; nr_terms && rest.text && !fault;) {
+		struct assignment term = next_term(&rest);
+
+		if (!is_label(term) && term.key.text != word.text)
+			fault = apply_term(term, name);
 	}
 	return fault;
 }
 
-/* Not cpu_core or cpu_atom: to perf they mean some of the CPUs. */
-static bool is_core_pmu(struct span name)
+/* Whether perf may have a PMU of that name for one kind of core of this architecture. */
+static bool is_core_kind(struct pmcd_span pmu)
 {
-	return is(name, "cpu") || skip(&name, "armv");
+	if (IS_X86)
+		return is(pmu, "cpu_core") || is(pmu, "cpu_atom") || is(pmu, "cpu_lowpower");
+	return IS_ARM && skip(&pmu, "armv");
+}
+
+static bool has_only_labels(struct pmcd_span rest)
+{
+	while (rest.length)
+		if (!is_label(next_term(&rest)))
+			return false;
+	return true;
+}
+
+/* PMU/TERMS/, or NAME/TERMS/. */
+static enum pmcd_name_fault parse_slashes(struct pmcd_span head, struct pmcd_span inside,
+					  struct pmcd_name *name)
+{
+	bool clocks = IS_X86 && is(head, "msr");
+	enum pmcd_name_fault fault;
+
+	if (is_core_kind(head))
+		name->pmu = head;
+	if (name->pmu.length || clocks || is(head, "cpu")) {
+		fault = parse_terms((struct pmcd_span){ }, inside, name);
+		if (clocks && !fault && name->event.type != PMCD_TYPE_CLOCK)
+			return PMCD_NAME_UNKNOWN_TERM;
+		return fault;
+	}
+
+	if (parse_word(head, name) == PMCD_NAME_UNKNOWN && !has_only_labels(inside))
+		return PMCD_NAME_UNKNOWN_PMU;
+	return parse_terms(head, inside, name);
 }
 
 /* Returns their PMCD_EVENT_*, or 0 if there are none or others. */
@@ -214,51 +310,68 @@ __u32 pmcd_name_modifiers(const char *letters)
 	return flags;
 }
 
-enum pmcd_name_fault pmcd_name_parse(const char *name, __u32 mode, struct pmcd_event *event)
+/* libpfm4 prints a code with the bits that would start a counter, and perf ignores those. */
+static void drop_control_bits(struct pmcd_event *event __attribute__((__unused__)))
 {
-	struct span head = { name, strcspn(name, ":/") };
-	const char *rest = name + head.length;
-	enum pmcd_name_fault fault;
-	bool clock;
+#ifdef X86_CONTROL
+	if (event->type == PMCD_TYPE_RAW &&
+	    ((event->config | X86_KERNEL_MODE) & X86_CONTROL) == X86_CONTROL)
+		event->config &= ~(__u64)X86_CONTROL;
+#endif
+}
 
-	memset(event, 0, sizeof(*event));
-	if (*rest == '/') {
-		struct span inside = { rest + 1, strcspn(rest + 1, "/") };
+static enum pmcd_name_fault parse_modifiers(__u32 mode, struct pmcd_name *name)
+{
+	const char *letters = name->modifiers;
+	struct pmcd_event *event = &name->event;
+	bool clock = event->type == PMCD_TYPE_CLOCK;
 
-		if (!is_core_pmu(head) || !inside.text[inside.length])
-			return PMCD_NAME_BAD_TERM;
-		fault = parse_terms(inside, event);
-		rest = inside.text + inside.length + 1;
-	} else {
-		fault = parse_name(head, event);
-	}
-	if (fault)
-		return fault;
-
-	event->flags = pmcd_name_modifiers(rest + (*rest == ':'));
-	if (*rest && !event->flags)
+	event->flags = pmcd_name_modifiers(letters + (*letters == ':'));
+	if (*letters && !event->flags)
 		return PMCD_NAME_BAD_MODIFIER;
-	clock = event->type == PMCD_TYPE_CLOCK;
 	if (!(event->flags & (PMCD_EVENT_USER | PMCD_EVENT_KERNEL)))
 		event->flags |= clock ? PMCD_EVENT_USER : mode;
 	return clock && !(event->flags & PMCD_EVENT_USER) ? PMCD_NAME_CLOCK_MODE : PMCD_NAME_GOOD;
 }
 
-/*
- * Cuts the next name off *@list, like strsep(), and trims it. A comma between
- * slashes is part of a name. The braces of perf's groups go: a set is one.
- */
-char *pmcd_name_next(char **list)
+enum pmcd_name_fault pmcd_name_parse(const char *text, __u32 mode, struct pmcd_name *name)
 {
-	char *name = *list + strspn(*list, BLANKS "{"), *end;
-	bool inside = false;
+	struct pmcd_span head = { text, strlen(text) };
+	enum pmcd_name_fault fault;
 
-	for (end = name; *end && (inside || *end != ','); end++)
-		inside ^= *end == '/';
-	*list = *end ? end + 1 : NULL;
+	memset(name, 0, sizeof(*name));
+	/* To libpfm4 and PAPI, perf's own events are those of a PMU. */
+	if (!skip(&head, "perf::"))
+		skip(&head, "perf_raw::");
+	head.length = strcspn(head.text, ":/");
+	name->modifiers = head.text + head.length;
 
-	while (end > name && strchr(BLANKS "}", end[-1]))
-		end--;
-	*end = 0;
-	return name;
+	if (*name->modifiers == '/') {
+		const char *start = name->modifiers + 1, *end = strchr(start, '/');
+
+		if (!end)
+			return PMCD_NAME_NO_SECOND_SLASH;
+		name->modifiers = end + 1;
+		fault = parse_slashes(head, pmcd_name_trim(start, end - start), name);
+	} else {
+		fault = parse_word(head, name);
+	}
+	drop_control_bits(&name->event);
+	return fault ?: parse_modifiers(mode, name);
+}
+
+/*
+ * Keeps the event to the cores of @name->pmu, whose @type is perf's, or negative if perf
+ * has no such PMU. Returns whether the name is good. Arm's have many names, so
+ * any of them will do where it cannot be taken for one kind among several.
+ */
+bool pmcd_name_select_pmu(struct pmcd_name *name, int type, bool several_kinds)
+{
+	if (IS_ARM && !several_kinds)
+		return true;
+	if (type > 0) {
+		name->event.flags |= PMCD_EVENT_PMU(type);
+		return true;
+	}
+	return is(name->pmu, "armv8_pmuv3") || is(name->pmu, "armv9_pmuv3");
 }

@@ -58,6 +58,8 @@ static void grant_here(void *data)
 	grant->possible = !pmcd_backend.set_open || pmcd_backend.set_open(granted);
 	__this_cpu_write(pmcd_cpus.open_access, access);
 	pmcd_cpu_update();
+	/* The backend may have found that a program spoilt the counters of sets. */
+	pmcd_tallies_sync();
 	local_irq_restore(flags);
 }
 
@@ -234,7 +236,7 @@ static int change_to(const struct setting *wanted, struct pmcd_refusal *why)
 		if (!setting.flags)
 			pmcd_open_access_forget(cpu);
 		keep_first(cpu, kept);
-		result = setting.flags ? open_attach(&open_user, cpu, err ? &later : why) : 0;
+		result = setting.flags ? pmcd_user_attach(&open_user, cpu, err ? &later : why) : 0;
 		err = err ?: result;
 	}
 	return err;

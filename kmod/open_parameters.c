@@ -15,24 +15,28 @@ MODULE_PARM_DESC(open_events, "Further events for open_access, such as instructi
 static bool loaded;
 static u32 flags_at_load;
 
+/* The name of a PMU chooses no CPUs here: a saved setting must not keep the module out. */
 static int parse_events(struct pmcd_open_access *request)
 {
-	char *copy = kstrdup(open_events ?: "", GFP_KERNEL), *list = copy;
-	int err = copy ? 0 : -ENOMEM;
+	struct pmcd_name_list list = { open_events ?: "" };
+	size_t size = strlen(list.rest) + 1;
+	char *text = kmalloc(size, GFP_KERNEL);
+	int err = text ? 0 : -ENOMEM;
+	struct pmcd_name name;
 
-	while (!err && list && *list) {
-		struct pmcd_event *event = request->events + request->nr_events;
-		const char *name = pmcd_name_next(&list);
-
-		if (request->nr_events++ == PMCD_MAX_OPEN_EVENTS ||
-		    pmcd_name_parse(name, PMCD_EVENT_USER, event) ||
-		    event->type == PMCD_TYPE_CLOCK) {
+	while (!err && list.rest && *list.rest) {
+		pmcd_name_next(&list, text, size);
+		if (request->nr_events == PMCD_MAX_OPEN_EVENTS ||
+		    pmcd_name_parse(text, PMCD_EVENT_USER, &name) ||
+		    name.event.type == PMCD_TYPE_CLOCK) {
 			pr_err("open_events cannot have '%s': give at most %d events, and no clock\n",
-			       name, PMCD_MAX_OPEN_EVENTS);
+			       text, PMCD_MAX_OPEN_EVENTS);
 			err = -EINVAL;
+		} else {
+			request->events[request->nr_events++] = name.event;
 		}
 	}
-	kfree(copy);
+	kfree(text);
 	return err;
 }
 

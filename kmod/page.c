@@ -12,30 +12,26 @@ static_assert(sizeof(struct pmcd_page) <= PAGE_SIZE);
 static struct page *blank_page;
 
 /*
- * Runs on the reader's CPU, while the reader does not, and just after @share
- * was settled. @disturbed says that the terms do not just carry on: the reader
- * has been away, or counters have moved.
+ * Runs on the reader's CPU, while the reader does not. @disturbed says that the
+ * terms do not just carry on: the reader has been away, or counters have moved.
  */
-void pmcd_page_publish(const struct pmcd_share *share, bool disturbed)
+void pmcd_page_publish(struct pmcd_set *set, bool disturbed)
 {
-	struct pmcd_set *set = share->set;
 	u64 visible = set->flags & PMCD_READER_32_BITS ? U32_MAX : U64_MAX;
+	const struct pmcd_share *share = this_cpu_ptr(set->shares);
 	bool whole = set->scope == PMCD_SCOPE_THREAD;
 	struct pmcd_page *page = set->page;
 	bool readable = share->attached;
 	unsigned int i;
 
-	if (!set->reader)
-		return;
-
 	for (i = 0; readable && i < set->nr_events; i++) {
-		const struct pmcd_tally *tally = &share->tallies[i];
-		u64 base = whole ? set->totals[i] : atomic64_read(&tally->sum);
-		const struct pmcd_counter *counter = tally->counter;
+		const struct pmcd_counter *counter = share->counts[i].tally->counter;
+		u64 base = counter->total + (whole ? set->totals[i] - counter->accounted :
+						     share->counts[i].offset);
 		struct pmcd_term *term = &page->terms[i];
 
 		/* A read in progress may yet load the slot, so leave a safe one. */
-		readable = counter->user_readable;
+		readable = pmcd_set_can_read(set, counter);
 		if (!readable)
 			break;
 		term->mask = counter->mask & visible;
@@ -52,7 +48,7 @@ void pmcd_page_publish(const struct pmcd_share *share, bool disturbed)
 	page->seq += disturbed ? SEQ_DISTURBED : PMCD_SEQ_REBASE;
 }
 
-/* The reader is gone, and its token may come to mean another thread. */
+/* Sends every reader to the ioctl, until the page is next published. */
 void pmcd_page_revoke(struct pmcd_set *set)
 {
 	set->page->window_reader = 0;
@@ -60,10 +56,23 @@ void pmcd_page_revoke(struct pmcd_set *set)
 	set->page->seq += SEQ_DISTURBED;
 }
 
+/* All sets have one inode, so each maps its page at an offset of its own. */
+static pgoff_t index_of(const struct pmcd_set *set)
+{
+	return set->id & INT_MAX;
+}
+
+/* The next use of the page is a fault. */
+void pmcd_page_unmap(const struct pmcd_set *set)
+{
+	unmap_mapping_range(set->mapping, (loff_t)index_of(set) << PAGE_SHIFT, PAGE_SIZE, true);
+}
+
 static vm_fault_t page_fault(struct vm_fault *vmf)
 {
 	struct pmcd_set *set = vmf->vma->vm_private_data;
 
+	pmcd_reader_add(set);
 	vmf->page = vmf->vma->vm_mm == set->mm ? virt_to_page(set->page) : blank_page;
 	get_page(vmf->page);
 	return 0;
@@ -86,6 +95,7 @@ int pmcd_page_mmap(struct file *file, struct vm_area_struct *vma)
 
 	/* VM_WIPEONFORK makes a child fault the page in for itself. */
 	vm_flags_mod(vma, VM_WIPEONFORK | VM_DONTEXPAND | VM_DONTDUMP, VM_MAYWRITE);
+	vma->vm_pgoff = index_of(set);
 	vma->vm_ops = &page_vm_ops;
 	vma->vm_private_data = set;
 	return 0;

@@ -91,6 +91,7 @@ void pmcd_quota_leave(struct pmcd_set *set)
 
 	if (!account)
 		return;
+	set->account = NULL;
 	list_del(&set->by_account);
 	if (--account->nr_sets)
 		return;

@@ -63,6 +63,8 @@ static const struct {
 	[PMCD_REASON_USER_SETS] = { EDQUOT },
 	[PMCD_REASON_USER_COUNTERS] = { EDQUOT },
 	[PMCD_REASON_KEPT_FOR_PERF] = { EBUSY },
+	[PMCD_REASON_NO_SUCH_PMU] = { EINVAL,
+		"no CPU here has that PMU: choose one from /sys/bus/event_source/devices" },
 };
 
 int pmcd_refuse(struct pmcd_refusal *why, enum pmcd_reason reason)

@@ -8,6 +8,9 @@
 
 #include "core.h"
 
+/* The bits of &pmcd_set.held. */
+enum { HELD_HOOKS, HELD_ADMISSION };
+
 static struct pmcd_set *set_of(struct pmcd_user *user)
 {
 	return container_of(user, struct pmcd_set, user);
@@ -66,12 +69,16 @@ struct pmcd_set *pmcd_set_alloc(unsigned int nr_events)
 	struct pmcd_set *set;
 	int cpu;
 
-	set = kzalloc(struct_size(set, events, nr_events), GFP_KERNEL_ACCOUNT);
+	set = kzalloc(struct_size(set, events, nr_events) + nr_events * sizeof(*set->totals),
+		      GFP_KERNEL_ACCOUNT);
 	if (!set)
 		return NULL;
 	set->nr_events = nr_events;
+	set->totals = (u64 *)&set->events[nr_events];
 	set->id = atomic64_inc_return(&last_id);
-	INIT_LIST_HEAD(&set->links);
+	set->followed.set = set;
+	set->owner.set = set;
+	set->siblings.set = set;
 
 	set->opener = get_task_struct(current);
 	set->pid = get_pid(task_tgid(current));
@@ -80,36 +87,72 @@ struct pmcd_set *pmcd_set_alloc(unsigned int nr_events)
 	mmgrab(set->mm);
 
 	set->page = (void *)get_zeroed_page(GFP_MAPPABLE);
-	set->shares = __alloc_percpu_gfp(struct_size(share, tallies, nr_events),
+	set->shares = __alloc_percpu_gfp(struct_size(share, counts, nr_events),
 					 __alignof__(*share), GFP_KERNEL_ACCOUNT);
-	if (!set->page || !set->shares || !zalloc_cpumask_var(&set->cpus, GFP_KERNEL_ACCOUNT)) {
+	if (!set->page || !set->shares || !zalloc_cpumask_var(&set->cpus, GFP_KERNEL_ACCOUNT) ||
+	    !zalloc_cpumask_var(&set->extra_cpus, GFP_KERNEL_ACCOUNT)) {
 		pmcd_set_free(set);
 		return NULL;
 	}
 
 	set->user.ops = &set_ops;
 	set->user.cpus = set->cpus;
+	set->user.extra_cpus = set->extra_cpus;
 	set->page->nr_events = nr_events;
 	set->page->marks.set = set->id;
-	for_each_possible_cpu(cpu)
-		per_cpu_ptr(set->shares, cpu)->set = set;
+	for_each_possible_cpu(cpu) {
+		share = per_cpu_ptr(set->shares, cpu);
+		share->set = set;
+		share->cpu = cpu;
+		seqcount_init(&share->seq);
+	}
 	return set;
+}
+
+static void free_memory(struct rcu_head *rcu)
+{
+	struct pmcd_set *set = container_of(rcu, struct pmcd_set, rcu);
+
+	free_cpumask_var(set->cpus);
+	free_cpumask_var(set->extra_cpus);
+	free_percpu(set->shares);
+	free_page((unsigned long)set->page);
+	kfree(set);
 }
 
 void pmcd_set_free(struct pmcd_set *set)
 {
-	free_cpumask_var(set->cpus);
-	free_percpu(set->shares);
-	free_page((unsigned long)set->page);
+	bool reader_may_run = set->target && set->reader && current != set->opener;
+
 	mmdrop(set->mm);
 	put_pid(set->pid);
+	/* A reader's target has a reference too, for as long as a switch needs one. */
 	put_task_struct(set->opener);
-	kfree(set);
+	if (set->target)
+		pmcd_target_put(set->target);
+
+	if (reader_may_run)
+		call_rcu(&set->rcu, free_memory);
+	else
+		free_memory(&set->rcu);
+}
+
+static int vet(struct pmcd_set *set, struct pmcd_refusal *why)
+{
+	return pmcd_vet(set->events, set->nr_events, set->cpus, why);
 }
 
 static int engage_and_vet(struct pmcd_set *set, struct pmcd_refusal *why)
 {
-	return pmcd_engage(why) ?: pmcd_vet(set->events, set->nr_events, set->cpus, why);
+	int err = pmcd_engage(why) ?: vet(set, why);
+
+	if (why->reason != PMCD_REASON_EVENT_AMBIGUOUS || cpumask_empty(set->extra_cpus))
+		return err;
+	/* Some of the extra CPUs may be of the kind that makes it so. */
+	cpumask_andnot(set->cpus, set->cpus, set->extra_cpus);
+	cpumask_clear(set->extra_cpus);
+	*why = PMCD_NO_REFUSAL;
+	return vet(set, why);
 }
 
 static int resolve_all(struct pmcd_set *set, struct pmcd_refusal *why)
@@ -118,10 +161,10 @@ static int resolve_all(struct pmcd_set *set, struct pmcd_refusal *why)
 	int cpu, err;
 
 	for_each_cpu_and(cpu, set->cpus, cpu_online_mask) {
+		if (cpumask_test_cpu(cpu, set->extra_cpus))
+			continue;
 		for (i = 0; i < set->nr_events; i++) {
-			struct pmcd_counter counter = { .cpu = cpu, .event = set->events[i] };
-
-			err = pmcd_backend.resolve(&counter, why);
+			err = pmcd_counter_check(cpu, &set->events[i], why);
 			if (err) {
 				why->cpu = cpu;
 				why->event = i;
@@ -148,7 +191,37 @@ static bool needs_reservation(const struct pmcd_set *set)
 	return set->flags & PMCD_EXCLUSIVE && pmcd_backend.reserve;
 }
 
-static int attach(struct pmcd_set *set, struct pmcd_refusal *why)
+static enum pmcd_target_kind kind_of(const struct pmcd_set *set)
+{
+	if (set->scope != PMCD_SCOPE_PROCESS)
+		return PMCD_TARGET_THREAD;
+	return set->flags & PMCD_CHILDREN ? PMCD_TARGET_FAMILY : PMCD_TARGET_PROCESS;
+}
+
+static int join_targets(struct pmcd_set *set, struct pmcd_refusal *why)
+{
+	bool whole_cpus = set->scope == PMCD_SCOPE_CPUS;
+	int cpu, err;
+
+	err = pmcd_target_join(&set->followed, kind_of(set), set->flags & PMCD_FROM_EXEC, why);
+	if (err)
+		return err;
+	set->target = set->followed.target;
+	kref_get(&set->target->references);
+	set->lost_children = atomic_read(&set->target->lost_children);
+	set->privileged_execs = atomic_read(&set->target->privileged_execs);
+
+	for_each_possible_cpu(cpu) {
+		struct pmcd_share *share = per_cpu_ptr(set->shares, cpu);
+
+		share->counted = whole_cpus ? &per_cpu(pmcd_cpus, cpu).everything :
+					      per_cpu_ptr(set->target->cpus, cpu);
+		share->seen_barred_runs = READ_ONCE(share->counted->barred_runs);
+	}
+	return whole_cpus ? pmcd_target_join(&set->owner, PMCD_TARGET_OWNER, false, why) : 0;
+}
+
+static int take_counters(struct pmcd_set *set, struct pmcd_refusal *why)
 {
 	int err = needs_reservation(set) ? pmcd_backend.reserve(set->cpus, why) : 0;
 
@@ -160,110 +233,271 @@ static int attach(struct pmcd_set *set, struct pmcd_refusal *why)
 	return err;
 }
 
-static int lock_and_attach(struct pmcd_set *set, struct pmcd_refusal *why)
+static void leave_targets_and_account(struct pmcd_set *set)
+{
+	pmcd_target_leave(&set->followed);
+	pmcd_target_leave(&set->owner);
+	pmcd_quota_leave(set);
+}
+
+static int begin(struct pmcd_set *set, struct pmcd_refusal *why)
+{
+	int err = pmcd_quota_join(set, why) ?: engage_and_vet(set, why) ?:
+		  join_targets(set, why) ?: take_counters(set, why);
+	int cpu;
+
+	if (err) {
+		leave_targets_and_account(set);
+		return err;
+	}
+
+	/* What ran outside its CPUs until now was not its business. */
+	for_each_possible_cpu(cpu) {
+		struct pmcd_share *share = per_cpu_ptr(set->shares, cpu);
+
+		share->seen_runs = READ_ONCE(share->counted->runs);
+	}
+	/* From here on, a run on such a CPU is a gap. */
+	smp_store_release(&set->counting, true);
+	pmcd_target_give_access(&set->followed, set->access);
+	return 0;
+}
+
+static void add_share(struct pmcd_set *set, int cpu, u64 *counts)
+{
+	struct pmcd_share *share = per_cpu_ptr(set->shares, cpu);
+
+	if (READ_ONCE(set->counting))
+		pmcd_share_sync(share);
+	pmcd_share_read(share, counts);
+}
+
+static void add_all_shares(struct pmcd_set *set, u64 *counts)
+{
+	int cpu;
+
+	for_each_possible_cpu(cpu)
+		add_share(set, cpu, counts);
+}
+
+/* A child that is not followed may run at any time, so no later sample is good. */
+static void note_lost_children(struct pmcd_set *set)
+{
+	if (READ_ONCE(set->counting) &&
+	    atomic_read(&set->target->lost_children) != set->lost_children)
+		pmcd_set_gap(set, PMCD_GAP_CHILD);
+}
+
+/* Gives the counters back. The totals stay for whoever still has the file. */
+static void end(struct pmcd_set *set)
+{
+	u64 unwanted[PMCD_MAX_EVENTS] = { };
+
+	lockdep_assert_held(&pmcd_mutex);
+
+	if (!set->counting)
+		return;
+	/* Its gaps have to be final too. */
+	add_all_shares(set, unwanted);
+	note_lost_children(set);
+	WRITE_ONCE(set->counting, false);
+
+	pmcd_reader_remove(set);
+	pmcd_user_remove(&set->user);
+	if (needs_reservation(set))
+		pmcd_backend.unreserve();
+	leave_targets_and_account(set);
+}
+
+static int lock_and_begin(struct pmcd_set *set, struct pmcd_refusal *why)
 {
 	int err = needs_reservation(set) ? pmcd_backend.admit(why) : 0;
 
 	if (err)
 		return err;
 	pmcd_lock();
-	err = pmcd_quota_join(set, why) ?: engage_and_vet(set, why) ?: attach(set, why);
-	if (err)
-		pmcd_quota_leave(set);
+	err = begin(set, why);
 	pmcd_unlock();
 	if (needs_reservation(set))
 		pmcd_backend.dismiss(set->mm);
 	return err;
 }
 
-static void lock_and_detach(struct pmcd_set *set)
+static int admit(struct pmcd_set *set, struct pmcd_refusal *why)
 {
-	pmcd_lock();
-	pmcd_user_remove(&set->user);
-	pmcd_quota_leave(set);
-	if (needs_reservation(set))
-		pmcd_backend.unreserve();
-	pmcd_unlock();
-}
+	int err;
 
-static bool needs_admission(const struct pmcd_set *set)
-{
-	return set->reader && pmcd_backend.admit;
+	if (!set->reader || !pmcd_backend.admit)
+		return 0;
+	err = pmcd_backend.admit(why);
+	if (!err)
+		set_bit(HELD_ADMISSION, &set->held);
+	return err;
 }
 
 int pmcd_set_start(struct pmcd_set *set, struct pmcd_refusal *why)
 {
-	int err;
+	/* First, so that no fork goes unseen while the process has access. */
+	int err = pmcd_follow_get();
 
-	err = lock_and_attach(set, why);
 	if (err)
 		return err;
+	set_bit(HELD_HOOKS, &set->held);
 
-	err = pmcd_follow(set, why);
+	err = lock_and_begin(set, why) ?: admit(set, why);
 	if (err)
-		goto detach;
-
-	/* After that, so that no fork goes unseen while the process has access. */
-	err = needs_admission(set) ? pmcd_backend.admit(why) : 0;
-	if (!err)
-		return 0;
-
-	pmcd_unfollow(set);
-detach:
-	lock_and_detach(set);
+		pmcd_set_stop(set);
+	else
+		pmcd_reader_add(set);
 	return err;
 }
 
+/* Gives back all but its memory. It may be called again. */
 void pmcd_set_stop(struct pmcd_set *set)
 {
-	if (needs_admission(set))
+	/* Only one who finds the hooks held can find anything else. */
+	if (!test_and_clear_bit(HELD_HOOKS, &set->held))
+		return;
+
+	pmcd_lock();
+	end(set);
+	pmcd_target_leave(&set->siblings);
+	pmcd_unlock();
+	if (test_bit(HELD_ADMISSION, &set->held))
 		pmcd_backend.dismiss(set->mm);
-	pmcd_unfollow(set);
-	lock_and_detach(set);
+	pmcd_follow_put();
 }
 
-static void settle_on_cpu(void *share)
+/* A set in CPU scope outlives the thread that reads it. */
+static bool decides_life(const struct pmcd_member *member)
 {
-	pmcd_share_settle(share);
+	const struct pmcd_set *set = member->set;
+
+	return member == (set->scope == PMCD_SCOPE_CPUS ? &set->owner : &set->followed);
 }
 
-static void add_share(struct pmcd_set *set, int cpu, struct pmcd_totals *totals)
+/* Ends the sets that have nobody left to count for. */
+void pmcd_sets_reap(void)
 {
-	struct pmcd_share *share = per_cpu_ptr(set->shares, cpu);
-	unsigned int i;
+	struct pmcd_target *target, *next_target;
+	struct pmcd_member *member, *next_member;
 
-	/* If the CPU has gone offline meanwhile, it settled on its way. */
-	if (pmcd_share_is_counting(share))
-		smp_call_function_single(cpu, settle_on_cpu, share, true);
-	for (i = 0; i < set->nr_events; i++)
-		totals->counts[i] += atomic64_read(&share->tallies[i].sum);
+	llist_for_each_entry_safe(target, next_target, pmcd_targets_take_ended(), ended) {
+		list_for_each_entry_safe(member, next_member, &target->members, node) {
+			if (decides_life(member))
+				end(member->set);
+			cond_resched();
+		}
+		pmcd_target_put(target);
+	}
+}
+
+static bool is_callers(const struct pmcd_set *set, u64 id)
+{
+	return set && set->id == id && set->pid == task_tgid(current);
+}
+
+static bool user_is_callers(struct pmcd_user *user, u64 id)
+{
+	return user->ops == &set_ops && is_callers(set_of(user), id);
+}
+
+/* A program may have closed the set's descriptor, and have only its mapping. */
+static struct pmcd_set *find_set(struct pmcd_set *own, u64 id)
+{
+	struct pmcd_user *user;
+
+	if (is_callers(own, id))
+		return own;
+	user = pmcd_user_find(user_is_callers, id);
+	return user ? set_of(user) : NULL;
+}
+
+/* These two do their ioctls. @own is the set of the file that was used, or NULL. */
+int pmcd_set_end(struct pmcd_set *own, u64 id)
+{
+	struct pmcd_set *set;
+
+	if (is_callers(own, id)) {
+		pmcd_set_stop(own);
+		return 0;
+	}
+
+	pmcd_lock();
+	set = find_set(own, id);
+	if (set)
+		end(set);
+	pmcd_unlock();
+	return set ? 0 : -ESRCH;
+}
+
+static int share_access(struct pmcd_set *set)
+{
+	struct pmcd_refusal unwanted;
+	int err;
+
+	/* A process that has exec'd has lost the right to its old sets' counters. */
+	if (!set || !set->counting || !set->reader || current->mm != set->mm)
+		return -ESRCH;
+	if (set->siblings.target || !pmcd_backend.set_access)
+		return 0;
+
+	err = pmcd_target_join(&set->siblings, PMCD_TARGET_SIBLINGS, false, &unwanted);
+	if (!err)
+		pmcd_target_give_access(&set->siblings, PMCD_ACCESS_READ);
+	return err;
+}
+
+int pmcd_set_share_access(struct pmcd_set *own, u64 id)
+{
+	int err;
+
+	pmcd_lock();
+	err = share_access(find_set(own, id));
+	pmcd_unlock();
+	return err;
+}
+
+static bool has_ended(const struct pmcd_set *set)
+{
+	/* pthread_join() can return before the exit tracepoint has fired. */
+	return !READ_ONCE(set->counting) || list_empty(&set->target->links) ||
+	       (set->scope != PMCD_SCOPE_PROCESS && READ_ONCE(set->opener->flags) & PF_EXITING);
+}
+
+static bool follows_caller(const struct pmcd_set *set)
+{
+	const struct pmcd_target_cpu *part = this_cpu_ptr(set->target->cpus);
+
+	return READ_ONCE(set->counting) && part->running && !part->barred;
 }
 
 void pmcd_set_read(struct pmcd_set *set, struct pmcd_totals *totals)
 {
 	int cpu;
 
-	totals->state = pmcd_follow_ended(set) ? PMCD_STATE_ENDED : 0;
-	if (READ_ONCE(set->cut_short))
-		totals->state |= PMCD_STATE_CUT_SHORT;
+	totals->state = has_ended(set) ? PMCD_STATE_ENDED : 0;
 	memset(totals->counts, 0, sizeof(totals->counts));
-	if (totals->cpu == PMCD_ALL_CPUS) {
-		for_each_possible_cpu(cpu)
-			add_share(set, cpu, totals);
-	}
+	if (totals->cpu == PMCD_ALL_CPUS)
+		add_all_shares(set, totals->counts);
 
 	/* The marks must belong to the CPU that PMCD_THIS_CPU stood for. */
 	preempt_disable();
 	if (totals->cpu != PMCD_ALL_CPUS) {
 		cpu = totals->cpu == PMCD_THIS_CPU ? smp_processor_id() : totals->cpu;
-		add_share(set, cpu, totals);
+		add_share(set, cpu, totals->counts);
 		if (!cpumask_test_cpu(cpu, set->cpus))
 			totals->state |= PMCD_STATE_OUTSIDE;
 		if (!READ_ONCE(per_cpu_ptr(set->shares, cpu)->attached))
 			totals->state |= PMCD_STATE_UNCOUNTED;
 	}
-	if (!this_cpu_ptr(set->shares)->running)
+	note_lost_children(set);
+	if (atomic_read(&set->target->privileged_execs) != set->privileged_execs)
+		totals->state |= PMCD_STATE_CUT_SHORT;
+	if (!follows_caller(set))
 		totals->state |= PMCD_STATE_FOREIGN;
 	pmcd_set_marks(set, current, &totals->marks);
 	preempt_enable();
+
+	pmcd_reader_add(set);
 }

@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * The accounting of one set on one CPU. Counters never stop for a switch: a
- * share notes their totals when its task arrives, and takes the difference.
- */
+/* One set on one CPU: the counters that it has there, and what they have counted for it. */
 #include <linux/smp.h>
 
 #include "core.h"
@@ -10,15 +7,6 @@
 static bool is_cpu_scope(const struct pmcd_share *share)
 {
 	return share->set->scope == PMCD_SCOPE_CPUS;
-}
-
-/* If not, its sums are final for now, and any CPU may read them. */
-bool pmcd_share_is_counting(const struct pmcd_share *share)
-{
-	const bool *counting = is_cpu_scope(share) ? &share->attached : &share->running;
-
-	/* Pairs with the releases that follow a share's last settlement. */
-	return smp_load_acquire(counting);
 }
 
 /* The counters that it has, as in &pmcd_holder.slots. */
@@ -30,105 +18,146 @@ u64 pmcd_share_resources(const struct pmcd_share *share)
 	lockdep_assert_held(&pmcd_mutex);
 
 	for (i = 0; share->attached && i < share->set->nr_events; i++)
-		resources |= READ_ONCE(share->tallies[i].counter->resource);
+		resources |= READ_ONCE(share->counts[i].tally->counter->resource);
 	return resources;
 }
 
-static void begin_counting(struct pmcd_share *share)
+static void sync_on_cpu(void *share)
 {
-	unsigned int i;
-
-	for (i = 0; i < share->set->nr_events; i++) {
-		struct pmcd_tally *tally = &share->tallies[i];
-
-		pmcd_backend.fold(tally->counter);
-		tally->seen_total = tally->counter->total;
-		tally->seen_gaps = tally->counter->gaps;
-	}
+	if (is_cpu_scope(share) && pmcd_tallies_update_everything())
+		pmcd_cpu_republish();
+	else
+		pmcd_tallies_sync();
 }
 
-/* Adds what the counters have counted for @share since it last looked. */
-void pmcd_share_settle(struct pmcd_share *share)
+/* Brings its tallies up to date. If the CPU goes offline meanwhile, it does that on its way. */
+void pmcd_share_sync(struct pmcd_share *share)
 {
+	const bool *counting = is_cpu_scope(share) ? &share->attached : &share->counted->running;
+
+	/* Pairs with the releases that follow the last update. */
+	if (smp_load_acquire(counting))
+		smp_call_function_single(share->cpu, sync_on_cpu, share, true);
+}
+
+/* Two CPUs may do this at once. Then a gap counts twice, and is never lost. */
+static void note_gap(struct pmcd_set *set, unsigned int *seen, unsigned int now,
+		     enum pmcd_gap reason)
+{
+	/* Pairs with the release below. */
+	if (smp_load_acquire(seen) == now)
+		return;
+	pmcd_set_gap(set, reason);
+	/* Whoever finds nothing to do must find the set's gap. */
+	smp_store_release(seen, now);
+}
+
+static enum pmcd_gap why_detached(const struct pmcd_share *share)
+{
+	const struct pmcd_set *set = share->set;
+
+	return cpumask_test_cpu(share->cpu, set->cpus) &&
+	       !cpumask_test_cpu(share->cpu, set->extra_cpus) ? PMCD_GAP_HOTPLUG : PMCD_GAP_CPU;
+}
+
+/* Tells the set what it has missed here. It runs on any CPU, under RCU. */
+void pmcd_share_find_gaps(struct pmcd_share *share)
+{
+	const struct pmcd_target_cpu *counted = share->counted;
 	struct pmcd_set *set = share->set;
+	/* Pairs with the releases that attach and detach. */
+	bool attached = smp_load_acquire(&share->attached);
 	unsigned int i;
 
-	if (!pmcd_share_is_counting(share))
-		return;
-	if (!share->attached) {
-		pmcd_set_gap(set, cpumask_test_cpu(smp_processor_id(), set->cpus) ?
-				  PMCD_GAP_HOTPLUG : PMCD_GAP_CPU);
-		return;
+	for (i = 0; attached && i < set->nr_events; i++) {
+		struct pmcd_tally *tally = READ_ONCE(share->counts[i].tally);
+		/* Pairs with set_gaps(). */
+		unsigned int gaps = smp_load_acquire(&tally->gaps);
+
+		note_gap(set, &share->counts[i].seen_gaps, gaps, READ_ONCE(tally->last_gap));
 	}
 
-	for (i = 0; i < set->nr_events; i++) {
-		struct pmcd_tally *tally = &share->tallies[i];
-		struct pmcd_counter *counter = tally->counter;
-		u64 events;
-
-		pmcd_backend.fold(counter);
-		events = counter->total - tally->seen_total;
-		tally->seen_total = counter->total;
-		atomic64_set(&tally->sum, atomic64_read(&tally->sum) + events);
-		if (set->scope == PMCD_SCOPE_THREAD)
-			set->totals[i] += events;
-
-		if (tally->seen_gaps != counter->gaps) {
-			tally->seen_gaps = counter->gaps;
-			pmcd_set_gap(set, counter->last_gap);
-		}
-	}
-}
-
-/* A task that the set follows starts to run here. */
-void pmcd_share_enter(struct pmcd_share *share)
-{
-	if (share->running)
+	/* Pairs with the release that starts the set. */
+	if (!smp_load_acquire(&set->counting))
 		return;
-	WRITE_ONCE(share->running, true);
-	list_add(&share->node, &this_cpu_ptr(&pmcd_cpus)->running);
-
-	if (is_cpu_scope(share))
-		pmcd_share_settle(share);
-	else if (share->attached)
-		begin_counting(share);
-	pmcd_page_publish(share, true);
+	if (!attached)
+		note_gap(set, &share->seen_runs, READ_ONCE(counted->runs), why_detached(share));
+	note_gap(set, &share->seen_barred_runs, READ_ONCE(counted->barred_runs), PMCD_GAP_EXEC);
 }
 
-void pmcd_share_leave(struct pmcd_share *share)
+static u64 read_count(struct pmcd_share *share, const struct pmcd_event_count *count)
 {
-	if (!share->running)
-		return;
-	if (!is_cpu_scope(share))
-		pmcd_share_settle(share);
-	list_del(&share->node);
-	/* From here on, another CPU may read the sums or free the set. */
-	smp_store_release(&share->running, false);
+	unsigned int seq;
+	u64 value;
+
+	do {
+		seq = read_seqcount_begin(&share->seq);
+		value = count->offset;
+		/* Pairs with the release that attaches. */
+		if (smp_load_acquire(&share->attached))
+			value += atomic64_read(&READ_ONCE(count->tally)->sum);
+	} while (read_seqcount_retry(&share->seq, seq));
+	return value;
 }
 
-/* Neither of these finds the share running: its set is new or old, or the CPU is. */
+/* Adds its counts, as of the tallies' last update, to @counts. It runs on any CPU. */
+void pmcd_share_read(struct pmcd_share *share, u64 *counts)
+{
+	unsigned int i;
+
+	rcu_read_lock();
+	for (i = 0; i < share->set->nr_events; i++)
+		counts[i] += read_count(share, &share->counts[i]);
+	smp_rmb();	/* pairs with set_gaps() */
+	pmcd_share_find_gaps(share);
+	rcu_read_unlock();
+}
+
 static void attach_on_cpu(void *data)
 {
 	struct pmcd_share *share = data;
+	unsigned int i;
 
-	WRITE_ONCE(share->attached, true);
-	if (is_cpu_scope(share)) {
-		begin_counting(share);
-		__this_cpu_inc(pmcd_cpus.nr_watchers);
-		pmcd_cpu_update();
+	sync_on_cpu(share);
+	pmcd_share_find_gaps(share);
+
+	write_seqcount_begin(&share->seq);
+	for (i = 0; i < share->set->nr_events; i++) {
+		struct pmcd_event_count *count = &share->counts[i];
+
+		count->offset -= atomic64_read(&count->tally->sum);
+		count->seen_gaps = count->tally->gaps;
 	}
+	/* From here on, other CPUs look at the tallies. */
+	smp_store_release(&share->attached, true);
+	write_seqcount_end(&share->seq);
+
+	if (is_cpu_scope(share))
+		__this_cpu_inc(pmcd_cpus.nr_watchers);
+	pmcd_cpu_update();
 }
 
 static void detach_on_cpu(void *data)
 {
 	struct pmcd_share *share = data;
+	unsigned int i;
 
-	if (is_cpu_scope(share)) {
-		pmcd_share_settle(share);
-		__this_cpu_dec(pmcd_cpus.nr_watchers);
-	}
-	/* From here on, another CPU may read the sums. */
+	sync_on_cpu(share);
+	pmcd_share_find_gaps(share);
+	share->seen_runs = share->counted->runs;
+
+	write_seqcount_begin(&share->seq);
+	for (i = 0; i < share->set->nr_events; i++)
+		share->counts[i].offset += atomic64_read(&share->counts[i].tally->sum);
+	/* From here on, other CPUs take a run for a gap. */
 	smp_store_release(&share->attached, false);
+	write_seqcount_end(&share->seq);
+
+	if (is_cpu_scope(share))
+		__this_cpu_dec(pmcd_cpus.nr_watchers);
+	/* No switch on this CPU can make it live again. */
+	if (!share->set->counting)
+		pmcd_page_revoke(share->set);
 }
 
 static int claim_cpu(struct pmcd_set *set, int cpu, struct pmcd_refusal *why)
@@ -146,21 +175,60 @@ static int claim_cpu(struct pmcd_set *set, int cpu, struct pmcd_refusal *why)
 	return err;
 }
 
-static void release_cpu(struct pmcd_share *share, int cpu, unsigned int nr_counters)
+static void release_cpu(struct pmcd_set *set, int cpu)
 {
-	while (nr_counters--)
-		pmcd_counter_put(share->tallies[nr_counters].counter);
-	if (share->set->flags & PMCD_EXCLUSIVE) {
-		if (pmcd_backend.release_all)
-			pmcd_backend.release_all(cpu);
-		per_cpu(pmcd_cpus, cpu).exclusive = false;
+	if (!(set->flags & PMCD_EXCLUSIVE))
+		return;
+	if (pmcd_backend.release_all)
+		pmcd_backend.release_all(cpu);
+	per_cpu(pmcd_cpus, cpu).exclusive = false;
+}
+
+static void put_tallies(struct pmcd_share *share, unsigned int count)
+{
+	while (count--) {
+		struct pmcd_counter *counter = share->counts[count].tally->counter;
+
+		pmcd_tally_put(share->counted, share->counts[count].tally);
+		pmcd_counter_put(counter);
 	}
+}
+
+/* The tallies take over the references to @counters, which a failure drops. */
+static int get_tallies(struct pmcd_share *share, struct pmcd_counter **counters)
+{
+	unsigned int i;
+
+	for (i = 0; i < share->set->nr_events; i++) {
+		struct pmcd_tally *tally = pmcd_tally_get(share->counted, counters[i]);
+
+		if (!tally) {
+			put_tallies(share, i);
+			while (i < share->set->nr_events)
+				pmcd_counter_put(counters[i++]);
+			return -ENOMEM;
+		}
+		WRITE_ONCE(share->counts[i].tally, tally);
+	}
+	return 0;
+}
+
+static void note_counter(struct pmcd_set *set, struct pmcd_counter *counter,
+			 const struct pmcd_event *event)
+{
+	if (set->reader && set->flags & PMCD_READER_32_BITS)
+		pmcd_counter_narrow(counter);
+	set->access |= counter->access;
+	if (!pmcd_set_can_read(set, counter))
+		set->properties |= PMCD_READS_BY_SYSCALL;
+	set->properties |= pmcd_counter_properties(counter, event);
 }
 
 /* Gets all of the set's counters on @cpu, or none. */
 int pmcd_share_attach(struct pmcd_set *set, int cpu, struct pmcd_refusal *why)
 {
 	struct pmcd_share *share = per_cpu_ptr(set->shares, cpu);
+	struct pmcd_counter *counters[PMCD_MAX_EVENTS];
 	unsigned int i;
 	int err;
 
@@ -169,23 +237,15 @@ int pmcd_share_attach(struct pmcd_set *set, int cpu, struct pmcd_refusal *why)
 	err = claim_cpu(set, cpu, why);
 	if (err)
 		return err;
-
-	for (i = 0; i < set->nr_events; i++) {
-		struct pmcd_counter *counter = pmcd_counter_get(cpu, &set->events[i], why);
-
-		if (IS_ERR(counter)) {
-			why->event = i;
-			release_cpu(share, cpu, i);
-			return PTR_ERR(counter);
-		}
-		share->tallies[i].counter = counter;
-		if (set->reader && set->flags & PMCD_READER_32_BITS)
-			pmcd_counter_narrow(counter);
-		WRITE_ONCE(set->access, set->access | counter->access);
-		if (!READ_ONCE(counter->user_readable))
-			set->properties |= PMCD_READS_BY_SYSCALL;
-		set->properties |= pmcd_counter_properties(counter, &set->events[i]);
+	err = pmcd_counters_get(cpu, set->events, set->nr_events, counters, why) ?:
+	      get_tallies(share, counters);
+	if (err) {
+		release_cpu(set, cpu);
+		return err;
 	}
+
+	for (i = 0; i < set->nr_events; i++)
+		note_counter(set, counters[i], &set->events[i]);
 	smp_call_function_single(cpu, attach_on_cpu, share, true);
 	return 0;
 }
@@ -199,5 +259,6 @@ void pmcd_share_detach(struct pmcd_set *set, int cpu)
 	if (!share->attached)
 		return;
 	smp_call_function_single(cpu, detach_on_cpu, share, true);
-	release_cpu(share, cpu, set->nr_events);
+	put_tallies(share, set->nr_events);
+	release_cpu(set, cpu);
 }

@@ -13,13 +13,22 @@ void pmcd_lock(void)
 {
 	cpus_read_lock();
 	mutex_lock(&pmcd_mutex);
+	/* Whoever has seen a program exit must find its counters free. */
+	pmcd_sets_reap();
+}
+
+static void finish_and_unlock(void)
+{
+	if (pmcd_backend.finish)
+		pmcd_backend.finish();
+	mutex_unlock(&pmcd_mutex);
 }
 
 void pmcd_unlock(void)
 {
 	if (list_empty(&users))
 		pmcd_backend.disengage();
-	mutex_unlock(&pmcd_mutex);
+	finish_and_unlock();
 	cpus_read_unlock();
 }
 
@@ -47,8 +56,17 @@ int pmcd_vet(const struct pmcd_event *events, unsigned int nr_events, const stru
 	unsigned int i;
 	int err;
 
-	for (i = 0; pmcd_backend.vet && i < nr_events; i++) {
-		err = pmcd_backend.vet(&events[i], cpus, why);
+	/* They were chosen before hotplug was locked out. */
+	if (!cpumask_intersects(cpus, cpu_online_mask)) {
+		why->cpu = cpumask_first(cpus);
+		return pmcd_refuse(why, PMCD_REASON_CPU_OFFLINE);
+	}
+
+	for (i = 0; i < nr_events; i++) {
+		if (events[i].flags & PMCD_EVENT_PMU_MASK)
+			err = pmcd_pmu_vet(&events[i], why);
+		else
+			err = pmcd_backend.vet ? pmcd_backend.vet(&events[i], cpus, why) : 0;
 		if (err) {
 			why->event = i;
 			return err;
@@ -66,7 +84,73 @@ int pmcd_choose_cpus(struct cpumask *chosen, const struct cpumask *given, struct
 	return 0;
 }
 
-/* Attaches @user to all of its CPUs that are online, or to none. */
+static bool can_do_without(const struct pmcd_user *user, int cpu)
+{
+	return user->extra_cpus && cpumask_test_cpu(cpu, user->extra_cpus);
+}
+
+/* Detaches all who can do without @cpu, and returns whether there were any. */
+static bool clear_extra_users(int cpu)
+{
+	struct pmcd_holder unwanted;
+	struct pmcd_user *user;
+	bool any = false;
+
+	list_for_each_entry(user, &users, node) {
+		user->gave_way = can_do_without(user, cpu) &&
+				 user->ops->holds(user, cpu, &unwanted);
+		if (user->gave_way)
+			user->ops->detach(user, cpu);
+		any |= user->gave_way;
+	}
+	return any;
+}
+
+static void readmit_extra_users(int cpu)
+{
+	struct pmcd_refusal unwanted;
+	struct pmcd_user *user;
+
+	list_for_each_entry(user, &users, node) {
+		if (user->gave_way)
+			user->ops->attach(user, cpu, &unwanted);
+	}
+}
+
+/* Those who can do without @cpu make way for one who cannot. */
+int pmcd_user_attach(struct pmcd_user *user, int cpu, struct pmcd_refusal *why)
+{
+	int err = user->ops->attach(user, cpu, why);
+
+	lockdep_assert_held(&pmcd_mutex);
+
+	if (err && can_do_without(user, cpu)) {
+		*why = PMCD_NO_REFUSAL;
+		return 0;
+	}
+	if ((err != -EBUSY && err != -EDQUOT) || !clear_extra_users(cpu))
+		return err;
+
+	*why = PMCD_NO_REFUSAL;
+	err = user->ops->attach(user, cpu, why);
+	readmit_extra_users(cpu);
+	return err;
+}
+
+struct pmcd_user *pmcd_user_find(bool (*matches)(struct pmcd_user *user, u64 id), u64 id)
+{
+	struct pmcd_user *user;
+
+	lockdep_assert_held(&pmcd_mutex);
+
+	list_for_each_entry(user, &users, node) {
+		if (matches(user, id))
+			return user;
+	}
+	return NULL;
+}
+
+/* Attaches @user to all of the online CPUs that it needs, or to none. */
 int pmcd_user_add(struct pmcd_user *user, struct pmcd_refusal *why)
 {
 	int cpu, err;
@@ -75,7 +159,7 @@ int pmcd_user_add(struct pmcd_user *user, struct pmcd_refusal *why)
 
 	list_add_tail(&user->node, &users);
 	for_each_cpu_and(cpu, user->cpus, cpu_online_mask) {
-		err = user->ops->attach(user, cpu, why);
+		err = pmcd_user_attach(user, cpu, why);
 		if (err) {
 			why->cpu = cpu;
 			pmcd_user_remove(user);
@@ -109,11 +193,11 @@ int pmcd_users_cpu_online(unsigned int cpu)
 
 		if (!cpumask_test_cpu(cpu, user->cpus))
 			continue;
-		err = err ?: user->ops->attach(user, cpu, &why);
+		err = err ?: pmcd_user_attach(user, cpu, &why);
 		if (err && user->ops->missed)
 			user->ops->missed(user, cpu);
 	}
-	mutex_unlock(&pmcd_mutex);
+	finish_and_unlock();
 	return 0;
 }
 

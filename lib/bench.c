@@ -46,6 +46,8 @@ struct pmcd_results {
  * @overheads: for its events
  * @progress_at: when to show progress next, or 0 for never
  * @progress_shown: whether there is a line to be wiped
+ * @confined: whether the thread's affinity has been narrowed
+ * @affinity: what it was before
  */
 struct run {
 	struct pmcd_bench_options options;
@@ -56,6 +58,8 @@ struct run {
 	uint64_t overheads[PMCD_MAX_EVENTS];
 	int64_t progress_at;
 	bool progress_shown;
+	bool confined;
+	cpu_set_t affinity[CPU_SETS];
 };
 
 static int64_t now_ms(void)
@@ -208,6 +212,7 @@ static int sum_up(struct pmcd_bench_stats *stats)
 {
 	uint64_t *kept = calloc(stats->nr_samples, sizeof(*kept));
 	unsigned int last;
+	double sum = 0;
 
 	if (!kept)
 		return fail_for_memory();
@@ -215,8 +220,11 @@ static int sum_up(struct pmcd_bench_stats *stats)
 	for (unsigned int i = 0; i < stats->nr_samples; i++) {
 		uint64_t count = stats->counts[i], overhead = stats->overhead;
 
-		if (!(stats->flags[i] & PMCD_BENCH_DROPPED))
-			kept[stats->nr_kept++] = count > overhead ? count - overhead : 0;
+		if (stats->flags[i] & PMCD_BENCH_DROPPED)
+			continue;
+		stats->nr_below_overhead += count < overhead;
+		kept[stats->nr_kept] = count > overhead ? count - overhead : 0;
+		sum += kept[stats->nr_kept++];
 	}
 
 	if (stats->nr_kept) {
@@ -225,6 +233,7 @@ static int sum_up(struct pmcd_bench_stats *stats)
 		stats->minimum = kept[0];
 		stats->median = kept[last / 2];
 		stats->maximum = kept[last];
+		stats->mean = sum / stats->nr_kept;
 		stats->spread = kept[last - last / 4] - kept[last / 4];
 	}
 	free(kept);
@@ -278,6 +287,7 @@ static int run_pass(struct run *run, const struct pmcd_bench_case *cases)
 	run->first += pmcd_nr_events(run->set);
 	run->pass++;
 	pmcd_close(run->set);
+	run->set = NULL;
 	return err;
 }
 
@@ -314,12 +324,28 @@ static int check_request(struct run *run, const struct pmcd_bench_case *cases,
 	return pmcd_check(options->events, NULL);
 }
 
+/* The kernel would grant it all, and kill the program half way through. */
+static int check_memory(size_t samples, unsigned int nr_cases, unsigned int nr_events)
+{
+	/* Beside the counts and their flags, one case's are copied, and sorted in another copy. */
+	double needed = samples * ((double)nr_cases * nr_events *
+				   (sizeof(uint64_t) + sizeof(uint32_t)) + 2 * sizeof(uint64_t));
+	uint64_t available = pmcd_available_memory();
+
+	if (needed <= available)
+		return 0;
+	return pmcd_fail(ENOMEM, "the samples need %.0f MB of memory, and only %.0f MB is "
+			 "available: ask for fewer",
+			 needed / 1e6, available / 1e6);
+}
+
 static int allocate(struct run *run, const struct pmcd_bench_case *cases, unsigned int nr_cases)
 {
 	size_t samples = run->options.samples ?: DEFAULT_SAMPLES, size;
 	struct pmcd_bench_stats *stats;
 	struct pmcd_results *results;
 	char number[32];
+	int err;
 
 	if (__builtin_mul_overflow(nr_cases, PMCD_MAX_EVENTS * sizeof(*stats), &size))
 		return fail_for_memory();
@@ -327,15 +353,18 @@ static int allocate(struct run *run, const struct pmcd_bench_case *cases, unsign
 	if (!results)
 		return fail_for_memory();
 	run->results = results;
-	results->nr_cases = nr_cases;
 	pmcd_parse_events(run->options.events, &results->events);
+	err = check_memory(samples, nr_cases, results->events.count);
+	if (err)
+		return err;
+	results->nr_cases = nr_cases;
 
 	stats = results->stats;
 	for (unsigned int i = 0; i < nr_cases; i++) {
 		snprintf(number, sizeof(number), "case %u", i + 1);
 		for (unsigned int event = 0; event < results->events.count; event++, stats++) {
 			stats->name = strdup(cases[i].name ?: number);
-			stats->event = results->events.names[event];
+			stats->event = results->events.labels[event];
 			stats->bytes = cases[i].bytes;
 			stats->counts = calloc(samples, sizeof(*stats->counts));
 			stats->flags = calloc(samples, sizeof(*stats->flags));
@@ -368,32 +397,74 @@ static bool keep_to_this_kind_of_core(cpu_set_t before[CPU_SETS])
 	return !CPU_EQUAL_S(size, alike, before) && !sched_setaffinity(0, size, alike);
 }
 
+static void end_run(struct run **ending)
+{
+	struct run *run = *ending;
+
+	pmcd_close(run->set);
+	if (run->confined)
+		sched_setaffinity(0, sizeof(run->affinity), run->affinity);
+	if (run->progress_shown)
+		fputs("\r\033[K", stderr);
+	pmcd_bench_free(run->results);
+}
+
+/* Hands the results over if all goes well. */
+static int run_passes(struct run *run, const struct pmcd_bench_case *cases,
+		      struct pmcd_results **results)
+{
+	int err = 0;
+
+	run->confined = keep_to_this_kind_of_core(run->affinity);
+	while (!err && run->first < run->results->events.count)
+		err = run_pass(run, cases);
+	if (!err) {
+		*results = run->results;
+		run->results = NULL;
+	}
+	return err;
+}
+
+/* The library must load without the unwinder, libgcc_s. A program that throws has it. */
+extern char pmcd_bench__personality[] __asm__("__gcc_personality_v0") __attribute__((weak));
+__asm__(".weak _Unwind_Resume");
+#ifdef __arm__
+/* The assembler drops a weak symbol that only its own unwind tables use. */
+extern char __aeabi_unwind_cpp_pr0[] __attribute__((weak));
+extern char __aeabi_unwind_cpp_pr1[] __attribute__((weak));
+static const char * const unwinders[] __attribute__((used)) = {
+	__aeabi_unwind_cpp_pr0, __aeabi_unwind_cpp_pr1
+};
+#endif
+
+/* It ends the run even when an exception passes through. */
+static __attribute__((noinline)) int
+run_with_cleanup(struct run *run, const struct pmcd_bench_case *cases,
+		 struct pmcd_results **results)
+{
+	struct run *ending __attribute__((cleanup(end_run))) = run;
+
+	return run_passes(ending, cases, results);
+}
+
 int pmcd_bench(struct pmcd_results **results, const struct pmcd_bench_case *cases,
 	       unsigned int nr_cases, const struct pmcd_bench_options *options)
 {
-	cpu_set_t affinity[CPU_SETS];
-	struct run run = { };
-	bool confined;
+	struct run *run = &(struct run){ };
 	int err;
 
 	if (!results)
 		return pmcd_fail(EINVAL, "there is nowhere to put the results: pass the address of "
 				 "a struct pmcd_results *");
-	err = check_request(&run, cases, nr_cases, options) ?: allocate(&run, cases, nr_cases);
-	if (!(run.options.flags & PMCD_BENCH_QUIET) && isatty(STDERR_FILENO))
-		run.progress_at = now_ms() + PROGRESS_AFTER_MS;
+	*results = NULL;
+	err = check_request(run, cases, nr_cases, options) ?: allocate(run, cases, nr_cases);
+	if (!(run->options.flags & PMCD_BENCH_QUIET) && isatty(STDERR_FILENO))
+		run->progress_at = now_ms() + PROGRESS_AFTER_MS;
 
-	confined = !err && keep_to_this_kind_of_core(affinity);
-	while (!err && run.first < run.results->events.count)
-		err = run_pass(&run, cases);
-	if (confined)
-		sched_setaffinity(0, sizeof(affinity), affinity);
-
-	if (run.progress_shown)
-		fputs("\r\033[K", stderr);
-	if (err)
-		pmcd_bench_free(run.results);
-	*results = err ? NULL : run.results;
+	if (!err && pmcd_bench__personality)
+		return run_with_cleanup(run, cases, results);
+	err = err ?: run_passes(run, cases, results);
+	end_run(&run);
 	return err;
 }
 

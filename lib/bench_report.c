@@ -21,7 +21,7 @@ struct ratio {
 };
 
 /* To three places, and with a point in every locale. @none if there is nothing to divide by. */
-static struct ratio ratio_of(uint64_t count, uint64_t divisor, const char *none)
+static struct ratio ratio_of(long double count, uint64_t divisor, const char *none)
 {
 	uint64_t thousandths = divisor ? count * 1000.0L / divisor + 0.5L : 0;
 	struct ratio ratio;
@@ -31,6 +31,14 @@ static struct ratio ratio_of(uint64_t count, uint64_t divisor, const char *none)
 			 (unsigned int)(thousandths % 1000));
 	else
 		snprintf(ratio.text, sizeof(ratio.text), "%s", none);
+	return ratio;
+}
+
+static struct ratio whole(uint64_t number)
+{
+	struct ratio ratio;
+
+	snprintf(ratio.text, sizeof(ratio.text), "%" PRIu64, number);
 	return ratio;
 }
 
@@ -51,7 +59,7 @@ static void print_histogram(FILE *to, const struct pmcd_bench_stats *stats)
 	fputs("  |", to);
 	for (int bin = 0; bin < BINS; bin++)
 		putc(shades[(bins[bin] * (strlen(shades) - 1) + fullest - 1) / fullest], to);
-	fputs("|\n", to);
+	putc('|', to);
 }
 
 static void print_samples(FILE *to, const struct pmcd_bench_stats *stats, bool several_passes)
@@ -89,9 +97,36 @@ static void print_notes(FILE *to, const struct pmcd_results *results)
 		fputs("This CPU may count user and kernel mode alike.\n", to);
 }
 
+/* In a table, for a figure that comes from a sample which counted less than the overhead. */
+#define BELOW	"<overhead"
+
+/* Whether the kept sample of that rank, from 0 for the least, is one of those. */
+static bool is_below(const struct pmcd_bench_stats *stats, unsigned int rank)
+{
+	return rank < stats->nr_below_overhead;
+}
+
+static void print_row(FILE *to, const struct pmcd_bench_stats *stats,
+		      const struct pmcd_bench_stats *first)
+{
+	unsigned int last = stats->nr_kept - 1;
+	bool no_median = is_below(stats, last / 2);
+
+	fprintf(to, " %10s %10s %7" PRIu64 " %9s %8s",
+		is_below(stats, 0) ? BELOW : whole(stats->minimum).text,
+		no_median ? BELOW : whole(stats->median).text, stats->spread,
+		ratio_of(stats->median, no_median ? 0 : stats->bytes, "-").text,
+		ratio_of(stats->median, no_median ? 0 : first->median, "-").text);
+	print_histogram(to, stats);
+	fprintf(to, " %10s %10s\n",
+		is_below(stats, last) ? BELOW : whole(stats->mean + 0.5).text,
+		is_below(stats, last) ? BELOW : whole(stats->maximum).text);
+}
+
 static void print_table(FILE *to, const struct pmcd_results *results)
 {
 	const struct pmcd_bench_stats *stats, *first;
+	bool any_below = false;
 	size_t width = 0;
 
 	for_each_case(stats, results, 0)
@@ -101,20 +136,20 @@ static void print_table(FILE *to, const struct pmcd_results *results)
 
 	for (unsigned int event = 0; (first = pmcd_bench_get(results, 0, event)); event++) {
 		pmcd_put_plain(to, first->event, width);
-		fprintf(to, " %10s %10s %7s %9s %8s\n", "minimum", "median", "spread", "per byte",
-			"vs first");
+		fprintf(to, " %10s %10s %7s %9s %8s  %*s %10s %10s\n", "minimum", "median",
+			"spread", "per byte", "vs first", BINS + 2, "", "mean", "maximum");
 		for_each_case(stats, results, event) {
 			fputs("  ", to);
 			pmcd_put_plain(to, stats->name, width - 2);
-			fprintf(to, " %10" PRIu64 " %10" PRIu64 " %7" PRIu64 " %9s %8s",
-				stats->minimum, stats->median, stats->spread,
-				ratio_of(stats->median, stats->bytes, "-").text,
-				ratio_of(stats->median, first->median, "-").text);
-			print_histogram(to, stats);
+			print_row(to, stats, first);
+			any_below |= stats->nr_below_overhead;
 		}
 		putc('\n', to);
 	}
 	print_notes(to, results);
+	if (any_below)
+		fputs(BELOW ": the overhead of measuring exceeds the sample; give the function "
+		      "more work.\n", to);
 }
 
 /* The figures that CSV and JSON share, with their names. */
@@ -122,16 +157,8 @@ struct figures {
 	struct {
 		const char *name;
 		struct ratio value;
-	} of[15];
+	} of[17];
 };
-
-static struct ratio whole(uint64_t number)
-{
-	struct ratio ratio;
-
-	snprintf(ratio.text, sizeof(ratio.text), "%" PRIu64, number);
-	return ratio;
-}
 
 static struct ratio truth(bool value)
 {
@@ -156,6 +183,8 @@ static struct figures figures_of(const struct pmcd_bench_stats *stats, const cha
 		{ "invalid",		whole(stats->nr_invalid) },
 		{ "switched",		whole(stats->nr_switched) },
 		{ "kept",		whole(stats->nr_kept) },
+		{ "mean",		ratio_of(stats->mean, 1, none) },
+		{ "below_overhead",	whole(stats->nr_below_overhead) },
 	} };
 }
 

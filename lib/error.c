@@ -6,9 +6,12 @@
 
 #include "internal.h"
 
-/* Other TLS models may allocate on first use, which a signal handler must not. */
-static __thread const char *message __attribute__((tls_model("initial-exec")));
-static __thread char buffer[512] __attribute__((tls_model("initial-exec")));
+/*
+ * In a plugin that has the static library, a thread's first use of these may allocate.
+ * The shared library has them in static TLS, so that a signal handler never does.
+ */
+static __thread const char *message;
+static __thread char buffer[512];
 
 const char *pmcd_error(void)
 {

@@ -123,20 +123,7 @@ static uint32_t confirmation(void)
 /* libpfm4 has confirmed the code, but for one kind of core. */
 static uint32_t confirmation(void)
 {
-	FILE *file = fopen("/proc/cpuinfo", "re");
-	char line[256], first[sizeof(line)] = "";
-	bool alike = file;
-
-	while (alike && fgets(line, sizeof(line), file)) {
-		if (strncmp(line, "CPU part", strlen("CPU part")))
-			continue;
-		if (!*first)
-			memcpy(first, line, sizeof(line));
-		alike = !strcmp(first, line);
-	}
-	if (file)
-		fclose(file);
-	return alike ? PMCD_EVENT_FORCE : 0;
+	return pmcd_has_several_kinds() ? 0 : PMCD_EVENT_FORCE;
 }
 #endif
 
@@ -148,13 +135,15 @@ static int encode(const char *name, uint32_t flags, struct pmcd_event *event)
 	int modes = flags & PMCD_EVENT_KERNEL ? PFM_KERNEL_MODE : 0;
 	struct pfm_entry entry = { };
 	struct pfm_pmu pmu;
+	bool generic;
 	int err;
 
 	if (flags & PMCD_EVENT_USER || !modes)
 		modes |= PFM_USER_MODE;
 	err = pfm.get_os_event_encoding(name, modes, PFM_FOR_PERF, &encoding) ?:
 	      pfm.get_event_info(encoding.index, PFM_FOR_PERF, &entry);
-	if (err || !is_core(entry.pmu_or_kind, &pmu))
+	generic = attr.type == PERF_TYPE_HARDWARE || attr.type == PERF_TYPE_HW_CACHE;
+	if (err || !(generic || is_core(entry.pmu_or_kind, &pmu)))
 		return err ?: PFM_NOT_FOUND;
 	if (attr.exclude_host)
 		return PFM_BAD_ATTRIBUTE;
@@ -167,15 +156,19 @@ static int encode(const char *name, uint32_t flags, struct pmcd_event *event)
 		.config		= attr.config & ~NOT_OF_THE_EVENT,
 		.config1	= attr.config1,
 	};
-	if (attr.type == PERF_TYPE_HARDWARE || attr.type == PERF_TYPE_HW_CACHE) {
+	if (generic) {
 		event->type = attr.type;
 		event->config = (uint32_t)attr.config;
 	}
 	return 0;
 }
 
-/* Returns whether it did. If it knows the event but not the rest, *@complaint says why. */
-bool pmcd_pfm_parse(const char *name, struct pmcd_event *event, const char **complaint)
+/*
+ * Returns whether it did. If it knows the event but not the rest, *@complaint says why.
+ * @one_kind says that the event is for one kind of core.
+ */
+bool pmcd_pfm_parse(const char *name, bool one_kind, struct pmcd_event *event,
+		    const char **complaint)
 {
 	const char *colon = strrchr(name, ':');
 	uint32_t flags = colon ? pmcd_name_modifiers(colon + 1) : 0;
@@ -189,9 +182,10 @@ bool pmcd_pfm_parse(const char *name, struct pmcd_event *event, const char **com
 	err = encode(bare, flags, event);
 	if (err && err != PFM_NOT_FOUND)
 		*complaint = pfm.strerror(err);
-	if (!err && pfm.hybrid && !(flags & PMCD_EVENT_FORCE && strstr(name, "::"))) {
-		*complaint = "each kind of core has its own code: write KIND::NAME:f, and count "
-			     "only on CPUs of that kind";
+	if (!err && pfm.hybrid && event->type == PMCD_TYPE_RAW &&
+	    !((one_kind || flags & PMCD_EVENT_FORCE) && strstr(name, "::"))) {
+		*complaint = "each kind of core has its own code: write cpu_core/MODEL::NAME/ or "
+			     "cpu_atom/MODEL::NAME/, with libpfm4's name for that kind's model";
 		return false;
 	}
 	return !err;

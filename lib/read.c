@@ -2,12 +2,8 @@
 /* The reads that are not inline, and the verdict on a sample. All signal-safe. */
 #include <errno.h>
 #include <string.h>
-#include <sys/ioctl.h>
 
 #include "internal.h"
-
-/* Beside PMCD_STATE_* in a snapshot. */
-#define STATE_UNREAD	(1U << 31)
 
 static const char lost_file[] =
 	"the set's file descriptor no longer works: do not close descriptors that pmcdirect opened";
@@ -15,44 +11,50 @@ static const char foreign_reader[] =
 	"the set belongs to another thread or process: open one in each that measures (they share "
 	"counters), or read its totals with pmcd_read_cpu()";
 
-static const char *explain_gap(enum pmcd_gap gap)
+const char *pmcd_explain_gap(enum pmcd_gap gap)
 {
 	switch (gap) {
 	case PMCD_GAP_CPU:
-		return "a counted thread ran on a CPU where the set has no counters: set the "
-		       "affinity before pmcd_open(), or name more CPUs in the options";
+		return "a counted thread ran on a CPU where the set has no counters: choose its "
+		       "affinity before counting starts, or count on more CPUs";
 	case PMCD_GAP_HOTPLUG:
-		return "one of the set's CPUs came online without a counter for it: open the set "
-		       "again to learn why";
+		return "one of the set's CPUs came online without a counter for it: start counting "
+		       "anew to learn why";
 	case PMCD_GAP_WRAP:
 		return "a CPU stalled for so long that a 32-bit counter may have wrapped unseen: "
-		       "measure again, and open the set again for its totals";
+		       "measure again, and for totals start counting anew";
 	case PMCD_GAP_CHILD:
 		return "the kernel had no memory to follow a new child process: free some, and "
-		       "open the set again";
+		       "start counting anew";
 	case PMCD_GAP_COUNTER:
 		return "something else took or reset one of the set's counters: stop tools that "
-		       "write the CPU's registers, and open the set again";
+		       "write the CPU's registers, and start counting anew";
+	case PMCD_GAP_EXEC:
+		return "a process went uncounted after it executed a program with other privileges "
+		       "(set-user-ID, unreadable, or after seteuid): count whole CPUs instead";
 	default:
-		return "the set has missed events: open it again";
+		return "the set has missed events: start counting anew";
 	}
 }
 
-/* Leaves errno alone, as the inline reads do. */
-static int ask_kernel(const struct pmcd *set, int cpu, struct pmcd_totals *totals)
+/* Why a read with these PMCD_STATE_* is of no use in a sample, or NULL. */
+const char *pmcd_explain_state(uint32_t state)
 {
-	int saved = errno, err;
-
-	*totals = (struct pmcd_totals){ .size = sizeof(*totals), .cpu = cpu };
-	err = ioctl(private_of(set)->fd, PMCD_IOC_READ, totals) ? -errno : 0;
-	errno = saved;
-	return err;
+	if (state & STATE_UNREAD)
+		return lost_file;
+	if (state & PMCD_STATE_FOREIGN)
+		return foreign_reader;
+	if (state & PMCD_STATE_OUTSIDE)
+		return pmcd_explain_gap(PMCD_GAP_CPU);
+	if (state & PMCD_STATE_UNCOUNTED)
+		return pmcd_explain_gap(PMCD_GAP_HOTPLUG);
+	return NULL;
 }
 
 static int read_totals(const struct pmcd *set, int cpu, int for_caller, uint64_t *counts)
 {
 	struct pmcd_totals totals;
-	int err = ask_kernel(set, cpu, &totals);
+	int err = pmcd_ask_totals(set, cpu, &totals);
 
 	if (err == -ENXIO)
 		return pmcd_fail_with(ENXIO, "there is no such CPU: choose from "
@@ -62,10 +64,10 @@ static int read_totals(const struct pmcd *set, int cpu, int for_caller, uint64_t
 	if (for_caller && totals.state & PMCD_STATE_FOREIGN && !(totals.state & PMCD_STATE_ENDED))
 		return pmcd_fail_with(EPERM, foreign_reader);
 	if (totals.state & PMCD_STATE_OUTSIDE)
-		return pmcd_fail_with(ENXIO, "that CPU is not one of the set's: name it in the "
-				      "options");
+		return pmcd_fail_with(ENXIO, "that CPU is not one of the set's: name it in "
+				      "options.cpus");
 	if (totals.marks.last_gap)
-		return pmcd_fail_with(EIO, explain_gap(totals.marks.last_gap));
+		return pmcd_fail_with(EIO, pmcd_explain_gap(totals.marks.last_gap));
 
 	memcpy(counts, totals.counts, pmcd_nr_events(set) * sizeof(*counts));
 	return 0;
@@ -76,7 +78,7 @@ unsigned int pmcd_properties(const struct pmcd *set)
 	struct pmcd_totals totals = { };
 
 	if (private_of(set)->scope == PMCD_SCOPE_PROCESS)
-		ask_kernel(set, PMCD_THIS_CPU, &totals);
+		pmcd_ask_totals(set, PMCD_THIS_CPU, &totals);
 	return private_of(set)->properties |
 	       (totals.state & PMCD_STATE_CUT_SHORT ? PMCD_CUT_SHORT : 0);
 }
@@ -91,15 +93,25 @@ int pmcd__read_by_ioctl(const struct pmcd *set, uint64_t *counts)
 	return read_totals(set, PMCD_ALL_CPUS, private_of(set)->scope != PMCD_SCOPE_CPUS, counts);
 }
 
+int pmcd__read_again(const struct pmcd *set, uint64_t *counts)
+{
+	for (int attempts = 1; attempts < PMCD__ATTEMPTS; attempts++)
+		if (pmcd__try_read(pmcd__page(set), counts))
+			return 0;
+	return pmcd__read_by_ioctl(set, counts);
+}
+
 void pmcd__snapshot_by_ioctl(const struct pmcd *set, struct pmcd_snapshot *snapshot)
 {
 	int cpu = private_of(set)->scope == PMCD_SCOPE_CPUS ? PMCD_THIS_CPU : PMCD_ALL_CPUS;
 	struct pmcd_totals totals;
 	unsigned int i;
 
-	snapshot->state = ask_kernel(set, cpu, &totals) ? STATE_UNREAD : totals.state;
+	snapshot->state = pmcd_ask_totals(set, cpu, &totals) ? STATE_UNREAD : totals.state;
 	snapshot->marks = totals.marks;
-	snapshot->retried = 0;
+	/* Where that is the exception, the sample has more than its usual overhead. */
+	snapshot->retried = !(private_of(set)->properties & PMCD_READS_BY_SYSCALL) &&
+			    !pmcd_explain_state(snapshot->state);
 	for (i = 0; i < pmcd_nr_events(set); i++) {
 		memset(&snapshot->terms[i], 0, sizeof(snapshot->terms[i]));
 		snapshot->terms[i].base = totals.counts[i];
@@ -110,7 +122,7 @@ void pmcd__stop_again(const struct pmcd *set, struct pmcd_snapshot *snapshot)
 {
 	const struct pmcd_page *page = pmcd__page(set);
 
-	while (pmcd__is_me(page->window_reader)) {
+	for (int attempts = 1; attempts < PMCD__ATTEMPTS; attempts++) {
 		if (pmcd__try_stop(page, snapshot)) {
 			snapshot->retried = 1;
 			return;
@@ -132,28 +144,22 @@ static const char *find_fault(const struct pmcd *set, const struct pmcd_snapshot
 			      const struct pmcd_snapshot *after)
 {
 	uint32_t state = before->state | after->state;
-	uint64_t id = pmcd__page(set)->marks.set;
+	uint64_t id = private_of(set)->id;
 	unsigned int i;
 
-	if (state & STATE_UNREAD)
-		return lost_file;
-	if (state & PMCD_STATE_FOREIGN)
-		return foreign_reader;
-	/* A child sees a blank page. */
-	if (!before->marks.set || before->marks.set != after->marks.set ||
-	    (id && id != before->marks.set))
+	if (state & (STATE_UNREAD | PMCD_STATE_FOREIGN))
+		return pmcd_explain_state(state);
+	if (before->marks.set != id || after->marks.set != id)
 		return "the snapshots are not of this set: pass the same set to pmcd_start(), "
 		       "pmcd_stop() and pmcd_delta()";
 	if (private_of(set)->scope == PMCD_SCOPE_CPUS &&
 	    before->marks.migrations != after->marks.migrations)
 		return "the thread changed CPUs, and in CPU scope a sample is of one CPU: pin the "
 		       "thread, with sched_setaffinity() or taskset";
-	if (state & PMCD_STATE_OUTSIDE)
-		return explain_gap(PMCD_GAP_CPU);
-	if (state & PMCD_STATE_UNCOUNTED)
-		return explain_gap(PMCD_GAP_HOTPLUG);
+	if (pmcd_explain_state(state))
+		return pmcd_explain_state(state);
 	if (before->marks.gaps != after->marks.gaps)
-		return explain_gap(after->marks.last_gap);
+		return pmcd_explain_gap(after->marks.last_gap);
 
 	for (i = 0; i < pmcd_nr_events(set); i++)
 		if (count_at(after, i) < count_at(before, i))
@@ -167,7 +173,7 @@ unsigned int pmcd_delta(const struct pmcd *set, const struct pmcd_snapshot *befo
 	const char *fault = find_fault(set, before, after);
 	unsigned int flags = 0, i;
 
-	if (before->marks.switches != after->marks.switches || after->retried)
+	if (before->marks.switches != after->marks.switches || before->retried || after->retried)
 		flags |= PMCD_SWITCHED;
 	if (before->marks.migrations != after->marks.migrations)
 		flags |= PMCD_MIGRATED;
@@ -179,32 +185,4 @@ unsigned int pmcd_delta(const struct pmcd *set, const struct pmcd_snapshot *befo
 	for (i = 0; i < pmcd_nr_events(set); i++)
 		counts[i] = fault ? 0 : count_at(after, i) - count_at(before, i);
 	return flags;
-}
-
-int pmcd__refuse_window(const struct pmcd *set)
-{
-	struct pmcd_snapshot now;
-	const char *fault;
-
-	pmcd__snapshot_by_ioctl(set, &now);
-	fault = find_fault(set, &now, &now);
-	if (fault)
-		return pmcd_fail_with(now.state & PMCD_STATE_FOREIGN ? EPERM : EIO, fault);
-	return pmcd_fail_with(EOPNOTSUPP, "pmcd_enter() needs a set that is read inline, with no "
-			      "clock as its first event: use pmcd_start()");
-}
-
-/* With one rebase at most, the counter cannot have come full circle. */
-unsigned int pmcd__judge_window(const struct pmcd *set, uint32_t seq, uint32_t gaps)
-{
-	const struct pmcd_page *page = pmcd__page(set);
-
-	if (page->marks.gaps != gaps)
-		pmcd_fail_with(EIO, explain_gap(page->marks.last_gap));
-	else if (pmcd__seq(page) - seq > PMCD_SEQ_REBASE)
-		pmcd_fail_with(EIO, "the thread was switched out, its counter was moved, or it "
-			       "took too long: measure again, or use pmcd_start()");
-	else
-		return 0;
-	return PMCD_INVALID;
 }

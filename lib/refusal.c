@@ -27,6 +27,9 @@ int pmcd_open_device(void)
 	if (code == EACCES)
 		return pmcd_fail(code, "no permission to open " PMCD_DEVICE ": join its group "
 				 "with 'sudo usermod -aG pmcdirect $USER', and log in again");
+	if (code == EMFILE)
+		return pmcd_fail(code, "each set needs a file descriptor, and the process has no "
+				 "more: close some, or raise 'ulimit -n'");
 	return pmcd_fail(code, "cannot open " PMCD_DEVICE ": %s", strerror(code));
 }
 
@@ -91,17 +94,10 @@ static unsigned int append_counters(int fd, int cpu)
 /* The number in a file, or 0. */
 static int read_setting(const char *directory, const char *name)
 {
-	char text[96];
-	int fd, number = 0;
+	char path[96], text[32];
 
-	snprintf(text, sizeof(text), "%s/%s", directory, name);
-	fd = open(text, O_RDONLY | O_CLOEXEC);
-	memset(text, 0, sizeof(text));
-	if (fd >= 0 && read(fd, text, sizeof(text) - 1) > 0)
-		number = atoi(text);
-	if (fd >= 0)
-		close(fd);
-	return number;
+	snprintf(path, sizeof(path), "%s/%s", directory, name);
+	return pmcd_read_line(path, "", text, sizeof(text)) ? atoi(text) : 0;
 }
 
 static int explain_quota(int code, const char *parameter, const char *what)
@@ -127,6 +123,7 @@ static int explain_no_pmu(int code, int fd, int cpu)
 	struct pmcd_info info = { .size = sizeof(info), .cpu = cpu };
 
 	ioctl(fd, PMCD_IOC_INFO, &info);
+	cpu = info.cpu;
 	if (info.pmu[0])
 		return pmcd_fail(code, "CPU %d is a core of the kind %s, whose counters "
 				 "pmcdirect does not support: try perf",
@@ -136,8 +133,7 @@ static int explain_no_pmu(int code, int fd, int cpu)
 			 cpu);
 }
 
-/* Each side works with any version of the other, until it uses something that is new. */
-static int explain_unknown(int code, int fd, unsigned int reason)
+static unsigned int module_version(int fd)
 {
 	struct pmcd_info info = {
 		.size		= INFO_V1_SIZE,
@@ -146,16 +142,41 @@ static int explain_unknown(int code, int fd, unsigned int reason)
 	};
 
 	ioctl(fd, PMCD_IOC_INFO, &info);
+	return info.abi_version;
+}
+
+/* Each side works with any version of the other, until it uses something that is new. */
+static int explain_unknown(int code, int fd, unsigned int reason)
+{
+	unsigned int version = module_version(fd);
+
 	pmcd_fail(code, "the pmcdirect module refused: %s", strerror(code));
-	if (info.abi_version < PMCD_ABI_VERSION &&
-	    (code == E2BIG || code == EINVAL || code == ENOTTY))
+	if (version < PMCD_ABI_VERSION && (code == E2BIG || code == EINVAL || code == ENOTTY))
 		pmcd_error_append("; it is too old for this request of libpmcdirect " PMCD_VERSION
 				  ": upgrade it, and run '" RELOAD_MODULE "'");
-	else if (info.abi_version > PMCD_ABI_VERSION && reason)
+	else if (version > PMCD_ABI_VERSION && reason)
 		pmcd_error_append("; libpmcdirect " PMCD_VERSION " is too old to know its reason "
 				  "%u: upgrade the library",
 				  reason);
 	return -code;
+}
+
+static int explain_invalid(int code, const struct pmcd_private *set, unsigned int index,
+			   const char *name)
+{
+	const struct pmcd_event *event = &set->events.events[index % PMCD_MAX_EVENTS];
+
+	if (event->flags & PMCD_EVENT_PMU_MASK && module_version(set->fd) < PMCD_ABI_VERSION)
+		return explain_unknown(code, set->fd, PMCD_REASON_EVENT_INVALID);
+#ifdef X86_CONTROL
+	if (event->type == PMCD_TYPE_RAW && event->config & X86_CONTROL)
+		return pmcd_fail(code, "'%.80s' has bits that control the counter, and are no part "
+				 "of an event: type r%llx, with :u or :k for the mode",
+				 name, event->config & ~(unsigned long long)X86_CONTROL);
+#endif
+	return pmcd_fail(code, "'%.80s' is not an event code on this architecture: look it up in "
+			 "the CPU's manual",
+			 name);
 }
 
 int pmcd_explain_refusal(int code, const struct pmcd_private *set,
@@ -171,15 +192,17 @@ int pmcd_explain_refusal(int code, const struct pmcd_private *set,
 	case PMCD_REASON_CPU_OFFLINE:
 		return pmcd_fail(code, NO_SUCH_CPU, why->cpu);
 	case PMCD_REASON_EVENT_INVALID:
-		return pmcd_fail(code, "'%.80s' is not an event code on this architecture: look "
-				 "it up in the CPU's manual",
+		return explain_invalid(code, set, why->event, name);
+	case PMCD_REASON_NO_SUCH_PMU:
+		return pmcd_fail(code, "no CPU that has been online has the PMU of '%.80s': bring "
+				 "one online, or leave the event out",
 				 name);
 	case PMCD_REASON_EVENT_MISSING:
 		return pmcd_explain_missing(code, set, config);
 	case PMCD_REASON_EVENT_AMBIGUOUS:
 		return pmcd_fail(code, "CPU %d is another kind of core than the set's first, and "
-				 "'%.80s' may mean something else there: name CPUs of one kind, "
-				 "or add the modifier f if their manuals agree",
+				 "'%.80s' may mean something else there: name a kind, as in "
+				 "cpu_core/EVENT/, or add the modifier f if their manuals agree",
 				 why->cpu, name);
 	case PMCD_REASON_EVENT_UNPLACED:
 		return pmcd_fail(code, "'%.80s' may work only on certain counters, and here perf "
@@ -234,7 +257,7 @@ int pmcd_explain_refusal(int code, const struct pmcd_private *set,
 	case PMCD_REASON_OPEN_NEEDS_PERF:
 		return pmcd_fail(code, "only perf's driver can let every process use RDPMC, and it "
 				 "is missing or will not: boot a kernel that knows this CPU, or "
-				 "count with pmcd_open()");
+				 "use 'pmcdirect stat'");
 	case PMCD_REASON_OPEN_DISPLACED:
 		return pmcd_fail(code, "'%.80s' cannot be on one readable counter on all CPUs, as "
 				 "CPU %d shows: end the programs that use perf, or choose another",

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "internal.h"
@@ -14,25 +15,19 @@
 #define READER_FLAGS	0
 #endif
 
-#define NO_TOKEN	UINT64_MAX
+#ifdef X86_ANY_THREAD
+#define ACCESS_IS_BY_PROCESS	true
+#else
+#define ACCESS_IS_BY_PROCESS	false
+#endif
+
 #define OPTIONS_V1_SIZE	(offsetof(struct pmcd_options, cpus) + sizeof(const char *))
 
-/*
- * Stands for this thread in the pages of its sets. The thread pointer would not
- * do, since a new thread may get an old one's. It is never 0, which is "nobody".
- */
-__thread uint64_t pmcd__token = NO_TOKEN;
+#pragma weak pmcd_set_token
 
 _Static_assert(sizeof(struct pmcd_private) <= 4096, "it must fit into the smallest page");
-
-static uint64_t own_token(void)
-{
-	static unsigned long last_token;
-
-	if (pmcd__token == NO_TOKEN)
-		pmcd__token = __atomic_add_fetch(&last_token, 1, __ATOMIC_RELAXED);
-	return pmcd__token;
-}
+_Static_assert(offsetof(struct pmcd_private, windows_prepared) + sizeof(uint64_t) ==
+	       sizeof(struct pmcd_private), "inline code looks for it just before the page");
 
 static int copy_options(struct pmcd_options *to, const struct pmcd_options *from)
 {
@@ -53,6 +48,60 @@ static int copy_options(struct pmcd_options *to, const struct pmcd_options *from
 	return 0;
 }
 
+/* Threads may be bound elsewhere than the caller, as OpenMP's are. */
+static bool wants_extra_cpus(const struct pmcd_options *options)
+{
+	return options->scope == PMCD_SCOPE_PROCESS && !options->cpus &&
+	       !(options->flags & PMCD_EXCLUSIVE);
+}
+
+static bool is_all(const char *list)
+{
+	struct pmcd_span word = pmcd_name_trim(list, strlen(list));
+
+	return word.length == strlen("all") && !strncasecmp(word.text, "all", word.length);
+}
+
+/* Fills in the part of @config that is about CPUs. */
+static int choose_cpus(const struct pmcd_options *options, uint8_t *mask,
+		       struct pmcd_config *config)
+{
+	bool all = options->cpus && is_all(options->cpus);
+	const char *list = options->cpus;
+	char allowed[MAX_CPUS / 2];
+
+	if (all && options->scope == PMCD_SCOPE_CPUS)
+		return 0;
+	if ((all || wants_extra_cpus(options)) && pmcd_allowed_cpus(allowed, sizeof(allowed))) {
+		list = allowed;
+		config->flags |= all ? 0 : PMCD_EXTRA_CPUS;
+	} else if (all) {
+		return pmcd_fail(EINVAL, "without /sys there is no telling which CPUs \"all\" are: "
+				 "mount it, or name them by number");
+	}
+	if (!list)
+		return 0;
+
+	config->cpus = (uintptr_t)mask;
+	config->cpus_size = MAX_CPUS / 8;
+	return pmcd_parse_cpus(list, mask);
+}
+
+static int ask_to_configure(const struct pmcd_private *private, struct pmcd_config *config)
+{
+	if (!ioctl(private->fd, PMCD_IOC_CONFIGURE, config))
+		return 0;
+	if (!(config->flags & PMCD_EXTRA_CPUS))
+		return pmcd_explain_refusal(errno, private, config);
+
+	/* The extra CPUs are never the cause, unless the module is too old to know of them. */
+	config->flags &= ~PMCD_EXTRA_CPUS;
+	config->cpus_size = 0;
+	if (errno == EINVAL && !config->refusal.reason)
+		return ask_to_configure(private, config);
+	return pmcd_explain_refusal(errno, private, config);
+}
+
 /* On failure the caller closes @private->fd. */
 static int configure(struct pmcd_private *private, const char *events,
 		     const struct pmcd_options *given, uint32_t more_flags)
@@ -62,32 +111,27 @@ static int configure(struct pmcd_private *private, const char *events,
 	uint8_t cpus[MAX_CPUS / 8];
 	int err;
 
-	err = copy_options(&options, given);
-	if (!err)
-		err = pmcd_parse_events(events, &private->events);
-	if (!err && options.cpus)
-		err = pmcd_parse_cpus(options.cpus, cpus);
+	err = copy_options(&options, given) ?: pmcd_parse_events(events, &private->events) ?:
+	      choose_cpus(&options, cpus, &config);
 	if (err)
 		return err;
 
 	private->scope = options.scope;
+	private->opener = pmcd__thread();
 	private->fd = pmcd_open_device();
 	if (private->fd < 0)
 		return private->fd;
 
-	config.flags = options.flags | more_flags;
+	config.flags |= options.flags | more_flags;
 	config.scope = options.scope;
 	config.nr_events = private->events.count;
 	config.events = (uintptr_t)private->events.events;
-	config.cpus = (uintptr_t)cpus;
-	config.cpus_size = options.cpus ? sizeof(cpus) : 0;
-	config.reader = own_token();
+	config.reader = private->opener;
 	config.table = pmcd__place(0);
 	config.stride = pmcd__place(1) - config.table;
-	if (ioctl(private->fd, PMCD_IOC_CONFIGURE, &config))
-		return pmcd_explain_refusal(errno, private, &config);
+	err = ask_to_configure(private, &config);
 	private->properties = config.properties;
-	return 0;
+	return err;
 }
 
 int pmcd_check(const char *events, const struct pmcd_options *options)
@@ -102,9 +146,23 @@ int pmcd_check(const char *events, const struct pmcd_options *options)
 
 static int fail_to_map(void)
 {
-	return pmcd_fail(errno, "cannot map memory for the set: %s; close other sets, or raise "
-			 "'ulimit -v' or vm.max_map_count",
-			 strerror(errno));
+	int code = errno;
+	struct rlimit space;
+
+	if (code == EAGAIN)
+		return pmcd_fail(code, "cannot map memory for the set, as the program has locked "
+				 "all that it may: raise 'ulimit -l'");
+	getrlimit(RLIMIT_AS, &space);
+	return pmcd_fail(code, "cannot map memory for the set: %s; close other sets, or raise %s",
+			 strerror(code),
+			 space.rlim_cur == RLIM_INFINITY ? "vm.max_map_count" : "'ulimit -v'");
+}
+
+static void unmap(char *page)
+{
+	size_t page_size = sysconf(_SC_PAGESIZE);
+
+	munmap(page - page_size, 2 * page_size);
 }
 
 int pmcd_open(struct pmcd **set, const char *events, const struct pmcd_options *options)
@@ -133,22 +191,32 @@ int pmcd_open(struct pmcd **set, const char *events, const struct pmcd_options *
 			 private->fd, 0) == MAP_FAILED)
 		err = fail_to_map();
 
-	if (err)
-		pmcd_close((struct pmcd *)page);
-	else
-		*set = (struct pmcd *)page;
-	return err;
+	if (err) {
+		if (private->fd >= 0)
+			close(private->fd);
+		unmap(page);
+		return err;
+	}
+
+	*set = (struct pmcd *)page;
+	private->id = pmcd__page(*set)->marks.set;
+	private->windows_prepared = ACCESS_IS_BY_PROCESS;
+	if (pmcd_set_token)
+		pmcd_set_token(private->opener);
+	/* Now, and not first in a signal handler: see error.c. */
+	pmcd_error();
+	return 0;
 }
 
 void pmcd_close(struct pmcd *set)
 {
-	size_t page_size = sysconf(_SC_PAGESIZE);
-
 	if (!set)
 		return;
-	if (private_of(set)->fd >= 0)
+	/* A forked child may keep the file open. */
+	pmcd_tell_module(set, PMCD_IOC_END);
+	if (pmcd_has_descriptor(set))
 		close(private_of(set)->fd);
-	munmap((char *)set - page_size, 2 * page_size);
+	unmap((char *)set);
 }
 
 unsigned int pmcd_nr_events(const struct pmcd *set)
@@ -159,4 +227,9 @@ unsigned int pmcd_nr_events(const struct pmcd *set)
 const char *pmcd_event_name(const struct pmcd *set, unsigned int index)
 {
 	return index < pmcd_nr_events(set) ? private_of(set)->events.names[index] : NULL;
+}
+
+const char *pmcd_event_label(const struct pmcd *set, unsigned int index)
+{
+	return index < pmcd_nr_events(set) ? private_of(set)->events.labels[index] : NULL;
 }

@@ -14,6 +14,11 @@ TEST(numbers_never_change)
 	EXPECT_EQ(0xbc03, PMCD_IOC_HOLDERS);
 	EXPECT_EQ(0xbc04, PMCD_IOC_SET_OPEN);
 	EXPECT_EQ(0xbc05, PMCD_IOC_GET_OPEN);
+	EXPECT_EQ(0xbc06, PMCD_IOC_END);
+	EXPECT_EQ(0xbc07, PMCD_IOC_SHARE_ACCESS);
+	EXPECT_EQ(32, PMCD_EXTRA_CPUS);
+	EXPECT_EQ(6, PMCD_GAP_EXEC);
+	EXPECT_EQ(0x90000, PMCD_EVENT_PMU(9));
 	EXPECT_EQ(32, PMCD_MAX_EVENTS);
 	EXPECT_EQ(1, PMCD_READS_BY_SYSCALL);
 	EXPECT_EQ(2, PMCD_UNFILTERED);
@@ -80,6 +85,9 @@ TEST(requests_keep_their_layout)
 	AT(pmcd_totals, marks, 16);
 	AT(pmcd_totals, counts, 40);
 	EXPECT_EQ(296, sizeof(struct pmcd_totals));
+
+	AT(pmcd_set_request, set, 8);
+	EXPECT_EQ(16, sizeof(struct pmcd_set_request));
 
 	AT(pmcd_holder, pid, 4);
 	AT(pmcd_holder, slots, 8);
@@ -151,6 +159,7 @@ TEST(benchmarks_keep_their_layout)
 	AT(pmcd_bench_stats, overhead, 2 * word + 40);
 	AT(pmcd_bench_stats, nr_kept, 2 * word + 68);
 	AT(pmcd_bench_stats, flags, 3 * word + 72);
+	AT(pmcd_bench_stats, mean, 4 * word + 72);
 	EXPECT_EQ(0x10000, PMCD_BENCH_DROPPED);
 }
 
@@ -211,6 +220,8 @@ TEST_F(file, refuses_bad_requests_and_stays_usable)
 	EXPECT_REFUSED(E2BIG, config.size, 1 << 20);
 	EXPECT_REFUSED(EINVAL, config.flags, 1U << 31);
 	EXPECT_REFUSED(EINVAL, config.flags, PMCD_CHILDREN);
+	EXPECT_REFUSED(EINVAL, config.flags, PMCD_EXTRA_CPUS);
+	EXPECT_REFUSED(EINVAL, events[1].flags, PMCD_EVENT_USER | PMCD_EVENT_PMU(1));
 	EXPECT_REFUSED(EINVAL, config.scope, 3);
 	EXPECT_REFUSED(EINVAL, config.nr_events, 0);
 	EXPECT_REFUSED(EINVAL, config.nr_events, PMCD_MAX_EVENTS + 1);

@@ -100,4 +100,28 @@ TEST_F(open, the_divider_is_an_option_and_spares_sets)
 	EXPECT_LT(500, atoi(said));
 }
 
+TEST(the_commands_name_writable_access_and_the_doctor_finds_a_stopped_counter)
+{
+	EXPECT_RUNS("pmcdirect doctor");
+	EXPECT_SAID("--writable");
+	EXPECT_RUNS("pmcdirect enable");
+	if (!(get_open().flags & PMCD_OPEN_WRITABLE)) {
+		EXPECT_SAID("--writable");
+		EXPECT_RUNS("pmcdirect doctor");
+		EXPECT_SAID("$ sudo pmcdirect enable --writable");
+	}
+
+	EXPECT_RUNS("pmcdirect enable --writable && pmcdirect doctor");
+	move_to(1);
+#ifdef __aarch64__
+	asm volatile("msr pmcntenclr_el0, %0; isb" : : "r" (1UL << 31));
+#else
+	asm volatile("mcr p15, 0, %0, c9, c12, 2; isb" : : "r" (1UL << 31));
+#endif
+	EXPECT_EQ(1, shell("pmcdirect doctor"));
+	EXPECT_SAID("stopped the cycle counter of CPU 1");
+	EXPECT_RUNS("pmcdirect enable --writable && pmcdirect doctor");
+	EXPECT_RUNS("pmcdirect disable");
+}
+
 TEST_HARNESS_MAIN

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* CPU 0 has six general counters. CPU 1 has three, and no STALL_FRONTEND. */
-#include "open.h"
+#include "client.h"
 
 #define BIG	OPTIONS(.cpus = "0")
 
@@ -46,6 +46,67 @@ TEST(a_counter_that_only_big_cores_have_is_read_by_system_call)
 	set = open_set(WORK, NULL);
 	EXPECT_EQ(PMCD_READS_BY_SYSCALL, pmcd_properties(set));
 	EXPECT_EQ(7, work_on_both(set));
+}
+
+TEST(the_name_of_a_pmu_counts_on_its_cores_only)
+{
+	struct pmcd *set = open_set("armv8_cortex_a76/sw_incr/," WORK
+				    ",ARMV8_Cortex_A55/event=0/", NULL);
+	struct sample sample = MEASURE(set, move_to(0); work(3); move_to(1); work(4); move_to(0));
+	uint64_t counts[3];
+
+	EXPECT_EQ(0, pmcd_properties(set));
+	EXPECT_EQ(3, work_of(sample));
+	EXPECT_EQ(7, work_in(sample.counts[1]));
+	EXPECT_EQ(4, work_in(sample.counts[2]));
+	EXPECT_EQ(0, MEASURE(set, work(1)).counts[2]);
+	ASSERT_EQ(0, pmcd_read(set, counts));
+	EXPECT_EQ(4, work_in(counts[2]));
+
+	EXPECT_RUNS("taskset 1 pmcdirect stat -x, "
+		    "-e armv8_cortex_a55/cycles/,armv8_cortex_a76/cycles/ true");
+	EXPECT_EQ(0, atoll(said));
+	EXPECT_LT(0, atoll(strchr(said, '\n')));
+	EXPECT_EQ(1, shell("pmcdirect enable -e armv8_cortex_a55/cycles/"));
+	EXPECT_SAID("one kind of core");
+
+	EXPECT_EQ(0, try_open("armv8_cortex_a76/stall_frontend/", NULL));
+	EXPECT_EQ(-EOPNOTSUPP, try_open("armv8_cortex_a55/stall_frontend/", NULL));
+	EXPECT_EQ(7, work_on_both(open_set("armv8_pmuv3/sw_incr/", NULL)));
+	EXPECT_EQ(-EINVAL, try_open("armv8_cortex_a53/cpu_cycles/", NULL));
+	EXPECT_ERROR_SAYS("armv8_cortex_a55 or armv8_cortex_a76");
+}
+
+TEST(so_it_does_for_kernel_code)
+{
+	int fd;
+
+	EXPECT_RUNS("insmod " MODULES "pmcdirect_client.ko");
+	fd = NEW_CLIENT(OPEN, .events = "{armv8_cortex_a76/cycles/,armv8_cortex_a55/cycles/}:k");
+	for (int cpu = 0; cpu < 2; cpu++) {
+		move_to(cpu);
+		EXPECT_EQ(0, KERNEL_MEASURE(fd, busy_ms(1))->flags & PMCD_INVALID);
+		EXPECT_LT(0, answer.counts[cpu]);
+		EXPECT_EQ(0, answer.counts[!cpu]);
+	}
+	EXPECT_EQ(-EINVAL, TRY(fd, OPEN, .events = "armv8_cortex_a53/cycles/"));
+	close(fd);
+	EXPECT_RUNS("rmmod pmcdirect_client");
+}
+
+TEST(a_smaller_kind_that_comes_online_later_ends_inline_reads_of_what_it_lacks)
+{
+	struct pmcd *set;
+
+	write_file(CPU1, "0");
+	EXPECT_RUNS("rmmod pmcdirect && " LOAD_MODULE(""));
+	open_set(spare_events(0, 3), BIG);
+	set = open_set(WORK, BIG);
+	EXPECT_NE(0, pmcd__page(set)->window_reader);
+	write_file(CPU1, "1");
+	move_to(0);
+	EXPECT_EQ(0, *(const volatile __u64 *)&pmcd__page(set)->window_reader);
+	EXPECT_EQ(2, work_of(MEASURE(set, work(2))));
 }
 
 TEST(info_tells_the_kinds_apart)

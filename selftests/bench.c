@@ -137,6 +137,71 @@ TEST(more_events_than_counters_take_several_passes)
 		EXPECT_EQ(100, pmcd_bench_get(results, 0, count)->median);
 }
 
+static void slow_once_in_100(void *calls)
+{
+	spin(++*(int *)calls % 100 ? 1 : 50001);
+}
+
+TEST(a_rare_slow_call_shows_in_the_mean_and_the_maximum)
+{
+	int calls = 0;
+	struct pmcd_bench_case one = { "f", slow_once_in_100, &calls };
+	struct pmcd_results *results = run(one, BENCH(.events = "instructions", .samples = 1000));
+	const struct pmcd_bench_stats *stats = pmcd_bench_get(results, 0, 0);
+	uint64_t sum = 0;
+	char words[64];
+
+	for (unsigned int i = 0; i < stats->nr_samples; i++)
+		if (!(stats->flags[i] & PMCD_BENCH_DROPPED))
+			sum += stats->counts[i] - stats->overhead;
+	EXPECT_EQ(0, stats->spread);
+	EXPECT_LE(100000, stats->maximum);
+	EXPECT_LT(stats->median + 500, (uint64_t)stats->mean);
+	EXPECT_EQ(sum / stats->nr_kept, (uint64_t)stats->mean);
+	sprintf(words, "| %10.0f %10ju\n", stats->mean + 0.000001, (uintmax_t)stats->maximum);
+	EXPECT_HAS(report_of(results, PMCD_BENCH_TABLE), words);
+	sprintf(words, "\"mean\":%ju.", (uintmax_t)stats->mean);
+	EXPECT_HAS(report_of(results, PMCD_BENCH_JSON), words);
+}
+
+static void never(void *unused __attribute__((unused)))
+{
+	abort();
+}
+
+TEST(samples_that_cannot_fit_into_memory_are_refused)
+{
+	struct pmcd_bench_case cases[256];
+	struct pmcd_results *results;
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++)
+		cases[i] = (struct pmcd_bench_case){ "f", never };
+	EXPECT_EQ(-ENOMEM,
+		  pmcd_bench(&results, cases, ARRAY_SIZE(cases), BENCH(.samples = 200000)));
+	EXPECT_ERROR_SAYS("MB is available: ask for fewer");
+}
+
+/* It unwinds the stack as a C++ exception does. */
+static void throw(void *unused)
+{
+	pthread_exit(unused);
+}
+
+static void *bench_and_end(void *unused)
+{
+	STATS_OF(throw, NULL);
+	return unused;
+}
+
+TEST(an_exception_leaves_no_set_open)
+{
+	int lowest_free = dup(0);
+
+	close(lowest_free);
+	join(start_thread(bench_and_end, NULL));
+	EXPECT_ERRNO(EBADF, fcntl(lowest_free, F_GETFD));
+}
+
 static void slow(void *unused __attribute__((unused)))
 {
 	usleep(200000);

@@ -140,17 +140,27 @@ TEST(stat_counts_whole_cpus_and_intervals)
 	EXPECT_STREQ("3\n", said);
 }
 
+/* Returns 1 if the command ends with that status and says those words. */
+static int as_member(int status, const char *command, const char *words)
+{
+	return IN_CHILD(become_member();
+			_exit(shell("%s", command) == status && strstr(said, words)));
+}
+
+TEST(stat_takes_perfs_groups_and_labels)
+{
+	EXPECT_RUNS("pmcdirect stat -x, -e '{cycles,cycles/name=foo/}:u' true");
+	EXPECT_SAID(",,cycles:u,");
+	EXPECT_SAID(",,foo,");
+}
+
 TEST(stat_says_when_a_privileged_program_went_uncounted)
 {
-	struct stat device;
-
-	MUST(stat(PMCD_DEVICE, &device));
 	EXPECT_RUNS("cp /usr/bin/pmcdirect /tmp/privileged && chmod 4755 /tmp/privileged");
-	EXPECT_EQ(1, IN_CHILD(become_nobody(device.st_gid);
-			      _exit(!shell("pmcdirect stat /tmp/privileged --version") &&
-				    strstr(said, "was not counted") &&
-				    !shell("pmcdirect stat true") &&
-				    !strstr(said, "was not counted"))));
+	EXPECT_EQ(1, as_member(255, STAT " /tmp/privileged --version", "<not counted>,," WORK));
+	EXPECT_EQ(1, as_member(255, STAT " /tmp/privileged --version", "was not counted"));
+	EXPECT_EQ(1, as_member(255, "pmcdirect stat -j /tmp/privileged -V", "\"count\":null"));
+	EXPECT_EQ(1, as_member(0, "pmcdirect stat -j true", "\"cut_short\":false"));
 	MUST(unlink("/tmp/privileged"));
 }
 
@@ -160,6 +170,7 @@ TEST(stat_flags_counts_that_are_of_no_use)
 	EXPECT_EQ(255, shell(STAT " sh -c 'echo 1 >" CPU1 " && taskset 2 true'"));
 	EXPECT_SAID("<not counted>,," WORK);
 	EXPECT_SAID("no counters");
+	EXPECT_NOT_SAID("pmcd_");
 }
 
 static void hop(void *calls)

@@ -9,6 +9,8 @@
 
 #define NR_THREADS	3
 #define NR_FILES	4
+#define MAPPING		9	/* after the ioctls, and one that does not exist */
+#define NR_KINDS	10
 #define CANARY		0xa5
 
 union request {
@@ -19,6 +21,7 @@ union request {
 	struct pmcd_totals totals;
 	struct pmcd_holders holders;
 	struct pmcd_open_access open;
+	struct pmcd_set_request set;
 };
 
 struct fuzzer {
@@ -27,7 +30,8 @@ struct fuzzer {
 	struct pmcd_event events[PMCD_MAX_EVENTS];
 	struct pmcd_holder holders[16];
 	uint8_t cpus[8];
-	unsigned int successes[8], failures;
+	unsigned int successes[NR_KINDS], failures;
+	__u64 set_seen;
 };
 
 static int files[NR_FILES];
@@ -72,7 +76,7 @@ static __u32 invent(struct fuzzer *fuzzer, unsigned long command, union request 
 		invent_events(fuzzer, fuzzer->events, PMCD_MAX_EVENTS);
 		fuzzer->cpus[0] = 1 + BELOW(4);
 		request->config = (struct pmcd_config){
-			.flags = BELOW(2) ? 0 : BELOW(32), .scope = BELOW(3),
+			.flags = BELOW(2) ? 0 : BELOW(64), .scope = BELOW(3),
 			.nr_events = 1 + BELOW(BELOW(8) ? 3 : PMCD_MAX_EVENTS),
 			.events = pointer_to(fuzzer, fuzzer->events),
 			.cpus = pointer_to(fuzzer, fuzzer->cpus), .cpus_size = BELOW(3),
@@ -90,6 +94,10 @@ static __u32 invent(struct fuzzer *fuzzer, unsigned long command, union request 
 		request->open.nr_events = BELOW(3);
 		invent_events(fuzzer, request->open.events, PMCD_MAX_OPEN_EVENTS);
 		return sizeof(request->open);
+	}
+	if (command == PMCD_IOC_END || command == PMCD_IOC_SHARE_ACCESS) {
+		request->set.set = fuzzer->set_seen;
+		return sizeof(request->set);
 	}
 	request->info.cpu = BELOW(5) - 2;
 	return command == PMCD_IOC_READ ? sizeof(request->totals) : sizeof(request->info);
@@ -110,8 +118,8 @@ static void check(struct fuzzer *fuzzer, bool holds, const char *what)
 static void send_one(struct fuzzer *fuzzer, int fd)
 {
 	static const int expected[] = { EINVAL, EFAULT, E2BIG, ENOTTY, EPERM, EBUSY, ENXIO, EBADFD,
-					EALREADY, EOPNOTSUPP, ETIMEDOUT };
-	unsigned int number = BELOW(7), known = 0;
+					EALREADY, EOPNOTSUPP, ETIMEDOUT, ESRCH };
+	unsigned int number = BELOW(MAPPING), known = 0;
 	unsigned long command = _IO(PMCD_IOC_TYPE, number) | (BELOW(50) ? 0 : 1UL << BELOW(32));
 	union request request = { }, sent;
 	__u32 size = invent(fuzzer, command, &request);
@@ -132,6 +140,8 @@ static void send_one(struct fuzzer *fuzzer, int fd)
 		known |= errno == expected[i];
 	check(fuzzer, !result || (result < 0 && known), "an odd result");
 	fuzzer->successes[number] += !result;
+	if (!result && command == PMCD_IOC_READ)
+		fuzzer->set_seen = request.totals.marks.set;
 
 	for (size_t i = 0; i < ARRAY_SIZE(request.longs); i++) {
 		if (request.longs[i] == sent.longs[i])
@@ -149,7 +159,7 @@ static void map_one(struct fuzzer *fuzzer, int fd)
 
 	if (page == MAP_FAILED)
 		return;
-	fuzzer->successes[7]++;
+	fuzzer->successes[MAPPING]++;
 	/* A counter's value can be anything. */
 	for (size_t i = 0; i < size / 8; i++)
 		check(fuzzer, (i % 4 == 1 && i > 8) || !looks_like_kernel_address(page[i]),
@@ -186,7 +196,7 @@ static int fuzz_together(void)
 {
 	static struct fuzzer fuzzers[NR_THREADS];
 	pthread_t threads[NR_THREADS];
-	unsigned int wrong = 0, untried = getuid() ? 0xaf : 0xbf;
+	unsigned int wrong = 0, untried = getuid() ? 0x2ef : 0x2ff;
 
 	for (int i = 0; i < NR_FILES; i++)
 		files[i] = open_device();
@@ -200,7 +210,7 @@ static int fuzz_together(void)
 		for (int i = 0; i < NR_THREADS; i++) {
 			join(threads[i]);
 			wrong += !!fuzzers[i].failures;
-			for (int kind = 0; kind < 8; kind++)
+			for (int kind = 0; kind < NR_KINDS; kind++)
 				untried &= ~(!!fuzzers[i].successes[kind] << kind);
 		}
 	}

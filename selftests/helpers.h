@@ -344,13 +344,14 @@ static inline const char *spare_events(unsigned int first, unsigned int count)
 	return list;
 }
 
-static inline void ask_test_module(unsigned long command, unsigned long argument)
+static inline int ask_test_module(unsigned long command, unsigned long argument)
 {
-	int fd = open(TEST_DEVICE, O_RDONLY);
+	int fd = open(TEST_DEVICE, O_RDONLY), result;
 
 	MUST(fd);
-	MUST(ioctl(fd, command, argument));
+	MUST(result = ioctl(fd, command, argument));
 	close(fd);
+	return result;
 }
 
 #endif

@@ -179,6 +179,19 @@ TEST_F_TIMEOUT(each_step, of_a_cpu_coming_online, 300)
 
 #define LOAD_FAULTY	"insmod " MODULES "pmcdirect.ko"
 
+#ifdef __riscv
+TEST(a_counter_of_under_32_bits_is_not_used)
+{
+	EXPECT_RUNS("rmmod pmcdirect_client pmcdirect && " LOAD_FAULTY " counter_bits=24");
+	EXPECT_EQ(0, describe(0).general_counters);
+	EXPECT_EQ(-EBUSY, try_open(WORK, NULL));
+	EXPECT_EQ(0, try_open("cycles", NULL));
+	EXPECT_RUNS("rmmod pmcdirect && " LOAD_FAULTY);
+	MUST(syscall(SYS_finit_module, open(MODULES "pmcdirect_client.ko", O_RDONLY), "",
+		     MODULE_INIT_IGNORE_MODVERSIONS));
+}
+#endif
+
 /* It comes last, since it does without the client. */
 TEST_F_TIMEOUT(each_step, of_loading, 300)
 {

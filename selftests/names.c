@@ -30,7 +30,7 @@ TEST(a_bad_name_is_quoted)
 {
 	static const char * const bad[] = {
 		"cylces", "r", "rxyz", "r-1", "r+1", "r11x", "r10000000000000000", "L1-dcache-",
-		"LLC-load", "cycles:", "cycles:p", "cycles:u:k", ":u", "cycles instructions",
+		"LLC-lode", "cycles:", "cycles:p", "cycles:u:k", ":u", "cycles instructions",
 		"%s%n",
 	};
 
@@ -82,6 +82,103 @@ TEST(perfs_spellings_and_the_architectures_mean_what_they_should)
 #endif
 }
 
+TEST(so_do_papis_and_libpfm4s)
+{
+	EXPECT_MEANS("PAPI_TOT_CYC", HARDWARE, PERF_COUNT_HW_CPU_CYCLES, USER);
+	EXPECT_MEANS("papi_br_msp:k", HARDWARE, PERF_COUNT_HW_BRANCH_MISSES, KERNEL);
+	EXPECT_MEANS("perf::cycles", HARDWARE, PERF_COUNT_HW_CPU_CYCLES, USER);
+	EXPECT_MEANS("perf::PERF_COUNT_HW_INSTRUCTIONS:uk", HARDWARE, PERF_COUNT_HW_INSTRUCTIONS,
+		     USER | KERNEL);
+	EXPECT_MEANS("perf::L1-DCACHE-LOAD-MISSES", CACHE, 0x10000, USER);
+	EXPECT_MEANS("LLC-load", CACHE, 2, USER);
+	EXPECT_MEANS("l1d-write-miss", CACHE, 0x10100, USER);
+	EXPECT_MEANS("Data-TLB-misses", CACHE, 0x10003, USER);
+	EXPECT_MEANS("cycles//k", HARDWARE, PERF_COUNT_HW_CPU_CYCLES, KERNEL);
+#ifdef __x86_64__
+	EXPECT_MEANS("msr/tsc/", CLOCK, PMCD_CLOCK_TSC, USER);
+	EXPECT_MEANS("r5300c0", RAW, 0xc0, USER);
+	EXPECT_MEANS("cpu/cmask=2,rc0/", RAW, 0x20000c0, USER);
+	EXPECT_EQ(-EINVAL, try_open("r5200c0", NULL));
+	EXPECT_ERROR_SAYS("type rc0");
+	EXPECT_EQ(-EINVAL, try_open("msr/cycles/", NULL));
+	EXPECT_EQ(-EINVAL, try_open("cpu/cycles,cmask=1/", NULL));
+	EXPECT_ERROR_SAYS("can only change a raw code");
+#endif
+}
+
+TEST(another_architectures_pmu_is_refused)
+{
+#ifdef __x86_64__
+	EXPECT_EQ(-EINVAL, try_open("armv8_pmuv3/event=0x8/", NULL));
+#else
+	EXPECT_EQ(-EINVAL, try_open("msr/tsc/", NULL));
+#endif
+	EXPECT_ERROR_SAYS("names a PMU that this machine's cores do not have");
+}
+
+TEST(a_groups_modifiers_go_to_each_of_its_events)
+{
+	struct pmcd *set = open_set("cycles, { cycles:u ,cpu/cycles/}:k ,{cycles}:uk,cycles", NULL);
+	static const char * const names[] = {
+		"cycles", "cycles:uk", "cpu/cycles/:k", "cycles:uk", "cycles"
+	};
+
+	ASSERT_EQ(ARRAY_SIZE(names), pmcd_nr_events(set));
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		EXPECT_STREQ(names[i], pmcd_event_name(set, i));
+	EXPECT_EQ(-EINVAL, try_open("{cycles,cycles}:x", NULL));
+	EXPECT_ERROR_SAYS("unknown modifier in 'cycles:x'");
+}
+
+TEST(a_label_names_the_count)
+{
+	struct pmcd *set = open_set("cycles/name=foo/u,cpu/name='a b',cycles/,cycles", NULL);
+
+	EXPECT_STREQ("cycles/name=foo/u", pmcd_event_name(set, 0));
+	EXPECT_STREQ("foo", pmcd_event_label(set, 0));
+	EXPECT_STREQ("a b", pmcd_event_label(set, 1));
+	EXPECT_STREQ("cycles", pmcd_event_label(set, 2));
+	EXPECT_EQ(NULL, pmcd_event_label(set, 3));
+}
+
+TEST(a_bad_term_is_told_its_one_cause)
+{
+	static const char * const pairs[][2] = {
+		{ "cpu/event=1", "no second slash" }, { "cpu//", "names no event" },
+		{ "cpu/period=9/", "unknown term 'period'" }, { "uncore/event=1/", "names a PMU" },
+		{ "cpu/event=1f/", "'event' needs a number" }, { "cpu/cylces/", "'cycles'?" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(pairs); i++) {
+		EXPECT_EQ(-EINVAL, try_open(pairs[i][0], NULL));
+		for (size_t j = 0; j < ARRAY_SIZE(pairs); j++)
+			EXPECT_EQ(i == j, !!strstr(pmcd_error(), pairs[j][1]))
+				TH_LOG("%s", pmcd_error());
+	}
+	EXPECT_EQ(-EINVAL, try_open("cylces", NULL));
+	EXPECT_STREQ("unknown event 'cylces': did you mean 'cycles'?", pmcd_error());
+}
+
+TEST(whether_events_fit_does_not_depend_on_their_order)
+{
+	unsigned int count = 1;
+	struct sample sample;
+	struct pmcd *cycles;
+	char list[1024];
+
+	do
+		sprintf(list, "%scycles", spare_events(0, ++count));
+	while (!try_open(list, NULL));
+
+	sprintf(list, "cycles,%s", spare_events(0, count - 1));
+	EXPECT_EQ(0, try_open(list, NULL)) TH_LOG("%s", pmcd_error());
+	/* Nor on that of the sets, and a count goes on while its counter makes way. */
+	cycles = open_set("cycles", NULL);
+	sample = MEASURE(cycles, open_set(spare_events(0, count - 1), NULL));
+	EXPECT_EQ(0, sample.flags & PMCD_INVALID);
+	EXPECT_LT(0, sample.counts[0]);
+}
+
 TEST(commas_between_slashes_and_the_braces_of_a_group_split_nothing)
 {
 	struct pmcd *set = open_set("{cycles, cpu/cycles/},cpu/config=0x11,name=a/,cycles", NULL);
@@ -111,7 +208,7 @@ TEST(a_misspelling_gets_the_nearest_name)
 		{ "cylces:u", "'cycles'?" }, { "INSTRUCTION", "'instructions'?" },
 		{ "branch_miss", "'branch-misses'?" }, { "L1-dcache-load-mises", "-load-misses'?" },
 		{ "xyzzy", "': 'pmcdirect list'" }, { "page-faults", "use perf" },
-		{ "{cycles,cycles}:u", "after each name" },
+		{ "PAPI_FP_OPS", "papi_avail" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(pairs); i++) {
@@ -150,6 +247,8 @@ TEST(an_event_that_the_cpu_lacks_is_refused_by_name)
 {
 	EXPECT_EQ(-EOPNOTSUPP, try_open("cycles," MISSING_EVENT, NULL));
 	EXPECT_ERROR_SAYS("does not implement the event '" MISSING_EVENT "'");
+	/* Cycles are no substitute for it. */
+	EXPECT_ERROR_SAYS("'pmcdirect list'");
 }
 
 TEST(every_generic_name_is_known)

@@ -99,4 +99,40 @@ TEST(a_set_closed_while_a_cpu_is_offline_leaves_nothing_there)
 	EXPECT_EQ(room, perf_room(1));
 }
 
+static volatile bool unplugging = true;
+
+static void *unplug_often(void *unused)
+{
+	for (int i = 0; i < 4; i++) {
+		write_file(CPU1, "0");
+		write_file(CPU1, "1");
+	}
+	unplugging = false;
+	return unused;
+}
+
+/* The open waits for hotplug after it has seen the CPU online, and then has none to ask. */
+TEST(a_set_whose_only_cpu_goes_offline_during_the_open_is_refused)
+{
+	pthread_t thread;
+	int wrong = 0;
+
+	move_to(0);
+	thread = start_thread(unplug_often, NULL);
+	while (unplugging) {
+		struct pmcd_event event = { .flags = PMCD_EVENT_USER, .type = PMCD_TYPE_RAW,
+					    .config = ~0ULL >> 1 };
+		struct pmcd_config config = {
+			.size = sizeof(config), .nr_events = 1, .events = (uintptr_t)&event,
+			.cpus = (uintptr_t)"\2", .cpus_size = 1, .flags = PMCD_CHECK_ONLY,
+		};
+		int fd = open_device();
+
+		wrong += !ioctl(fd, PMCD_IOC_CONFIGURE, &config);
+		close(fd);
+	}
+	join(thread);
+	EXPECT_EQ(0, wrong);
+}
+
 TEST_HARNESS_MAIN

@@ -85,6 +85,30 @@ TEST(a_file_that_is_passed_on_brings_no_rights)
 	EXPECT_EQ(-BARE_READ_SIGNAL, AS_NOBODY(bare_read()));
 }
 
+static int ask_about(struct pmcd *set, unsigned long command)
+{
+	static uint64_t id;
+	struct pmcd_set_request request = { .size = sizeof(request) };
+
+	/* A child's page is blank. */
+	id = pmcd__page(set)->marks.set ?: id;
+	request.set = id;
+	return ioctl(open_device(), command, &request) ? errno : 0;
+}
+
+TEST(only_its_own_process_ends_a_set_or_shares_its_access)
+{
+	struct pmcd *set = open_set(WORK, NULL);
+
+	EXPECT_EQ(ESRCH, ask_about(open_set(WORK, OPTIONS(.scope = PMCD_SCOPE_PROCESS)),
+				   PMCD_IOC_SHARE_ACCESS));
+	EXPECT_EQ(0, ask_about(set, PMCD_IOC_SHARE_ACCESS));
+	EXPECT_EQ(ESRCH, IN_CHILD(_exit(ask_about(set, PMCD_IOC_SHARE_ACCESS))));
+	EXPECT_EQ(ESRCH, IN_CHILD(_exit(ask_about(set, PMCD_IOC_END))));
+	EXPECT_EQ(-BARE_READ_SIGNAL, IN_CHILD(bare_read()));
+	EXPECT_EQ(2, work_of(MEASURE(set, work(2))));
+}
+
 static int seen_pid(void)
 {
 	struct pmcd_holder holder = holder_of(PMCD_HOLDER_SETS);
@@ -132,7 +156,7 @@ TEST(being_counted_gives_no_access)
 
 static void exec_with_set_open(void)
 {
-	open_set("cycles", NULL);
+	MUST(-ask_about(open_set("cycles", NULL), PMCD_IOC_SHARE_ACCESS));
 	for (int fd = 3; fd < 64; fd++)
 		fcntl(fd, F_SETFD, 0);
 	execl("/proc/self/exe", "read", NULL);

@@ -46,6 +46,15 @@ TEST(a_firmware_event_is_read_by_system_call)
 	EXPECT_EQ(7, sample.counts[0]);
 }
 
+/* Without --exact, QEMU's counter of instructions is a clock. */
+TEST(the_doctor_names_a_counter_that_follows_time)
+{
+	int status = shell("pmcdirect doctor");
+
+	EXPECT_EQ(status, !!strstr(said, "follows time and not instructions")) TH_LOG("%s", said);
+	EXPECT_EQ(NULL, strstr(said, "stop other tools"));
+}
+
 TEST(what_firmware_lacks_is_refused)
 {
 	EXPECT_EQ(-EOPNOTSUPP, try_open("r1234", NULL));

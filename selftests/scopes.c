@@ -125,6 +125,18 @@ TEST(running_outside_the_mask_is_flagged)
 	EXPECT_EQ(-EIO, pmcd_read(set, &count));
 }
 
+TEST(a_tight_window_outside_the_mask_names_the_affinity)
+{
+	struct pmcd_window window;
+	struct pmcd *set;
+
+	move_to(0);
+	set = open_set(WORK, NULL);
+	move_to(1);
+	EXPECT_EQ(-EIO, pmcd_enter(set, &window));
+	EXPECT_ERROR_SAYS("affinity");
+}
+
 static void *count_and_end(void *set)
 {
 	*(struct pmcd **)set = open_set(WORK, NULL);
@@ -226,6 +238,68 @@ TEST(process_scope_counts_threads_present_future_and_ended)
 	EXPECT_EQ(33, work_in(total(set)));
 }
 
+static void *work_on_cpu_1(void *unused)
+{
+	move_to(1);
+	work(4);
+	return unused;
+}
+
+static int64_t work_of_bound_thread(struct pmcd *set)
+{
+	return work_of(MEASURE(set, join(start_thread(work_on_cpu_1, NULL))));
+}
+
+/* As OpenMP binds them. */
+TEST(process_scope_has_every_cpu_that_a_thread_may_move_to)
+{
+	move_to(0);
+	EXPECT_EQ(4, work_of_bound_thread(open_set(WORK, PROCESS())));
+	EXPECT_EQ(4, work_of_bound_thread(open_set(WORK, PROCESS(.cpus = " All\n"))));
+}
+
+TEST(all_is_for_every_scope)
+{
+	struct pmcd *thread, *cpus;
+
+	move_to(0);
+	thread = open_set(WORK, OPTIONS(.cpus = "all"));
+	cpus = open_set(WORK, CPUS(.cpus = "all"));
+	EXPECT_EQ(2, work_of(MEASURE(thread, move_to(1); work(2))));
+	EXPECT_EQ(2, work_in(total(cpus)));
+}
+
+/* The longest list of such events that fits. */
+static const char *all_spare_events(void)
+{
+	unsigned int count = 1;
+
+	while (count < PMCD_MAX_EVENTS && !try_open(spare_events(0, count + 1), CPUS(.cpus = "1")))
+		count++;
+	return spare_events(0, count);
+}
+
+TEST(a_cpu_that_it_can_do_without_makes_no_open_fail)
+{
+	const char *filling = strdup(all_spare_events());
+	const char *another = spare_events(17, 1);
+	struct pmcd *set, *rival;
+	uint64_t count;
+
+	move_to(0);
+	rival = open_set(filling, CPUS(.cpus = "1"));
+	EXPECT_EQ(0, try_open(another, PROCESS()));
+	EXPECT_EQ(-EBUSY, try_open(another, PROCESS(.cpus = "all")));
+	pmcd_close(rival);
+
+	set = open_set(another, PROCESS());
+	EXPECT_EQ(0, try_open(filling, CPUS(.cpus = "1")));
+	EXPECT_EQ(0, pmcd_read(set, &count));
+	move_to(1);
+	EXPECT_EQ(-EIO, pmcd_read(set, &count));
+	EXPECT_ERROR_SAYS("no counters");
+}
+
 TEST(a_thread_that_stays_outside_the_mask_spoils_every_sample)
 {
 	pthread_t stray = start_thread(work_when_told, (void *)1);
@@ -233,7 +307,7 @@ TEST(a_thread_that_stays_outside_the_mask_spoils_every_sample)
 
 	await(WAITING);
 	move_to(0);
-	set = open_set(WORK, PROCESS());
+	set = open_set(WORK, PROCESS(.cpus = "0"));
 	for (int i = 0; i < 3; i++)
 		EXPECT_EQ(-1, work_of(MEASURE(set, usleep(20000))));
 	pmcd_close(set);
@@ -286,20 +360,47 @@ static int work_of_exec(mode_t mode)
 	sample = MEASURE(set, status = IN_CHILD(become_nobody(device.st_gid);
 						execl(path, "work", NULL); err(1, "exec")));
 	pmcd_close(set);
-	return status ? -1 : work_of(sample);
+	return status ? -2 : work_of(sample);
 }
 
 TEST(counting_ends_at_a_privileged_exec)
 {
 	EXPECT_EQ(5, work_of_exec(0755));
-	EXPECT_EQ(0, work_of_exec(04755));
-	EXPECT_EQ(0, work_of_exec(0711));
+	EXPECT_EQ(-1, work_of_exec(04755));
+	EXPECT_ERROR_SAYS("other privileges");
+	EXPECT_EQ(-1, work_of_exec(0711));
+}
+
+TEST(samples_are_invalid_for_as_long_as_such_a_program_runs)
+{
+	struct pmcd *set = open_set(WORK, PROCESS(.flags = PMCD_CHILDREN));
+	struct pmcd_totals totals = { .size = sizeof(totals), .cpu = PMCD_ALL_CPUS };
+	int fd = dup(0);
+	uint64_t count;
+	pid_t pid;
+
+	close(fd);
+	open_set(WORK, PROCESS(.flags = PMCD_CHILDREN));
+	pid = SPAWN(MUST(seteuid(NOBODY)); execl("/proc/self/exe", "wait and work", NULL));
+	MUST(waitpid(pid, NULL, WUNTRACED));
+	EXPECT_EQ(-1, work_of(MEASURE(set, kill(pid, SIGCONT); EXPECT_EQ(0, wait_for(pid)))));
+	EXPECT_EQ(PMCD_CUT_SHORT, pmcd_properties(set) & PMCD_CUT_SHORT);
+	EXPECT_EQ(-EIO, pmcd_read(set, &count));
+
+	/* Nor does the module give its work away to one who ignores that. */
+	MUST(ioctl(fd, PMCD_IOC_READ, &totals));
+	EXPECT_EQ(0, work_in(totals.counts[0]));
+	EXPECT_EQ(1, work_of(MEASURE(set, work(1))));
 }
 
 int main(int argc, char **argv)
 {
-	if (strcmp(argv[0], "work"))
+	if (!strcmp(argv[0], "wait and work")) {
+		MUST(seteuid(0));
+		raise(SIGSTOP);
+	} else if (strcmp(argv[0], "work")) {
 		return test_harness_run(argc, argv);
+	}
 	outside_work(0, 5);
 	return 0;
 }

@@ -4,6 +4,7 @@
  * only: in the model an instruction takes 3 cycles and 2 reference cycles.
  */
 #include <cpuid.h>
+#include <pmcdirect_bench.h>
 
 #include "perf.h"
 
@@ -151,7 +152,7 @@ TEST_F(either, clocks_show_the_speed)
 
 	if (!has_aperf()) {
 		EXPECT_EQ(-EOPNOTSUPP, try_open("mperf", self->options));
-		EXPECT_ERROR_SAYS("the nearest that it has is 'tsc'");
+		EXPECT_ERROR_SAYS("'pmcdirect list'");
 		return;
 	}
 
@@ -165,6 +166,34 @@ TEST_F(either, clocks_show_the_speed)
 		EXPECT_EQ(ratio, (16 * sample.counts[0] + sample.counts[1] / 2) / sample.counts[1]);
 		EXPECT_EQ(5, work_in(sample.counts[2]));
 	}
+}
+
+static void slow_the_clock(void *unused __attribute__((unused)))
+{
+	static bool slowed;
+
+	if (!slowed)
+		ask_test_module(TEST_SET_RATIO, 8);
+	slowed = true;
+}
+
+/* The overhead is measured first, while an instruction still takes many cycles. */
+TEST(a_benchmark_says_when_the_overhead_exceeds_the_sample)
+{
+	struct pmcd_bench_options options = { sizeof(options), .events = "cycles" };
+	struct pmcd_bench_case one = { "f", slow_the_clock };
+	const struct pmcd_bench_stats *stats;
+	struct pmcd_results *results;
+	char table[1024] = "";
+
+	move_to(0);
+	EXPECT_EQ(0, pmcd_bench(&results, &one, 1, &options));
+	ask_test_module(TEST_SET_RATIO, 24);
+	stats = pmcd_bench_get(results, 0, 0);
+	EXPECT_EQ(stats->nr_kept, stats->nr_below_overhead);
+	MUST(pmcd_bench_print(results, fmemopen(table, sizeof(table), "w"), PMCD_BENCH_TABLE));
+	EXPECT_NE(NULL, strstr(table, " <overhead  <overhead ")) TH_LOG("%s", table);
+	EXPECT_NE(NULL, strstr(table, "exceeds the sample"));
 }
 
 TEST_F(either, suspend_loses_nothing)
@@ -188,15 +217,17 @@ TEST_F(either, rdpmc_turned_off_is_named)
 	EXPECT_EQ(0, try_open("cycles", self->options));
 }
 
-TEST(a_missing_event_gets_the_nearest)
+TEST(a_missing_event_gets_a_substitute_only_if_that_means_the_same)
 {
 	if (is_intel()) {
 		EXPECT_EQ(-EOPNOTSUPP, try_open("branches", NULL));
-		EXPECT_ERROR_SAYS("the nearest that it has is");
+		EXPECT_ERROR_SAYS("'pmcdirect list'");
+		/* perf's driver has the same code for this, and does not ask CPUID. */
+		EXPECT_EQ(-EOPNOTSUPP, try_open("branch-loads", NULL));
 		EXPECT_EQ(-EOPNOTSUPP, try_open("r412e", NULL));
 	} else {
 		EXPECT_EQ(-EOPNOTSUPP, try_open("ref-cycles", NULL));
-		EXPECT_ERROR_SAYS(has_aperf() ? "is 'mperf'" : "is 'tsc'");
+		EXPECT_ERROR_SAYS(has_aperf() ? "'mperf' counts the same" : "'pmcdirect list'");
 	}
 	EXPECT_EQ(-EINVAL, try_open("tsc:k", NULL));
 	EXPECT_ERROR_SAYS("both modes");

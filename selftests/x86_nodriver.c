@@ -45,10 +45,38 @@ TEST(a_counter_that_a_tool_takes_is_flagged)
 	EXPECT_EQ(-1, work_of(MEASURE(set, work(1))));
 }
 
+TEST(a_loss_that_the_ioctl_finds_reaches_inline_reads)
+{
+	struct pmcd *set;
+	uint64_t count;
+
+	move_to(0);
+	set = open_set("r010000c0", NULL);
+	EXPECT_EQ(-1, work_of(MEASURE(set, ask_test_module(TEST_STEAL, 0);
+				      EXPECT_EQ(-EIO, pmcd_read_cpu(set, PMCD_ALL_CPUS, &count));
+				      work(1))));
+	EXPECT_EQ(-EIO, pmcd_read(set, &count));
+}
+
+TEST(a_new_set_counts_after_a_theft_and_the_old_one_leaves_it_alone)
+{
+	struct pmcd *old, *new;
+
+	move_to(0);
+	old = open_set("r010000c0", NULL);
+	ask_test_module(TEST_STEAL, 0);
+	new = open_set("r010000c0", NULL);
+	EXPECT_EQ(2, work_of(MEASURE(new, work(2))));
+	EXPECT_EQ(-1, work_of(MEASURE(old, work(2))));
+	EXPECT_EQ(3, work_of(MEASURE(new, pmcd_close(old); work(3); be_switched_out())));
+}
+
 TEST(open_access_is_refused_with_the_reason)
 {
 	EXPECT_EQ(-EOPNOTSUPP, pmcd_enable_open_access(NULL, 0));
 	EXPECT_ERROR_SAYS("perf's driver");
+	/* The command prints this too. */
+	EXPECT_EQ(NULL, strstr(pmcd_error(), "pmcd_"));
 	EXPECT_EQ(-SIGSEGV, IN_CHILD(bare_read()));
 }
 

@@ -12,4 +12,16 @@ TEST(an_exclusive_set_is_refused_and_others_work)
 	EXPECT_EQ(3, work_of(MEASURE(set, work(3))));
 }
 
+TEST(a_counter_that_perf_hides_from_rdpmc_is_read_by_system_call)
+{
+	struct pmcd *set;
+
+	ask_test_module(TEST_HIDE_AT_START, true);
+	set = open_set(WORK ",r010000c0", NULL);
+	EXPECT_EQ(3, work_of(MEASURE(set, work(3))));
+	EXPECT_EQ(3, work_in(MEASURE(set, work(3)).counts[1]));
+	EXPECT_EQ(PMCD_READS_BY_SYSCALL, pmcd_properties(set));
+	EXPECT_LT(0, ask_test_module(TEST_HIDE_AT_START, false));
+}
+
 TEST_HARNESS_MAIN

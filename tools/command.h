@@ -13,6 +13,13 @@
 
 #define EXIT_USAGE	2
 
+/* Whether some programs with a bare read also write to the PMU, and can be allowed to. */
+#if defined(__aarch64__) || defined(__arm__)
+#define PROGRAMS_WRITE	true
+#else
+#define PROGRAMS_WRITE	false
+#endif
+
 #define OPTION_HELP	{ "help", no_argument, NULL, 'h' }
 #define OPTION_JSON	{ "json", no_argument, NULL, 'j' }
 

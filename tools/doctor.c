@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* pmcdirect doctor: does counting work, and if not, what is to be typed? */
 #include <errno.h>
-#include <inttypes.h>
-#include <sched.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,8 +11,6 @@
 
 #define GROUP		"pmcdirect"
 #define JOIN_GROUP	"sudo usermod -aG " GROUP " \"$USER\""
-#define TURNS		100000
-#define TRIES		20
 
 static bool json;
 static unsigned int nr_findings, nr_problems;
@@ -105,127 +101,6 @@ static void check_version(void)
 		       pmcd_version());
 }
 
-static void explain_busy(int cpu)
-{
-	struct pmcd_holder *holders;
-	unsigned int count = get_holders(cpu, &holders);
-	char remedy[64];
-
-	report(PROBLEM, "busy", NULL, "%s", pmcd_error());
-	for (struct pmcd_holder *holder = holders; holder < holders + count; holder++) {
-		snprintf(remedy, sizeof(remedy), "sudo kill %d", holder->pid);
-		if (holder->pid)
-			report(NOTE, "holder", remedy, "process %d (%s) has counters", holder->pid,
-			       holder->comm);
-		else if (holder->kind == PMCD_HOLDER_OPEN_ACCESS)
-			report(NOTE, "holder", "sudo pmcdirect disable",
-			       "open access has counters");
-		else if (holder->kind == PMCD_HOLDER_WATCHDOG)
-			report(NOTE, "holder", "sudo sysctl kernel.nmi_watchdog=0",
-			       "the NMI watchdog has a counter");
-	}
-	free(holders);
-}
-
-/* Two instructions for each turn. */
-static __attribute__((noinline)) bool count_loop(struct pmcd *set, unsigned long turns,
-						 uint64_t *count)
-{
-	struct pmcd_snapshot before, after;
-
-	pmcd_start(set, &before);
-#if defined(__aarch64__) || defined(__arm__)
-	__asm__ __volatile__("1: subs %0, %0, #1; bne 1b" : "+r" (turns) : : "cc");
-#elif defined(__riscv)
-	__asm__ __volatile__("1: addi %0, %0, -1; bnez %0, 1b" : "+r" (turns));
-#else
-	__asm__ __volatile__("1: dec %0; jnz 1b" : "+r" (turns) : : "cc");
-#endif
-	pmcd_stop(set, &after);
-	return !(pmcd_delta(set, &before, &after, count) & PMCD_INVALID);
-}
-
-/* Where interrupts are counted, the least is without any. UINT64_MAX if none was valid. */
-static uint64_t least_count(struct pmcd *set)
-{
-	uint64_t least = UINT64_MAX, count;
-
-	for (int i = 0; i < TRIES; i++)
-		if (count_loop(set, TURNS, &count) && count < least)
-			least = count;
-	return least;
-}
-
-static void judge(int cpu, const char *event, uint64_t count)
-{
-	bool exact = !strcmp(event, "instructions");
-
-	if (count == UINT64_MAX)
-		report(PROBLEM, "invalid", NULL, "on CPU %d, %s", cpu, pmcd_error());
-	/* No core makes several turns in a cycle, and the reads add only a little. */
-	else if (exact ? count < 2 * TURNS || count > 2 * TURNS + TURNS / 50 : count < TURNS / 4)
-		report(PROBLEM, "wrong_count", NULL, "CPU %d counts %" PRIu64 " %s for a loop of "
-		       "%d instructions: stop other tools that program the counters, and if that "
-		       "does not help, report it with the output of 'make test-native'",
-		       cpu, count, event, 2 * TURNS);
-	else
-		report(GOOD, "counted", NULL, "CPU %d counts %" PRIu64 " %s for a loop of %d "
-		       "instructions",
-		       cpu, count, event, 2 * TURNS);
-}
-
-/* Returns whether it is worth trying the next CPU. */
-static bool count_on(int cpu)
-{
-	const char *event = "instructions";
-	struct pmcd *set;
-	int result = pmcd_open(&set, event, NULL);
-
-	if (result == -EOPNOTSUPP) {
-		event = "cycles";
-		result = pmcd_open(&set, event, NULL);
-	}
-	if (!result)
-		judge(cpu, event, least_count(set));
-	else if (result == -EBUSY)
-		explain_busy(cpu);
-	else if (result == -EACCES)
-		report(PROBLEM, "rdpmc_off",
-		       "echo 1 | sudo tee /sys/bus/event_source/devices/cpu*/rdpmc",
-		       "reading counters in user mode has been turned off");
-	else
-		report(PROBLEM, "open", NULL, "%s", pmcd_error());
-	pmcd_close(set);
-	return !result;
-}
-
-static void count_everywhere(void)
-{
-	struct pmcd_info info = { .size = sizeof(info) };
-	unsigned int nr_cpus;
-	cpu_set_t *only;
-	bool go_on = true, tried = false;
-
-	pmcd_get_info(PMCD_THIS_CPU, &info);
-	nr_cpus = info.nr_cpus;
-	only = must(CPU_ALLOC(nr_cpus));
-	for (unsigned int cpu = 0; go_on && cpu < nr_cpus; cpu++) {
-		CPU_ZERO_S(CPU_ALLOC_SIZE(nr_cpus), only);
-		CPU_SET_S(cpu, CPU_ALLOC_SIZE(nr_cpus), only);
-		if (!sched_setaffinity(0, CPU_ALLOC_SIZE(nr_cpus), only)) {
-			tried = true;
-			go_on = count_on(cpu);
-		} else if (pmcd_get_info(cpu, &info) != -ENXIO) {
-			report(NOTE, "cpu_not_tried", NULL, "CPU %u is not open to this process",
-			       cpu);
-		}
-	}
-	/* A sandbox may forbid the choice. */
-	if (!tried)
-		count_on(sched_getcpu());
-	CPU_FREE(only);
-}
-
 static void check_open_access(void)
 {
 	struct pmcd_open_access access = { .size = sizeof(access) };
@@ -234,7 +109,8 @@ static void check_open_access(void)
 		return;
 	if (!access.flags)
 		report(NOTE, "open_access_off", "sudo pmcdirect enable", "open access is off: a "
-		       "program with a bare read of its own gets a signal, unless you turn it on");
+		       "program with a bare read of its own gets a signal, unless you turn it on%s",
+		       PROGRAMS_WRITE ? "; one that writes PMCR also needs --writable" : "");
 	else if (access.refusal.reason)
 		report(NOTE, "open_access_displaced", "sudo pmcdirect enable",
 		       "open access does not work on CPU %d", access.refusal.cpu);
@@ -242,6 +118,10 @@ static void check_open_access(void)
 		report(NOTE, "open_access_writable", "sudo pmcdirect enable --writable",
 		       "open access is writable: if a program has left the counters stopped, "
 		       "enable it again");
+	else if (PROGRAMS_WRITE)
+		report(NOTE, "open_access_read_only", "sudo pmcdirect enable --writable",
+		       "open access is read-only: a program that writes PMCR gets a signal, unless "
+		       "you make it writable");
 }
 
 static void check_counting(void)

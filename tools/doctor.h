@@ -17,6 +17,9 @@ void check_rivals(void);
 void explain_no_module(void);
 void explain_no_pmu(const char *words);
 
+/* doctor_count.c */
+void count_everywhere(void);
+
 /* doctor_build.c: whether the module can be built for the running kernel. */
 bool kernel_takes_modules(void);
 void check_build_tools(void);

@@ -53,10 +53,9 @@ static void print_access(const struct pmcd_open_access *access, char * const *na
 	if (access->flags & PMCD_OPEN_WRITABLE)
 		warnx("warning: programs that write to the counters can disturb sets and perf; "
 		      "run this again to mend what one leaves behind");
-#ifdef __arm__
-	else
-		warnx("32-bit programs that test for write access need --writable");
-#endif
+	else if (PROGRAMS_WRITE)
+		puts("A program that sets the counters up itself, by writing PMCR, or that tests "
+		     "for\nwrite access, needs 'pmcdirect enable --writable'.");
 }
 
 static int enable(int argc, char **argv)
@@ -68,7 +67,8 @@ static int enable(int argc, char **argv)
 		{ "events",	required_argument,	NULL, 'e' },
 		OPTION_PERSIST, OPTION_HELP, { }
 	};
-	char *events = NULL, *names[PMCD_MAX_OPEN_EVENTS], *rest;
+	char *events = NULL, *names[PMCD_MAX_OPEN_EVENTS];
+	struct pmcd_name_list list = { };
 	struct pmcd_open_access access = { .size = sizeof(access) };
 	unsigned int flags = 0, count = 0;
 	bool lasting = false;
@@ -85,8 +85,10 @@ static int enable(int argc, char **argv)
 
 	if (pmcd_enable_open_access(events, flags) || pmcd_get_open_access(&access))
 		errx(EXIT_FAILURE, "%s", pmcd_error());
-	for (rest = events; rest && count < access.nr_events; count++)
-		names[count] = pmcd_name_next(&rest);
+	for (list.rest = events; list.rest && count < access.nr_events; count++) {
+		names[count] = must(malloc(strlen(events) + 1));
+		pmcd_name_next(&list, names[count], strlen(events) + 1);
+	}
 	if (!access.flags || count < access.nr_events)
 		errx(EXIT_FAILURE, "someone has just changed open access again");
 	print_access(&access, names);
@@ -98,6 +100,8 @@ static int enable(int argc, char **argv)
 			warnx("warning: pmcdirect is built into this kernel: boot that with "
 			      "pmcdirect.open_access=1");
 	}
+	while (count--)
+		free(names[count]);
 	free(events);
 	return EXIT_SUCCESS;
 }

@@ -18,7 +18,7 @@
 /* As it was typed, if the module knows that name. Otherwise it is one of libpfm4's. */
 static void put_event(FILE *to, const char *name, const struct pmcd_event *event)
 {
-	struct pmcd_event parsed;
+	struct pmcd_name parsed;
 	char plain[96], *end = plain;
 
 	for (; *name && end < plain + sizeof(plain) - 1; name++)
@@ -26,7 +26,7 @@ static void put_event(FILE *to, const char *name, const struct pmcd_event *event
 			*end++ = *name;
 	*end = 0;
 	if (!pmcd_name_parse(plain, PMCD_EVENT_USER, &parsed) &&
-	    !memcmp(&parsed, event, sizeof(parsed))) {
+	    !memcmp(&parsed.event, event, sizeof(*event))) {
 		fputs(plain, to);
 		return;
 	}

@@ -110,6 +110,9 @@ static struct reading read_set(struct job *job)
 	if (pmcd_read_cpu(job->report.set, PMCD_ALL_CPUS, reading.counts))
 		job->report.fault = pmcd_error();
 	job->report.properties |= pmcd_properties(job->report.set);
+	if (job->report.properties & PMCD_CUT_SHORT)
+		job->report.fault = "a set-user-ID or unreadable program ran, and was not counted: "
+				    "count as the user that it runs as, or use -a";
 	return reading;
 }
 
@@ -342,14 +345,11 @@ static void warn_of_limits(const struct job *job)
 		return;
 	if (report->fault)
 		warnx("%s", report->fault);
-	if (report->fault && job->confined)
+	if (report->fault && job->confined && !(report->properties & PMCD_CUT_SHORT))
 		warnx("not every CPU could be counted, because %s", job->confined);
 	if (report->repeated && report->nr_failed)
 		warnx("warning: %u of the %u runs failed, and are in the mean", report->nr_failed,
 		      report->nr_readings);
-	if (report->properties & PMCD_CUT_SHORT)
-		warnx("warning: a set-user-ID or unreadable program ran, and was not counted: run "
-		      "this as root, or use -a");
 	if (report->properties & PMCD_UNFILTERED)
 		warnx("warning: this CPU may count both modes, whatever the modifiers say");
 }

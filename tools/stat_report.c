@@ -39,7 +39,7 @@ static double spread_of(const struct report *report, unsigned int event)
 	return mean && runs > 1 ? 100 * sqrt(squares / (runs - 1) / runs) / mean : 0;
 }
 
-/* The modes in which that event counts @generic, or 0 if it counts something else. */
+/* The modes and cores in which that event counts @generic, or 0 if it counts another. */
 static unsigned int modes_of(const struct report *report, unsigned int index, uint64_t generic)
 {
 	struct pmcd_event event;
@@ -47,10 +47,10 @@ static unsigned int modes_of(const struct report *report, unsigned int index, ui
 	if (pmcd_parse_event(pmcd_event_name(report->set, index), &event) ||
 	    event.type != PMCD_TYPE_HARDWARE || event.config != generic)
 		return 0;
-	return event.flags & (PMCD_EVENT_USER | PMCD_EVENT_KERNEL);
+	return event.flags & (PMCD_EVENT_USER | PMCD_EVENT_KERNEL | PMCD_EVENT_PMU_MASK);
 }
 
-/* NAN unless that event is instructions, and cycles were counted in the same modes. */
+/* NAN unless that event is instructions, and cycles were counted in the same modes and cores. */
 static double per_cycle(const struct report *report, unsigned int event)
 {
 	unsigned int modes = modes_of(report, event, PERF_COUNT_HW_INSTRUCTIONS);
@@ -85,7 +85,7 @@ static void print_line(const struct report *report, unsigned int event)
 		print_time(to, report->at, 6);
 	print_count(report, event, 20);
 	fputs("  ", to);
-	pmcd_put_plain(to, pmcd_event_name(report->set, event), has_ratio || has_spread ? 24 : 0);
+	pmcd_put_plain(to, pmcd_event_label(report->set, event), has_ratio || has_spread ? 24 : 0);
 	if (has_ratio)
 		fprintf(to, " # %6.2f insn per cycle", per_cycle(report, event));
 	if (has_spread)
@@ -142,7 +142,7 @@ static void print_fields(const struct report *report, unsigned int event)
 	}
 	print_count(report, event, 0);
 	fprintf(to, "%s%s", next, next);
-	pmcd_put_csv(to, pmcd_event_name(report->set, event), next);
+	pmcd_put_csv(to, pmcd_event_label(report->set, event), next);
 	if (report->repeated)
 		fprintf(to, "%s%.2f%%", next, report->fault ? 0 : spread_of(report, event));
 	fprintf(to, "%s%" PRIu64 "%s%s%s", next, mean_of(report, TIME), next,
@@ -158,7 +158,7 @@ static void print_json_event(const struct report *report, unsigned int event)
 	FILE *to = report->to;
 
 	fputs(event ? ",{\"name\":" : "{\"name\":", to);
-	pmcd_put_json(to, pmcd_event_name(report->set, event));
+	pmcd_put_json(to, pmcd_event_label(report->set, event));
 	if (report->fault) {
 		fputs(",\"count\":null,\"spread_percent\":null,\"counts\":[]}", to);
 		return;

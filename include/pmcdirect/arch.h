@@ -3,6 +3,7 @@
  * Part of <pmcdirect.h> and <linux/pmcdirect.h>. Each architecture has:
  *
  *   pmcd__fence()       orders a read against the code round it
+ *   pmcd__thread()      the thread pointer, which stands for the thread in its pages
  *   pmcd__place(slot)   says how to get at a counter, as in struct pmcd_term
  *   pmcd__read_at()     reads the counter in that place
  */

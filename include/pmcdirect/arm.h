@@ -19,6 +19,14 @@ PMCD_INLINE void pmcd__fence(void)
 	__asm__ __volatile__(PMCD__ISB : : : "memory");
 }
 
+PMCD_INLINE unsigned long pmcd__thread(void)
+{
+	unsigned long pointer;
+
+	__asm__ __volatile__("mrc p15, 0, %0, c13, c0, 3" : "=r" (pointer));
+	return pointer;
+}
+
 PMCD_INLINE unsigned long pmcd__place(uint32_t slot)
 {
 	return slot;

@@ -9,6 +9,14 @@ PMCD_INLINE void pmcd__fence(void)
 	__asm__ __volatile__("isb" : : : "memory");
 }
 
+PMCD_INLINE unsigned long pmcd__thread(void)
+{
+	unsigned long pointer;
+
+	__asm__ __volatile__("mrs %0, tpidr_el0" : "=r" (pointer));
+	return pointer;
+}
+
 /* Branch targets are checked only in a program that was all compiled for that. */
 #ifdef __ARM_FEATURE_BTI_DEFAULT
 #define PMCD__SLOTS	"pmcd__slots_bti"

@@ -9,6 +9,14 @@ PMCD_INLINE void pmcd__fence(void)
 	__asm__ __volatile__("fence iorw, iorw" : : : "memory");
 }
 
+PMCD_INLINE unsigned long pmcd__thread(void)
+{
+	unsigned long pointer;
+
+	__asm__ __volatile__("mv %0, tp" : "=r" (pointer));
+	return pointer;
+}
+
 /*
  * The counter's number is part of the instruction, so a read calls into a table
  * of all 32, which the linker keeps once.

@@ -12,6 +12,18 @@ PMCD_INLINE void pmcd__fence(void)
 	__asm__ __volatile__("lfence" : : : "memory");
 }
 
+PMCD_INLINE unsigned long pmcd__thread(void)
+{
+	unsigned long pointer;
+
+#ifdef __x86_64__
+	__asm__ __volatile__("mov %%fs:0, %0" : "=r" (pointer));
+#else
+	__asm__ __volatile__("mov %%gs:0, %0" : "=r" (pointer));
+#endif
+	return pointer;
+}
+
 #define pmcd__is_clock(place)	((uint32_t)(place) == PMCD_X86_TSC_SLOT)
 
 PMCD_INLINE uint64_t pmcd__read_clock(void)

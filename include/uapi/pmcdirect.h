@@ -16,7 +16,7 @@
 #include <linux/types.h>
 
 #define PMCD_DEVICE		"/dev/pmcdirect"
-#define PMCD_ABI_VERSION	1	/* grows with each addition to this file */
+#define PMCD_ABI_VERSION	2	/* grows with each addition to this file */
 #define PMCD_MAX_EVENTS		32
 #define PMCD_MAX_SETS		2048	/* that follow one thread, or one process */
 
@@ -27,6 +27,8 @@
 #define PMCD_IOC_HOLDERS	_IO(PMCD_IOC_TYPE, 3)	/* struct pmcd_holders */
 #define PMCD_IOC_SET_OPEN	_IO(PMCD_IOC_TYPE, 4)	/* struct pmcd_open_access */
 #define PMCD_IOC_GET_OPEN	_IO(PMCD_IOC_TYPE, 5)	/* likewise */
+#define PMCD_IOC_END		_IO(PMCD_IOC_TYPE, 6)	/* struct pmcd_set_request */
+#define PMCD_IOC_SHARE_ACCESS	_IO(PMCD_IOC_TYPE, 7)	/* likewise */
 
 /* In place of a CPU number. */
 #define PMCD_THIS_CPU		(-1)
@@ -68,6 +70,7 @@
  * @PMCD_REASON_USER_SETS: EDQUOT; see the module parameter max_user_sets
  * @PMCD_REASON_USER_COUNTERS: EDQUOT; see max_user_counters
  * @PMCD_REASON_KEPT_FOR_PERF: EBUSY; see perf_counters
+ * @PMCD_REASON_NO_SUCH_PMU: EINVAL; no CPU has the PMU that the event names
  */
 enum pmcd_reason {
 	PMCD_REASON_NONE		= 0,
@@ -104,6 +107,7 @@ enum pmcd_reason {
 	PMCD_REASON_USER_SETS		= 31,
 	PMCD_REASON_USER_COUNTERS	= 32,
 	PMCD_REASON_KEPT_FOR_PERF	= 33,
+	PMCD_REASON_NO_SUCH_PMU		= 34,
 };
 
 /**
@@ -171,6 +175,13 @@ enum pmcd_clock {
 #define PMCD_EVENT_KERNEL	(1U << 1)	/* count in kernel mode */
 #define PMCD_EVENT_FORCE	(1U << 2)	/* accept a raw code that the CPU cannot confirm */
 
+/*
+ * Count on one kind of core only, and nothing on the others. @type is that of the
+ * kind's PMU to perf, as in /sys/bus/event_source/devices/NAME/type.
+ */
+#define PMCD_EVENT_PMU(type)	((__u32)(type) << 16)
+#define PMCD_EVENT_PMU_MASK	PMCD_EVENT_PMU(0x7fff)
+
 /**
  * struct pmcd_event - one thing to count
  * @type: an enum pmcd_event_type
@@ -202,6 +213,7 @@ enum pmcd_scope {
 #define PMCD_CHECK_ONLY		(1U << 2)	/* only ask whether the CPUs have the events */
 #define PMCD_READER_32_BITS	(1U << 3)	/* the reader sees only that much of a counter */
 #define PMCD_FROM_EXEC		(1U << 4)	/* process scope: each only from its next exec */
+#define PMCD_EXTRA_CPUS		(1U << 5)	/* see &pmcd_config.cpus */
 
 #define PMCD_READS_BY_SYSCALL	(1U << 0)	/* the set cannot be read inline */
 #define PMCD_UNFILTERED		(1U << 1)	/* an event for one mode may count in both */
@@ -211,11 +223,14 @@ enum pmcd_scope {
  * struct pmcd_config - makes a file into a set, once, and starts counting
  * @size: sizeof(struct pmcd_config)
  * @flags: PMCD_EXCLUSIVE, PMCD_CHILDREN, PMCD_CHECK_ONLY, PMCD_READER_32_BITS,
- *	PMCD_FROM_EXEC
+ *	PMCD_FROM_EXEC, PMCD_EXTRA_CPUS
  * @scope: an enum pmcd_scope
  * @nr_events: from 1 to PMCD_MAX_EVENTS
  * @events: the address of that many struct pmcd_event
- * @cpus: the address of a mask with CPU n in bit n % 8 of byte n / 8
+ * @cpus: the address of a mask with CPU n in bit n % 8 of byte n / 8. With
+ *	PMCD_EXTRA_CPUS, which is for process scope without PMCD_EXCLUSIVE, the set
+ *	needs only the caller's affinity mask. It then has counters on these CPUs
+ *	as well where that is possible, until someone else needs them.
  * @cpus_size: the mask's bytes. Zero means every CPU in CPU scope, and
  *	otherwise the caller's affinity mask.
  * @properties: out: PMCD_READS_BY_SYSCALL, PMCD_UNFILTERED
@@ -249,6 +264,7 @@ struct pmcd_config {
  * @PMCD_GAP_WRAP: a counter went unread for long enough to wrap twice
  * @PMCD_GAP_CHILD: there was no memory to follow a new child
  * @PMCD_GAP_COUNTER: someone else took or reset one of its counters
+ * @PMCD_GAP_EXEC: one of its processes ran on, uncounted, after a privileged exec
  */
 enum pmcd_gap {
 	PMCD_GAP_NONE		= 0,
@@ -257,6 +273,7 @@ enum pmcd_gap {
 	PMCD_GAP_WRAP		= 3,
 	PMCD_GAP_CHILD		= 4,
 	PMCD_GAP_COUNTER	= 5,
+	PMCD_GAP_EXEC		= 6,
 };
 
 /**
@@ -303,6 +320,28 @@ struct pmcd_totals {
 	__u32 state;
 	struct pmcd_marks marks;
 	__aligned_u64 counts[PMCD_MAX_EVENTS];
+};
+
+/**
+ * struct pmcd_set_request - names a set that the calling process configured
+ * @size: sizeof(struct pmcd_set_request)
+ * @flags: zero
+ * @set: its &pmcd_marks.set
+ *
+ * PMCD_IOC_END stops the set and gives its counters back, even if other processes
+ * still have its file. They can go on reading the final totals.
+ *
+ * PMCD_IOC_SHARE_ACCESS lets every thread of the process execute a counter read
+ * without a signal, until the set is closed. It is for readers that check their
+ * token only after a read.
+ *
+ * Both work on any open file of the device, and fail with ESRCH for a set of
+ * another process.
+ */
+struct pmcd_set_request {
+	__u32 size;
+	__u32 flags;
+	__aligned_u64 set;
 };
 
 enum pmcd_holder_kind {
@@ -414,8 +453,8 @@ struct pmcd_term {
  * @seq: grows at every change to the page: by PMCD_SEQ_REBASE if each term
  *	only advanced, by less than half of its mask, and otherwise by more
  * @nr_events: how many terms are in use
- * @window_reader: the configuring thread's token while it may read the
- *	counters. Any other thread that reads them may get SIGILL.
+ * @window_reader: the configuring thread's token while it is running and may
+ *	read the counters. Any other thread that reads them may get SIGILL.
  * @marks: as of now
  * @reserved: zero
  * @terms: one for each event. In CPU scope they give this CPU's part.
@@ -423,7 +462,8 @@ struct pmcd_term {
  * Load @seq, compare a reader field with the thread's token, load the terms and
  * read their counters, and start again if @seq has changed. The page changes
  * only while its reader is interrupted, so compiler barriers are enough. If the
- * token differs, use PMCD_IOC_READ. In other processes the page is all zeros.
+ * token differs, use PMCD_IOC_READ. Do so after a few attempts too, since each
+ * step of a debugger changes @seq. In other processes the page is all zeros.
  */
 struct pmcd_page {
 	__aligned_u64 totals_reader;

@@ -50,7 +50,11 @@ static int identify(int number, struct pmcd_refusal *why)
 		return PTR_ERR(pmu);
 	}
 	cpu->core = core;
-	pmcd_arm_common_slots &= core.slots;
+	if (pmcd_arm_common_slots & ~core.slots) {
+		pmcd_arm_common_slots &= core.slots;
+		/* No reader runs on a CPU before it is identified. */
+		on_each_cpu(pmcd_arm_recheck_slots, NULL, true);
+	}
 	return 0;
 }
 
@@ -98,6 +102,14 @@ static int arm_engage(int cpu, struct pmcd_refusal *why)
 	return pmcd_lease_hook(per_cpu(pmcd_arm_cpus, cpu).pmu);
 }
 
+static const struct pmu *arm_perf_pmu(int cpu)
+{
+	struct pmcd_refusal unwanted;
+	int err = cpu_online(cpu) ? identify(cpu, &unwanted) : 0;
+
+	return err ? ERR_PTR(err) : pmcd_lease_pmu(per_cpu(pmcd_arm_cpus, cpu).pmu);
+}
+
 static int arm_resolve(struct pmcd_counter *counter, struct pmcd_refusal *why)
 {
 	const struct arm_cpu *cpu = per_cpu_ptr(&pmcd_arm_cpus, counter->cpu);
@@ -112,6 +124,7 @@ const struct pmcd_backend pmcd_backend = {
 	.holders		= arm_holders,
 	.engage			= arm_engage,
 	.disengage		= pmcd_lease_unhook,
+	.perf_pmu		= arm_perf_pmu,
 	.resolve		= arm_resolve,
 	.claim			= pmcd_arm_claim,
 	.release		= pmcd_arm_release,
@@ -124,6 +137,7 @@ const struct pmcd_backend pmcd_backend = {
 				  pmcd_arm_renew_access : NULL,
 	.set_open		= pmcd_arm_set_open,
 	.general_resources	= GENERAL_SLOTS,
+	.common_slot		= CYCLE_SLOT,
 	.open_flags		= PMCD_OPEN_WRITABLE | PMCD_OPEN_DIVIDE,
 	.open_flags_forced	= READERS_CAN_WRITE ? PMCD_OPEN_WRITABLE : 0,
 	.sampling		= IS_ENABLED(CONFIG_ARM_PMU) ? PMCD_ARCH_SAMPLING : NULL,

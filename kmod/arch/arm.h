@@ -89,6 +89,7 @@ int pmcd_arm_claim(struct pmcd_counter *counter, struct pmcd_refusal *why);
 void pmcd_arm_release(struct pmcd_counter *counter);
 int pmcd_arm_claim_all(int cpu, struct pmcd_refusal *why);
 void pmcd_arm_release_all(int cpu);
+void pmcd_arm_recheck_slots(void *unused);
 
 /* arm_state.c. All but the first two are about this CPU, and need interrupts off. */
 int pmcd_arm_state_init(void);

@@ -12,6 +12,11 @@
 #include "arm_regs.h"
 #include "perf.h"
 
+/* Without it, nothing waits for a task that was preempted inside a wrapper. */
+#if defined(CONFIG_PREEMPTION) && !defined(CONFIG_TASKS_RCU)
+#error "On a preemptible kernel, pmcdirect needs CONFIG_TASKS_RCU, which tracing or kprobes select"
+#endif
+
 /* One for each kind of core. A wrapper may still be running, so they last until unload. */
 struct hook {
 	struct arm_pmu *pmu;
@@ -49,30 +54,48 @@ static void free_from_cycle_slot(struct perf_event *event)
 		event->hw.config_base ^= PERF_ARMV7_CYCLES ^ EVENT_CPU_CYCLES;
 }
 
+/* Such as 64-bit cycles for a reader in user space, where the others have 32 bits. */
+static bool needs_cycle_slot(const struct hook *hook, struct perf_event *event)
+{
+	struct pmu_hw_events scratch;
+
+	scratch.used_mask[0] = arm_pmu_to_indices(BIT(CYCLE_SLOT));
+	return hook->get_event_idx(&scratch, event) < 0;
+}
+
+/*
+ * The driver looks only at used_mask here. Elsewhere it expects an event
+ * behind each bit, so the real mask must never show a lease.
+ */
+static int get_unleased_idx(const struct hook *hook, struct pmu_hw_events *events,
+			    struct perf_event *event)
+{
+	unsigned long unavailable = events->used_mask[0] | __this_cpu_read(hidden_indices);
+	struct pmu_hw_events scratch;
+	int index;
+
+	scratch.used_mask[0] = unavailable;
+	index = hook->get_event_idx(&scratch, event);
+	events->used_mask[0] |= scratch.used_mask[0] & ~unavailable;
+	return index;
+}
+
 static int wrapped_get_event_idx(struct pmu_hw_events *events, struct perf_event *event)
 {
 	struct hook *hook = find_hook(to_arm_pmu(event->pmu));
-	struct pmu_hw_events scratch;
-	unsigned long unavailable;
-	int index;
 
 	/* perf tries each new group on an empty PMU. Leases, like pinned events, may end. */
 	if (events != raw_cpu_ptr(hook->pmu->hw_events))
 		return hook->get_event_idx(events, event);
 	if (event->overflow_handler == eviction_marker)
 		return -EAGAIN;
-	if (arm_pmu_to_slots(__this_cpu_read(hidden_indices)) & BIT(CYCLE_SLOT))
-		free_from_cycle_slot(event);
 
-	/*
-	 * The driver looks only at used_mask here. Elsewhere it expects an event
-	 * behind each bit, so the real mask must never show a lease.
-	 */
-	unavailable = events->used_mask[0] | __this_cpu_read(hidden_indices);
-	scratch.used_mask[0] = unavailable;
-	index = hook->get_event_idx(&scratch, event);
-	events->used_mask[0] |= scratch.used_mask[0] & ~unavailable;
-	return index;
+	if (arm_pmu_to_slots(__this_cpu_read(hidden_indices)) & BIT(CYCLE_SLOT)) {
+		free_from_cycle_slot(event);
+		if (needs_cycle_slot(hook, event))
+			pmcd_arm_vacate_cycle_slot();
+	}
+	return get_unleased_idx(hook, events, event);
 }
 
 static void wrapped_pmu_enable(struct pmu *pmu)
@@ -161,6 +184,11 @@ struct arm_pmu *pmcd_lease_find_pmu(int cpu)
 	return IS_ERR(pmu) ? ERR_CAST(pmu) : to_arm_pmu(pmu);
 }
 
+const struct pmu *pmcd_lease_pmu(const struct arm_pmu *pmu)
+{
+	return pmu ? &pmu->pmu : NULL;
+}
+
 /* A hypervisor may have kept some, and with SMT the cycle counter may mislead. */
 unsigned long pmcd_lease_usable_slots(const struct arm_pmu *pmu)
 {
@@ -229,4 +257,15 @@ unsigned long pmcd_lease_pinned_slots(struct arm_pmu *pmu)
 			pinned |= BIT(index);
 	}
 	return arm_pmu_to_slots(pinned);
+}
+
+/* Whether perf has an event on the cycle counter that could go nowhere else. */
+bool pmcd_lease_perf_needs_cycle_slot(struct arm_pmu *pmu)
+{
+	struct perf_event *event;
+
+	if (!(pmcd_lease_perf_slots(pmu) & BIT(CYCLE_SLOT)))
+		return false;
+	event = this_cpu_ptr(pmu->hw_events)->events[__ffs(arm_pmu_to_indices(BIT(CYCLE_SLOT)))];
+	return event && needs_cycle_slot(find_hook(pmu), event);
 }

@@ -8,12 +8,14 @@
 /**
  * struct claim - a request to a CPU, and its answer
  * @counter: what a slot is wanted for, or NULL if all of them are
+ * @allowed: if not 0, the only slots that will do
  * @slot: which it gets
  * @refused: there is none to be had, or it does not count
  * @occupied: it is ours now, but perf's event is still on it
  */
 struct claim {
 	struct pmcd_counter *counter;
+	unsigned long allowed;
 	unsigned int slot;
 	bool refused;
 	bool occupied;
@@ -34,18 +36,21 @@ static unsigned int open_slot(const struct arm_cpu *cpu)
 	return left ? __ffs(left) : NR_SLOTS;
 }
 
-static unsigned long best_slots(struct arm_cpu *cpu, const struct pmcd_counter *counter)
+static unsigned long best_slots(struct arm_cpu *cpu, const struct claim *claim)
 {
+	const struct pmcd_counter *counter = claim->counter;
 	unsigned long pinned = pmcd_lease_pinned_slots(cpu->pmu);
 	unsigned long slots = cpu->core.slots & ~cpu->taken & ~pinned;
 	unsigned long fixed = counts_cycles(counter) ? slots & BIT(CYCLE_SLOT) : 0;
 
+	if (claim->allowed)
+		return slots & claim->allowed;
 	slots &= GENERAL_SLOTS;
 	/* Even a pinned event makes way, if it has somewhere to go. */
 	if (counter->open)
 		return slots || !(pinned & BIT(open_slot(cpu))) ? BIT(open_slot(cpu)) : 0;
-	/* Even if perf is there. */
-	if (fixed && PREFER_CYCLE_SLOT)
+	/* Even if perf is there, so long as it can go elsewhere. */
+	if (fixed && PREFER_CYCLE_SLOT && !pmcd_lease_perf_needs_cycle_slot(cpu->pmu))
 		return fixed;
 
 	slots = slots & pmcd_arm_common_slots ?: slots;
@@ -57,6 +62,12 @@ static void update_lease(struct arm_cpu *cpu)
 	pmcd_lease_hide(cpu->pmu, cpu->taken, cpu->exclusive);
 }
 
+/* Programs that set the PMU up themselves start from 0. */
+static unsigned int pick_slot(const struct arm_cpu *cpu, unsigned long slots)
+{
+	return is_writable(cpu) ? __fls(slots) : __ffs(slots);
+}
+
 static void take_slots(void *data)
 {
 	struct arm_cpu *cpu = this_cpu_ptr(&pmcd_arm_cpus);
@@ -64,7 +75,7 @@ static void take_slots(void *data)
 	unsigned long slots;
 
 	if (claim->counter)
-		slots = best_slots(cpu, claim->counter);
+		slots = best_slots(cpu, claim);
 	else
 		slots = pmcd_lease_pinned_slots(cpu->pmu) ? 0 : ULONG_MAX;
 	claim->refused = !slots;
@@ -72,8 +83,7 @@ static void take_slots(void *data)
 		return;
 
 	if (claim->counter) {
-		/* Programs that set the PMU up themselves start from 0. */
-		claim->slot = is_writable(cpu) ? __fls(slots) : __ffs(slots);
+		claim->slot = pick_slot(cpu, slots);
 		slots = BIT(claim->slot);
 		cpu->taken |= slots;
 	} else {
@@ -208,13 +218,21 @@ static void move_on_cpu(void *data)
 	pmcd_cpu_end_moves();
 }
 
+static int move(int cpu, struct claim *claim)
+{
+	int err = lease(cpu, claim);
+
+	if (!err)
+		smp_call_function_single(cpu, move_on_cpu, claim, true);
+	return err;
+}
+
 /* Moves a set's counter, if there is one, off the slot that open access needs next. */
 static int make_way(int number)
 {
 	struct arm_cpu *cpu = per_cpu_ptr(&pmcd_arm_cpus, number);
 	unsigned int slot = open_slot(cpu);
 	struct claim claim = { };
-	int err;
 
 	if (slot == NR_SLOTS)
 		return -EBUSY;
@@ -222,17 +240,69 @@ static int make_way(int number)
 		return 0;
 
 	claim.counter = cpu->slots[slot].counter;
-	err = lease(number, &claim);
-	if (!err)
-		smp_call_function_single(number, move_on_cpu, &claim, true);
-	return err;
+	return move(number, &claim);
+}
+
+/* Cycles may have taken a general counter only because they came early. */
+static int free_general_slot(int number)
+{
+	struct arm_cpu *cpu = per_cpu_ptr(&pmcd_arm_cpus, number);
+	unsigned long ours = READ_ONCE(cpu->programmed) & ~cpu->open & GENERAL_SLOTS;
+	struct claim claim = { .allowed = BIT(CYCLE_SLOT) };
+	unsigned int slot;
+
+	for_each_set_bit(slot, &ours, NR_SLOTS) {
+		claim.counter = cpu->slots[slot].counter;
+		if (counts_cycles(claim.counter))
+			return move(number, &claim);
+	}
+	return -EBUSY;
+}
+
+/* perf is placing an event that can use no other, and has the PMU stopped. */
+void pmcd_arm_vacate_cycle_slot(void)
+{
+	struct arm_cpu *cpu = this_cpu_ptr(&pmcd_arm_cpus);
+	unsigned long free = cpu->core.slots & GENERAL_SLOTS & ~cpu->taken &
+			     ~pmcd_lease_perf_slots(cpu->pmu);
+	struct claim claim = { .counter = cpu->slots[CYCLE_SLOT].counter };
+	unsigned long control = read_pmu(PMCR);
+
+	if (!(cpu->programmed & ~cpu->open & BIT(CYCLE_SLOT)) || cpu->exclusive || !free)
+		return;
+	claim.slot = pick_slot(cpu, free & pmcd_arm_common_slots ?: free);
+	cpu->taken |= BIT(claim.slot);
+	/* A fold would take a stopped PMU for a program's doing. */
+	pmcd_arm_enable(cpu);
+	move_on_cpu(&claim);
+	write_control(control);
+}
+
+/* A kind of core with fewer counters has come online for the first time. */
+void pmcd_arm_recheck_slots(void *unused)
+{
+	struct arm_cpu *cpu = this_cpu_ptr(&pmcd_arm_cpus);
+	unsigned long uncommon = cpu->programmed & ~pmcd_arm_common_slots;
+	unsigned int slot;
+
+	for_each_set_bit(slot, &uncommon, NR_SLOTS)
+		cpu->slots[slot].counter->user_readable = false;
+	if (uncommon)
+		pmcd_cpu_republish();
+}
+
+/* perf can make a counter move at any time, so only its CPU knows where it is. */
+static void release_on_cpu(void *counter)
+{
+	struct claim claim = { .counter = counter };
+
+	claim.slot = claim.counter->slot;
+	give_slots_back(&claim);
 }
 
 void pmcd_arm_release(struct pmcd_counter *counter)
 {
-	struct claim claim = { .counter = counter, .slot = counter->slot };
-
-	smp_call_function_single(counter->cpu, give_slots_back, &claim, true);
+	smp_call_function_single(counter->cpu, release_on_cpu, counter, true);
 }
 
 int pmcd_arm_claim(struct pmcd_counter *counter, struct pmcd_refusal *why)
@@ -241,6 +311,8 @@ int pmcd_arm_claim(struct pmcd_counter *counter, struct pmcd_refusal *why)
 	int err = counter->open ? make_way(counter->cpu) : 0;
 
 	err = err ?: lease(counter->cpu, &claim);
+	if (err == -EBUSY && !counter->open)
+		err = free_general_slot(counter->cpu) ?: lease(counter->cpu, &claim);
 	if (err)
 		return err == -EBUSY ? pmcd_refuse(why, PMCD_REASON_NO_COUNTER) : err;
 

@@ -232,6 +232,7 @@ const struct pmcd_backend pmcd_backend = {
 	.fold			= riscv_fold,
 	.set_access		= riscv_set_access,
 	.general_resources	= GENERAL_SLOTS,
+	.places_in_order	= true,
 	.open_instructions	= true,
 	.sampling		= IS_ENABLED(CONFIG_RISCV_PMU_SBI) ? PMCD_ARCH_SAMPLING : NULL,
 };

@@ -56,6 +56,17 @@ static u64 resource_of(int index)
 	return BIT(FIELD_GET(INFO_SLOT, infos[index]));
 }
 
+/* It could wrap between any two looks, and readers take no counter to be so narrow. */
+static bool is_too_narrow(int index)
+{
+	return resource_of(index) && FIELD_GET(INFO_LAST_BIT, infos[index]) < 31;
+}
+
+static bool is_usable_general(int index)
+{
+	return resource_of(index) & GENERAL_SLOTS && !is_too_narrow(index);
+}
+
 static bool is_ours(const struct perf_event *event)
 {
 	return pmcd_perf_counter(event) || pmcd_is_sampler(event);
@@ -86,7 +97,8 @@ static int get_fixed_idx(struct perf_event *event, unsigned int slot)
 
 	while (index < BITS_PER_LONG && resource_of(index) != BIT(slot))
 		index++;
-	if (index == BITS_PER_LONG || test_bit(index, used) || !set_up_on(event, index))
+	if (index == BITS_PER_LONG || test_bit(index, used) || is_too_narrow(index) ||
+	    !set_up_on(event, index))
 		return -EBUSY;
 	set_bit(index, used);
 	return index;
@@ -133,7 +145,7 @@ static int wrapped_get_idx(struct perf_event *event)
 
 	/* Most fixed counters have no filter. */
 	index = get_any_idx(event);
-	if (index < 0 || !(resource_of(index) & FIXED_SLOTS))
+	if (index < 0 || !(resource_of(index) & FIXED_SLOTS || is_too_narrow(index)))
 		return index;
 	clear_bit(index, this_cpu_ptr(driver->hw_events)->used_hw_ctrs);
 	return -EBUSY;
@@ -243,10 +255,13 @@ static void sbi_fold(struct pmcd_counter *counter)
 	struct sbi_cpu *cpu = this_cpu_ptr(&sbi_cpus);
 	struct perf_event *event = counter->data;
 
-	if (is_among(event, cpu->running))
-		pmcd_counter_advance(counter, driver->ctr_read(event));
-	else if (READ_ONCE(event->state) < PERF_EVENT_STATE_INACTIVE || is_among(event, cpu->lost))
+	counter->lost = !is_among(event, cpu->running) &&
+			(READ_ONCE(event->state) < PERF_EVENT_STATE_INACTIVE ||
+			 is_among(event, cpu->lost));
+	if (counter->lost)
 		pmcd_counter_gap(counter, PMCD_GAP_COUNTER);
+	else if (is_among(event, cpu->running))
+		pmcd_counter_advance(counter, driver->ctr_read(event));
 }
 
 /**
@@ -271,7 +286,7 @@ static void find_occupancy(void *data)
 		struct perf_event *event = events[index];
 
 		if (!event || !event->group_leader->attr.pinned) {
-			found->general_free |= !!(resource_of(index) & GENERAL_SLOTS);
+			found->general_free |= is_usable_general(index);
 			found->firmware_free |= !!(infos[index] & INFO_FIRMWARE);
 		} else if (!pmcd_perf_counter(event)) {
 			found->others |= resource_of(index);
@@ -444,7 +459,7 @@ static void sbi_describe(struct pmcd_info *info)
 
 	strscpy(info->pmu, "riscv_sbi", sizeof(info->pmu));
 	for (index = 0; index < RISCV_MAX_COUNTERS; index++) {
-		if (resource_of(index) & GENERAL_SLOTS) {
+		if (is_usable_general(index)) {
 			info->general_counters++;
 			info->general_bits = FIELD_GET(INFO_LAST_BIT, infos[index]) + 1;
 		}

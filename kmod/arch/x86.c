@@ -96,6 +96,24 @@ static int x86_holders(int cpu, struct pmcd_holder *holders)
 	return pmcd_x86_shared_holders(cpu, holders);
 }
 
+static void x86_finish(void)
+{
+	pmcd_x86_keep_probe(NULL);
+}
+
+static const struct pmu *x86_perf_pmu(int cpu)
+{
+	struct pmcd_refusal unwanted;
+	int err;
+
+	if (!cpu_online(cpu))
+		return x86_core(cpu)->pmu;
+	err = pmcd_x86_identify(cpu, &unwanted);
+	if (err)
+		return ERR_PTR(err);
+	return pmcd_x86_has_driver() ? pmcd_x86_find_pmu(cpu) : NULL;
+}
+
 static int x86_resolve(struct pmcd_counter *counter, struct pmcd_refusal *why)
 {
 	const struct pmcd_event *event = &counter->event;
@@ -238,6 +256,7 @@ static int x86_reserve(const struct cpumask *cpus, struct pmcd_refusal *why)
 {
 	int err;
 
+	pmcd_x86_keep_probe(NULL);
 	if (!nr_reservations && !pmcd_x86_lock_registers())
 		return refuse_reservation(why);
 	nr_reservations++;
@@ -301,6 +320,8 @@ const struct pmcd_backend pmcd_backend = {
 	.holders		= x86_holders,
 	.engage			= pmcd_x86_identify,
 	.disengage		= pmcd_x86_shared_unhook,
+	.finish			= x86_finish,
+	.perf_pmu		= x86_perf_pmu,
 	.vet			= pmcd_x86_vet,
 	.resolve		= x86_resolve,
 	.claim			= x86_claim,

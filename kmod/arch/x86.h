@@ -93,6 +93,7 @@ struct x86_method {
  * @seen_index: where that was when the pages were last told
  * @last_place: the same, but for the times when it was merely inactive
  * @seen_offset: and what perf then added to the register's value
+ * @seen_hidden: and whether RDPMC in user mode then gave zero for it
  * @number: programmed directly: which counter
  * @found_select: what its event select held before, or its four control bits
  * @found_count: its value then
@@ -108,6 +109,7 @@ struct x86_counter {
 			int seen_index;
 			int last_place;
 			u64 seen_offset;
+			bool seen_hidden;
 		};
 		struct {
 			unsigned int number;
@@ -145,11 +147,13 @@ static inline void x86_place(struct pmcd_counter *counter, unsigned int number)
 int pmcd_x86_identify(int cpu, struct pmcd_refusal *why);
 bool pmcd_x86_has_driver(void);
 struct pmu *pmcd_x86_find_pmu(int cpu);
+void pmcd_x86_keep_probe(struct perf_event *probe);
 
 /* x86_events.c */
 bool pmcd_x86_needs_privilege(const struct pmcd_event *event);
 int pmcd_x86_vet(const struct pmcd_event *event, const struct cpumask *cpus,
 		 struct pmcd_refusal *why);
+int pmcd_x86_check_listed(int cpu, u64 code, struct pmcd_refusal *why);
 int pmcd_x86_check_raw(int cpu, u64 code, struct pmcd_refusal *why);
 int pmcd_x86_encode(int cpu, const struct pmcd_event *event, u64 *select,
 		    struct pmcd_refusal *why);

@@ -14,11 +14,26 @@
 
 #include "x86.h"
 
+/**
+ * struct admission - the right of one address space to use RDPMC
+ * @mm: that address space
+ * @users: how many sets have it or are getting it; under admissions_mutex
+ * @mutex: held to change the next four, which may take as long as the process likes
+ * @pmu: perf's driver when the count was raised, or NULL
+ * @sets: how many have it
+ * @raised: whether the count may be raised. Fork reads it under RCU.
+ * @busy_cpu: one that may not know of that yet, or -1
+ * @node: in the table
+ * @rcu: for freeing it
+ */
 struct admission {
 	struct mm_struct *mm;
+	unsigned int users;
+	struct mutex mutex;	/* outside mmap_lock and cpus_read_lock() */
 	struct pmu *pmu;
 	unsigned int sets;
-	int busy_cpu;		/* one that may not know of it yet, or -1 */
+	bool raised;
+	int busy_cpu;
 	struct hlist_node node;
 	struct rcu_head rcu;
 };
@@ -33,7 +48,7 @@ struct admission {
 static char found_rdpmc;
 
 static DEFINE_HASHTABLE(admissions, 6);
-/* Outside mmap_lock and cpus_read_lock(). Fork only reads, under RCU. */
+/* All processes need it, so nobody waits for one of them under it. Fork reads under RCU. */
 static DEFINE_MUTEX(admissions_mutex);
 
 /* perf's mapping operations look at no more of an event than its flag for user reads. */
@@ -94,38 +109,65 @@ static struct pmu *any_pmu(void)
 	return NULL;
 }
 
-static struct admission *new_admission(struct mm_struct *mm)
+static struct admission *get_admission(struct mm_struct *mm)
 {
-	struct admission *admission = kzalloc(sizeof(*admission), GFP_KERNEL_ACCOUNT);
+	struct admission *admission;
 
-	if (!admission)
-		return NULL;
-	admission->mm = mm;
-	admission->pmu = any_pmu();
-	hash_add_rcu(admissions, &admission->node, (unsigned long)mm);
-	admission->busy_cpu = set_allowed(admission, true);
+	mutex_lock(&admissions_mutex);
+	admission = find_admission(mm);
+	if (!admission) {
+		admission = kzalloc(sizeof(*admission), GFP_KERNEL_ACCOUNT);
+		if (admission) {
+			admission->mm = mm;
+			mutex_init(&admission->mutex);
+			hash_add_rcu(admissions, &admission->node, (unsigned long)mm);
+		}
+	}
+	if (admission)
+		admission->users++;
+	mutex_unlock(&admissions_mutex);
 	return admission;
+}
+
+static void put_admission(struct admission *admission)
+{
+	mutex_lock(&admissions_mutex);
+	if (!--admission->users) {
+		hash_del_rcu(&admission->node);
+		kfree_rcu(admission, rcu);
+	}
+	mutex_unlock(&admissions_mutex);
+}
+
+/* What only open access allows would end under the reader's feet. */
+static bool is_rdpmc_enabled(void)
+{
+	bool enabled;
+
+	mutex_lock(&admissions_mutex);
+	enabled = __read_cr4() & X86_CR4_PCE && found_rdpmc != RDPMC_FOR_NONE;
+	mutex_unlock(&admissions_mutex);
+	return enabled;
 }
 
 int pmcd_x86_admit(struct pmcd_refusal *why)
 {
-	struct admission *admission;
-	int busy_cpu = -1;
-	bool enabled;
+	struct admission *admission = get_admission(current->mm);
+	int busy_cpu;
 
-	mutex_lock(&admissions_mutex);
-	admission = find_admission(current->mm) ?: new_admission(current->mm);
-	if (admission) {
-		admission->sets++;
-		busy_cpu = admission->busy_cpu;
-	}
-	/* What only open access allows would end under the reader's feet. */
-	enabled = __read_cr4() & X86_CR4_PCE && found_rdpmc != RDPMC_FOR_NONE;
-	mutex_unlock(&admissions_mutex);
 	if (!admission)
 		return -ENOMEM;
 
-	if (enabled && busy_cpu < 0)
+	mutex_lock(&admission->mutex);
+	if (!admission->sets++) {
+		admission->pmu = any_pmu();
+		WRITE_ONCE(admission->raised, true);
+		admission->busy_cpu = set_allowed(admission, true);
+	}
+	busy_cpu = admission->busy_cpu;
+	mutex_unlock(&admission->mutex);
+
+	if (busy_cpu < 0 && is_rdpmc_enabled())
 		return 0;
 	pmcd_x86_dismiss(current->mm);
 	why->cpu = busy_cpu;
@@ -138,18 +180,23 @@ void pmcd_x86_dismiss(struct mm_struct *mm)
 
 	mutex_lock(&admissions_mutex);
 	admission = find_admission(mm);
+	mutex_unlock(&admissions_mutex);
+
+	mutex_lock(&admission->mutex);
 	if (!--admission->sets) {
 		set_allowed(admission, false);
-		hash_del_rcu(&admission->node);
-		kfree_rcu(admission, rcu);
+		WRITE_ONCE(admission->raised, false);
 	}
-	mutex_unlock(&admissions_mutex);
+	mutex_unlock(&admission->mutex);
+	put_admission(admission);
 }
 
 /* Fork copies the count. The child has not run yet. */
 void pmcd_x86_forked(struct mm_struct *parent, struct mm_struct *child)
 {
-	if (find_admission(parent))
+	struct admission *admission = find_admission(parent);
+
+	if (admission && READ_ONCE(admission->raised))
 		atomic_dec_if_positive(&child->context.perf_rdpmc_allowed);
 }
 

@@ -93,14 +93,33 @@ static void identify_on_cpu(void *core)
 		identify_amd(core);
 }
 
+/*
+ * With its first event perf sets up buffers on every CPU, and with its last it frees
+ * them, with a TLB flush for each. So the latest probe stays, until it is replaced
+ * by another, or by NULL at the end of the request.
+ */
+void pmcd_x86_keep_probe(struct perf_event *probe)
+{
+	static struct perf_event *kept;
+
+	if (kept)
+		perf_event_release_kernel(kept);
+	kept = probe;
+}
+
 struct pmu *pmcd_x86_find_pmu(int cpu)
 {
 	struct x86_core *core = x86_core(cpu);
-	struct pmu *pmu = core->pmu ?: pmcd_perf_find_pmu(cpu);
+	struct perf_event *probe;
 
-	if (!IS_ERR(pmu))
-		core->pmu = pmu;
-	return pmu;
+	if (core->pmu)
+		return core->pmu;
+	probe = pmcd_perf_probe(cpu);
+	if (IS_ERR(probe))
+		return ERR_CAST(probe);
+	core->pmu = probe->pmu;
+	pmcd_x86_keep_probe(probe);
+	return core->pmu;
 }
 
 bool pmcd_x86_has_driver(void)
@@ -134,7 +153,8 @@ static bool stands_still(int cpu)
 	if (IS_ERR(event))
 		return false;
 	count = perf_event_read_value(event, &enabled, &running);
-	perf_event_release_kernel(event);
+	perf_event_disable(event);
+	pmcd_x86_keep_probe(event);
 	return running && !count;
 }
 

@@ -212,7 +212,12 @@ struct attempt {
 static void take_on_cpu(void *data)
 {
 	struct attempt *attempt = data;
+	struct x86_counter *other;
 
+	/* One that has been turned off must know it before its register runs again. */
+	list_for_each_entry(other, this_cpu_ptr(&pmcd_x86_counters), node)
+		other->method->fold(other->counter);
+	pmcd_cpu_republish();
 	attempt->reason = take(attempt->counter);
 }
 
@@ -224,9 +229,22 @@ static int direct_claim(struct pmcd_counter *counter, struct pmcd_refusal *why)
 	return attempt.reason ? pmcd_refuse(why, attempt.reason) : 0;
 }
 
+/* One that was turned off may have been given to another of our users since. */
+static void release_on_cpu(void *counter)
+{
+	struct x86_counter *other;
+
+	list_for_each_entry(other, this_cpu_ptr(&pmcd_x86_counters), node) {
+		if (other->method == &pmcd_x86_direct && !other->counter->lost &&
+		    other->number == number_of(counter))
+			return;
+	}
+	restore(counter);
+}
+
 static void direct_release(struct pmcd_counter *counter)
 {
-	smp_call_function_single(counter->cpu, restore, counter, true);
+	smp_call_function_single(counter->cpu, release_on_cpu, counter, true);
 }
 
 static bool is_as_we_left_it(const struct pmcd_counter *counter)
@@ -243,7 +261,8 @@ static bool is_as_we_left_it(const struct pmcd_counter *counter)
 static void direct_fold(struct pmcd_counter *counter)
 {
 	/* The reservation binds neither MSR tools nor a guest that is lent the PMU. */
-	if (!is_as_we_left_it(counter)) {
+	if (counter->lost || !is_as_we_left_it(counter)) {
+		counter->lost = true;
 		pmcd_counter_gap(counter, PMCD_GAP_COUNTER);
 		counter->user_readable = false;
 		counter->kernel_readable = false;
@@ -253,7 +272,7 @@ static void direct_fold(struct pmcd_counter *counter)
 
 static void direct_resume(struct pmcd_counter *counter)
 {
-	if (start(counter))
+	if (counter->lost || start(counter))
 		pmcd_counter_gap(counter, PMCD_GAP_COUNTER);
 }
 

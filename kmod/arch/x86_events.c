@@ -62,20 +62,29 @@ int pmcd_x86_vet(const struct pmcd_event *event, const struct cpumask *cpus,
 	return 0;
 }
 
-int pmcd_x86_check_raw(int cpu, u64 code, struct pmcd_refusal *why)
+/* Refuses an architectural event that CPUID says is not there. */
+int pmcd_x86_check_listed(int cpu, u64 code, struct pmcd_refusal *why)
 {
 	const struct x86_core *core = x86_core(cpu);
 	int listed = core->intel ? find_architectural(code) : -1;
+
+	if (listed >= 0 && core->lacking & BIT(listed))
+		return pmcd_refuse(why, PMCD_REASON_EVENT_MISSING);
+	return 0;
+}
+
+int pmcd_x86_check_raw(int cpu, u64 code, struct pmcd_refusal *why)
+{
+	const struct x86_core *core = x86_core(cpu);
 
 	if (code & ~(RAW_BITS | (core->intel ? 0 : SELECT_AMD_EVENT)))
 		return pmcd_refuse(why, PMCD_REASON_EVENT_INVALID);
 	/* Event 0 is none. perf uses it to name things that are not plain counters. */
 	if (core->intel && !(code & 0xff) && (code & ~SELECT_ANY_THREAD) != INTEL_FIXED_REFERENCE)
 		return pmcd_refuse(why, PMCD_REASON_EVENT_INVALID);
-	if ((code & SELECT_ANY_THREAD && !core->any_thread) ||
-	    (listed >= 0 && core->lacking & BIT(listed)))
+	if (code & SELECT_ANY_THREAD && !core->any_thread)
 		return pmcd_refuse(why, PMCD_REASON_EVENT_MISSING);
-	return 0;
+	return pmcd_x86_check_listed(cpu, code, why);
 }
 
 /* Returns 0 if the code depends on the model. */

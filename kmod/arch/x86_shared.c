@@ -35,14 +35,21 @@ static bool is_lost(const struct perf_event *event)
 	return index_of(event) < 0 && READ_ONCE(event->state) != PERF_EVENT_STATE_INACTIVE;
 }
 
+/* Linux 7.0 and 7.1 hide it again whenever they start it, unless rdpmc is 2. */
+static bool is_hidden(const struct pmcd_counter *counter, const struct perf_event *event)
+{
+	return READ_ONCE(event->hw.config) & SELECT_INTEL_HIDDEN && x86_core(counter->cpu)->intel;
+}
+
 static void shared_fold(struct pmcd_counter *counter)
 {
 	struct perf_event *event = ((struct x86_counter *)counter->data)->event;
 	int index = index_of(event);
 	u64 count, prev;
 
+	counter->lost = is_lost(event);
 	if (index < 0) {
-		if (is_lost(event))
+		if (counter->lost)
 			pmcd_counter_gap(counter, PMCD_GAP_COUNTER);
 		counter->user_readable = false;
 		counter->kernel_readable = false;
@@ -51,6 +58,8 @@ static void shared_fold(struct pmcd_counter *counter)
 	}
 
 	x86_place(counter, index);
+	if (is_hidden(counter, event))
+		counter->user_readable = false;
 	do {
 		count = local64_read(&event->count);
 		prev = local64_read(&event->hw.prev_count);
@@ -80,6 +89,7 @@ static bool anything_moved(bool take_note)
 	bool moved = false;
 
 	list_for_each_entry_lockless(ours, counters, node) {
+		bool hidden;
 		u64 offset;
 		int index;
 
@@ -90,12 +100,15 @@ static bool anything_moved(bool take_note)
 			 local64_read(&ours->event->hw.prev_count);
 		offset &= ours->counter->mask;
 		index = index_of(ours->event);
+		hidden = is_hidden(ours->counter, ours->event);
 
-		moved |= offset != ours->seen_offset || index != ours->seen_index;
+		moved |= offset != ours->seen_offset || index != ours->seen_index ||
+			 hidden != ours->seen_hidden;
 		if (take_note) {
 			note_place(ours, index);
 			ours->seen_offset = offset;
 			ours->seen_index = index;
+			ours->seen_hidden = hidden;
 		}
 	}
 	return moved;
@@ -198,12 +211,13 @@ int pmcd_x86_shared_resolve(struct pmcd_counter *counter, struct pmcd_refusal *w
 		return pmcd_perf_refuse(PTR_ERR(probe), why);
 	counter->code[0] = probe->hw.config | (counter->open ? CODE_OPEN : 0);
 	counter->code[1] = probe->hw.extra_reg.config;
-	perf_event_release_kernel(probe);
+	pmcd_x86_keep_probe(probe);
 
 	/* perf ignores it for an event that has no second register. */
 	if (event->config1 && !counter->code[1])
 		return pmcd_refuse(why, PMCD_REASON_EVENT_INVALID);
-	return 0;
+	/* It asks CPUID about its generic events, but not about its cache events. */
+	return pmcd_x86_check_listed(counter->cpu, counter->code[0], why);
 }
 
 static int shared_claim(struct pmcd_counter *counter, struct pmcd_refusal *why)

@@ -64,7 +64,7 @@ static void check_wraps(const uint64_t random[6])
 	static struct {
 		struct pmcd_private private;
 		struct pmcd_page page;
-	} set = { .private.events.count = 1 };
+	} set = { .private.events.count = 1, .private.id = 1 };
 	uint64_t mask = UINT64_MAX >> random[0] % 33, total = random[1] >> 2;
 	uint64_t events = random[2] >> 2, counted;
 	struct pmcd_snapshot before, after;

@@ -22,11 +22,19 @@ struct test_registers {
 #define TEST_STEAL		_IO(0xbd, 5)	/* turn general counter 1 off, on x86 */
 #define TEST_STRAY_INTERRUPT	_IO(0xbd, 6)	/* with no overflow behind it, on RISC-V */
 #define TEST_WIND_ON		_IO(0xbd, 7)	/* WORK until its counters read that, on Arm */
+#define TEST_HOLD_MMAP_LOCK	_IO(0xbd, 8)	/* the caller's, for that many ms */
+
+/* On x86, these begin with an argument of 1. With 0 they end, and return how often it was. */
+#define TEST_COUNT_SETUPS	_IO(0xbd, 9)	/* perf sets up its buffers on every CPU */
+#define TEST_HIDE_AT_START	_IO(0xbd, 10)	/* it hides an event from RDPMC, as 7.0 does */
 
 #ifdef __KERNEL__
 /* Each architecture has these two. They run with interrupts off. */
 void test_get_registers(struct test_registers *registers);
 long test_arch_command(unsigned int command, unsigned long argument);
+
+/* probes.c, on x86 */
+long test_probe_command(unsigned int command, bool begin);
 #endif
 
 #endif

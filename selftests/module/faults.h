@@ -84,6 +84,33 @@ static inline unsigned long faulty_zeroed_page(gfp_t flags)
 #define perf_event_create_kernel_counter(...) \
 	OR_FAIL(perf_event_create_kernel_counter(__VA_ARGS__), ERR_PTR(-ENOMEM))
 
+#ifdef CONFIG_RISCV
+#include <asm/sbi.h>
+
+/* With its parameter counter_bits, firmware seems to have general counters of that width. */
+extern int counter_bits;
+
+#ifdef FAULTS_ARE_HERE
+int counter_bits;
+module_param(counter_bits, int, 0444);
+#endif
+
+static inline struct sbiret faulty_ecall(int extension, int function, unsigned long a0,
+					 unsigned long a1, unsigned long a2, unsigned long a3,
+					 unsigned long a4, unsigned long a5)
+{
+	struct sbiret answer = sbi_ecall(extension, function, a0, a1, a2, a3, a4, a5);
+
+	if (counter_bits && extension == SBI_EXT_PMU && function == SBI_EXT_PMU_COUNTER_GET_INFO &&
+	    a0 > 2)
+		answer.value = (answer.value & ~GENMASK(17, 12)) | (counter_bits - 1) << 12;
+	return answer;
+}
+
+#undef sbi_ecall
+#define sbi_ecall	faulty_ecall
+#endif
+
 #ifdef CONFIG_X86
 #include <asm/msr.h>
 #include <asm/nmi.h>

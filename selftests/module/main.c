@@ -4,6 +4,7 @@
 #include <linux/fs.h>
 #include <linux/ktime.h>
 #include <linux/miscdevice.h>
+#include <linux/mm.h>
 #include <linux/module.h>
 #include <linux/slab.h>
 #include <linux/uaccess.h>
@@ -43,12 +44,25 @@ static void stall(unsigned long ms)
 		mdelay(1);
 }
 
+static long hold_mmap_lock(unsigned int ms)
+{
+	mmap_read_lock(current->mm);
+	msleep(ms);
+	mmap_read_unlock(current->mm);
+	return 0;
+}
+
 static long test_ioctl(struct file *file, unsigned int command, unsigned long argument)
 {
 	long err = 0;
 
 	if (command == TEST_GET_REGISTERS)
 		return get_registers((void __user *)argument);
+	if (command == TEST_HOLD_MMAP_LOCK)
+		return hold_mmap_lock(argument);
+	if (IS_ENABLED(CONFIG_X86) &&
+	    (command == TEST_COUNT_SETUPS || command == TEST_HIDE_AT_START))
+		return test_probe_command(command, argument);
 
 	local_irq_disable();
 	if (command == TEST_STALL)

@@ -7,7 +7,7 @@ from rig import costs
 
 
 class Costs(unittest.TestCase):
-    def check(self, of, allowance, missed_by):
+    def check(self, of, allowance):
         def at_most(limit, what):
             self.assertTrue(0 < of[what] <= limit * allowance, what)
 
@@ -16,8 +16,7 @@ class Costs(unittest.TestCase):
             cost = of[f"read: {rival}"]
             if allowance == 1 or isinstance(cost, int):
                 self.assertLess(of["read: pmcd_read"], cost, rival)
-        at_most(12 + missed_by / allowance,
-                "read: pmcd_read, each further counter")
+        at_most(12, "read: pmcd_read, each further counter")
         at_most(16, "empty window: pmcd_start, pmcd_stop")
         at_most(6, "empty window: pmcd_enter, pmcd_leave")
 
@@ -39,6 +38,4 @@ class Costs(unittest.TestCase):
         columns = costs.measure()
         print(costs.table(columns))
         for name, column in columns.items():
-            # The manual reports that one as missed. It must not get worse.
-            self.check(column, 1 if name in ("arm64", "x86-64") else 1.5,
-                       missed_by=int(name == "ARMv7"))
+            self.check(column, 1 if name in ("arm64", "x86-64") else 1.5)

@@ -50,6 +50,11 @@ library.pmcd_parse_event(sys.argv[2].encode(), ctypes.create_string_buffer(24))
 print(library.pmcd_error().decode())
 """
 
+LOAD = """
+import ctypes, sys
+print(len([ctypes.CDLL(path) for path in sys.argv[1:]]))
+"""
+
 
 def public_functions():
     headers = "".join(path.read_text() for path in ROOT.glob("include/*.h"))
@@ -89,6 +94,25 @@ class Library(unittest.TestCase):
         self.assertEqual("", done.stderr)
         self.assertIn(" pmcd_open\n", symbols)
         self.assertNotIn("pmcd_bench", symbols)
+
+    def test_plugins_load_with_either_library(self):
+        with tempfile.TemporaryDirectory() as scratch:
+            plugins = []
+            for number, library in enumerate(["a"] * 4 + ["so.0"] * 4):
+                plugins.append(f"{scratch}/{number}.so")
+                call("gcc", "-fPIC", "-shared", f"-I{ROOT}/include", "-o",
+                     plugins[-1], "-xc", "-", "-xnone",
+                     self.out / f"libpmcdirect.{library}",
+                     f"-Wl,-rpath,{self.out}",
+                     stdin=f"__thread char own[4096];\n{PROGRAM}")
+            self.assertEqual("8\n", call("python3", "-c", LOAD, *plugins))
+
+    def test_the_shared_library_needs_only_libc(self):
+        for arch in ARCHES:
+            listing = call(f"{arch.triple}-readelf", "-d",
+                           build.programs(arch, "lib") / "libpmcdirect.so.0")
+            self.assertEqual(["libc.so.6"], re.findall(
+                r"NEEDED.*\[((?!ld-).*)\]", listing))
 
     def test_the_shared_library_exports_every_function_and_no_other(self):
         listing = call("nm", "-D", "--defined-only",

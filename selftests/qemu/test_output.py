@@ -114,10 +114,13 @@ class Output(unittest.TestCase):
     def test_libpfm4_gives_the_names_of_an_intel_model(self):
         files, command = dynamic_command("x86-intel", self.scratch)
         stat = f"{command} stat -x, -e"
-        listing, counts, offcore, typo, software, saved, without = outputs(
+        (listing, counts, perfs, offcore, typo, software, saved,
+         without) = outputs(
             "x86-intel", files, f"{command} list 'uops_retired.*'",
             f"{stat} instructions,skl::inst_retired:any_p,"
             "INST_RETIRED:ANY_P:k,UOPS_RETIRED.ALL:uk true",
+            f"{stat} cpu/inst_retired.any_p/,perf::instructions:u=1:k=0,"
+            "cpu/uops_issued.any,name=issued/u true",
             f"{stat} OFFCORE_RESPONSE_0:DMND_DATA_RD:ANY_RESPONSE true",
             f"{stat} UOPS_RETIRD.RETIRE_SLOTS true",
             f"{stat} page-faults true",
@@ -131,6 +134,7 @@ class Output(unittest.TestCase):
                                    for line in counts.splitlines())
         self.assertEqual(ours, theirs)
         self.assertNotIn(kernel, (0, ours))
+        self.assertRegex(perfs, r"^([1-9]\d*),.*\n\1,.*\n0,,issued,")
         # The emulated machine lacks the second register.
         self.assertIn("does not implement", offcore)
         self.assertIn("did you mean 'UOPS_RETIRED.RETIRE_SLOTS'?", typo)

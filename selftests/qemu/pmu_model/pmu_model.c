@@ -40,7 +40,10 @@
 #define SEL_ENABLE		BIT_ULL(22)
 #define SEL_INVERT		BIT_ULL(23)
 #define SEL_AMD_EVENT		MAKE_64BIT_MASK(32, 4)
+#define SEL_HIDDEN		BIT_ULL(37)	/* RDPMC gives 0 in user mode */
 #define SEL_AMD_GUEST_HOST	MAKE_64BIT_MASK(40, 2)
+
+#define FIXED_HIDDEN		BIT_ULL(33)	/* of the first, and 4 higher for each next */
 
 #define GLOBAL_METRICS		BIT_ULL(48)
 /* Status bits about other things than counters, which software may acknowledge. */
@@ -114,7 +117,8 @@ static uint64_t select_of(const struct pmu *pmu, int n)
 		return pmu->counters[n].select;
 	bits = pmu->fixed_control >> 4 * (n - FIXED);
 	return SEL_ENABLE | (bits & 1 ? SEL_KERNEL : 0) | (bits & 2 ? SEL_USER : 0) |
-	       (bits & 4 ? SEL_ANY : 0) | (bits & 8 ? SEL_INTERRUPT : 0);
+	       (bits & 4 ? SEL_ANY : 0) | (bits & 8 ? SEL_INTERRUPT : 0) |
+	       (bits & FIXED_HIDDEN ? SEL_HIDDEN : 0);
 }
 
 static enum event event_of(CPUX86State *env, int n, uint64_t select)
@@ -298,7 +302,10 @@ void helper_pmu_model_rdpmc(CPUX86State *env)
 		raise_exception_ra(env, EXCP0D_GPF, GETPC());
 
 	settle(env);
-	set_result(env, pmu_of(env)->counters[n].count);
+	if (env->hflags & HF_CPL_MASK && select_of(pmu_of(env), n) & SEL_HIDDEN)
+		set_result(env, 0);
+	else
+		set_result(env, pmu_of(env)->counters[n].count);
 }
 
 void pmu_model_cpuid(CPUX86State *env, uint32_t *eax, uint32_t *ebx, uint32_t *ecx, uint32_t *edx)
@@ -438,15 +445,17 @@ bool pmu_model_rdmsr(CPUX86State *env, uintptr_t from)
 static uint64_t writable_bits(CPUX86State *env, enum kind kind)
 {
 	uint64_t any = is_intel(env) && model->any_thread ? SEL_ANY : 0;
+	bool hides = is_intel(env) && model->version >= 6;
 
 	switch (kind) {
 	case SELECT:
-		return (UINT32_MAX & ~SEL_ANY) | any |
+		return (UINT32_MAX & ~SEL_ANY) | any | (hides ? SEL_HIDDEN : 0) |
 		       (is_intel(env) ? 0 : SEL_AMD_EVENT | SEL_AMD_GUEST_HOST);
 	case COUNT:
 		return is_intel(env) ? COUNT_MASK : UINT64_MAX;
 	case FIXED_CONTROL:
-		return (any ? 0xffff : 0xbbbb) & MAKE_64BIT_MASK(0, 4 * (3 + is_big(env)));
+		return ((any ? 0xffff : 0xbbbb) & MAKE_64BIT_MASK(0, 4 * (3 + is_big(env)))) |
+		       (hides ? 0x111 * FIXED_HIDDEN : 0);
 	case GLOBAL_CONTROL:
 		return present(env) | (is_big(env) ? GLOBAL_METRICS : 0);
 	case GLOBAL_CLEAR:

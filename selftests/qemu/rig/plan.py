@@ -23,15 +23,16 @@ class Boot:
         return f"{self.machine}, from {self.programs[0]}"
 
 
-# These need two CPUs. The first five need no perf driver.
-ALONE = ("abi", "scopes", "misuse", "rights", "twins")
-NO_HOTPLUG = (*ALONE, "names", "sharing", "exclusive", "cleanup",
-              "open_access")
+# These need two CPUs. The first six need no perf driver.
+ALONE = ("abi", "scopes", "misuse", "coroutines", "rights", "twins")
+REAL_PROGRAMS = ("daemons", "mixed")
+NO_HOTPLUG = (*ALONE, *REAL_PROGRAMS, "names", "sharing", "exclusive",
+              "cleanup", "open_access")
 COMMON = (*NO_HOTPLUG, "power", "open_power")
 # The kernel API: on two CPUs with an overflow interrupt, and on an exact one.
 KERNEL = ("kernel_count", "kernel_samplers")
 KERNEL_EXACT = ("kernel_exact", "kernel_sample")
-EXACT = ("exact", "limits", "bench", "stat_exact", *KERNEL_EXACT)
+EXACT = ("exact", "limits", "many_sets", "bench", "stat_exact", *KERNEL_EXACT)
 # Bad input, bad luck and bad manners.
 ROUGH = ("page", "fuzz", "protocol")
 
@@ -66,7 +67,8 @@ def arm64(series: str, *slow: str) -> list[Boot]:
             "quotas", "lockdown"),
             ("arm64.turning_off_perfs_user_access_leaves_ours_on",) *
             (series == "5.10")),
-        Boot(Machine("arm64", series, exact=True), (*EXACT, *slow)),
+        Boot(Machine("arm64", series, exact=True),
+             (*EXACT, *("arm64_cycles",) * (series != "5.10"), *slow)),
         arm_beside_perf("arm64", series, *KERNEL),
     ]
 
@@ -85,8 +87,8 @@ def x86(guest: str, series: str, *slow: str) -> list[Boot]:
     return [
         Boot(Machine(guest, series),
              ("x86_model", *COMMON, "beside_perf", "open_perf", "x86",
-              "x86_open", "kernel_suspend", "commands", "doctor", *KERNEL,
-              *ROUGH, "quotas", "lockdown"),
+              "x86_losses", "x86_open", "kernel_suspend", "commands", "doctor",
+              *KERNEL, *ROUGH, "quotas", "lockdown"),
              NO_PERF_SWITCH + needs_zen * (guest == "x86-intel")),
         Boot(Machine(guest, series, exact=True), (*EXACT, *slow)),
     ]
@@ -97,8 +99,9 @@ def riscv(guest: str, series: str) -> list[Boot]:
                 "open_power.open.over_suspend")
     return [
         Boot(Machine(guest, series),
-             (*ALONE, "exclusive", "cleanup", "power", "open_access",
-              "open_power", "open_perf", "riscv", "kernel_count", *ROUGH),
+             (*ALONE, *REAL_PROGRAMS, "exclusive", "cleanup", "power",
+              "open_access", "open_power", "open_perf", "riscv",
+              "kernel_count", *ROUGH),
              no_alarm),
         Boot(Machine(guest, series, exact=True),
              ("riscv_exact", "bench", *KERNEL_EXACT)),
@@ -129,6 +132,11 @@ def debug(boot: Boot) -> list[Boot]:
 def long_fuzz(guest: str, series: str) -> Boot:
     return Boot(Machine(guest, series, timeout=1300), ("fuzz",),
                 settings="export FUZZ_SEED=2 FUZZ_CALLS=10000")
+
+
+def long_mix(guest: str, series: str) -> Boot:
+    return Boot(Machine(guest, series, timeout=1300), ("mixed",),
+                settings="export MIXED_SEED=100 MIXED_ROUNDS=60")
 
 
 def only(boot: Boot, *programs: str) -> Boot:
@@ -173,10 +181,10 @@ QUICK = [
     *(without(boot, "open_power", "limits") for boot in arm64("6.1")),
     only(x86("x86-amd", "7.3")[0], "scopes", "x86", "x86_open", "kernel_load"),
     only(riscv("riscv64", "6.12")[0], *ALONE, "open_access", "riscv"),
-    only(RASPI2, "abi", "misuse", "rights", "armv7"),
+    only(RASPI2, "abi", "misuse", "rights", "names", "armv7"),
     only(ARMV7_NODRIVER, "scopes", "armv7_reads", "any_arm_open"),
     only(RASPI3, "scopes", "misuse", "kernel_no_interrupt"),
-    without(x86("x86-intel", "6.1")[1], "limits", "bench"),
+    without(x86("x86-intel", "6.1")[1], "limits", "many_sets", "bench"),
     only(riscv("riscv64", "6.12")[1], "riscv_exact", "bench"),
     only(ARM64_MAX, "scopes", "arm64", "arm64_kvm"),
     *SMALL,
@@ -185,10 +193,12 @@ QUICK = [
 # All of them on one kernel, and on the others those that kernels bear on.
 MATRIX = [
     *arm64("6.1", "wraps", "arm64_hour"), *x86("x86-intel", "6.1"),
+    *(Boot(Machine(guest, "6.1", exact=True, timeout=1000), ("many_targets",))
+      for guest in ("arm64", "x86-intel")),
     *armv7("6.1"), *riscv("riscv64", "6.12"),
     *map(with_filters, riscv("riscv64-aia", "6.12")),
     *(without(boot, "names", "doctor", "commands", "fuzz", "protocol", "bench",
-              "stat_exact", "limits")
+              "stat_exact", "limits", "many_sets")
       for boot in (
         *arm64("5.10"), *arm64("6.1-rt"), *arm64("6.12"), *arm64("7.3"),
         *x86("x86-intel", "5.10"), *x86("x86-amd", "6.1-rt"),
@@ -228,6 +238,7 @@ ODD = [
         ("x86-hygon", "6.1", ("x86",)))),
     Boot(Machine("x86-amd-k8", "6.1", exact=True), ("kernel_sample",)),
     Boot(Machine("riscv64", "6.12"), ("kernel_faults",)),
+    Boot(Machine("riscv64-choosy", "6.12"), ("riscv_choosy",)),
 ]
 
 STRESS = [
@@ -246,6 +257,7 @@ STRESS = [
     *debug(without(x86("x86-intel", "6.1-debug")[0], "x86_model", "doctor")),
     *debug(Boot(Machine("x86-intel", "6.1-debug"), ("kernel_faults",))),
     long_fuzz("arm64-compat", "6.1"), long_fuzz("x86-amd", "6.1"),
+    long_mix("arm64-sampling", "6.1"), long_mix("x86-amd", "6.1"),
 ]
 
 ALL = [*STRESS, *MATRIX, *ODD, *SMALL]
