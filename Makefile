@@ -111,7 +111,7 @@ $(COMMAND): $(wildcard tools/*.[ch]) $(LIBRARY)
 
 $(SELFTESTS): $(wildcard selftests/*.h selftests/*/*.h)
 $(SELFTESTS): private OUR_CFLAGS += -D_GNU_SOURCE -isystem $(KSELFTEST) -pthread \
-	-Wno-sign-compare -Wno-missing-prototypes
+	-funwind-tables -Wno-sign-compare -Wno-missing-prototypes
 
 $(EXAMPLES) $(SELFTESTS) $(GUEST_INIT): $(OUT)/%: %.c $(LIBRARY)
 	@mkdir -p $(@D)

@@ -11,6 +11,7 @@
 
 #include "internal.h"
 #include "text.h"
+#include "unwinder.h"
 
 #define OPTIONS_V1_SIZE		(offsetof(struct pmcd_bench_options, events) + sizeof(char *))
 
@@ -425,18 +426,6 @@ static int run_passes(struct run *run, const struct pmcd_bench_case *cases,
 	return err;
 }
 
-/* The library must load without the unwinder, libgcc_s. A program that throws has it. */
-extern char pmcd_bench__personality[] __asm__("__gcc_personality_v0") __attribute__((weak));
-__asm__(".weak _Unwind_Resume");
-#ifdef __arm__
-/* The assembler drops a weak symbol that only its own unwind tables use. */
-extern char __aeabi_unwind_cpp_pr0[] __attribute__((weak));
-extern char __aeabi_unwind_cpp_pr1[] __attribute__((weak));
-static const char * const unwinders[] __attribute__((used)) = {
-	__aeabi_unwind_cpp_pr0, __aeabi_unwind_cpp_pr1
-};
-#endif
-
 /* It ends the run even when an exception passes through. */
 static __attribute__((noinline)) int
 run_with_cleanup(struct run *run, const struct pmcd_bench_case *cases,
@@ -461,7 +450,7 @@ int pmcd_bench(struct pmcd_results **results, const struct pmcd_bench_case *case
 	if (!(run->options.flags & PMCD_BENCH_QUIET) && isatty(STDERR_FILENO))
 		run->progress_at = now_ms() + PROGRESS_AFTER_MS;
 
-	if (!err && pmcd_bench__personality)
+	if (!err && pmcd_unwinder)
 		return run_with_cleanup(run, cases, results);
 	err = err ?: run_passes(run, cases, results);
 	end_run(&run);
