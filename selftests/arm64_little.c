@@ -70,6 +70,7 @@ TEST(the_name_of_a_pmu_counts_on_its_cores_only)
 	EXPECT_EQ(1, shell("pmcdirect enable -e armv8_cortex_a55/cycles/"));
 	EXPECT_SAID("one kind of core");
 
+	run_anywhere();
 	EXPECT_EQ(0, try_open("armv8_cortex_a76/stall_frontend/", NULL));
 	EXPECT_EQ(-EOPNOTSUPP, try_open("armv8_cortex_a55/stall_frontend/", NULL));
 	EXPECT_EQ(7, work_on_both(open_set("armv8_pmuv3/sw_incr/", NULL)));

@@ -55,6 +55,7 @@ TEST(the_name_of_a_pmu_counts_on_its_cores_only)
 	EXPECT_EQ(1, shell("pmcdirect enable -e cpu_atom/cycles/"));
 	EXPECT_SAID("one kind of core");
 
+	run_anywhere();
 	/* The other kind need neither have the event nor mean the same by its code. */
 	EXPECT_EQ(0, try_open("cpu_atom/L1-icache-loads/,cpu_core/r01c2/", NULL));
 	EXPECT_EQ(-EOPNOTSUPP, try_open("cpu_core/L1-icache-loads/", NULL));

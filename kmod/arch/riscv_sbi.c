@@ -89,6 +89,13 @@ static bool set_up_on(struct perf_event *event, int index)
 	return !answer.error && answer.value == index;
 }
 
+/* Until then, firmware keeps it for the event that it was set up for. */
+static void reset_counter(int index)
+{
+	sbi_ecall(SBI_EXT_PMU, SBI_EXT_PMU_COUNTER_STOP, index, 1, SBI_PMU_STOP_FLAG_RESET,
+		  0, 0, 0);
+}
+
 /* Left to itself, firmware would rather use up a general counter. */
 static int get_fixed_idx(struct perf_event *event, unsigned int slot)
 {
@@ -147,6 +154,8 @@ static int wrapped_get_idx(struct perf_event *event)
 	index = get_any_idx(event);
 	if (index < 0 || !(resource_of(index) & FIXED_SLOTS || is_too_narrow(index)))
 		return index;
+	if (!(resource_of(index) & FIXED_SLOTS))
+		reset_counter(index);
 	clear_bit(index, this_cpu_ptr(driver->hw_events)->used_hw_ctrs);
 	return -EBUSY;
 }
@@ -159,8 +168,7 @@ static bool set_up_after_sleep(struct perf_event *event)
 {
 	if (!pmcd_riscv_is_asleep() || !resource_of(event->hw.idx))
 		return true;
-	sbi_ecall(SBI_EXT_PMU, SBI_EXT_PMU_COUNTER_STOP, event->hw.idx, 1, SBI_PMU_STOP_FLAG_RESET,
-		  0, 0, 0);
+	reset_counter(event->hw.idx);
 	return set_up_on(event, event->hw.idx);
 }
 
