@@ -404,7 +404,7 @@ PMCD_INLINE int pmcd__try_read(const struct pmcd_page *page, uint64_t *counts)
  * thread scope it is inline and makes no system call, with the same exception.
  *
  * Return: 0 or a negative errno, which is -EIO if the set has missed events and
- * -EPERM if it counts another thread or process.
+ * -EPERM if it counts another thread or process, or has stopped counting its CPUs.
  */
 PMCD_INLINE int pmcd_read(const struct pmcd *set, uint64_t *counts)
 {

@@ -33,6 +33,7 @@
  * @ops: how
  * @cpus: where it wants them, online or not
  * @extra_cpus: those of them that it can do without, or NULL
+ * @account: that of the person who owns it, or NULL if there are no limits
  * @gave_way: it has just been detached from one of those for someone else
  * @node: in the list of users
  */
@@ -40,6 +41,7 @@ struct pmcd_user {
 	const struct pmcd_user_ops *ops;
 	const struct cpumask *cpus;
 	const struct cpumask *extra_cpus;
+	struct pmcd_account *account;
 	bool gave_way;
 	struct list_head node;
 };
@@ -91,8 +93,7 @@ struct pmcd_user_ops {
  * @mapping: that of its file
  * @pid: its process
  * @comm: its name then
- * @account: that of its user, or NULL if that has no limits
- * @by_account: in its list
+ * @by_account: in the list of its account
  * @user: its place among the others
  * @rcu: for freeing it while a switch may be looking at it
  * @events: as configured. @totals lie after them.
@@ -128,7 +129,6 @@ struct pmcd_set {
 	struct address_space *mapping;
 	struct pid *pid;
 	char comm[TASK_COMM_LEN];
-	struct pmcd_account *account;
 	struct list_head by_account;
 	struct pmcd_user user;
 	struct rcu_head rcu;

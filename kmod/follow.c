@@ -72,23 +72,14 @@ static noinline void switch_targets(struct task_struct *next)
 	pmcd_cpu_update_at_switch(change_targets(next));
 }
 
-static __always_inline bool is_linked(const void *key)
-{
-	struct pmcd_link *link;
-
-	for_each_link(link, key)
-		return true;
-	return false;
-}
-
 /* Most switches are none of our business, and should find that out with no call. */
 static void on_switch(AND_PREV_STATE(void *data, bool preempt, struct task_struct *prev,
 				     struct task_struct *next))
 {
 	const struct pmcd_cpu *cpu = this_cpu_ptr(&pmcd_cpus);
 
-	if (!hlist_empty(&cpu->running) || cpu->open_access || is_linked(next) ||
-	    is_linked(next->signal))
+	if (!hlist_empty(&cpu->running) || cpu->open_access || pmcd_link_first(next) ||
+	    pmcd_link_first(next->signal))
 		switch_targets(next);
 }
 

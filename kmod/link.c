@@ -49,21 +49,40 @@ struct pmcd_link *pmcd_link_alloc_atomic(void)
 void pmcd_link_add(struct pmcd_link *link, struct pmcd_target *target, const void *key,
 		   enum pmcd_link_state state)
 {
+	struct pmcd_link *first = pmcd_link_first(key);
+
 	lockdep_assert_held(&pmcd_links_lock);
 
 	link->key = key;
 	link->target = target;
 	link->state = state;
 	list_add(&link->by_target, &target->links);
-	hash_add_rcu(pmcd_links, &link->by_key, (unsigned long)key);
+	link->previous = first;
+	link->next = first ? first->next : NULL;
+	if (link->next)
+		link->next->previous = link;
+
+	if (!first) {
+		hash_add_rcu(pmcd_links, &link->by_key, (unsigned long)key);
+		return;
+	}
+	/* A switch may find it from here on. */
+	smp_store_release(&first->next, link);
 }
 
 void pmcd_link_remove(struct pmcd_link *link)
 {
 	lockdep_assert_held(&pmcd_links_lock);
 
-	hash_del_rcu(&link->by_key);
-	list_del(&link->by_target);
+	if (link->next)
+		link->next->previous = link->previous;
+	if (link->previous)
+		WRITE_ONCE(link->previous->next, link->next);
+	else if (link->next)
+		hlist_replace_rcu(&link->by_key, &link->next->by_key);
+	else
+		hash_del_rcu(&link->by_key);
+	list_del_init(&link->by_target);
 	kfree_rcu(link, rcu);
 }
 

@@ -26,7 +26,10 @@ enum pmcd_link_state {
  * @key: from pmcd_target_key(). Exit removes the link, so it needs no reference.
  * @target: that target
  * @state: which a forked child inherits
- * @by_key: in pmcd_links
+ * @next: the next link with the same key, or NULL
+ * @previous: likewise
+ * @by_key: in pmcd_links, for the first with its key. One task's many links then
+ *	do not lengthen the search for another's, which every switch makes.
  * @by_target: in the target's list
  * @rcu: for freeing it
  * @spare: in the stock, before it is used
@@ -35,6 +38,8 @@ struct pmcd_link {
 	const void *key;
 	struct pmcd_target *target;
 	enum pmcd_link_state state;
+	struct pmcd_link *next;
+	struct pmcd_link *previous;
 	struct hlist_node by_key;
 	struct list_head by_target;
 	union {
@@ -49,10 +54,20 @@ extern DECLARE_HASHTABLE(pmcd_links, PMCD_LINK_HASH_BITS);
 /* Never taken in an interrupt or a switch: those only read, under RCU. */
 extern raw_spinlock_t pmcd_links_lock;
 
-#define for_each_link(link, wanted)							\
-	hash_for_each_possible_rcu(pmcd_links, link, by_key, (unsigned long)(wanted),	\
-				   !preemptible())					\
-		if ((link)->key == (wanted))
+/* The caller may not be preemptible. */
+static __always_inline struct pmcd_link *pmcd_link_first(const void *key)
+{
+	struct pmcd_link *link;
+
+	hash_for_each_possible_rcu(pmcd_links, link, by_key, (unsigned long)key, !preemptible()) {
+		if (link->key == key)
+			return link;
+	}
+	return NULL;
+}
+
+#define for_each_link(link, key) \
+	for ((link) = pmcd_link_first(key); (link); (link) = READ_ONCE((link)->next))
 
 void pmcd_links_init(void);
 void pmcd_links_exit(void);
@@ -64,7 +79,7 @@ void pmcd_link_remove(struct pmcd_link *link);
 /* Whether it was removed since it was found. The caller holds pmcd_links_lock. */
 static inline bool pmcd_link_is_gone(const struct pmcd_link *link)
 {
-	return hlist_unhashed(&link->by_key);
+	return list_empty(&link->by_target);
 }
 
 #endif

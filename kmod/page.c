@@ -21,7 +21,7 @@ void pmcd_page_publish(struct pmcd_set *set, bool disturbed)
 	const struct pmcd_share *share = this_cpu_ptr(set->shares);
 	bool whole = set->scope == PMCD_SCOPE_THREAD;
 	struct pmcd_page *page = set->page;
-	bool readable = share->attached;
+	bool readable = share->attached && READ_ONCE(set->counting);
 	unsigned int i;
 
 	for (i = 0; readable && i < set->nr_events; i++) {
@@ -59,7 +59,8 @@ void pmcd_page_revoke(struct pmcd_set *set)
 /* All sets have one inode, so each maps its page at an offset of its own. */
 static pgoff_t index_of(const struct pmcd_set *set)
 {
-	return set->id & INT_MAX;
+	/* Some kernels keep the offset in a long. Two sets that collide get a spare fault. */
+	return set->id & (ULONG_MAX >> (PAGE_SHIFT + 1));
 }
 
 /* The next use of the page is a fault. */

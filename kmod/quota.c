@@ -69,12 +69,12 @@ int pmcd_quota_join(struct pmcd_set *set, struct pmcd_refusal *why)
 	    ns_capable_noaudit(&init_user_ns, CAP_SYS_ADMIN))
 		return 0;
 
-	set->account = find_account(answerable_user());
-	if (!set->account)
+	set->user.account = find_account(answerable_user());
+	if (!set->user.account)
 		return -ENOMEM;
-	list_add(&set->by_account, &set->account->sets);
+	list_add(&set->by_account, &set->user.account->sets);
 
-	if (++set->account->nr_sets > READ_ONCE(max_user_sets))
+	if (++set->user.account->nr_sets > READ_ONCE(max_user_sets))
 		return pmcd_refuse(why, PMCD_REASON_USER_SETS);
 	if (exclusive && READ_ONCE(max_user_counters))
 		return pmcd_refuse(why, PMCD_REASON_USER_COUNTERS);
@@ -85,13 +85,13 @@ int pmcd_quota_join(struct pmcd_set *set, struct pmcd_refusal *why)
 
 void pmcd_quota_leave(struct pmcd_set *set)
 {
-	struct pmcd_account *account = set->account;
+	struct pmcd_account *account = set->user.account;
 
 	lockdep_assert_held(&pmcd_mutex);
 
 	if (!account)
 		return;
-	set->account = NULL;
+	set->user.account = NULL;
 	list_del(&set->by_account);
 	if (--account->nr_sets)
 		return;
@@ -127,9 +127,9 @@ int pmcd_quota_check(struct pmcd_set *set, int cpu, unsigned int general, struct
 	struct pmcd_info info = { };
 	int err;
 
-	if (!set->account)
+	if (!set->user.account)
 		return 0;
-	if (most && held_by(set->account, cpu) > most)
+	if (most && held_by(set->user.account, cpu) > most)
 		return pmcd_refuse(why, PMCD_REASON_USER_COUNTERS);
 	if (!kept || pmcd_quota_general(cpu) <= general)
 		return 0;

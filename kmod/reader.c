@@ -186,7 +186,7 @@ void pmcd_reader_add(struct pmcd_set *set)
 	mutex_unlock(&reader->mutex);
 }
 
-/* The set is no longer counting. A switch that is under way may still publish its page. */
+/* The set is no longer counting. A switch that is under way may still look at it. */
 void pmcd_reader_remove(struct pmcd_set *set)
 {
 	struct pmcd_reader *reader = &set->target->reader;

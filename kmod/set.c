@@ -302,8 +302,9 @@ static void end(struct pmcd_set *set)
 	note_lost_children(set);
 	WRITE_ONCE(set->counting, false);
 
-	pmcd_reader_remove(set);
+	/* In this order, so that switches look after the page until it names no reader. */
 	pmcd_user_remove(&set->user);
+	pmcd_reader_remove(set);
 	if (needs_reservation(set))
 		pmcd_backend.unreserve();
 	leave_targets_and_account(set);
@@ -477,6 +478,8 @@ void pmcd_set_read(struct pmcd_set *set, struct pmcd_totals *totals)
 	int cpu;
 
 	totals->state = has_ended(set) ? PMCD_STATE_ENDED : 0;
+	if (!READ_ONCE(set->counting))
+		totals->state |= PMCD_STATE_STOPPED;
 	memset(totals->counts, 0, sizeof(totals->counts));
 	if (totals->cpu == PMCD_ALL_CPUS)
 		add_all_shares(set, totals->counts);

@@ -10,23 +10,29 @@
 static struct workqueue_struct *workqueue;
 static LLIST_HEAD(ended_targets);
 
-static void refresh_where_running(struct pmcd_target *target)
+/* Returns whether it was running anywhere. */
+static bool refresh_where_running(struct pmcd_target *target)
 {
+	bool found = false;
 	int cpu;
 
 	for_each_possible_cpu(cpu) {
 		/* Pairs with the release that follows a part's last use. */
-		if (smp_load_acquire(&per_cpu_ptr(target->cpus, cpu)->running))
-			smp_call_function_single(cpu, pmcd_follow_refresh, target, true);
+		if (!smp_load_acquire(&per_cpu_ptr(target->cpus, cpu)->running))
+			continue;
+		smp_call_function_single(cpu, pmcd_follow_refresh, target, true);
+		found = true;
 	}
+	return found;
 }
 
 static void free_target(struct work_struct *work)
 {
 	struct pmcd_target *target = container_of(to_rcu_work(work), struct pmcd_target, free);
 
-	/* A switch may have found a link just as it was removed. */
-	refresh_where_running(target);
+	/* A switch may have found a link just as it was removed, and others its reader since. */
+	if (refresh_where_running(target))
+		synchronize_rcu();
 	if (target->reader.task)
 		put_task_struct(target->reader.task);
 	free_percpu(target->cpus);

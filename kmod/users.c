@@ -89,31 +89,59 @@ static bool can_do_without(const struct pmcd_user *user, int cpu)
 	return user->extra_cpus && cpumask_test_cpu(cpu, user->extra_cpus);
 }
 
-/* Detaches all who can do without @cpu, and returns whether there were any. */
-static bool clear_extra_users(int cpu)
+/* The bits of the counters that @user has on @cpu, and ANY_COUNTER if it is attached there. */
+#define ANY_COUNTER	BIT_ULL(63)
+
+static u64 held_by(struct pmcd_user *user, int cpu)
 {
-	struct pmcd_holder unwanted;
+	struct pmcd_holder holder = { };
+
+	return user->ops->holds(user, cpu, &holder) ? holder.slots | ANY_COUNTER : 0;
+}
+
+/* Only such a user's leaving could get @refused past a limit of its account. */
+static bool could_give_way(const struct pmcd_user *user, const struct pmcd_user *refused, int cpu,
+			   int err)
+{
+	return can_do_without(user, cpu) && (err != -EDQUOT || user->account == refused->account);
+}
+
+/* Detaches those who can do without @cpu and would free a counter. Returns whether any did. */
+static bool make_way_for(struct pmcd_user *refused, int cpu, int err)
+{
 	struct pmcd_user *user;
+	u64 staying = 0;
 	bool any = false;
 
 	list_for_each_entry(user, &users, node) {
-		user->gave_way = can_do_without(user, cpu) &&
-				 user->ops->holds(user, cpu, &unwanted);
+		if (err == -EBUSY && !can_do_without(user, cpu))
+			staying |= held_by(user, cpu);
+	}
+	list_for_each_entry(user, &users, node) {
+		user->gave_way = could_give_way(user, refused, cpu, err) &&
+				 held_by(user, cpu) & ~staying;
 		if (user->gave_way)
 			user->ops->detach(user, cpu);
 		any |= user->gave_way;
+		cond_resched();
 	}
 	return any;
 }
 
-static void readmit_extra_users(int cpu)
+/* Or one who is refused again and again could keep the lock for long each time. */
+#define MOST_READMITTED	64
+
+static void readmit(int cpu)
 {
+	unsigned int left = MOST_READMITTED;
 	struct pmcd_refusal unwanted;
 	struct pmcd_user *user;
 
 	list_for_each_entry(user, &users, node) {
-		if (user->gave_way)
+		if (user->gave_way && left) {
 			user->ops->attach(user, cpu, &unwanted);
+			left--;
+		}
 	}
 }
 
@@ -128,12 +156,12 @@ int pmcd_user_attach(struct pmcd_user *user, int cpu, struct pmcd_refusal *why)
 		*why = PMCD_NO_REFUSAL;
 		return 0;
 	}
-	if ((err != -EBUSY && err != -EDQUOT) || !clear_extra_users(cpu))
+	if ((err != -EBUSY && err != -EDQUOT) || !make_way_for(user, cpu, err))
 		return err;
 
 	*why = PMCD_NO_REFUSAL;
 	err = user->ops->attach(user, cpu, why);
-	readmit_extra_users(cpu);
+	readmit(cpu);
 	return err;
 }
 

@@ -51,7 +51,19 @@ const char *pmcd_explain_state(uint32_t state)
 	return NULL;
 }
 
-static int read_totals(const struct pmcd *set, int cpu, int for_caller, uint64_t *counts)
+/* Why pmcd_read(), which is for what the caller has just done, cannot have these totals. */
+static const char *explain_stale(const struct pmcd *set, uint32_t state)
+{
+	if (private_of(set)->scope != PMCD_SCOPE_CPUS)
+		return state & PMCD_STATE_FOREIGN && !(state & PMCD_STATE_ENDED) ? foreign_reader :
+										   NULL;
+	if (state & PMCD_STATE_STOPPED)
+		return "the set stopped counting its CPUs when its process closed it or exited: "
+		       "open another, or read its final totals with pmcd_read_cpu()";
+	return NULL;
+}
+
+static int read_totals(const struct pmcd *set, int cpu, bool for_caller, uint64_t *counts)
 {
 	struct pmcd_totals totals;
 	int err = pmcd_ask_totals(set, cpu, &totals);
@@ -61,8 +73,8 @@ static int read_totals(const struct pmcd *set, int cpu, int for_caller, uint64_t
 				      "/sys/devices/system/cpu/possible");
 	if (err)
 		return pmcd_fail_with(-err, lost_file);
-	if (for_caller && totals.state & PMCD_STATE_FOREIGN && !(totals.state & PMCD_STATE_ENDED))
-		return pmcd_fail_with(EPERM, foreign_reader);
+	if (for_caller && explain_stale(set, totals.state))
+		return pmcd_fail_with(EPERM, explain_stale(set, totals.state));
 	if (totals.state & PMCD_STATE_OUTSIDE)
 		return pmcd_fail_with(ENXIO, "that CPU is not one of the set's: name it in "
 				      "options.cpus");
@@ -85,12 +97,12 @@ unsigned int pmcd_properties(const struct pmcd *set)
 
 int pmcd_read_cpu(const struct pmcd *set, int cpu, uint64_t *counts)
 {
-	return read_totals(set, cpu, 0, counts);
+	return read_totals(set, cpu, false, counts);
 }
 
 int pmcd__read_by_ioctl(const struct pmcd *set, uint64_t *counts)
 {
-	return read_totals(set, PMCD_ALL_CPUS, private_of(set)->scope != PMCD_SCOPE_CPUS, counts);
+	return read_totals(set, PMCD_ALL_CPUS, true, counts);
 }
 
 int pmcd__read_again(const struct pmcd *set, uint64_t *counts)

@@ -35,7 +35,7 @@ static void be_heir(struct heir heir, struct pmcd *set, unsigned int units)
 	if (read(heir.asked[0], &letter, 1) <= 0)
 		return;
 	work(units);
-	count = pmcd_read(set, &count) ? UINT64_MAX : work_in(count);
+	count = pmcd_read_cpu(set, PMCD_ALL_CPUS, &count) ? UINT64_MAX : work_in(count);
 	MUST(write(heir.answers[1], &count, sizeof(count)));
 }
 
@@ -138,6 +138,25 @@ TEST(a_set_that_counts_children_goes_on_in_the_daemon)
 	EXPECT_EQ(0, IN_CHILD(daemonize_counted(heir)));
 	EXPECT_TRUE(is_held());
 	EXPECT_EQ(7, ask_heir(heir));
+}
+
+static void read_after_close(struct pmcd *set)
+{
+	uint64_t count;
+
+	raise(SIGSTOP);
+	_exit(pmcd_read(set, &count) == -EPERM && strstr(pmcd_error(), "stopped counting"));
+}
+
+TEST(totals_of_cpus_that_are_no_longer_counted_do_not_pass_for_fresh_ones)
+{
+	struct pmcd *set = open_set(WORK, OPTIONS(.scope = PMCD_SCOPE_CPUS));
+	pid_t child = SPAWN(read_after_close(set));
+
+	MUST(waitpid(child, NULL, WUNTRACED));
+	pmcd_close(set);
+	MUST(kill(child, SIGCONT));
+	EXPECT_EQ(1, wait_for(child));
 }
 
 static void *count_cpu_and_end(void *set)

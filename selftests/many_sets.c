@@ -40,6 +40,36 @@ TEST_F_TIMEOUT(many, cost_a_sleep_little_more_than_one, 300)
 	EXPECT_EQ(2, work_of(MEASURE(first, work(2))));
 }
 
+/* Every child inherits all that came before it, so these make 20,000 links. */
+static void open_each_before_a_fork(void)
+{
+	setpgid(0, 0);
+	for (int i = 0; i < 200; i++) {
+		open_set(WORK, PROCESS(.flags = PMCD_CHILDREN));
+		SPAWN(pause());
+	}
+	raise(SIGSTOP);
+}
+
+TEST_F_TIMEOUT(many, of_others_cost_a_sleep_nothing, 300)
+{
+	pid_t holder = spawn_holder(WORK, NULL), crowd;
+	int64_t with_one = ns_for_sleep(), worst = 0;
+
+	crowd = SPAWN(open_each_before_a_fork());
+	MUST(waitpid(crowd, NULL, WUNTRACED));
+	/* Each has another process, which may fall into a bucket with one of those. */
+	for (int i = 0; i < 40; i++) {
+		int64_t took = ns_for_sleep();
+
+		worst = took > worst ? took : worst;
+	}
+	EXPECT_GT(with_one + with_one / 50, worst);
+	MUST(kill(-crowd, SIGKILL));
+	wait_for(crowd);
+	kill_holder(holder);
+}
+
 /* A program built with the first release's header needs the page to be right at once. */
 TEST_F(many, are_all_read_inline_and_in_any_order)
 {

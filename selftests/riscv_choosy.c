@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Firmware has two general counters for WORK, and only the first for CHOOSY. */
+/* Firmware has two general counters for WORK, and only the one that it prefers for CHOOSY. */
 #include "helpers.h"
 
 #define CHOOSY	"dTLB-load-misses"

@@ -303,6 +303,7 @@ struct pmcd_marks {
 #define PMCD_STATE_OUTSIDE	(1U << 2)	/* the one CPU asked for is not among its CPUs */
 #define PMCD_STATE_UNCOUNTED	(1U << 3)	/* it has no counters there at present */
 #define PMCD_STATE_CUT_SHORT	(1U << 4)	/* it left a process at a privileged exec */
+#define PMCD_STATE_STOPPED	(1U << 5)	/* it has given its counters back for good */
 
 /**
  * struct pmcd_totals - the counts since the set was configured

@@ -183,7 +183,7 @@ GUESTS = {guest.name: guest for guest in (
     # The first and last event, and a bit for each counter that they may use.
     Guest("riscv64-choosy", RISCV, "virt", "rv64,sscofpmf=true", tree_edits=(
         "-tx /pmu riscv,event-to-mhpmcounters "
-        "1 1 1 2 2 4 10019 10019 8 1001b 1001b 18",)),
+        "1 1 1 2 2 4 10019 10019 10 1001b 1001b 18",)),
     Guest("riscv64-plain", RISCV, "virt", "rv64"),
     Guest("riscv64-nodriver", RISCV, "virt", "rv64", kernel_options=(
         "initcall_blacklist=pmu_sbi_devinit,riscv_pmu_legacy_devinit")),
