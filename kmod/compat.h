@@ -3,6 +3,7 @@
 #ifndef PMCD_COMPAT_H
 #define PMCD_COMPAT_H
 
+#include <linux/file.h>
 #include <linux/hrtimer.h>
 #include <linux/mm.h>
 
@@ -22,6 +23,14 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 static inline void vm_flags_mod(struct vm_area_struct *vma, vm_flags_t set, vm_flags_t clear)
 {
 	vma->vm_flags = (vma->vm_flags | set) & ~clear;
+}
+#endif
+
+#ifndef HAVE_VMA_SET_FILE
+static inline void vma_set_file(struct vm_area_struct *vma, struct file *file)
+{
+	fput(vma->vm_file);
+	vma->vm_file = get_file(file);
 }
 #endif
 

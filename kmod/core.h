@@ -90,7 +90,7 @@ struct pmcd_user_ops {
  * @extra_cpus: see struct pmcd_user
  * @opener: the thread that configured it
  * @mm: its address space, the only one in which @page shows
- * @mapping: that of its file
+ * @mapped_file: the file that its mappings are of; see page.c
  * @pid: its process
  * @comm: its name then
  * @by_account: in the list of its account
@@ -126,7 +126,7 @@ struct pmcd_set {
 	cpumask_var_t extra_cpus;
 	struct task_struct *opener;
 	struct mm_struct *mm;
-	struct address_space *mapping;
+	struct file *mapped_file;
 	struct pid *pid;
 	char comm[TASK_COMM_LEN];
 	struct list_head by_account;
@@ -246,6 +246,7 @@ void pmcd_open_parameters_exit(void);
 /* page.c */
 int pmcd_page_init(void);
 void pmcd_page_exit(void);
+int pmcd_page_prepare(struct pmcd_set *set, struct file *file);
 int pmcd_page_mmap(struct file *file, struct vm_area_struct *vma);
 void pmcd_page_publish(struct pmcd_set *set, bool disturbed);
 void pmcd_page_revoke(struct pmcd_set *set);
@@ -272,7 +273,6 @@ int pmcd_set_end(struct pmcd_set *own, u64 id);
 int pmcd_set_share_access(struct pmcd_set *own, u64 id);
 void pmcd_sets_reap(void);
 int pmcd_set_check(struct pmcd_set *set, struct pmcd_refusal *why);
-void pmcd_set_read(struct pmcd_set *set, struct pmcd_totals *totals);
 
 /* share.c */
 int pmcd_share_attach(struct pmcd_set *set, int cpu, struct pmcd_refusal *why);
@@ -281,6 +281,10 @@ void pmcd_share_sync(struct pmcd_share *share);
 void pmcd_share_read(struct pmcd_share *share, u64 *counts);
 void pmcd_share_find_gaps(struct pmcd_share *share);
 u64 pmcd_share_resources(const struct pmcd_share *share);
+
+/* totals.c */
+void pmcd_totals_read(struct pmcd_set *set, struct pmcd_totals *totals);
+void pmcd_totals_find_last_gaps(struct pmcd_set *set);
 
 /* users.c */
 void pmcd_lock(void);

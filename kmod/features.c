@@ -13,6 +13,10 @@ void *feature = hrtimer_setup;
 void *feature = vm_flags_mod;
 #endif
 
+#ifdef TRY_VMA_SET_FILE
+void *feature = vma_set_file;
+#endif
+
 #ifdef TRY_PAGE_KMEMCG
 void *feature = PageKmemcg;
 #endif

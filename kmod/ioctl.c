@@ -195,7 +195,6 @@ static int ioctl_configure(struct file *file, union request *request)
 		return -ENOMEM;
 	set->scope = config->scope;
 	set->flags = config->flags;
-	set->mapping = file->f_mapping;
 	if (set->scope != PMCD_SCOPE_PROCESS && config->reader) {
 		set->reader = config->reader;
 		set->table = config->table;
@@ -212,7 +211,7 @@ static int ioctl_configure(struct file *file, union request *request)
 		err = pmcd_set_check(set, why);
 		goto free;
 	}
-	err = pmcd_set_start(set, why);
+	err = pmcd_page_prepare(set, file) ?: pmcd_set_start(set, why);
 	if (err)
 		goto free;
 
@@ -238,7 +237,7 @@ static int ioctl_read(struct file *file, union request *request)
 			return -ENXIO;
 		totals->cpu = array_index_nospec(totals->cpu, nr_cpu_ids);
 	}
-	pmcd_set_read(set, totals);
+	pmcd_totals_read(set, totals);
 	return 0;
 }
 

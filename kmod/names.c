@@ -62,7 +62,7 @@ static bool skip(struct pmcd_span *span, const char *prefix)
 	return true;
 }
 
-static const struct pmcd_word *find_word(const struct pmcd_word *word, struct pmcd_span span)
+const struct pmcd_word *pmcd_name_find(const struct pmcd_word *word, struct pmcd_span span)
 {
 	while (word->text && !is(span, word->text))
 		word++;
@@ -121,8 +121,8 @@ static bool parse_cache(struct pmcd_span span, struct pmcd_event *event)
 /* One name, with no PMU, terms or modifiers. */
 static enum pmcd_name_fault parse_word(struct pmcd_span span, struct pmcd_name *name)
 {
-	const struct pmcd_word *word = find_word(pmcd_whole_names, span) ?:
-				       find_word(pmcd_foreign_names, span);
+	const struct pmcd_word *word = pmcd_name_find(pmcd_whole_names, span) ?:
+				       pmcd_name_find(pmcd_foreign_names, span);
 	struct pmcd_event *event = &name->event;
 
 	name->culprit = span;
@@ -320,7 +320,7 @@ static void drop_control_bits(struct pmcd_event *event __attribute__((__unused__
 #endif
 }
 
-static enum pmcd_name_fault parse_modifiers(__u32 mode, struct pmcd_name *name)
+enum pmcd_name_fault pmcd_name_parse_modifiers(__u32 mode, struct pmcd_name *name)
 {
 	const char *letters = name->modifiers;
 	struct pmcd_event *event = &name->event;
@@ -357,7 +357,7 @@ enum pmcd_name_fault pmcd_name_parse(const char *text, __u32 mode, struct pmcd_n
 		fault = parse_word(head, name);
 	}
 	drop_control_bits(&name->event);
-	return fault ?: parse_modifiers(mode, name);
+	return fault ?: pmcd_name_parse_modifiers(mode, name);
 }
 
 /*

@@ -93,6 +93,8 @@ struct pmcd_name_list {
 
 /* names.c. @mode is the PMCD_EVENT_* for a name whose modifiers give none. */
 enum pmcd_name_fault pmcd_name_parse(const char *text, __u32 mode, struct pmcd_name *name);
+enum pmcd_name_fault pmcd_name_parse_modifiers(__u32 mode, struct pmcd_name *name);
+const struct pmcd_word *pmcd_name_find(const struct pmcd_word *word, struct pmcd_span span);
 bool pmcd_name_select_pmu(struct pmcd_name *name, int type, bool several_kinds);
 __u32 pmcd_name_modifiers(const char *letters);
 

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The page that tells a set's reader where its counters are and what to add. */
+#include <linux/file.h>
 #include <linux/gfp.h>
+#include <linux/mman.h>
 
 #include "core.h"
 
@@ -66,22 +68,57 @@ static pgoff_t index_of(const struct pmcd_set *set)
 /* The next use of the page is a fault. */
 void pmcd_page_unmap(const struct pmcd_set *set)
 {
-	unmap_mapping_range(set->mapping, (loff_t)index_of(set) << PAGE_SHIFT, PAGE_SIZE, true);
+	unmap_mapping_range(set->mapped_file->f_mapping, (loff_t)index_of(set) << PAGE_SHIFT,
+			    PAGE_SIZE, true);
+}
+
+/*
+ * A mapping pins its file, and fork copies it. So mappings are of a second, empty file,
+ * and only those in the opener's memory have a reference to the set's, as their data.
+ */
+static void open_mapping(struct vm_area_struct *vma)
+{
+	struct file *file = vma->vm_private_data;
+
+	if (file && vma->vm_mm == pmcd_file_set(file)->mm)
+		get_file(file);
+	else
+		vma->vm_private_data = NULL;
+}
+
+static void close_mapping(struct vm_area_struct *vma)
+{
+	if (vma->vm_private_data)
+		fput(vma->vm_private_data);
 }
 
 static vm_fault_t page_fault(struct vm_fault *vmf)
 {
-	struct pmcd_set *set = vmf->vma->vm_private_data;
+	struct file *file = vmf->vma->vm_private_data;
 
-	pmcd_reader_add(set);
-	vmf->page = vmf->vma->vm_mm == set->mm ? virt_to_page(set->page) : blank_page;
+	if (file)
+		pmcd_reader_add(pmcd_file_set(file));
+	vmf->page = file ? virt_to_page(pmcd_file_set(file)->page) : blank_page;
 	get_page(vmf->page);
 	return 0;
 }
 
 static const struct vm_operations_struct page_vm_ops = {
-	.fault = page_fault,
+	.open	= open_mapping,
+	.close	= close_mapping,
+	.fault	= page_fault,
 };
+
+/* Makes the file for the mappings of @set, which @file is to become. */
+int pmcd_page_prepare(struct pmcd_set *set, struct file *file)
+{
+	struct file *second = dentry_open(&file->f_path, O_RDONLY, file->f_cred);
+
+	if (IS_ERR(second))
+		return PTR_ERR(second);
+	set->mapped_file = second;
+	return 0;
+}
 
 int pmcd_page_mmap(struct file *file, struct vm_area_struct *vma)
 {
@@ -89,7 +126,8 @@ int pmcd_page_mmap(struct file *file, struct vm_area_struct *vma)
 
 	if (!set)
 		return -EBADFD;
-	if (vma->vm_pgoff || vma_pages(vma) != 1)
+	/* Linux 5.10 would refuse the flags later, and then put the wrong file. */
+	if (vma->vm_pgoff || vma_pages(vma) != 1 || !arch_validate_flags(vma->vm_flags))
 		return -EINVAL;
 	if (vma->vm_flags & VM_WRITE)
 		return -EPERM;
@@ -98,7 +136,9 @@ int pmcd_page_mmap(struct file *file, struct vm_area_struct *vma)
 	vm_flags_mod(vma, VM_WIPEONFORK | VM_DONTEXPAND | VM_DONTDUMP, VM_MAYWRITE);
 	vma->vm_pgoff = index_of(set);
 	vma->vm_ops = &page_vm_ops;
-	vma->vm_private_data = set;
+	vma->vm_private_data = file;
+	open_mapping(vma);
+	vma_set_file(vma, set->mapped_file);
 	return 0;
 }
 

@@ -124,6 +124,8 @@ void pmcd_set_free(struct pmcd_set *set)
 {
 	bool reader_may_run = set->target && set->reader && current != set->opener;
 
+	if (set->mapped_file)
+		fput(set->mapped_file);
 	mmdrop(set->mm);
 	put_pid(set->pid);
 	/* A reader's target has a reference too, for as long as a switch needs one. */
@@ -263,43 +265,14 @@ static int begin(struct pmcd_set *set, struct pmcd_refusal *why)
 	return 0;
 }
 
-static void add_share(struct pmcd_set *set, int cpu, u64 *counts)
-{
-	struct pmcd_share *share = per_cpu_ptr(set->shares, cpu);
-
-	if (READ_ONCE(set->counting))
-		pmcd_share_sync(share);
-	pmcd_share_read(share, counts);
-}
-
-static void add_all_shares(struct pmcd_set *set, u64 *counts)
-{
-	int cpu;
-
-	for_each_possible_cpu(cpu)
-		add_share(set, cpu, counts);
-}
-
-/* A child that is not followed may run at any time, so no later sample is good. */
-static void note_lost_children(struct pmcd_set *set)
-{
-	if (READ_ONCE(set->counting) &&
-	    atomic_read(&set->target->lost_children) != set->lost_children)
-		pmcd_set_gap(set, PMCD_GAP_CHILD);
-}
-
 /* Gives the counters back. The totals stay for whoever still has the file. */
 static void end(struct pmcd_set *set)
 {
-	u64 unwanted[PMCD_MAX_EVENTS] = { };
-
 	lockdep_assert_held(&pmcd_mutex);
 
 	if (!set->counting)
 		return;
-	/* Its gaps have to be final too. */
-	add_all_shares(set, unwanted);
-	note_lost_children(set);
+	pmcd_totals_find_last_gaps(set);
 	WRITE_ONCE(set->counting, false);
 
 	/* In this order, so that switches look after the page until it names no reader. */
@@ -457,50 +430,4 @@ int pmcd_set_share_access(struct pmcd_set *own, u64 id)
 	err = share_access(find_set(own, id));
 	pmcd_unlock();
 	return err;
-}
-
-static bool has_ended(const struct pmcd_set *set)
-{
-	/* pthread_join() can return before the exit tracepoint has fired. */
-	return !READ_ONCE(set->counting) || list_empty(&set->target->links) ||
-	       (set->scope != PMCD_SCOPE_PROCESS && READ_ONCE(set->opener->flags) & PF_EXITING);
-}
-
-static bool follows_caller(const struct pmcd_set *set)
-{
-	const struct pmcd_target_cpu *part = this_cpu_ptr(set->target->cpus);
-
-	return READ_ONCE(set->counting) && part->running && !part->barred;
-}
-
-void pmcd_set_read(struct pmcd_set *set, struct pmcd_totals *totals)
-{
-	int cpu;
-
-	totals->state = has_ended(set) ? PMCD_STATE_ENDED : 0;
-	if (!READ_ONCE(set->counting))
-		totals->state |= PMCD_STATE_STOPPED;
-	memset(totals->counts, 0, sizeof(totals->counts));
-	if (totals->cpu == PMCD_ALL_CPUS)
-		add_all_shares(set, totals->counts);
-
-	/* The marks must belong to the CPU that PMCD_THIS_CPU stood for. */
-	preempt_disable();
-	if (totals->cpu != PMCD_ALL_CPUS) {
-		cpu = totals->cpu == PMCD_THIS_CPU ? smp_processor_id() : totals->cpu;
-		add_share(set, cpu, totals->counts);
-		if (!cpumask_test_cpu(cpu, set->cpus))
-			totals->state |= PMCD_STATE_OUTSIDE;
-		if (!READ_ONCE(per_cpu_ptr(set->shares, cpu)->attached))
-			totals->state |= PMCD_STATE_UNCOUNTED;
-	}
-	note_lost_children(set);
-	if (atomic_read(&set->target->privileged_execs) != set->privileged_execs)
-		totals->state |= PMCD_STATE_CUT_SHORT;
-	if (!follows_caller(set))
-		totals->state |= PMCD_STATE_FOREIGN;
-	pmcd_set_marks(set, current, &totals->marks);
-	preempt_enable();
-
-	pmcd_reader_add(set);
 }

@@ -78,6 +78,8 @@ int pmcd_parse_name(const char *text, struct pmcd_name *name)
 	if ((fault == PMCD_NAME_UNKNOWN || fault == PMCD_NAME_BAD_MODIFIER) &&
 	    ask_libpfm4(text, name, &complaint))
 		fault = PMCD_NAME_GOOD;
+	if (fault == PMCD_NAME_UNKNOWN && !complaint && pmcd_parse_intel_name(name))
+		fault = PMCD_NAME_GOOD;
 
 	if (!fault)
 		return pmcd_select_pmu(text, name);

@@ -90,6 +90,9 @@ int pmcd_parse_name(const char *text, struct pmcd_name *name);
 /* guess.c */
 int pmcd_explain_unknown(const char *text, struct pmcd_span word, const char *complaint);
 
+/* intel_names.c */
+bool pmcd_parse_intel_name(struct pmcd_name *name);
+
 /* list.c */
 void pmcd_visit_own_names(pmcd_visitor *visit, void *context);
 

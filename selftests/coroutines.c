@@ -179,7 +179,8 @@ TEST(every_read_ends_under_a_debugger_that_steps)
 	pid_t pid;
 
 	move_to(0);
-	pid = SPAWN(_exit(read_under_debugger()));
+	/* In a build for coverage, _exit() is many steps of its own. */
+	pid = SPAWN(syscall(SYS_exit_group, read_under_debugger()));
 	while (waitpid(pid, &status, 0) == pid && WIFSTOPPED(status) && steps++ < 8000)
 		MUST(ptrace(PTRACE_SINGLESTEP, pid, 0, 0));
 	kill(pid, SIGKILL);

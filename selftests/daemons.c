@@ -140,6 +140,30 @@ TEST(a_set_that_counts_children_goes_on_in_the_daemon)
 	EXPECT_EQ(7, ask_heir(heir));
 }
 
+static void fork_without_descriptors_and_die(void)
+{
+	int closed[2];
+	char letter;
+
+	setpgid(0, 0);
+	open_set(WORK, PROCESS(.flags = PMCD_CHILDREN));
+	MUST(pipe(closed));
+	SPAWN(closefrom(3); pause());
+	close(closed[1]);
+	MUST(read(closed[0], &letter, 1));
+	raise(SIGKILL);
+}
+
+/* The child has only a blank page, so nobody could ever read the set. */
+TEST(but_not_if_the_daemon_has_closed_its_descriptors)
+{
+	pid_t opener = SPAWN(fork_without_descriptors_and_die());
+
+	EXPECT_EQ(-SIGKILL, wait_for(opener));
+	EXPECT_FALSE(is_held());
+	EXPECT_EQ(0, kill(-opener, SIGKILL));
+}
+
 static void read_after_close(struct pmcd *set)
 {
 	uint64_t count;

@@ -233,6 +233,15 @@ TEST(a_missing_event_gets_a_substitute_only_if_that_means_the_same)
 	EXPECT_ERROR_SAYS("both modes");
 }
 
+TEST(the_commonest_names_of_a_model_need_no_libpfm4)
+{
+	struct pmcd_event event = { };
+	bool known = __builtin_cpu_is("skylake");
+
+	EXPECT_EQ(known ? 0 : -EINVAL, pmcd_parse_event("cpu/uops_issued.any/k", &event));
+	EXPECT_EQ(known, event.config == 0x10e && event.flags == PMCD_EVENT_KERNEL);
+}
+
 TEST(the_whole_core_needs_cap_perfmon)
 {
 	struct stat device;

@@ -49,7 +49,7 @@ ARM64 = (
     (PAGE, "page.c", "vma->vm_flags & VM_WRITE", "false"),
     (PAGE, "page.c", "VM_MAYWRITE", "0"),
     ("rights a_file_that_is_passed_on_brings_no_rights",
-     "page.c", "vmf->vma->vm_mm == set->mm", "true"),
+     "page.c", "vma->vm_mm == pmcd_file_set(file)->mm", "true"),
     ("rights holders_have_no_names_in_another_pid_namespace",
      "set.c", "pid_vnr", "pid_nr"),
     ("quotas sets_are_counted_for_each_user",
