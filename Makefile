@@ -16,10 +16,11 @@ OUR_CFLAGS := -std=gnu11 -Iinclude -Wall -Wextra -Wshadow -Wmissing-prototypes \
 	      -Wno-missing-field-initializers $(if $(WERROR),-Werror)
 
 HEADERS		:= $(wildcard include/*.h include/*/*.h)
+LIB_SOURCES	:= $(wildcard common/*.c lib/*/*.c lib/*/*/*.c)
 LIBRARY		:= $(OUT)/libpmcdirect.a
 SHARED		:= $(OUT)/libpmcdirect.so.0
-OBJECTS		:= $(patsubst %.c,$(OUT)/lib/%.o,$(wildcard lib/*.c kmod/name*.c))
-# The shared library's few thread-local variables are in static TLS; see lib/error.c.
+OBJECTS		:= $(patsubst %.c,$(OUT)/lib/%.o,$(LIB_SOURCES))
+# The shared library's few thread-local variables are in static TLS; see lib/base/error.c.
 SHARED_OBJECTS	:= $(filter-out %/error.o,$(OBJECTS)) $(OUT)/shared/error.o
 # Older C libraries keep dlopen() and pthread_once() apart.
 LIBS		:= -pthread -ldl
@@ -56,7 +57,8 @@ define kbuild
 	@test -e $(KDIR)/Makefile || { echo "There are no kernel headers in $(KDIR):" \
 		"set KDIR to those of the kernel that you build for." >&2; exit 1; }
 	@mkdir -p $(OUT)$(3)/$(dir $(1)) && ln -sfn "$(CURDIR)/include" $(OUT)$(3)/include
-	@cp -rsf "$(CURDIR)/$(1)" $(OUT)$(3)/$(dir $(1)) && find $(OUT)$(3)/$(1) -xtype l -delete
+	@cp -rsf "$(CURDIR)/$(1)" $(OUT)$(3)/$(dir $(1)) && cp -rsf "$(CURDIR)/common" $(OUT)$(3)
+	@find $(OUT)$(3)/$(1) $(OUT)$(3)/common -xtype l -delete
 	+$(MAKE) -C $(KDIR) M=$(abspath $(OUT)$(3)/$(1)) $(if $(WERROR),W=1 KCFLAGS=-Werror) $(2) modules
 endef
 
@@ -84,19 +86,20 @@ FAULTS := CFLAGS_main.o=-DFAULTS_ARE_HERE PMCDIRECT_PRELUDE=$(CURDIR)/selftests/
 faulty-module:
 	$(call kbuild,kmod,$(FAULTS),/faulty)
 
-LIB_PREREQUISITES := $(wildcard lib/*.h) kmod/names.h $(HEADERS) Makefile
-COMPILE_LIB = $(CC) $(OUR_CFLAGS) -fPIC $(CPPFLAGS) $(CFLAGS) $(LIB_CFLAGS) -c -o $@ $<
+LIB_PREREQUISITES := $(wildcard common/*.h lib/*/*.h lib/*/*/*.h) $(HEADERS) Makefile
+COMPILE_LIB = $(CC) $(OUR_CFLAGS) -I. -fPIC -fvisibility=hidden $(CPPFLAGS) $(CFLAGS) \
+	      $(LIB_CFLAGS) -c -o $@ $<
 
 $(OUT)/lib/%.o: %.c $(LIB_PREREQUISITES)
 	@mkdir -p $(@D)
 	$(COMPILE_LIB)
 
-$(OUT)/shared/%.o: lib/%.c $(LIB_PREREQUISITES)
+$(OUT)/shared/%.o: lib/base/%.c $(LIB_PREREQUISITES)
 	@mkdir -p $(@D)
 	$(COMPILE_LIB) -ftls-model=initial-exec
 
 # A measured function may throw.
-$(OUT)/lib/lib/bench.o: private OUR_CFLAGS += -fexceptions
+$(OUT)/lib/lib/bench/run.o: private OUR_CFLAGS += -fexceptions
 
 $(LIBRARY): $(OBJECTS)
 	rm -f $@ && $(AR) rcs $@ $^
@@ -105,9 +108,12 @@ $(SHARED): $(SHARED_OBJECTS) lib/libpmcdirect.map
 	$(CC) $(CFLAGS) $(filter-out -static,$(LDFLAGS)) -shared -Wl,-soname,$(@F) \
 		-Wl,--version-script=lib/libpmcdirect.map -o $@ $(SHARED_OBJECTS) $(LIBS)
 
-$(COMMAND): private OUR_CFLAGS += -D_GNU_SOURCE
-$(COMMAND): $(wildcard tools/*.[ch]) $(LIBRARY)
-	$(CC) $(OUR_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $(filter-out %.h,$^) $(LIBS) -lm
+$(OUT)/tools/%.o: tools/%.c $(wildcard tools/*/*.h) $(HEADERS) Makefile
+	@mkdir -p $(@D)
+	$(CC) $(OUR_CFLAGS) -Itools -D_GNU_SOURCE $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
+
+$(COMMAND): $(patsubst %.c,$(OUT)/%.o,$(wildcard tools/*.c tools/*/*.c)) $(LIBRARY)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS) -lm
 
 $(SELFTESTS): $(wildcard selftests/*.h selftests/*/*.h)
 $(SELFTESTS): private OUR_CFLAGS += -D_GNU_SOURCE -isystem $(KSELFTEST) -pthread \

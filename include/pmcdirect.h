@@ -8,6 +8,7 @@
 #ifndef PMCDIRECT_H
 #define PMCDIRECT_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 #include "uapi/pmcdirect.h"
@@ -17,6 +18,7 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+#pragma GCC visibility push(default)
 
 /* A set of events. */
 struct pmcd;
@@ -168,6 +170,32 @@ int pmcd_check(const char *events, const struct pmcd_options *options);
  * Return: 0 or a negative errno.
  */
 int pmcd_parse_event(const char *name, struct pmcd_event *event);
+
+/**
+ * pmcd_split_events() - go through the names in a list of events
+ * @events: the list, as for pmcd_open()
+ * @visit: is called for each name, in order, with the texts that pmcd_event_name() and
+ *	pmcd_event_label() would return. The texts last until @visit returns.
+ * @context: is passed on to @visit
+ *
+ * Return: 0, or a negative errno if the list cannot be parsed. Then @visit is not called.
+ */
+int pmcd_split_events(const char *events,
+		      void (*visit)(const char *name, const char *label, void *context),
+		      void *context);
+
+/**
+ * pmcd_kernel_event_name() - spell an event so that the module can parse it
+ * @name: the name of one event, with any modifiers
+ * @text: receives a name for the same event that the module parameter open_events takes
+ * @size: the size of @text. 96 bytes are always enough.
+ *
+ * The module knows most names, and those are kept. It does not know the names that come
+ * from libpfm4, so those become raw codes such as "cpu/config=0x1c2/u".
+ *
+ * Return: 0 or a negative errno, which is -EOPNOTSUPP if the event has no such spelling.
+ */
+int pmcd_kernel_event_name(const char *name, char *text, size_t size);
 
 /**
  * pmcd_list_events() - go through the events that work on the caller's CPUs
@@ -476,6 +504,7 @@ PMCD_INLINE unsigned int pmcd_leave(const struct pmcd *set, const struct pmcd_wi
 	return flags;
 }
 
+#pragma GCC visibility pop
 #ifdef __cplusplus
 }
 #endif

@@ -10,6 +10,7 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+#pragma GCC visibility push(default)
 
 /* The results of a benchmark. */
 struct pmcd_results;
@@ -147,6 +148,7 @@ int pmcd_bench_print(const struct pmcd_results *results, FILE *to, enum pmcd_ben
  */
 void pmcd_bench_free(struct pmcd_results *results);
 
+#pragma GCC visibility pop
 #ifdef __cplusplus
 }
 #endif

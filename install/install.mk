@@ -36,7 +36,7 @@ dist:
 	@tar -czf $(TARBALL) --sort=name --owner=0 --group=0 --mode=go=rX \
 		--exclude=__pycache__ --transform='s,^,$(RELEASE)/,S' \
 		.gitignore Kconfig LICENSES Makefile README.md dkms.conf \
-		debian docs examples include install kmod lib man selftests tools
+		common debian docs examples include install kmod lib man selftests tools
 	@echo "Made $(TARBALL)"
 
 # In a copy, which gets the changelog that tells Debian's tools the version.

@@ -70,9 +70,8 @@ mkdir -p "$STAGE$dracut/dracut.conf.d"
 echo 'omit_drivers+=" pmcdirect "' >"$STAGE$dracut/dracut.conf.d/pmcdirect.conf"
 
 source=/usr/src/pmcdirect-$VERSION
-for directory in kmod kmod/arch include/*/; do
-	put 644 "$source/$directory" "$directory"/*.[ch]
+find common kmod include/*/ -name '*.[ch]' -o -name Kbuild | while read -r file; do
+	install -D -m 644 "$file" "$STAGE$source/$file"
 done
-put 644 "$source/kmod" kmod/Kbuild
 put 755 "$source/install" install/kernel-api.sh install/system.sh
 sed "s/#MODULE_VERSION#/$VERSION/" dkms.conf >"$STAGE$source/dkms.conf"

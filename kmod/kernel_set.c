@@ -6,8 +6,9 @@
 #include <linux/slab.h>
 #include <linux/string.h>
 
+#include "common/event_list.h"
+#include "common/event_name.h"
 #include "core.h"
-#include "names.h"
 
 /**
  * struct part - a set on one CPU
@@ -279,11 +280,7 @@ static int parse_list(struct pmcd *set, struct pmcd_name_list list, char *name, 
 	unsigned int count;
 	int err;
 
-	for (count = 0; list.rest; count++) {
-		pmcd_name_next(&list, name, size);
-		/* Any other empty name would shift the counts that follow. */
-		if (!*name && !list.rest && count)
-			break;
+	for (count = 0; pmcd_name_list_next(&list, name, size) != PMCD_LIST_END; count++) {
 		why->event = count;
 		if (count == PMCD_MAX_KERNEL_EVENTS)
 			return pmcd_refuse(why, PMCD_REASON_TOO_MANY_EVENTS);

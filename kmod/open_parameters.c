@@ -4,8 +4,9 @@
 #include <linux/pmcdirect.h>
 #include <linux/slab.h>
 
+#include "common/event_list.h"
+#include "common/event_name.h"
 #include "core.h"
-#include "names.h"
 
 static char *open_events;
 module_param(open_events, charp, 0444);
@@ -18,14 +19,13 @@ static u32 flags_at_load;
 /* The name of a PMU chooses no CPUs here: a saved setting must not keep the module out. */
 static int parse_events(struct pmcd_open_access *request)
 {
-	struct pmcd_name_list list = { open_events ?: "" };
-	size_t size = strlen(list.rest) + 1;
+	struct pmcd_name_list list = { open_events && *open_events ? open_events : NULL };
+	size_t size = strlen(list.rest ?: "") + 1;
 	char *text = kmalloc(size, GFP_KERNEL);
 	int err = text ? 0 : -ENOMEM;
 	struct pmcd_name name;
 
-	while (!err && list.rest && *list.rest) {
-		pmcd_name_next(&list, text, size);
+	while (!err && pmcd_name_list_next(&list, text, size) != PMCD_LIST_END) {
 		if (request->nr_events == PMCD_MAX_OPEN_EVENTS ||
 		    pmcd_name_parse(text, PMCD_EVENT_USER, &name) ||
 		    name.event.type == PMCD_TYPE_CLOCK) {

@@ -4,7 +4,7 @@
 #include <linux/perf_event.h>
 
 #include "core.h"
-#include "names.h"
+#include "common/event_name.h"
 
 static const struct pmu *pmu_of(int cpu)
 {

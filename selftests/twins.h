@@ -3,7 +3,7 @@
 #ifndef SELFTESTS_TWINS_H
 #define SELFTESTS_TWINS_H
 
-#include "../lib/twins.h"
+#include "../lib/shim/sets/exported.h"
 
 int pmcd_open(struct pmcd **set, const char *events, const void *options);
 unsigned int pmcd_delta(const struct pmcd *set, const void *before, const void *after,

@@ -7,7 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../../lib/internal.h"
+#include "common/span.h"
+#include "lib/shim/device/handle.h"
+#include "lib/shim/names/cpu_list.h"
+#include "lib/shim/names/events.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -62,9 +65,9 @@ static void take(struct pmcd_snapshot *snapshot, uint64_t mask, uint64_t total, 
 static void check_wraps(const uint64_t random[6])
 {
 	static struct {
-		struct pmcd_private private;
+		struct pmcd_handle handle;
 		struct pmcd_page page;
-	} set = { .private.events.count = 1, .private.id = 1 };
+	} set = { .handle.events.count = 1, .handle.id = 1 };
 	uint64_t mask = UINT64_MAX >> random[0] % 33, total = random[1] >> 2;
 	uint64_t events = random[2] >> 2, counted;
 	struct pmcd_snapshot before, after;

@@ -84,8 +84,8 @@ class Staged(unittest.TestCase):
 
         change(self.clone / "include/uapi/pmcdirect.h", "ABI_VERSION\t",
                "ABI_VERSION\t1 + ")
-        change(self.clone / "lib/open_access.c",
-               "return pmcd_ask(PMCD_IOC_SET_OPEN", "return pmcd_ask(0xbcff")
+        change(self.clone / "lib/shim/device/open_access.c",
+               "return pmcd_request(PMCD_IOC_SET_OPEN", "return pmcd_request(0xbcff")
         self.make("install", "CFLAGS=-O0")
         files.append(self.compile("newer", FROM_A_NEWER_LIBRARY, "-static"))
 

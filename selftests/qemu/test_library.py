@@ -50,6 +50,16 @@ library.pmcd_parse_event(sys.argv[2].encode(), ctypes.create_string_buffer(24))
 print(library.pmcd_error().decode())
 """
 
+SPELL = """
+import ctypes, sys
+library = ctypes.CDLL(sys.argv[1])
+for name in sys.argv[2:]:
+    text = ctypes.create_string_buffer(40)
+    print(library.pmcd_kernel_event_name(name.encode(), text,
+                                         ctypes.c_size_t(40)),
+          text.value.decode())
+"""
+
 LOAD = """
 import ctypes, sys
 print(len([ctypes.CDLL(path) for path in sys.argv[1:]]))
@@ -94,6 +104,34 @@ class Library(unittest.TestCase):
         self.assertEqual("", done.stderr)
         self.assertIn(" pmcd_open\n", symbols)
         self.assertNotIn("pmcd_bench", symbols)
+
+    def test_the_command_needs_only_what_the_shared_library_exports(self):
+        with tempfile.TemporaryDirectory() as scratch:
+            call("gcc", "-o", f"{scratch}/pmcdirect", f"-Wl,-rpath,{self.out}",
+                 *self.out.glob("tools/**/*.o"),
+                 self.out / "libpmcdirect.so.0", "-lm")
+            self.assertIn("doctor", call(f"{scratch}/pmcdirect", "--help"))
+
+    def test_a_list_is_split_into_names_and_labels(self):
+        library = ctypes.CDLL(str(self.out / "libpmcdirect.so.0"))
+        seen = []
+        visit = ctypes.CFUNCTYPE(None, *[ctypes.c_char_p] * 3)(
+            lambda name, label, _: seen.append((name, label)))
+        self.assertEqual(0, library.pmcd_split_events(
+            b" {cycles,r11}:k, cycles/name=x/,\r\n", visit, None))
+        self.assertEqual(-22, library.pmcd_split_events(b"cycles,,r1", visit,
+                                                        None))
+        self.assertEqual([(b"cycles:k", b"cycles:k"), (b"r11:k", b"r11:k"),
+                          (b"cycles/name=x/", b"x")], seen)
+
+    def test_names_are_spelt_so_that_the_module_knows_them(self):
+        install("libpfm4")
+        self.assertEqual(
+            "0 Cycles:uk\n0 cpu/config=0x1b7,config1=0x10001/u\n-7 \n-22 \n",
+            call("env", "LIBPFM_FORCE_PMU=skl", "python3", "-c", SPELL,
+                 self.out / "libpmcdirect.so.0", "Cycles:uk",
+                 "OFFCORE_RESPONSE_0:DMND_DATA_RD:ANY_RESPONSE",
+                 "RETIRED_MISPREDICTED_BRANCH_INSTRUCTIONS", "cylces"))
 
     def test_plugins_load_with_either_library(self):
         with tempfile.TemporaryDirectory() as scratch:

@@ -54,7 +54,8 @@ def dynamic_command(guest, scratch):
     out = build.programs(arch, "lib")
     program = scratch / "dynamic"
     call(f"{arch.triple}-gcc", "-D_GNU_SOURCE", f"-I{build.ROOT}/include",
-         "-o", program, *build.ROOT.glob("tools/*.c"), out / "libpmcdirect.a",
+         "-o", program, f"-I{build.ROOT}/tools",
+         *build.ROOT.glob("tools/**/*.c"), out / "libpmcdirect.a",
          "-lm")
     loader = Path(call("patchelf", "--print-interpreter", program).strip())
     files = [Path(call(f"{arch.triple}-gcc", f"-print-file-name={name}")

@@ -87,8 +87,8 @@ def run(guest: str, cpus: int = 1) -> Column:
 
 
 def sizes(arch: Arch, out: Path) -> Column:
-    objects = [path for path in out.glob("lib/*/*.o")
-               if "bench" not in path.name]
+    objects = [path for path in out.glob("lib/**/*.o")
+               if path.parent.name != "bench"]
     sections = call(f"{arch.triple}-size", "-A", *objects).splitlines()
     return {f"bytes of {what} in the library, without pmcd_bench":
             sum(int(line.split()[1]) for line in sections

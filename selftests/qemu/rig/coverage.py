@@ -21,12 +21,12 @@ LIBRARY = build.BUILD / "arm64-coverage"
 
 BEFORE = f"""
 mount -t debugfs debugfs /sys/kernel/debug
-umask 0; mkdir -p {LIBRARY}/lib/lib {LIBRARY}/lib/kmod
+umask 0; mkdir -p {LIBRARY}
 export GCOV_ERROR_FILE=/dev/null
 """
 AFTER = f"""
 cd /sys/kernel/debug/gcov
-find . -name '*.gcda' -path '*/kmod/*' | while read -r file; do
+find . -name '*.gcda' -path '*/kmod/*' ! -path '*^*' | while read -r file; do
     mkdir -p "/${{file%/*}}"; cat "$file" >"/$file"
 done
 echo === coverage; tar -czC {build.BUILD} . | base64

@@ -21,11 +21,12 @@ def fuzz(limit: str) -> int:
             (scratch / "seeds" / str(number)).write_text(seed)
         call("clang", "-g", "-O1", "-Wall", "-Wextra", "-Werror",
              "-Wno-missing-field-initializers", f"-I{ROOT}/include",
+             f"-I{ROOT}",
              "-fsanitize=fuzzer,address,undefined",
              "-fno-sanitize-recover=all", "-o", scratch / "properties",
              # With libpfm4, the result would depend on this machine.
-             "-Ddlsym=no_library", "-xc", "-", *ROOT.glob("lib/*.c"),
-             *ROOT.glob("kmod/name*.c"), ROOT / "selftests/host/properties.c",
+             "-Ddlsym=no_library", "-xc", "-", *ROOT.glob("lib/**/*.c"),
+             *ROOT.glob("common/*.c"), ROOT / "selftests/host/properties.c",
              stdin="void *no_library(void) { return 0; }")
         log = call("sh", "-c", f"./properties -seed=1 {limit} seeds 2>&1",
                    cwd=scratch)

@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/* What the name of one event means. */
+#ifndef PMCD_COMMON_EVENT_NAME_H
+#define PMCD_COMMON_EVENT_NAME_H
+
+#include <uapi/pmcdirect.h>
+
+#include "common/span.h"
+
+/**
+ * struct pmcd_name - what a name means
+ * @event: the event, as yet for every kind of core
+ * @pmu: the PMU that it names, if that may be one kind of core's
+ * @label: the value of its term name=, if that is to replace the name
+ * @culprit: after a failure, the part at fault
+ * @modifiers: the rest of the name, after the event and its terms
+ */
+struct pmcd_name {
+	struct pmcd_event event;
+	struct pmcd_span pmu;
+	struct pmcd_span label;
+	struct pmcd_span culprit;
+	const char *modifiers;
+};
+
+enum pmcd_name_fault {
+	PMCD_NAME_GOOD,
+	PMCD_NAME_UNKNOWN,
+	PMCD_NAME_BAD_MODIFIER,
+	PMCD_NAME_NO_SECOND_SLASH,
+	PMCD_NAME_UNKNOWN_PMU,
+	PMCD_NAME_UNKNOWN_TERM,
+	PMCD_NAME_BAD_VALUE,
+	PMCD_NAME_NO_EVENT,
+	PMCD_NAME_NEEDS_CODE,
+	PMCD_NAME_CLOCK_MODE,
+	PMCD_NAME_NOT_INTEL,
+};
+
+__u32 pmcd_name_modifiers(const char *letters);
+enum pmcd_name_fault pmcd_name_parse_modifiers(__u32 mode, struct pmcd_name *name);
+enum pmcd_name_fault pmcd_name_parse(const char *text, __u32 mode, struct pmcd_name *name);
+bool pmcd_name_select_pmu(struct pmcd_name *name, int type, bool several_kinds);
+
+#endif

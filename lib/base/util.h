@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef PMCD_BASE_UTIL_H
+#define PMCD_BASE_UTIL_H
+
+#define ARRAY_SIZE(array)	(sizeof(array) / sizeof((array)[0]))
+
+#define MAX_CPUS		8192
+#define MAX_EVENT_TEXT		2047
+
+#endif

@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef PMCD_DEVICE_MISSING_H
+#define PMCD_DEVICE_MISSING_H
+
+#include "lib/shim/device/handle.h"
+
+int pmcd_explain_missing(int code, const struct pmcd_handle *set,
+			 const struct pmcd_config *config);
+
+#endif

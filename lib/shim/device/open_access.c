@@ -1,0 +1,63 @@
+// SPDX-License-Identifier: MIT
+/* The machine-wide switch for programs that read a counter with no library. */
+#include <errno.h>
+
+#include "lib/base/error.h"
+#include "lib/base/sized.h"
+#include "lib/shim/device/handle.h"
+#include "lib/shim/device/request.h"
+#include "lib/shim/device/sizes.h"
+#include "lib/shim/names/events.h"
+
+static int copy_events(struct pmcd_open_access *request, const struct pmcd_events *events)
+{
+	unsigned int i;
+
+	if (events->count > PMCD_MAX_OPEN_EVENTS)
+		return pmcd_fail(E2BIG, "open access has at most %d further events: shorten the "
+				 "list",
+				 PMCD_MAX_OPEN_EVENTS);
+	for (i = 0; i < events->count; i++) {
+		if (events->events[i].type == PMCD_TYPE_CLOCK)
+			return pmcd_fail(EINVAL, "'%.80s' is a clock, and on no counter: leave it "
+					 "out",
+					 events->names[i]);
+		if (events->events[i].flags & PMCD_EVENT_PMU_MASK)
+			return pmcd_fail(EINVAL, "'%.80s' is for one kind of core, and open access "
+					 "is the same on all: leave the PMU's name out",
+					 events->names[i]);
+		request->events[i] = events->events[i];
+	}
+	request->nr_events = events->count;
+	return 0;
+}
+
+int pmcd_enable_open_access(const char *events, unsigned int flags)
+{
+	struct pmcd_open_access request = { .size = sizeof(request) };
+	struct pmcd_handle handle = { };
+	int err = events ? pmcd_parse_events(events, &handle.events) : 0;
+
+	if (flags & ~(PMCD_OPEN_ON | PMCD_OPEN_WRITABLE | PMCD_OPEN_DIVIDE))
+		return pmcd_fail(EINVAL, "the flags have unknown bits: use PMCD_OPEN_WRITABLE and "
+				 "PMCD_OPEN_DIVIDE");
+	request.flags = flags | PMCD_OPEN_ON;
+	return err ?: copy_events(&request, &handle.events) ?:
+	       pmcd_request(PMCD_IOC_SET_OPEN, &request, &request.refusal, &handle);
+}
+
+int pmcd_disable_open_access(void)
+{
+	struct pmcd_open_access request = { .size = sizeof(request) };
+	struct pmcd_handle handle = { };
+
+	return pmcd_request(PMCD_IOC_SET_OPEN, &request, &request.refusal, &handle);
+}
+
+int pmcd_get_open_access(struct pmcd_open_access *access)
+{
+	struct pmcd_handle handle = { };
+
+	return pmcd_clear_sized(access, OPEN_ACCESS_V1_SIZE, "pmcd_open_access") ?:
+	       pmcd_request(PMCD_IOC_GET_OPEN, access, &access->refusal, &handle);
+}

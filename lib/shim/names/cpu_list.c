@@ -1,0 +1,65 @@
+// SPDX-License-Identifier: MIT
+/* Parses a list of CPUs, such as "0,2-3". */
+#include <ctype.h>
+#include <errno.h>
+#include <stdlib.h>
+
+#include "common/span.h"
+#include "lib/base/error.h"
+#include "lib/base/util.h"
+#include "lib/shim/names/cpu_list.h"
+
+/* Leaves *@text at the next thing after the number. */
+static bool parse_number(const char **text, unsigned long *number)
+{
+	char *end;
+
+	*text += strspn(*text, BLANKS);
+	if (!isdigit((unsigned char)**text))
+		return false;
+	*number = strtoul(*text, &end, 10);
+	*text = end + strspn(end, BLANKS);
+	return *number < MAX_CPUS;
+}
+
+static bool skip(const char **text, char wanted)
+{
+	if (**text != wanted)
+		return false;
+	++*text;
+	return true;
+}
+
+static bool parse_range(const char **text, uint8_t *mask)
+{
+	unsigned long cpu, last, stride = 1;
+
+	if (!parse_number(text, &cpu))
+		return false;
+	last = cpu;
+	if (skip(text, '-')) {
+		if (!parse_number(text, &last) || last < cpu)
+			return false;
+		if (skip(text, ':') && (!parse_number(text, &stride) || !stride))
+			return false;
+	}
+	for (; cpu <= last; cpu += stride)
+		mask[cpu / 8] |= 1 << cpu % 8;
+	return true;
+}
+
+int pmcd_parse_cpus(const char *text, uint8_t mask[MAX_CPUS / 8])
+{
+	const char *rest = text;
+
+	memset(mask, 0, MAX_CPUS / 8);
+	while (parse_range(&rest, mask)) {
+		if (!*rest)
+			return 0;
+		if (!skip(&rest, ','))
+			break;
+	}
+	return pmcd_fail(EINVAL, "'%.80s' is not a list of CPUs: write numbers below %d and "
+			 "ranges, such as \"0,2-3\", or \"all\"",
+			 text, MAX_CPUS);
+}

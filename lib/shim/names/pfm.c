@@ -1,0 +1,235 @@
+// SPDX-License-Identifier: MIT
+/* The names of each model's own events, from libpfm4. It is loaded only if one is needed. */
+#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <linux/perf_event.h>
+#include <pthread.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "common/event_name.h"
+#include "common/span.h"
+#include "common/x86_event_select.h"
+#include "lib/base/util.h"
+#include "lib/shim/names/core_pmus.h"
+#include "lib/shim/names/own_names.h"
+#include "lib/shim/names/pfm.h"
+
+/* As much of libpfm4's interface as we use, so that building needs none of its headers. */
+#define PFM_NOT_FOUND		(-4)
+#define PFM_BAD_ATTRIBUTE	(-8)
+#define PFM_FOR_PERF		1
+#define PFM_KERNEL_MODE		0x1
+#define PFM_USER_MODE		0x8
+#define PFM_CORE_PMU		1
+#define PFM_UNIT_MASK		1
+#define PFM_MOST_PMUS		4096
+
+struct pfm_pmu {
+	const char *name;
+	const char *about;
+	size_t size;
+	int id;
+	int type;
+	int nr_events;
+	int first_event;
+	int counters[3];
+	unsigned int present:1;
+	uint64_t more[4];
+};
+
+struct pfm_entry {
+	const char *name;
+	const char *about;
+	const char *same_as;
+	size_t size;
+	uint64_t code;
+	int pmu_or_kind;	/* the first for an event, the second for an attribute */
+	int unused[2];
+	int nr_attributes;
+	uint64_t more[4];
+};
+
+struct pfm_encoding {
+	struct perf_event_attr *attr;
+	char **full_name;
+	size_t size;
+	int index;
+	int more[3];
+};
+
+static struct {
+	int (*initialize)(void);
+	const char *(*strerror)(int code);
+	int (*get_pmu_info)(int id, struct pfm_pmu *pmu);
+	int (*get_event_next)(int index);
+	int (*get_event_info)(int index, int os, struct pfm_entry *event);
+	int (*get_event_attr_info)(int index, int which, int os, struct pfm_entry *attribute);
+	int (*get_os_event_encoding)(const char *name, int modes, int os, struct pfm_encoding *to);
+	enum pmcd_pfm_state state;
+	bool hybrid;
+} pfm;
+
+/* It also knows the uncore, and perf's software events. */
+static bool is_core(int id, struct pfm_pmu *pmu)
+{
+	memset(pmu, 0, sizeof(*pmu));
+	return !pfm.get_pmu_info(id, pmu) && pmu->present && pmu->type == PFM_CORE_PMU;
+}
+
+static bool knows_this_cpu(void)
+{
+	struct pfm_pmu pmu;
+
+	for (int id = 0; id < PFM_MOST_PMUS; id++)
+		if (is_core(id, &pmu))
+			return true;
+	return false;
+}
+
+#define FIND(library, name)	(*(void **)&pfm.name = dlsym(library, "pfm_" #name))
+
+static void load(void)
+{
+	void *(*open_library)(const char *name, int flags), *library;
+
+	/* A static program finds none, and so links without a warning and loads no second libc. */
+	*(void **)&open_library = dlsym(RTLD_DEFAULT, "dlopen");
+	library = open_library ? open_library("libpfm.so.4", RTLD_NOW) : NULL;
+	pfm.state = open_library ? PMCD_PFM_MISSING : PMCD_PFM_STATIC;
+	if (library && FIND(library, initialize) && FIND(library, strerror) &&
+	    FIND(library, get_pmu_info) && FIND(library, get_event_next) &&
+	    FIND(library, get_event_info) && FIND(library, get_event_attr_info) &&
+	    FIND(library, get_os_event_encoding) && !pfm.initialize())
+		pfm.state = knows_this_cpu() ? PMCD_PFM_READY : PMCD_PFM_TOO_OLD;
+	pfm.hybrid = !access("/sys/bus/event_source/devices/cpu_atom", F_OK);
+}
+
+enum pmcd_pfm_state pmcd_pfm_load(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	pthread_once(&once, load);
+	return pfm.state;
+}
+
+#ifdef X86_ANY_THREAD
+/* The bits of an event select that control the counter. */
+#define NOT_OF_THE_EVENT	0x30000530000ULL
+
+/* The module decides which codes suit which counters. */
+static uint32_t confirmation(void)
+{
+	return 0;
+}
+#else
+#define NOT_OF_THE_EVENT	0ULL
+
+/* libpfm4 has confirmed the code, but for one kind of core. */
+static uint32_t confirmation(void)
+{
+	return pmcd_has_several_kinds() ? 0 : PMCD_EVENT_FORCE;
+}
+#endif
+
+/* Returns 0, or libpfm4's error. */
+static int encode(const char *name, uint32_t flags, struct pmcd_event *event)
+{
+	struct perf_event_attr attr = { .size = sizeof(attr) };
+	struct pfm_encoding encoding = { .attr = &attr };
+	int modes = flags & PMCD_EVENT_KERNEL ? PFM_KERNEL_MODE : 0;
+	struct pfm_entry entry = { };
+	struct pfm_pmu pmu;
+	bool generic;
+	int err;
+
+	if (flags & PMCD_EVENT_USER || !modes)
+		modes |= PFM_USER_MODE;
+	err = pfm.get_os_event_encoding(name, modes, PFM_FOR_PERF, &encoding) ?:
+	      pfm.get_event_info(encoding.index, PFM_FOR_PERF, &entry);
+	generic = attr.type == PERF_TYPE_HARDWARE || attr.type == PERF_TYPE_HW_CACHE;
+	if (err || !(generic || is_core(entry.pmu_or_kind, &pmu)))
+		return err ?: PFM_NOT_FOUND;
+	if (attr.exclude_host)
+		return PFM_BAD_ATTRIBUTE;
+
+	*event = (struct pmcd_event){
+		.type		= PMCD_TYPE_RAW,
+		.flags		= (attr.exclude_user ? 0 : PMCD_EVENT_USER) |
+				  (attr.exclude_kernel ? 0 : PMCD_EVENT_KERNEL) |
+				  flags | confirmation(),
+		.config		= attr.config & ~NOT_OF_THE_EVENT,
+		.config1	= attr.config1,
+	};
+	if (generic) {
+		event->type = attr.type;
+		event->config = (uint32_t)attr.config;
+	}
+	return 0;
+}
+
+/*
+ * Returns whether it did. If it knows the event but not the rest, *@complaint says why.
+ * @one_kind says that the event is for one kind of core.
+ */
+bool pmcd_pfm_parse(const char *name, bool one_kind, struct pmcd_event *event,
+		    const char **complaint)
+{
+	const char *colon = strrchr(name, ':');
+	uint32_t flags = colon ? pmcd_name_modifiers(colon + 1) : 0;
+	char bare[MAX_EVENT_TEXT + 1];
+	int err;
+
+	/* At one of these, libpfm4 drops the rest, or complains before it looks the name up. */
+	if (pmcd_pfm_load() != PMCD_PFM_READY || strpbrk(name, "," BLANKS))
+		return false;
+	snprintf(bare, sizeof(bare), "%.*s", (int)(flags ? colon - name : MAX_EVENT_TEXT), name);
+	err = encode(bare, flags, event);
+	if (err && err != PFM_NOT_FOUND)
+		*complaint = pfm.strerror(err);
+	if (!err && pfm.hybrid && event->type == PMCD_TYPE_RAW &&
+	    !((one_kind || flags & PMCD_EVENT_FORCE) && strstr(name, "::"))) {
+		*complaint = "each kind of core has its own code: write cpu_core/MODEL::NAME/ or "
+			     "cpu_atom/MODEL::NAME/, with libpfm4's name for that kind's model";
+		return false;
+	}
+	return !err;
+}
+
+static void visit_event(int index, pmcd_visitor *visit, void *context)
+{
+	struct pfm_entry event = { };
+	bool has_masks = false;
+	int i;
+
+	if (pfm.get_event_info(index, PFM_FOR_PERF, &event))
+		return;
+	for (i = 0; i < event.nr_attributes; i++) {
+		struct pfm_entry attribute = { };
+		char name[256];
+
+		if (pfm.get_event_attr_info(index, i, PFM_FOR_PERF, &attribute) ||
+		    attribute.pmu_or_kind != PFM_UNIT_MASK)
+			continue;
+		has_masks = true;
+		snprintf(name, sizeof(name), "%s.%s", event.name, attribute.name);
+		visit(name, attribute.about, context);
+	}
+	if (!has_masks)
+		visit(event.name, event.about, context);
+}
+
+void pmcd_pfm_visit(pmcd_visitor *visit, void *context)
+{
+	struct pfm_pmu pmu;
+	int id, index;
+
+	for (id = 0; pmcd_pfm_load() == PMCD_PFM_READY && id < PFM_MOST_PMUS; id++) {
+		if (!is_core(id, &pmu))
+			continue;
+		for (index = pmu.first_event; index >= 0; index = pfm.get_event_next(index))
+			visit_event(index, visit, context);
+	}
+}

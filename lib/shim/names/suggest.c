@@ -1,0 +1,132 @@
+// SPDX-License-Identifier: MIT
+/* Explains an unknown name, and suggests what may have been meant. */
+#include <ctype.h>
+#include <errno.h>
+#include <stdio.h>
+
+#include "common/span.h"
+#include "lib/base/error.h"
+#include "lib/base/util.h"
+#include "lib/shim/names/own_names.h"
+#include "lib/shim/names/pfm.h"
+#include "lib/shim/names/suggest.h"
+
+#define LONGEST_GUESSED	96
+
+struct guess {
+	const char *typed;
+	size_t length;
+	size_t distance;
+	char nearest[LONGEST_GUESSED];
+};
+
+static bool alike(char one, char other)
+{
+	return tolower((unsigned char)one) == tolower((unsigned char)other);
+}
+
+static size_t least(size_t one, size_t other)
+{
+	return one < other ? one : other;
+}
+
+/* How many letters have to be added, dropped, changed or swapped with their neighbour. */
+static size_t distance_to(const struct guess *guess, const char *name)
+{
+	size_t rows[3][LONGEST_GUESSED], i, j;
+	const char *typed = guess->typed;
+
+	for (j = 0; j <= guess->length; j++)
+		rows[0][j] = j;
+	for (i = 1; name[i - 1]; i++) {
+		size_t *row = rows[i % 3], *above = rows[(i + 2) % 3];
+
+		row[0] = i;
+		for (j = 1; j <= guess->length; j++) {
+			row[j] = least(least(above[j], row[j - 1]) + 1,
+				       above[j - 1] + !alike(name[i - 1], typed[j - 1]));
+			if (i > 1 && j > 1 && alike(name[i - 1], typed[j - 2]) &&
+			    alike(name[i - 2], typed[j - 1]))
+				row[j] = least(row[j], rows[(i + 1) % 3][j - 2] + 1);
+		}
+	}
+	return rows[(i - 1) % 3][guess->length];
+}
+
+static void consider(const char *name, const char *about __attribute__((unused)), void *context)
+{
+	struct guess *guess = context;
+	size_t distance = distance_to(guess, name);
+
+	if (distance < guess->distance) {
+		guess->distance = distance;
+		snprintf(guess->nearest, sizeof(guess->nearest), "%s", name);
+	}
+}
+
+/* Returns whether it is so near that no other advice is needed. */
+static bool append_guess(struct pmcd_span word)
+{
+	struct guess guess = { .typed = word.text, .length = word.length };
+
+	/* Further off than this, it is another word. */
+	guess.distance = guess.length / 3 + 2;
+	if (guess.length > 1 && guess.length < LONGEST_GUESSED) {
+		pmcd_visit_own_names(consider, &guess);
+		pmcd_pfm_visit(consider, &guess);
+	}
+	if (*guess.nearest)
+		pmcd_error_append("did you mean '%s'?", guess.nearest);
+	/* A model has many names that differ only after the point. */
+	if (*guess.nearest && guess.distance <= 3 && !memchr(word.text, '.', word.length))
+		return true;
+	pmcd_error_append("%s", *guess.nearest ? " " : "");
+	return false;
+}
+
+static bool is_software(struct pmcd_span word)
+{
+	static const char * const names[] = {
+		"task-clock", "cpu-clock", "page-faults", "faults", "minor-faults", "major-faults",
+		"context-switches", "cs", "cpu-migrations", "migrations", "duration_time",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		if (pmcd_span_is(word, names[i]))
+			return true;
+	return false;
+}
+
+static void append_where_names_are(void)
+{
+	pmcd_error_append("'pmcdirect list' shows the names, and raw codes such as r11 work too");
+	if (pmcd_pfm_load() == PMCD_PFM_MISSING)
+		pmcd_error_append(". For the names of this CPU's model, install libpfm4 (on Fedora "
+				  "and Arch, libpfm)");
+	else if (pmcd_pfm_load() == PMCD_PFM_STATIC)
+		pmcd_error_append(". For the names of this CPU's model, install libpfm4 and link "
+				  "this program dynamically");
+	else if (pmcd_pfm_load() == PMCD_PFM_TOO_OLD)
+		pmcd_error_append(". The installed libpfm4 does not know this CPU's model: a newer "
+				  "one may");
+}
+
+/* @word is the part of @text that names the event. @complaint is libpfm4's, or NULL. */
+int pmcd_explain_unknown(const char *text, struct pmcd_span word, const char *complaint)
+{
+	pmcd_fail(EINVAL, "unknown event '%.80s': ", text);
+	if (complaint)
+		pmcd_error_append("libpfm4 knows the event, but %s; 'pmcdirect list' shows the "
+				  "names that work",
+				  complaint);
+	else if (is_software(word))
+		pmcd_error_append("the kernel counts that one, and no hardware does: use perf");
+	else if (strpbrk(text, ";" BLANKS))
+		pmcd_error_append("if these are several, put a comma between them");
+	else if (!strncasecmp(text, "PAPI_", strlen("PAPI_")))
+		pmcd_error_append("of PAPI's presets, only those work that are one event on every "
+				  "model; 'papi_avail -e' names the native events behind the rest");
+	else if (!append_guess(word))
+		append_where_names_are();
+	return -EINVAL;
+}

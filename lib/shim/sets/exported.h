@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: MIT */
+/* What another language declares, in place of including <pmcdirect.h>. */
+#ifndef PMCD_SETS_EXPORTED_H
+#define PMCD_SETS_EXPORTED_H
+
+#include <stdint.h>
+
+struct pmcd;
+struct pmcd_snapshot;
+struct pmcd_window;
+
+#pragma GCC visibility push(default)
+void pmcd_start(const struct pmcd *set, struct pmcd_snapshot *snapshot);
+void pmcd_stop(const struct pmcd *set, struct pmcd_snapshot *snapshot);
+int pmcd_read(const struct pmcd *set, uint64_t *counts);
+int pmcd_enter(const struct pmcd *set, struct pmcd_window *window);
+unsigned int pmcd_leave(const struct pmcd *set, const struct pmcd_window *window, uint64_t *count);
+#pragma GCC visibility pop
+
+#endif

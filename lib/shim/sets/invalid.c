@@ -1,0 +1,51 @@
+// SPDX-License-Identifier: MIT
+/* Says why a sample is invalid. The messages are constant, and so safe in a signal handler. */
+#include <stddef.h>
+
+#include "lib/shim/sets/invalid.h"
+
+const char pmcd_lost_file[] =
+	"the set's file descriptor no longer works: do not close descriptors that pmcdirect opened";
+const char pmcd_foreign_reader[] =
+	"the set belongs to another thread or process: open one in each that measures (they share "
+	"counters), or read its totals with pmcd_read_cpu()";
+
+const char *pmcd_explain_gap(enum pmcd_gap gap)
+{
+	switch (gap) {
+	case PMCD_GAP_CPU:
+		return "a counted thread ran on a CPU where the set has no counters: choose its "
+		       "affinity before counting starts, or count on more CPUs";
+	case PMCD_GAP_HOTPLUG:
+		return "one of the set's CPUs came online without a counter for it: start counting "
+		       "anew to learn why";
+	case PMCD_GAP_WRAP:
+		return "a CPU stalled for so long that a 32-bit counter may have wrapped unseen: "
+		       "measure again, and for totals start counting anew";
+	case PMCD_GAP_CHILD:
+		return "the kernel had no memory to follow a new child process: free some, and "
+		       "start counting anew";
+	case PMCD_GAP_COUNTER:
+		return "something else took or reset one of the set's counters: stop tools that "
+		       "write the CPU's registers, and start counting anew";
+	case PMCD_GAP_EXEC:
+		return "a process went uncounted after it executed a program with other privileges "
+		       "(set-user-ID, unreadable, or after seteuid): count whole CPUs instead";
+	default:
+		return "the set has missed events: start counting anew";
+	}
+}
+
+/* Why a read with these PMCD_STATE_* is of no use in a sample, or NULL. */
+const char *pmcd_explain_state(uint32_t state)
+{
+	if (state & STATE_UNREAD)
+		return pmcd_lost_file;
+	if (state & PMCD_STATE_FOREIGN)
+		return pmcd_foreign_reader;
+	if (state & PMCD_STATE_OUTSIDE)
+		return pmcd_explain_gap(PMCD_GAP_CPU);
+	if (state & PMCD_STATE_UNCOUNTED)
+		return pmcd_explain_gap(PMCD_GAP_HOTPLUG);
+	return NULL;
+}

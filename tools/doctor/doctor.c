@@ -1,0 +1,160 @@
+// SPDX-License-Identifier: MIT
+/* pmcdirect doctor: does counting work, and if not, what is to be typed? */
+#include <errno.h>
+#include <pmcdirect.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/command.h"
+#include "base/files.h"
+#include "base/options.h"
+#include "base/util.h"
+#include "doctor/build_tools.h"
+#include "doctor/doctor.h"
+#include "doctor/findings.h"
+#include "doctor/system.h"
+#include "doctor/trial.h"
+
+#define RELOAD_MODULE	"sudo rmmod pmcdirect && sudo modprobe pmcdirect"
+#define GROUP		"pmcdirect"
+#define JOIN_GROUP	"sudo usermod -aG " GROUP " \"$USER\""
+
+/* Read from the file, so that a static program can do it. */
+static void explain_no_permission(void)
+{
+	char *rest = must(strdup(field_of("/etc/group", GROUP))), *whole = rest;
+	bool has_group = *rest;
+	struct stat device;
+	gid_t group;
+
+	strsep(&rest, ":");
+	group = rest ? strtoul(rest, NULL, 10) : 0;
+	free(whole);
+
+	if (stat(PMCD_DEVICE, &device) || !has_group || device.st_gid != group)
+		report(PROBLEM, "no_group",
+		       "sudo groupadd -f --system " GROUP " && "
+		       "echo 'KERNEL==\"pmcdirect\", GROUP=\"" GROUP "\"' | "
+		       "sudo tee /etc/udev/rules.d/60-pmcdirect.rules && "
+		       "sudo udevadm trigger --name-match=pmcdirect && " JOIN_GROUP,
+		       PMCD_DEVICE " is for root only; give it a group, and log in again");
+	else
+		report(PROBLEM, "not_in_group", JOIN_GROUP,
+		       "you may not open " PMCD_DEVICE ": join its group, and log in again");
+}
+
+/* Returns whether it answers. */
+static bool check_device(void)
+{
+	struct pmcd_info info = { .size = sizeof(info) };
+	int result = pmcd_get_info(PMCD_THIS_CPU, &info);
+
+	if (!result)
+		report(GOOD, "module", NULL, "pmcdirect %s is loaded, and finds counters (%s)",
+		       first_line("/sys/module/pmcdirect/version"), info.pmu);
+	else if (info.refusal.reason == PMCD_REASON_NO_PMU)
+		explain_no_pmu(pmcd_error());
+	else if (result == -EACCES)
+		explain_no_permission();
+	else if (access("/sys/module/pmcdirect", F_OK))
+		explain_no_module();
+	else if (info.refusal.reason)
+		report(PROBLEM, "module", NULL, "%s", pmcd_error());
+	else
+		report(PROBLEM, "no_device", NULL, "the module is loaded, but its device cannot "
+		       "be opened: in a container, start it with --device " PMCD_DEVICE);
+	return !result;
+}
+
+static void check_version(void)
+{
+	const char *loaded = first_line("/sys/module/pmcdirect/version");
+
+	if (*loaded && strverscmp(loaded, pmcd_version()) < 0)
+		report(NOTE, "reload_due", RELOAD_MODULE, "the loaded module is older than this "
+		       "command, which is %s: they work together, but after an upgrade a reload is "
+		       "due",
+		       pmcd_version());
+}
+
+static void check_open_access(void)
+{
+	struct pmcd_open_access access = { .size = sizeof(access) };
+
+	if (pmcd_get_open_access(&access))
+		return;
+	if (!access.flags)
+		report(NOTE, "open_access_off", "sudo pmcdirect enable", "open access is off: a "
+		       "program with a bare read of its own gets a signal, unless you turn it on%s",
+		       PROGRAMS_WRITE ? "; one that writes PMCR also needs --writable" : "");
+	else if (access.refusal.reason)
+		report(NOTE, "open_access_displaced", "sudo pmcdirect enable",
+		       "open access does not work on CPU %d", access.refusal.cpu);
+	else if (access.flags & PMCD_OPEN_WRITABLE)
+		report(NOTE, "open_access_writable", "sudo pmcdirect enable --writable",
+		       "open access is writable: if a program has left the counters stopped, "
+		       "enable it again");
+	else if (PROGRAMS_WRITE)
+		report(NOTE, "open_access_read_only", "sudo pmcdirect enable --writable",
+		       "open access is read-only: a program that writes PMCR gets a signal, unless "
+		       "you make it writable");
+}
+
+static void check_counting(void)
+{
+	check_rivals();
+	if (check_cpu() && check_device()) {
+		check_version();
+		check_open_access();
+		count_everywhere();
+	}
+}
+
+static int doctor(int argc, char **argv)
+{
+	static const struct option options[] = {
+		{ "build",	no_argument, NULL, 'B' },
+		{ "install",	no_argument, NULL, 'I' },
+		OPTION_JSON, OPTION_HELP, { }
+	};
+	bool build = false, install = false, json = false, works;
+	int letter;
+
+	while ((letter = next_option(argc, argv, "jh", options)) >= 0) {
+		json |= letter == 'j';
+		build |= letter != 'j';
+		install |= letter == 'I';
+	}
+	begin_findings(json);
+
+	if (!build)
+		check_counting();
+	else if (kernel_takes_modules())
+		check_build_tools();
+	if (install)
+		check_dkms();
+
+	works = end_findings();
+	if (!json && !build)
+		puts(works ? "Counting works." : "Counting does not work.");
+	return works ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+const struct command doctor_command = {
+	.name		= "doctor",
+	.summary	= "find out whether counting works, and what to type if not",
+	.help		=
+		"Usage: pmcdirect doctor [--build|--install] [--json]\n"
+		"\n"
+		"Looks for what keeps counting from working, and prints the command that mends\n"
+		"it. Then it counts a known loop on every CPU. It needs neither root nor the\n"
+		"module, and changes nothing. Exits with 0 only if counting works.\n"
+		"\n"
+		"      --build    only check that the module can be built for this kernel\n"
+		"      --install  likewise, and that DKMS is there\n"
+		"  -j, --json     write one JSON object\n",
+	.run		= doctor,
+};

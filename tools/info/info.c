@@ -1,0 +1,270 @@
+// SPDX-License-Identifier: MIT
+/* pmcdirect info. */
+#include <err.h>
+#include <errno.h>
+#include <pmcdirect.h>
+#include <pmcdirect_text.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/command.h"
+#include "base/holders.h"
+#include "base/options.h"
+#include "base/util.h"
+#include "info/info.h"
+
+#if defined(__aarch64__)
+#define READ_INSTRUCTION	"mrs"
+#elif defined(__arm__)
+#define READ_INSTRUCTION	"mrc"
+#elif defined(__riscv)
+#define READ_INSTRUCTION	"csrr"
+#else
+#define READ_INSTRUCTION	"rdpmc"
+#endif
+
+struct cpu {
+	bool online;
+	struct pmcd_info info;
+	unsigned int nr_holders;
+	struct pmcd_holder *holders;
+};
+
+struct machine {
+	unsigned int nr_cpus;
+	struct cpu *cpus;
+	bool reads_known;
+	unsigned int properties;
+	struct pmcd_open_access open;
+};
+
+typedef bool likeness(const struct cpu *one, const struct cpu *other);
+
+static bool same_core(const struct cpu *one, const struct cpu *other)
+{
+	struct pmcd_info info = other->info;
+
+	info.cpu = one->info.cpu;
+	return !memcmp(&one->info, &info, sizeof(info));
+}
+
+static bool same_holders(const struct cpu *one, const struct cpu *other)
+{
+	return one->nr_holders == other->nr_holders &&
+	       !memcmp(one->holders, other->holders, one->nr_holders * sizeof(*one->holders));
+}
+
+static bool is_like(const struct machine *machine, unsigned int cpu, const struct cpu *model,
+		    likeness *alike)
+{
+	return cpu < machine->nr_cpus && machine->cpus[cpu].online &&
+	       alike(&machine->cpus[cpu], model);
+}
+
+/* Whether @cpu is the first of those that are like it. */
+static bool leads(const struct machine *machine, unsigned int cpu, likeness *alike)
+{
+	for (unsigned int earlier = 0; earlier < cpu; earlier++)
+		if (is_like(machine, earlier, &machine->cpus[cpu], alike))
+			return false;
+	return machine->cpus[cpu].online;
+}
+
+/* As for "taskset -c", or with @ranges false one by one. */
+static void print_cpus(const struct machine *machine, unsigned int first, likeness *alike,
+		       bool ranges)
+{
+	const struct cpu *model = &machine->cpus[first];
+
+	for (unsigned int cpu = first; cpu < machine->nr_cpus; cpu++) {
+		if (!is_like(machine, cpu, model, alike))
+			continue;
+		if (!ranges || !is_like(machine, cpu - 1, model, alike))
+			printf("%s%u", cpu > first ? "," : "", cpu);
+		else if (!is_like(machine, cpu + 1, model, alike))
+			printf("-%u", cpu);
+	}
+}
+
+static const char *core_name(uint32_t type)
+{
+	static char name[48];
+
+	if (!type)
+		return NULL;
+#if defined(__aarch64__) || defined(__arm__)
+	snprintf(name, sizeof(name), "implementer 0x%02x, part 0x%03x", type >> 24,
+		 type >> 4 & 0xfff);
+#else
+	snprintf(name, sizeof(name), "%s core", type >> 24 == 0x40 ? "performance" : "efficiency");
+#endif
+	return name;
+}
+
+static const char *open_access_state(const struct machine *machine)
+{
+	if (!machine->open.flags)
+		return "off";
+	return machine->open.flags & PMCD_OPEN_WRITABLE ? "writable" : "read-only";
+}
+
+static void print_core(const struct machine *machine, unsigned int cpu)
+{
+	const struct pmcd_info *info = &machine->cpus[cpu].info;
+
+	printf("CPUs ");
+	print_cpus(machine, cpu, same_core, true);
+	printf(": %s", info->pmu);
+	if (info->core_type)
+		printf(" (%s)", core_name(info->core_type));
+	putchar('\n');
+	if (info->general_counters)
+		printf("  general counters: %u, of %u bits\n", info->general_counters,
+		       info->general_bits);
+	if (info->fixed_counters)
+		printf("  fixed counters:   %u, of %u bits\n", info->fixed_counters,
+		       info->fixed_bits);
+}
+
+static void print_holders(const struct machine *machine, unsigned int number)
+{
+	const struct cpu *cpu = &machine->cpus[number];
+
+	printf("Held on CPUs ");
+	print_cpus(machine, number, same_holders, true);
+	puts(cpu->nr_holders ? ":" : ": none");
+	for (struct pmcd_holder *one = cpu->holders; one < cpu->holders + cpu->nr_holders; one++) {
+		if (one->kind == PMCD_HOLDER_EXCLUSIVE)
+			printf("  all by ");
+		else
+			printf("  %d by ", __builtin_popcountll(one->slots));
+		print_holder(stdout, one);
+		printf(" (counter mask 0x%llx)\n", (unsigned long long)one->slots);
+	}
+}
+
+static void print_text(const struct machine *machine)
+{
+	for (unsigned int cpu = 0; cpu < machine->nr_cpus; cpu++)
+		if (leads(machine, cpu, same_core))
+			print_core(machine, cpu);
+	for (unsigned int cpu = 0; cpu < machine->nr_cpus; cpu++)
+		if (leads(machine, cpu, same_holders))
+			print_holders(machine, cpu);
+
+	if (!machine->reads_known)
+		printf("Reads: not tried, because %s\n", pmcd_error());
+	else if (machine->properties & PMCD_READS_BY_SYSCALL)
+		puts("Reads: by system call");
+	else
+		puts("Reads: inline, with " READ_INSTRUCTION " and no system call");
+	if (machine->properties & PMCD_UNFILTERED)
+		puts("Modes: user and kernel mode may both be counted, whatever is asked for");
+	printf("Open access: %s\n", open_access_state(machine));
+}
+
+static void print_json_core(const struct machine *machine, unsigned int cpu)
+{
+	const struct pmcd_info *info = &machine->cpus[cpu].info;
+
+	printf("{\"cpus\":[");
+	print_cpus(machine, cpu, same_core, false);
+	printf("],\"pmu\":");
+	pmcd_put_json(stdout, info->pmu);
+	printf(",\"core_type\":%u,\"general_counters\":%u,\"general_bits\":%u,"
+	       "\"fixed_counters\":%u,\"fixed_bits\":%u}",
+	       info->core_type, info->general_counters, info->general_bits, info->fixed_counters,
+	       info->fixed_bits);
+}
+
+static void print_json_holder(unsigned int cpu, const struct pmcd_holder *holder)
+{
+	printf("{\"cpu\":%u,\"kind\":\"%s\",\"pid\":%d,\"name\":", cpu, holder_kind(holder),
+	       holder->pid);
+	pmcd_put_json(stdout, holder->comm);
+	printf(",\"counters\":[");
+	for (uint64_t left = holder->slots; left; left &= left - 1)
+		printf("%s%d", left == holder->slots ? "" : ",", __builtin_ctzll(left));
+	printf("]}");
+}
+
+static void print_json(const struct machine *machine)
+{
+	const char *reads = machine->properties & PMCD_READS_BY_SYSCALL ? "syscall" : "inline";
+	int items = 0;
+
+	printf("{\"core_types\":[");
+	for (unsigned int cpu = 0; cpu < machine->nr_cpus; cpu++) {
+		if (leads(machine, cpu, same_core)) {
+			fputs(items++ ? "," : "", stdout);
+			print_json_core(machine, cpu);
+		}
+	}
+	printf("],\"holders\":[");
+	items = 0;
+	for (unsigned int cpu = 0; cpu < machine->nr_cpus; cpu++) {
+		for (unsigned int i = 0; i < machine->cpus[cpu].nr_holders; i++) {
+			fputs(items++ ? "," : "", stdout);
+			print_json_holder(cpu, &machine->cpus[cpu].holders[i]);
+		}
+	}
+	printf("],\"reads\":");
+	pmcd_put_json(stdout, machine->reads_known ? reads : NULL);
+	printf(",\"read_instruction\":\"" READ_INSTRUCTION "\",\"unfiltered\":%s,"
+	       "\"open_access\":\"%s\"}\n",
+	       !machine->reads_known ? "null" :
+	       machine->properties & PMCD_UNFILTERED ? "true" : "false",
+	       open_access_state(machine));
+}
+
+static void survey(struct machine *machine)
+{
+	struct pmcd_info here = { .size = sizeof(here) };
+	struct pmcd *set;
+
+	machine->open.size = sizeof(machine->open);
+	if (pmcd_get_info(PMCD_THIS_CPU, &here) || pmcd_get_open_access(&machine->open))
+		errx(EXIT_FAILURE, "%s", pmcd_error());
+	machine->nr_cpus = here.nr_cpus;
+	machine->cpus = must(calloc(here.nr_cpus, sizeof(*machine->cpus)));
+
+	for (unsigned int number = 0; number < machine->nr_cpus; number++) {
+		struct cpu *cpu = &machine->cpus[number];
+		int result;
+
+		cpu->info.size = sizeof(cpu->info);
+		result = pmcd_get_info(number, &cpu->info);
+		if (result && result != -ENXIO)
+			errx(EXIT_FAILURE, "%s", pmcd_error());
+		cpu->online = !result;
+		cpu->nr_holders = get_holders(number, &cpu->holders);
+	}
+
+	/* Last, so that we are not among the holders. */
+	machine->reads_known = !pmcd_open(&set, "cycles", NULL);
+	machine->properties = set ? pmcd_properties(set) : 0;
+	pmcd_close(set);
+}
+
+static int info(int argc, char **argv)
+{
+	static struct machine machine;
+	bool json = only_option_is_json(argc, argv);
+
+	survey(&machine);
+	(json ? print_json : print_text)(&machine);
+	return EXIT_SUCCESS;
+}
+
+const struct command info_command = {
+	.name		= "info",
+	.summary	= "show this machine's counters, and who holds them",
+	.help		=
+		"Usage: pmcdirect info [--json]\n"
+		"\n"
+		"Shows each kind of core with its counters, who holds any of them, and how\n"
+		"they are read here.\n"
+		"\n"
+		"  -j, --json   write one JSON object\n",
+	.run		= info,
+};
