@@ -251,7 +251,8 @@ static enum pmcd_name_fault parse_terms(struct pmcd_span word, struct pmcd_span 
 static bool is_core_kind(struct pmcd_span pmu)
 {
 	if (IS_X86)
-		return pmcd_span_is(pmu, "cpu_core") || pmcd_span_is(pmu, "cpu_atom") || pmcd_span_is(pmu, "cpu_lowpower");
+		return pmcd_span_is(pmu, "cpu_core") || pmcd_span_is(pmu, "cpu_atom") ||
+		       pmcd_span_is(pmu, "cpu_lowpower");
 	return IS_ARM && skip(&pmu, "armv");
 }
 

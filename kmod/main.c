@@ -1,68 +1,56 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The module and its device. */
+/* Loads and unloads the module, and tells its parts when CPUs come and go. */
 #include <linux/cpuhotplug.h>
-#include <linux/miscdevice.h>
 #include <linux/module.h>
 #include <linux/suspend.h>
-
 #include <pmcdirect/version.h>
 
-#include "core.h"
+#include "access/open_access.h"
+#include "access/parameters.h"
+#include "base/backend.h"
+#include "core/cpu.h"
+#include "core/hotplug.h"
+#include "device/device.h"
+#include "task/membership.h"
+#include "task/mmap.h"
+#include "task/sched_hooks.h"
 
 static enum cpuhp_state hotplug_state;
-static struct notifier_block sleep_notifier = { .notifier_call = pmcd_users_on_sleep };
 
-static int device_open(struct inode *inode, struct file *file)
+static int on_cpu_online(unsigned int cpu)
 {
-	file->private_data = NULL;
-	return nonseekable_open(inode, file);
+	pmcd_open_access_forget(cpu);
+	return pmcd_clients_attach_cpu(cpu);
 }
 
-static int device_release(struct inode *inode, struct file *file)
+static int on_sleep(struct notifier_block *block, unsigned long change, void *data)
 {
-	struct pmcd_set *set = file->private_data;
-
-	if (set) {
-		pmcd_set_stop(set);
-		pmcd_set_free(set);
-	}
-	return 0;
+	if (change != PM_POST_SUSPEND && change != PM_POST_HIBERNATION)
+		return NOTIFY_DONE;
+	pmcd_clients_resume();
+	return NOTIFY_OK;
 }
 
-static const struct file_operations pmcd_fops = {
-	.owner		= THIS_MODULE,
-	.open		= device_open,
-	.release	= device_release,
-	.mmap		= pmcd_page_mmap,
-	.unlocked_ioctl	= pmcd_ioctl,
-	.compat_ioctl	= compat_ptr_ioctl,
-};
-
-static struct miscdevice pmcd_device = {
-	.name	= KBUILD_MODNAME,
-	.minor	= MISC_DYNAMIC_MINOR,
-	.mode	= 0660,
-	.fops	= &pmcd_fops,
-};
+static struct notifier_block sleep_notifier = { .notifier_call = on_sleep };
 
 static int __init pmcd_init(void)
 {
 	int err;
 
 	pmcd_cpu_init();
-	err = pmcd_page_init();
+	err = pmcd_mmap_init();
 	if (err)
 		return err;
-	err = pmcd_follow_init();
+	err = pmcd_sched_hooks_init();
 	if (err)
-		goto exit_page;
+		goto exit_mmap;
 	err = pmcd_backend.init();
 	if (err)
-		goto exit_follow;
+		goto exit_sched_hooks;
 
 	/* Dynamic states come up after perf and go down before it. */
 	err = cpuhp_setup_state_nocalls(CPUHP_AP_ONLINE_DYN, "pmcdirect:online",
-					pmcd_users_cpu_online, pmcd_users_cpu_offline);
+					on_cpu_online, pmcd_clients_detach_cpu);
 	if (err < 0)
 		goto exit_backend;
 	hotplug_state = err;
@@ -70,7 +58,7 @@ static int __init pmcd_init(void)
 	err = pmcd_open_parameters_init();
 	if (err)
 		goto exit_hotplug;
-	err = misc_register(&pmcd_device);
+	err = pmcd_device_init();
 	if (err)
 		goto exit_open_access;
 	register_pm_notifier(&sleep_notifier);
@@ -82,10 +70,10 @@ exit_hotplug:
 	cpuhp_remove_state_nocalls(hotplug_state);
 exit_backend:
 	pmcd_backend.exit();
-exit_follow:
-	pmcd_follow_exit();
-exit_page:
-	pmcd_page_exit();
+exit_sched_hooks:
+	pmcd_sched_hooks_exit();
+exit_mmap:
+	pmcd_mmap_exit();
 	return err;
 }
 
@@ -95,14 +83,14 @@ late_initcall(pmcd_init);
 static void __exit pmcd_exit(void)
 {
 	unregister_pm_notifier(&sleep_notifier);
-	misc_deregister(&pmcd_device);
+	pmcd_device_exit();
 	pmcd_open_parameters_exit();
 	cpuhp_remove_state_nocalls(hotplug_state);
 	/* The work that ends sets uses the backend. */
 	pmcd_targets_flush();
 	pmcd_backend.exit();
-	pmcd_follow_exit();
-	pmcd_page_exit();
+	pmcd_sched_hooks_exit();
+	pmcd_mmap_exit();
 }
 module_exit(pmcd_exit);
 

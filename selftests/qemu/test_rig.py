@@ -6,7 +6,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from rig import build, manual, plan, tap
+from rig import build, manual, plan, structure, tap
 from rig.host import ROOT
 from rig.kernel import Kernel
 from rig.progress import Progress
@@ -25,6 +25,38 @@ class Manual(unittest.TestCase):
 
     def test_its_table_of_kernels_is_the_rigs(self):
         self.assertIn(plan.table(), (ROOT / "docs/testing.md").read_text())
+
+
+class Layers(unittest.TestCase):
+    def faults_of(self, files):
+        root = Path(self.enterContext(tempfile.TemporaryDirectory())).resolve()
+        for name, text in files.items():
+            (root / name).parent.mkdir(parents=True, exist_ok=True)
+            (root / name).write_text(text)
+        return "".join(structure.faults(root))
+
+    def test_an_include_may_only_go_down(self):
+        for file, header, spelt in (
+                ("kmod/core/a.c", "kmod/task/b.h", "task/b.h"),
+                ("kmod/task/a.c", "kmod/arch/x86/b.h", "arch/x86/b.h"),
+                ("lib/bench/a.c", "lib/shim/sets/b.h", "lib/shim/sets/b.h"),
+                ("lib/base/a.c", "kmod/base/b.h", "kmod/base/b.h"),
+                ("tools/stat/a.c", "common/b.h", "../../common/b.h")):
+            self.assertIn(f"{file} may not include {header}", self.faults_of(
+                {file: f'#include "{spelt}"', header: ""}))
+        self.assertEqual("", self.faults_of(
+            {"kmod/task/a.c": '#include "core/b.h"', "kmod/core/b.h": ""}))
+
+    def test_a_circle_within_a_folder_is_found(self):
+        self.assertIn("include each other", self.faults_of({
+            "kmod/core/a.c": '#include "core/b.h"', "kmod/core/a.h": "",
+            "kmod/core/b.c": '#include "core/a.h"', "kmod/core/b.h": ""}))
+
+    def test_private_state_has_its_places(self):
+        self.assertIn("private", self.faults_of(
+            {"kmod/arch/x86/pinned.c": "event->hw.idx"}))
+        self.assertEqual("", self.faults_of(
+            {"kmod/arch/x86/perf_driver.c": "event->hw.idx"}))
 
 
 class Results(unittest.TestCase):

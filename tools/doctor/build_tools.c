@@ -22,8 +22,8 @@
 
 #define SAME_RELEASE	"\"$(uname -r)\""
 
-/* Good until the next. */
-static __attribute__((format(printf, 1, 2))) const char *format_command(const char *format, ...)
+/* The result lasts until the next call. */
+static __attribute__((format(printf, 1, 2))) const char *printed(const char *format, ...)
 {
 	static char text[256];
 	va_list arguments;
@@ -116,7 +116,7 @@ bool kernel_takes_modules(void)
 
 static void check_headers(void)
 {
-	const char *remedy = format_command("%s %s", installer(), headers_package());
+	const char *remedy = printed("%s %s", installer(), headers_package());
 	char *theirs;
 
 	if (access(in_modules("build/Makefile"), F_OK)) {
@@ -156,7 +156,7 @@ static const char *find_32_bit_pi_kernel(void)
 
 	if (!strstr(model, "Raspberry Pi") || strstr(model, "Pi 5") || strstr(model, "Module 5"))
 		return NULL;
-	return exists(format_command("%s/kernel7%s.img", boot,
+	return exists(printed("%s/kernel7%s.img", boot,
 			      strstr(model, "Pi 4") || strstr(model, "Module 4") ? "l" : "")) ?
 	       boot : NULL;
 }
@@ -168,7 +168,7 @@ static void explain_mixed_system(void)
 			  "docs/install.md says";
 
 	if (boot) {
-		remedy = format_command("printf '\\n[all]\\narm_64bit=0\\n' | sudo tee -a %s/config.txt "
+		remedy = printed("printf '\\n[all]\\narm_64bit=0\\n' | sudo tee -a %s/config.txt "
 				 "&& sudo reboot",
 				 boot);
 		way = "boot the 32-bit one";
@@ -189,6 +189,6 @@ void check_dkms(void)
 {
 	if (exists("/usr/*bin/dkms") || exists("/usr/local/*bin/dkms"))
 		return;
-	report(PROBLEM, "no_dkms", format_command("%s dkms", installer()), "DKMS is not installed%s",
+	report(PROBLEM, "no_dkms", printed("%s dkms", installer()), "DKMS is not installed%s",
 	       system_is_like("rhel") ? "; it is in the repository EPEL" : "");
 }

@@ -12,7 +12,7 @@
 
 /* @why is the refusal inside @request. @handle has the names of the events that it may blame. */
 int pmcd_request(unsigned long command, void *request, const struct pmcd_refusal *why,
-	     struct pmcd_handle *handle)
+		 struct pmcd_handle *handle)
 {
 	struct pmcd_config config = { .size = sizeof(config) };
 	int err = 0;

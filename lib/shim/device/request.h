@@ -5,6 +5,6 @@
 #include "lib/shim/device/handle.h"
 
 int pmcd_request(unsigned long command, void *request, const struct pmcd_refusal *why,
-	     struct pmcd_handle *handle);
+		 struct pmcd_handle *handle);
 
 #endif

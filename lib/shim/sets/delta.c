@@ -16,7 +16,7 @@ static uint64_t count_at(const struct pmcd_snapshot *snapshot, unsigned int i)
 }
 
 static const char *why_invalid(const struct pmcd *set, const struct pmcd_snapshot *before,
-			      const struct pmcd_snapshot *after)
+			       const struct pmcd_snapshot *after)
 {
 	uint32_t state = before->state | after->state;
 	uint64_t id = handle_of(set)->id;

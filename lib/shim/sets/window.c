@@ -58,7 +58,7 @@ int pmcd__refuse_window(const struct pmcd *set)
 }
 
 static const char *why_invalid(const struct pmcd *set, uint32_t seq, uint32_t gaps,
-			      uint32_t switches)
+			       uint32_t switches)
 {
 	const struct pmcd_page *page = pmcd__page(set);
 

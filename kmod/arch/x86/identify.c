@@ -1,0 +1,70 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Finds out whether a CPU has counters that work, and whether perf drives them. */
+
+#include "arch/x86/cpuid.h"
+#include "arch/x86/direct.h"
+#include "arch/x86/identify.h"
+#include "arch/x86/perf_driver.h"
+#include "base/refusal.h"
+#include "internals/perf.h"
+
+static enum { UNKNOWN, ABSENT, PRESENT } driver;
+
+bool pmcd_x86_has_driver(void)
+{
+	return driver == PRESENT;
+}
+
+static int find_driver(int cpu, struct pmcd_refusal *why)
+{
+	int err = PTR_ERR_OR_ZERO(pmcd_x86_find_pmu(cpu));
+
+	if (err == -EBUSY)
+		return pmcd_refuse(why, PMCD_REASON_PMU_TAKEN);
+	if (err && err != -ENOENT)
+		return err;
+	driver = err ? ABSENT : PRESENT;
+	return 0;
+}
+
+/* Reading it is work enough for that CPU. If no counter is free, we cannot tell. */
+static bool stands_still(int cpu)
+{
+	struct perf_event_attr attr = {
+		.type		= PERF_TYPE_HARDWARE,
+		.config		= PERF_COUNT_HW_CPU_CYCLES,
+		.exclude_guest	= 1,
+	};
+	struct perf_event *event = pmcd_perf_create(cpu, &attr, NULL, NULL);
+	u64 count, enabled, running;
+
+	if (IS_ERR(event))
+		return false;
+	count = perf_event_read_value(event, &enabled, &running);
+	perf_event_disable(event);
+	pmcd_x86_keep_probe(event);
+	return running && !count;
+}
+
+int pmcd_x86_identify(int cpu, struct pmcd_refusal *why)
+{
+	struct x86_core *core = x86_core(cpu);
+	int err;
+
+	if (core->known)
+		return 0;
+
+	pmcd_x86_read_cpuid(cpu);
+	if (!(u32)core->counters || core->general_bits < 32 || core->general_bits > 63)
+		return pmcd_refuse(why, PMCD_REASON_NO_PMU);
+
+	err = driver == UNKNOWN ? find_driver(cpu, why) : 0;
+	if (err)
+		return err;
+	/* Hypervisors advertise what they lack, and a driver tries only the registers. */
+	if (driver == ABSENT ? !pmcd_x86_direct_works(cpu) :
+			       boot_cpu_has(X86_FEATURE_HYPERVISOR) && stands_still(cpu))
+		return pmcd_refuse(why, PMCD_REASON_NO_PMU);
+	core->known = true;
+	return 0;
+}

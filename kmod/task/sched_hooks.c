@@ -1,0 +1,257 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The scheduler's tracepoints, which keep bindings and running targets true over switch,
+ * fork, exec and exit. They are hooked only while sets are in use.
+ */
+#include <linux/slab.h>
+#include <linux/smp.h>
+#include <trace/events/sched.h>
+
+#include "base/backend.h"
+#include "base/tracepoints.h"
+#include "compat/compat.h"
+#include "core/cpu.h"
+#include "internals/sched.h"
+#include "task/binding.h"
+#include "task/live_pages.h"
+#include "task/membership.h"
+#include "task/running.h"
+#include "task/sched_hooks.h"
+#include "task/switch.h"
+#include "task/target.h"
+
+/* Most switches are none of our business, and should find that out with no call. */
+static void on_switch(AND_PREV_STATE(void *data, bool preempt, struct task_struct *prev,
+				     struct task_struct *next))
+{
+	const struct pmcd_cpu *cpu = this_cpu_ptr(&pmcd_cpus);
+
+	if (cpu->task_is_counted || cpu->open_access || pmcd_binding_first(next) ||
+	    pmcd_binding_first(next->signal))
+		pmcd_switch_to(next);
+}
+
+static void inherit(struct pmcd_task_binding *parent, struct task_struct *child)
+{
+	struct pmcd_task_binding *binding = pmcd_binding_alloc_atomic();
+	bool closed;
+
+	if (!binding) {
+		atomic_inc(&parent->target->lost_children);
+		return;
+	}
+
+	raw_spin_lock(&pmcd_bindings_lock);
+	closed = pmcd_binding_is_gone(parent);
+	if (!closed)
+		pmcd_binding_add(binding, parent->target, child->signal, parent->state);
+	raw_spin_unlock(&pmcd_bindings_lock);
+	if (closed)
+		kfree_rcu(binding, rcu);
+}
+
+static void notify_on_cpu(void *unused)
+{
+	pmcd_cpu_notify();
+}
+
+/*
+ * A thread can be joined before it reaches the exit tracepoint, and a new one may
+ * then get its token. If it has been switched out, its pages name nobody already.
+ */
+static void revoke_exiting_readers(struct task_struct *parent)
+{
+	int cpu;
+
+	for_each_online_cpu(cpu) {
+		/* Pairs with leave_reader(). */
+		struct pmcd_reader *reader = smp_load_acquire(&per_cpu(pmcd_running, cpu).reader);
+
+		if (reader && same_thread_group(reader->task, parent) &&
+		    READ_ONCE(reader->task->flags) & PF_EXITING)
+			smp_call_function_single(cpu, notify_on_cpu, NULL, true);
+	}
+}
+
+static void lend_memory(struct task_struct *child)
+{
+	struct pmcd_reader *reader;
+	unsigned long flags;
+
+	local_irq_save(flags);
+	reader = __this_cpu_read(pmcd_running.reader);
+	if (reader)
+		pmcd_reader_lend_memory(reader, child);
+	local_irq_restore(flags);
+}
+
+static void on_new_process(struct task_struct *parent, struct task_struct *child)
+{
+	struct pmcd_task_binding *binding;
+
+	if (child->mm == parent->mm)
+		lend_memory(child);
+	else if (child->mm && pmcd_backend.forked)
+		pmcd_backend.forked(parent->mm, child->mm);
+
+	for_each_binding(binding, parent->signal) {
+		if (binding->target->kind == PMCD_TARGET_FAMILY)
+			inherit(binding, child);
+	}
+}
+
+static void on_fork(void *data, struct task_struct *parent, struct task_struct *child)
+{
+	preempt_disable();
+	if (same_thread_group(parent, child))
+		revoke_exiting_readers(parent);
+	else
+		on_new_process(parent, child);
+	preempt_enable();
+}
+
+static void unbind(struct pmcd_task_binding *binding)
+{
+	struct pmcd_target *target = binding->target;
+
+	raw_spin_lock(&pmcd_bindings_lock);
+	if (!pmcd_binding_is_gone(binding)) {
+		pmcd_binding_remove(binding);
+		if (list_empty(&target->bindings))
+			pmcd_target_note_end(target);
+	}
+	raw_spin_unlock(&pmcd_bindings_lock);
+}
+
+static void unbind_all(const void *key)
+{
+	struct pmcd_task_binding *binding;
+
+	for_each_binding(binding, key)
+		unbind(binding);
+}
+
+/* By now the process has no other thread. */
+static void on_exec(void *data, struct task_struct *task, pid_t old_pid,
+		    struct linux_binprm *binary)
+{
+	bool privileged = pmcd_exec_is_privileged(binary);
+	struct pmcd_task_binding *binding;
+
+	preempt_disable();
+	unbind_all(task);
+	for_each_binding(binding, task->signal) {
+		if (binding->target->kind == PMCD_TARGET_SIBLINGS) {
+			unbind(binding);
+		} else if (privileged) {
+			binding->state = PMCD_BINDING_DENIED;
+			atomic_inc(&binding->target->privileged_execs);
+		} else if (binding->state == PMCD_BINDING_ENABLE_ON_EXEC) {
+			binding->state = PMCD_BINDING_COUNTING;
+		}
+	}
+	pmcd_refresh_current();
+	preempt_enable();
+}
+
+static void on_task_exit(AND_GROUP_DEAD(void *data, struct task_struct *task))
+{
+	preempt_disable();
+	unbind_all(task);
+	if (pmcd_process_is_dead(task)) {
+		unbind_all(task->signal);
+		unbind_all(pmcd_target_key(PMCD_TARGET_OWNER, task));
+	}
+	pmcd_refresh_current();
+	preempt_enable();
+}
+
+static struct pmcd_probe probes[] = {
+	{ "sched_process_exit", on_task_exit },
+	{ "sched_process_exec", on_exec },
+	{ "sched_process_fork", on_fork },
+	{ "sched_switch", on_switch },
+	{ }
+};
+
+static DEFINE_MUTEX(hooks_mutex);
+static unsigned int hooks_users;
+static bool hooked;
+
+static void unhook_if_unused(struct work_struct *work)
+{
+	mutex_lock(&hooks_mutex);
+	if (hooked && !hooks_users) {
+		pmcd_probes_unregister(probes);
+		hooked = false;
+	}
+	mutex_unlock(&hooks_mutex);
+}
+
+/* Hooking again waits for RCU, which a loop of open and close should not. */
+#define LINGER	(HZ / 10)
+
+static DECLARE_DELAYED_WORK(unhook_work, unhook_if_unused);
+
+int pmcd_sched_hooks_get(void)
+{
+	int err;
+
+	mutex_lock(&hooks_mutex);
+	cancel_delayed_work(&unhook_work);
+	err = hooked ? 0 : pmcd_probes_register(probes);
+	hooked = !err;
+	hooks_users += hooked;
+	mutex_unlock(&hooks_mutex);
+	return err;
+}
+
+void pmcd_sched_hooks_put(void)
+{
+	mutex_lock(&hooks_mutex);
+	if (!--hooks_users)
+		schedule_delayed_work(&unhook_work, LINGER);
+	mutex_unlock(&hooks_mutex);
+}
+
+/* Access that outlasts a switch has to be restored after each thread that runs a guest. */
+int pmcd_sched_hooks_get_for_kvm(void)
+{
+	return pmcd_backend.restore_user_access ? pmcd_sched_hooks_get() : 0;
+}
+
+void pmcd_sched_hooks_put_for_kvm(void)
+{
+	if (pmcd_backend.restore_user_access)
+		pmcd_sched_hooks_put();
+}
+
+int __init pmcd_sched_hooks_init(void)
+{
+	const char *missing = pmcd_probes_find(probes);
+	int err;
+
+	check_trace_callback_type_sched_process_exit(on_task_exit);
+	check_trace_callback_type_sched_process_exec(on_exec);
+	check_trace_callback_type_sched_process_fork(on_fork);
+	check_trace_callback_type_sched_switch(on_switch);
+
+	if (missing) {
+		pr_err("this kernel has no %s tracepoint\n", missing);
+		return -ENOENT;
+	}
+	pmcd_switch_init();
+	err = pmcd_targets_init();
+	if (!err)
+		pmcd_bindings_init();
+	return err;
+}
+
+void pmcd_sched_hooks_exit(void)
+{
+	cancel_delayed_work_sync(&unhook_work);
+	unhook_if_unused(NULL);
+	tracepoint_synchronize_unregister();
+	pmcd_targets_exit();
+	pmcd_bindings_exit();
+}

@@ -1,0 +1,58 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Finds out whether a set's CPUs have its events, without taking a counter. */
+
+#include "base/refusal.h"
+#include "core/counters.h"
+#include "core/lock.h"
+#include "core/validate.h"
+#include "task/set.h"
+#include "task/set_check.h"
+
+static int validate(struct pmcd_set *set, struct pmcd_refusal *why)
+{
+	return pmcd_validate_events(set->events, set->nr_events, set->cpus, why);
+}
+
+int pmcd_set_validate(struct pmcd_set *set, struct pmcd_refusal *why)
+{
+	int err = pmcd_prepare_cpus(why) ?: validate(set, why);
+
+	if (why->reason != PMCD_REASON_EVENT_AMBIGUOUS || cpumask_empty(set->extra_cpus))
+		return err;
+	/* Some of the extra CPUs may be of the kind that makes it so. */
+	cpumask_andnot(set->cpus, set->cpus, set->extra_cpus);
+	cpumask_clear(set->extra_cpus);
+	*why = PMCD_NO_REFUSAL;
+	return validate(set, why);
+}
+
+static int map_all(struct pmcd_set *set, struct pmcd_refusal *why)
+{
+	unsigned int i;
+	int cpu, err;
+
+	for_each_cpu_and(cpu, set->cpus, cpu_online_mask) {
+		if (cpumask_test_cpu(cpu, set->extra_cpus))
+			continue;
+		for (i = 0; i < set->nr_events; i++) {
+			err = pmcd_counter_check(cpu, &set->events[i], why);
+			if (err) {
+				why->cpu = cpu;
+				why->event = i;
+				return err;
+			}
+		}
+	}
+	return 0;
+}
+
+/* For PMCD_CHECK_ONLY. */
+int pmcd_set_check(struct pmcd_set *set, struct pmcd_refusal *why)
+{
+	int err;
+
+	pmcd_lock();
+	err = pmcd_set_validate(set, why) ?: map_all(set, why);
+	pmcd_unlock();
+	return err;
+}

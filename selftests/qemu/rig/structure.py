@@ -1,0 +1,76 @@
+# SPDX-License-Identifier: MIT
+"""Checks that the source keeps to the layers that docs/design.md draws."""
+
+import re
+from collections.abc import Iterator
+from graphlib import CycleError, TopologicalSorter
+from pathlib import Path
+
+# In each row, a folder may include from itself and from those before it.
+# Everyone may include the public headers, which include only each other.
+LAYERS = (
+    ("common", "kmod/compat", "kmod/base", "kmod/internals", "kmod/core",
+     "kmod/task", "kmod/access", "kmod/kapi", "kmod/device", "kmod"),
+    *(("kmod/compat", "kmod/base", "kmod/internals", "kmod/core",
+       f"kmod/arch/{arch}") for arch in ("arm", "riscv", "x86")),
+    ("common", "lib/base", "lib/shim/names", "lib/shim/device",
+     "lib/shim/sets"),
+    ("lib/base", "lib/bench"),
+    ("tools/base", "tools/access", "tools/doctor", "tools/info", "tools/list",
+     "tools/stat", "tools"),
+)
+# Where each part's compiler looks, after the including file's own folder.
+SEARCHED = {"kmod": ("kmod", "", "include"), "tools": ("tools", "include"),
+            "lib": ("", "include"), "common": ("", "include"),
+            "include": ("include",)}
+
+# Fields of perf and the scheduler that no kernel promises to keep.
+PRIVATE_STATE = re.compile(
+    r"(->|\.)(hw\.|hw_events|ctx\b|group_leader|overflow_handler|capabilities|"
+    r"pmu_(en|dis)able|event_(un)?mapped|attr_groups|get_event_idx|handle_irq|"
+    r"ctr_\w+|perf_rdpmc_allowed|preempt_notifiers|se\.|ni?vcsw|cpus_mask|"
+    r"live\b|vfork_done|in_execve|secureexec)|"
+    r"\b(event|probe)->(state|count|pmu|attr|owner)\b|\bregister_k(ret)?probe")
+MAY_USE_PRIVATE_STATE = re.compile(
+    r"kmod/(internals/|compat/|arch/\w+/perf_driver\.)")
+
+
+def included_by(root: Path, file: Path) -> Iterator[Path]:
+    for name in re.findall(r'^#\s*include [<"](.*)[>"]',
+                           (root / file).read_text(), re.M):
+        for folder in file.parent, *SEARCHED[file.parts[0]]:
+            if (path := (root / folder / name).resolve()).is_file():
+                yield path.relative_to(root)
+                break
+
+
+def may_include(file: Path, header: Path) -> bool:
+    ours, theirs = str(file.parent), str(header.parent)
+    return header.parts[0] == "include" or any(
+        ours in row and theirs in row[:row.index(ours) + 1] for row in LAYERS)
+
+
+def unit(file: Path) -> Path:
+    """A source file and its header are one."""
+    return file.with_suffix("")
+
+
+def faults(root: Path) -> Iterator[str]:
+    uses: dict[Path, set[Path]] = {}
+    for file in sorted(path.relative_to(root) for top in SEARCHED
+                       for path in (root / top).rglob("*.[ch]")):
+        for header in included_by(root, file):
+            if not may_include(file, header):
+                yield (f"{file} may not include {header}: see LAYERS in "
+                       f"{Path(__file__).name}")
+            if unit(header) != unit(file):
+                uses.setdefault(unit(file), set()).add(unit(header))
+        found = PRIVATE_STATE.search((root / file).read_text())
+        if (found and file.parts[0] == "kmod"
+                and not MAY_USE_PRIVATE_STATE.match(str(file))):
+            yield (f"{file} uses '{found[0]}', which is private to the "
+                   "kernel: move that to kmod/internals/ or perf_driver.c")
+    try:
+        TopologicalSorter(uses).prepare()
+    except CycleError as circle:
+        yield f"these include each other: {' '.join(map(str, circle.args[1]))}"
