@@ -1,9 +1,14 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * libpmcdirect: read the CPU's performance counters round a few lines of code.
+ * libpmcdirect: read the CPU's performance counters just before and just after some code.
  *
- * Functions that return int give 0 or a negative errno, and pmcd_error() then
- * has the story. Names with two underscores are private.
+ * pmcd_open() starts counting a set of events. pmcd_start() and pmcd_stop() each take a
+ * snapshot of the set's counters, and pmcd_delta() turns the two snapshots into a sample:
+ * one count for each event, and flags that say whether the counts can be trusted.
+ *
+ * A function that returns int returns 0 or a negative errno. After a failure, pmcd_error()
+ * returns the cause and the remedy. Names that begin with pmcd__ or PMCD__ are private.
+ * <uapi/pmcdirect.h> declares the flags, and the structures that the module fills in.
  */
 #ifndef PMCDIRECT_H
 #define PMCDIRECT_H
@@ -20,19 +25,19 @@ extern "C" {
 #endif
 #pragma GCC visibility push(default)
 
-/* A set of events. */
+/* A set: a list of events that are being counted for a thread, a process or some CPUs. */
 struct pmcd;
 
 /**
  * struct pmcd_options - how a set counts. Zeros are the defaults.
  * @size: sizeof(struct pmcd_options)
  * @flags: PMCD_EXCLUSIVE, PMCD_CHILDREN, PMCD_FROM_EXEC
- * @scope: an enum pmcd_scope
- * @reserved: zero
- * @cpus: where to count: a list as for "taskset -c", such as "0,2-3"; or "all"
- *	for every CPU that the process may use. NULL means every CPU in CPU scope,
- *	and the caller's affinity mask in thread scope. In process scope it means
- *	that mask, and as many more of "all" as have the events and counters to spare.
+ * @scope: whose events to count, as an enum pmcd_scope. The default is the calling thread's.
+ * @reserved: must be zero
+ * @cpus: the CPUs to count on: a list as for "taskset -c", such as "0,2-3", or "all" for
+ *	every CPU that the process may use. What NULL means depends on @scope. In CPU scope
+ *	it is every CPU. In thread scope it is the caller's affinity mask. In process scope
+ *	it is that mask, and any other CPU of "all" that has the events and spare counters.
  */
 struct pmcd_options {
 	uint32_t size;
@@ -55,7 +60,7 @@ struct pmcd_snapshot {
 	} terms[PMCD_MAX_EVENTS];
 };
 
-/* A measurement under way, from pmcd_enter() to pmcd_leave(). The fields are private. */
+/* A window: the measurement from pmcd_enter() to pmcd_leave(). The fields are private. */
 struct pmcd_window {
 	unsigned long place;
 	uint64_t mask;
@@ -68,9 +73,9 @@ struct pmcd_window {
 
 /**
  * pmcd_open() - start counting
- * @set: receives the new set, or NULL
+ * @set: receives the new set, or NULL after a failure
  * @events: names with commas between, such as "cycles,instructions:uk,r11"
- * @options: NULL counts the calling thread
+ * @options: how to count, or NULL to count the calling thread
  *
  * Return: 0 or a negative errno.
  */
@@ -80,27 +85,28 @@ int pmcd_open(struct pmcd **set, const char *events, const struct pmcd_options *
  * pmcd_close() - give a set's counters back
  * @set: a set that no thread is reading, or NULL
  *
- * In a forked child it only drops the child's copy, and the parent's set goes on.
+ * In a forked child this frees only the child's copy, and the parent's set goes on counting.
  */
 void pmcd_close(struct pmcd *set);
 
 /**
- * pmcd_error() - explain this thread's last failure or PMCD_INVALID
+ * pmcd_error() - explain this thread's last failure, or its last PMCD_INVALID sample
  *
- * Return: a sentence, good until the thread's next failure.
+ * Return: the cause and the remedy, in a text that lasts until the thread's next failure.
  */
 const char *pmcd_error(void);
 
 /**
  * pmcd_delta() - the counts between two snapshots
- * @set: the set that both were taken of
+ * @set: the set that both snapshots were taken of
  * @before: from pmcd_start()
  * @after: from pmcd_stop()
  * @counts: receives one count for each name given to pmcd_open(), in that
  *	order; zeros if the sample is invalid
  *
- * Return: 0 if undisturbed, or PMCD_SWITCHED, PMCD_MIGRATED and PMCD_INVALID.
- *	The first two alone leave the counts right; for the last, see pmcd_error().
+ * Return: 0 if nothing disturbed the sample, or else any of PMCD_SWITCHED, PMCD_MIGRATED and
+ *	PMCD_INVALID. The counts are right unless PMCD_INVALID is set, and then pmcd_error()
+ *	says why they are not.
  */
 unsigned int pmcd_delta(const struct pmcd *set, const struct pmcd_snapshot *before,
 			const struct pmcd_snapshot *after, uint64_t *counts);
@@ -108,7 +114,8 @@ unsigned int pmcd_delta(const struct pmcd *set, const struct pmcd_snapshot *befo
 /**
  * pmcd_read_cpu() - the totals since the open, by system call, from any thread
  * @set: the set
- * @cpu: PMCD_ALL_CPUS, or a CPU or PMCD_THIS_CPU for what was counted there
+ * @cpu: PMCD_ALL_CPUS for the sum; or the number of a CPU, or PMCD_THIS_CPU, for what was
+ *	counted on that CPU alone
  * @counts: receives one count for each event
  *
  * Return: 0 or a negative errno, which is -EIO if the set has missed events.
@@ -119,9 +126,9 @@ int pmcd_read_cpu(const struct pmcd *set, int cpu, uint64_t *counts);
  * pmcd_properties() - how a set works on this machine
  * @set: the set
  *
- * Return: any of PMCD_READS_BY_SYSCALL and PMCD_UNFILTERED; and in process scope
- *	PMCD_CUT_SHORT, once a privileged program has gone uncounted, which also makes
- *	the samples invalid during which it ran.
+ * Return: any of PMCD_READS_BY_SYSCALL, PMCD_UNFILTERED and PMCD_CUT_SHORT. The last is set
+ *	in process scope once a privileged program has gone uncounted. The samples during which
+ *	that program ran are invalid.
  */
 unsigned int pmcd_properties(const struct pmcd *set);
 
@@ -156,7 +163,7 @@ const char *pmcd_event_label(const struct pmcd *set, unsigned int index);
 /**
  * pmcd_check() - whether the CPUs have these events, without taking a counter
  * @events: as for pmcd_open()
- * @options: likewise
+ * @options: as for pmcd_open()
  *
  * Return: 0 or a negative errno.
  */
@@ -164,8 +171,8 @@ int pmcd_check(const char *events, const struct pmcd_options *options);
 
 /**
  * pmcd_parse_event() - what one name means
- * @name: with any modifiers
- * @event: receives it
+ * @name: the name of one event, with any modifiers
+ * @event: receives the event, in the form that the device takes
  *
  * Return: 0 or a negative errno.
  */
@@ -199,8 +206,8 @@ int pmcd_kernel_event_name(const char *name, char *text, size_t size);
 
 /**
  * pmcd_list_events() - go through the events that work on the caller's CPUs
- * @visit: is called for each, with texts that last until it returns
- * @context: for @visit
+ * @visit: is called for each event, with texts that last until it returns
+ * @context: is passed on to @visit
  *
  * Return: 0 or a negative errno.
  */
@@ -210,7 +217,7 @@ int pmcd_list_events(void (*visit)(const char *name, const char *description, vo
 /**
  * pmcd_get_info() - what counters one CPU has
  * @cpu: a CPU, or PMCD_THIS_CPU
- * @info: receives the answer; its size must be filled in
+ * @info: receives the answer; the caller must first set its size field
  *
  * Return: 0 or a negative errno, which is -ENXIO if the CPU is offline.
  */
@@ -219,17 +226,17 @@ int pmcd_get_info(int cpu, struct pmcd_info *info);
 /**
  * pmcd_get_holders() - who has the counters of one CPU
  * @cpu: that CPU
- * @holders: receives them
- * @room: for how many
+ * @holders: an array that receives the holders
+ * @room: the length of that array
  *
- * Return: how many there are, even if that is more than @room; or a negative errno.
+ * Return: how many holders there are, even if that is more than @room; or a negative errno.
  */
 int pmcd_get_holders(int cpu, struct pmcd_holder *holders, unsigned int room);
 
 /**
  * pmcd_version() - which library this is
  *
- * Return: its PMCD_VERSION, which may be later than the caller's.
+ * Return: the library's PMCD_VERSION, which may be later than that of the caller's header.
  */
 const char *pmcd_version(void);
 
@@ -238,9 +245,10 @@ const char *pmcd_version(void);
  * @events: further events to count, as for pmcd_open(), or NULL
  * @flags: PMCD_OPEN_WRITABLE, PMCD_OPEN_DIVIDE
  *
- * It replaces any earlier setting, outlives the caller, and needs CAP_SYS_ADMIN.
+ * This is called open access. The call needs CAP_SYS_ADMIN. It replaces any earlier setting,
+ * and the new setting stays when the caller exits.
  *
- * Return: 0 or a negative errno, and then the setting is as it was.
+ * Return: 0 or a negative errno. After a failure the setting is as it was.
  */
 int pmcd_enable_open_access(const char *events, unsigned int flags);
 
@@ -253,13 +261,13 @@ int pmcd_disable_open_access(void);
 
 /**
  * pmcd_get_open_access() - whether open access is on, and where its counters are
- * @access: receives the setting; its size must be filled in
+ * @access: receives the setting; the caller must first set its size field
  *
  * Return: 0 or a negative errno.
  */
 int pmcd_get_open_access(struct pmcd_open_access *access);
 
-/* Not private to the linker: programs built with this header call them for ever. */
+/* The inline code below calls these, so the library has to export them for ever. */
 int pmcd__read_again(const struct pmcd *set, uint64_t *counts);
 void pmcd__snapshot_by_ioctl(const struct pmcd *set, struct pmcd_snapshot *snapshot);
 void pmcd__stop_again(const struct pmcd *set, struct pmcd_snapshot *snapshot);
@@ -267,7 +275,7 @@ int pmcd__prepare_window(const struct pmcd *set);
 unsigned int pmcd__end_window(const struct pmcd *set, uint32_t seq, uint32_t gaps,
 			      uint32_t switches);
 
-/* Before a read turns to the kernel. Under a debugger that steps, every attempt fails. */
+/* How often a read is tried inline before it asks the kernel. A stepping debugger spoils each. */
 #define PMCD__ATTEMPTS	4
 
 /* A set's address is that of its page, which saves a load. */
@@ -325,10 +333,10 @@ PMCD_INLINE void pmcd__copy_terms(const struct pmcd_page *page, struct pmcd_snap
 /**
  * pmcd_start() - take the snapshot before the code to be measured
  * @set: a set that this thread opened, or one that counts its process
- * @snapshot: receives it
+ * @snapshot: receives the snapshot
  *
- * Reading the counters is the last thing it does, the first event's last of
- * all. It is inline and makes no system call, unless pmcd_properties() says so.
+ * The counters are read as the last step, and the first event's counter last of all. The
+ * call is inline, and makes no system call unless the set has PMCD_READS_BY_SYSCALL.
  */
 PMCD_INLINE void pmcd_start(const struct pmcd *set, struct pmcd_snapshot *snapshot)
 {
@@ -375,9 +383,9 @@ PMCD_INLINE int pmcd__try_stop(const struct pmcd_page *page, struct pmcd_snapsho
 /**
  * pmcd_stop() - take the snapshot after the code to be measured
  * @set: as for pmcd_start()
- * @snapshot: receives it
+ * @snapshot: receives the snapshot
  *
- * It waits for that code to finish, and reads the counters before anything else.
+ * It waits for the measured code to finish, and then reads the counters as its first step.
  */
 PMCD_INLINE void pmcd_stop(const struct pmcd *set, struct pmcd_snapshot *snapshot)
 {
@@ -425,14 +433,14 @@ PMCD_INLINE int pmcd__try_read(const struct pmcd_page *page, uint64_t *counts)
 
 /**
  * pmcd_read() - the 64-bit totals since the open
- * @set: a set that counts the caller, or CPUs, or something that has ended
+ * @set: a set that counts the caller, or whole CPUs, or a thread or process that has ended
  * @counts: receives one count for each event
  *
- * The read is unordered: the CPU may overlap it with the code round it. In
- * thread scope it is inline and makes no system call, with the same exception.
+ * The read is unordered: the CPU may overlap it with the code before and after it. In thread
+ * scope it is inline, and makes no system call unless the set has PMCD_READS_BY_SYSCALL.
  *
- * Return: 0 or a negative errno, which is -EIO if the set has missed events and
- * -EPERM if it counts another thread or process, or has stopped counting its CPUs.
+ * Return: 0 or a negative errno. -EIO means that the set has missed events. -EPERM means that
+ *	it counts another thread or process, or has stopped counting its CPUs.
  */
 PMCD_INLINE int pmcd_read(const struct pmcd *set, uint64_t *counts)
 {
@@ -442,13 +450,14 @@ PMCD_INLINE int pmcd_read(const struct pmcd *set, uint64_t *counts)
 }
 
 /**
- * pmcd_enter() - begin the tightest measurement there is, of the first event alone
+ * pmcd_enter() - begin a measurement of the set's first event, with the least overhead
  * @set: a set that this thread opened, and that is read inline
  * @window: a local variable, for pmcd_leave()
  *
- * All checks come before this read and after the next. So call pmcd_leave() only
- * if this has succeeded, and not in a child forked since, which would get a signal.
- * On Arm and RISC-V a set's first call asks the kernel to spare other threads that.
+ * Nothing is checked between this read of the counter and that of pmcd_leave(). So call
+ * pmcd_leave() only if pmcd_enter() has succeeded, and never in a child that was forked in
+ * between: the child would get a signal. Another thread would get PMCD_INVALID. To make
+ * sure of that on Arm and RISC-V, the first pmcd_enter() of a set makes one system call.
  *
  * Return: 0 or a negative errno.
  */
@@ -483,12 +492,12 @@ int pmcd_enter(const struct pmcd *set, struct pmcd_window *window)
 
 /**
  * pmcd_leave() - end what pmcd_enter() began
- * @set: the same
- * @window: likewise
- * @count: receives the first event's count, or zero
+ * @set: as given to pmcd_enter()
+ * @window: as filled in by pmcd_enter()
+ * @count: receives the first event's count, or zero if the sample is invalid
  *
- * Return: 0; or PMCD_INVALID in another thread, after any switch or migration, and
- *	where the counter has 32 bits, possibly after 50 ms.
+ * Return: 0, or PMCD_INVALID. The sample is invalid in another thread, and after any context
+ *	switch or migration. With a 32-bit counter, one that took over 50 ms may be invalid too.
  */
 PMCD_INLINE unsigned int pmcd_leave(const struct pmcd *set, const struct pmcd_window *window,
 				    uint64_t *count)

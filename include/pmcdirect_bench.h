@@ -17,10 +17,10 @@ struct pmcd_results;
 
 /**
  * struct pmcd_bench_case - one function to be measured
- * @name: for the report, which keeps a copy; NULL gives it a number
+ * @name: what the report calls it. The text is copied. With NULL, the case gets a number.
  * @function: is called once for each sample
- * @argument: for @function
- * @bytes: how many bytes a call deals with, or 0
+ * @argument: is passed to @function
+ * @bytes: how many bytes a call deals with, for the figures per byte; or 0
  * @reserved: zero
  */
 struct pmcd_bench_case {
@@ -37,9 +37,10 @@ struct pmcd_bench_case {
  * struct pmcd_bench_options - how to measure. Zeros are the defaults.
  * @size: sizeof(struct pmcd_bench_options)
  * @flags: PMCD_BENCH_QUIET
- * @samples: for each function in each pass. The default is 1001, or as few as
- *	11 if that is all that fits into a second.
- * @warmups: calls before those. The default is 16, or as few as 1 likewise.
+ * @samples: how many calls of each function to measure in each pass. The default is 1001,
+ *	or as few as 11 if no more fit into a second.
+ * @warmups: how many calls to make before the samples. The default is 16, or as few as 1
+ *	if no more fit into a tenth of a second.
  * @events: as for pmcd_open(). The default is cycles, and instructions where
  *	the CPU has them.
  */
@@ -51,28 +52,28 @@ struct pmcd_bench_options {
 	const char *events;
 };
 
-/* In a sample's flags, beside those of pmcd_delta(): it is not in the figures. */
+/* In a sample's flags, beside those of pmcd_delta(): the figures leave it out. */
 #define PMCD_BENCH_DROPPED	(1U << 16)
 
 /**
  * struct pmcd_bench_stats - one event of one function. It may grow at the end.
- * @name: the function's
- * @event: the event's, as from pmcd_event_label()
- * @bytes: as given
- * @minimum: for one call, without @overhead, like the next three
- * @median: the lower one, if there are two
- * @maximum: see @minimum
+ * @name: the name of the case
+ * @event: the name of the event, as from pmcd_event_label()
+ * @bytes: as in struct pmcd_bench_case
+ * @minimum: the least count for one call, with @overhead taken off
+ * @median: the middle count, or the lower of the two middle ones, with @overhead taken off
+ * @maximum: the greatest count, with @overhead taken off
  * @spread: the range of the middle half of the samples
  * @overhead: the least that an empty function counted, its call and return included
- * @pass: in which the event was counted, from 0
- * @properties: those of that pass's set
+ * @pass: the pass in which the event was counted, from 0
+ * @properties: what pmcd_properties() returned for the set of that pass
  * @nr_samples: the length of @counts and @flags
- * @nr_invalid: how many were dropped as invalid
- * @nr_switched: how many of the others were switched or migrated
- * @nr_kept: how many are in the figures; with the switched, if too few were not
- * @counts: the samples in order, as they were read: with @overhead
- * @flags: theirs
- * @mean: for one call, without @overhead. It shows a rare slow call, as @maximum does.
+ * @nr_invalid: how many samples were dropped as invalid
+ * @nr_switched: how many of the valid samples were switched or migrated
+ * @nr_kept: how many samples are in the figures. Switched ones are kept if too few are clean.
+ * @counts: the samples in order, as they were read, and so with @overhead still in them
+ * @flags: for each sample, the flags of pmcd_delta(), and PMCD_BENCH_DROPPED
+ * @mean: the mean count, with @overhead taken off. Like @maximum, it shows a rare slow call.
  * @nr_below_overhead: how many of the kept samples counted less than @overhead. The
  *	figures have them as 0, which then only means "too little to measure".
  * @reserved: zero
@@ -107,10 +108,10 @@ enum pmcd_bench_format {
 
 /**
  * pmcd_bench() - measure functions in the calling thread
- * @results: receives the results, or NULL
+ * @results: receives the results, or NULL after a failure
  * @cases: the functions; the report compares the others with the first
- * @nr_cases: how many
- * @options: or NULL
+ * @nr_cases: the length of @cases
+ * @options: how to measure, or NULL for the defaults
  *
  * With more events than counters, it makes several passes. A C++ exception from a
  * function passes through, and leaves nothing open.
@@ -127,7 +128,7 @@ int pmcd_bench(struct pmcd_results **results, const struct pmcd_bench_case *case
  * @case_index: which function
  * @event_index: which event
  *
- * Return: something that lasts as long as @results, or NULL past the last of either.
+ * Return: figures that last as long as @results, or NULL if either index is past the end.
  */
 const struct pmcd_bench_stats *pmcd_bench_get(const struct pmcd_results *results,
 					      unsigned int case_index, unsigned int event_index);
@@ -135,8 +136,8 @@ const struct pmcd_bench_stats *pmcd_bench_get(const struct pmcd_results *results
 /**
  * pmcd_bench_print() - write a report
  * @results: from pmcd_bench()
- * @to: where
- * @format: in which form
+ * @to: the stream to write to
+ * @format: a table for people, CSV or JSON
  *
  * Return: 0 or a negative errno.
  */

@@ -35,7 +35,7 @@ dist:
 	@mkdir -p $(dir $(TARBALL))
 	@tar -czf $(TARBALL) --sort=name --owner=0 --group=0 --mode=go=rX \
 		--exclude=__pycache__ --transform='s,^,$(RELEASE)/,S' \
-		.gitignore Kconfig LICENSES Makefile README.md dkms.conf \
+		.gitignore CONTRIBUTING.md Kconfig LICENSES Makefile README.md dkms.conf \
 		common debian docs examples include install kmod lib man selftests tools
 	@echo "Made $(TARBALL)"
 

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * pmcdirect for kernel code: count round a few lines, or sample call chains.
+ * pmcdirect for kernel code: count over a few lines of code, or sample call chains.
  *
- * Functions that return int give 0 or a negative errno. They fill in @why unless
- * it is NULL, and pmcd_explain() makes a sentence of it. Names with two
- * underscores are private.
+ * A function that returns int returns 0 or a negative errno. After a failure it fills in
+ * @why, unless that is NULL, and pmcd_explain() turns @why into a sentence. Names that
+ * begin with pmcd__ are private.
  */
 #ifndef _LINUX_PMCDIRECT_H
 #define _LINUX_PMCDIRECT_H
@@ -20,10 +20,10 @@
 #include "../uapi/pmcdirect.h"
 #include "../pmcdirect/arch.h"
 
-/* Snapshots are for the kernel's small stacks. */
+/* Fewer than in user space, so that two snapshots fit on the kernel's small stack. */
 #define PMCD_MAX_KERNEL_EVENTS	8
 
-/* A set of events, counted for all that runs on each of its CPUs. */
+/* A set: a list of events, counted for everything that runs on each of its CPUs. */
 struct pmcd;
 
 /* One end of a measurement, for pmcd_delta(). The fields are private. */
@@ -85,7 +85,7 @@ unsigned int pmcd_properties(const struct pmcd *set);
 
 /**
  * pmcd_delta() - the counts between two snapshots
- * @set: the set that both were taken of
+ * @set: the set that both snapshots were taken of
  * @before: from pmcd_start()
  * @after: from pmcd_stop()
  * @counts: receives one count for each name given to pmcd_open(), in that
@@ -97,10 +97,11 @@ unsigned int pmcd_properties(const struct pmcd *set);
  * sampler's callback.
  *
  * Context: Any.
- * Return: 0 if undisturbed; PMCD_SWITCHED; PMCD_MIGRATED, always with
- *	PMCD_INVALID; or that alone if the set has no counters on this CPU, missed
- *	events there, or was read while they were being moved; or if they stood still
- *	throughout, and it has cycles or instructions or was in a sampler's callback.
+ * Return: 0 if nothing disturbed the sample, or else any of PMCD_SWITCHED, PMCD_MIGRATED and
+ *	PMCD_INVALID. A migration always makes the sample invalid. It is also invalid if the
+ *	set has no counters on this CPU, missed events there, or was read while its counters
+ *	were being moved. Last, it is invalid if the counters stood still throughout, provided
+ *	that the set has cycles or instructions, or was read in a sampler's callback.
  */
 unsigned int pmcd_delta(const struct pmcd *set, const struct pmcd_snapshot *before,
 			const struct pmcd_snapshot *after, u64 *counts);
@@ -200,9 +201,9 @@ PMCD_INLINE void pmcd__snapshot(const struct pmcd *set, struct pmcd_snapshot *sn
 /**
  * pmcd_start() - take the snapshot before the code to be measured
  * @set: the set
- * @snapshot: receives it
+ * @snapshot: receives the snapshot
  *
- * Context: Any, NMI included, but for noinstr code. It takes no lock.
+ * Context: Any, including an NMI, except noinstr code. It takes no lock.
  */
 PMCD_INLINE void pmcd_start(const struct pmcd *set, struct pmcd_snapshot *snapshot)
 {
@@ -213,7 +214,7 @@ PMCD_INLINE void pmcd_start(const struct pmcd *set, struct pmcd_snapshot *snapsh
 /**
  * pmcd_stop() - take the snapshot after the code to be measured
  * @set: the set
- * @snapshot: receives it
+ * @snapshot: receives the snapshot
  *
  * Context: As for pmcd_start(), though not necessarily the same one.
  */
@@ -243,9 +244,9 @@ struct pmcd_sampler;
  * @user_mode: whether that is in user space
  * @mhz: with PMCD_SAMPLE_MHZ, the core's mean speed since the last sample
  * @nr_kernel_frames: the length of @kernel_frames; 0 in user mode
- * @nr_user_frames: that of @user_frames; 0 without PMCD_SAMPLE_USER_FRAMES
+ * @nr_user_frames: the length of @user_frames; 0 without PMCD_SAMPLE_USER_FRAMES
  * @kernel_frames: @ip, and then return addresses, from the inside out
- * @user_frames: likewise for the task's user space, as far as its frame pointers lead
+ * @user_frames: the same for the task's user space, as far as its frame pointers lead
  */
 struct pmcd_sample {
 	unsigned int flags;
@@ -264,8 +265,8 @@ struct pmcd_sample {
 /**
  * struct pmcd_sampler_options - what to sample. Fields that are not set must be zero.
  * @callback: gets each sample, on its CPU
- * @context: for @callback
- * @cpus: which to sample, whenever they are online; NULL means all
+ * @context: is passed on to @callback
+ * @cpus: the CPUs to sample, whenever they are online; NULL means all
  * @hz: samples in each second for which a CPU is busy, from 1 to PMCD_SAMPLER_MAX_HZ
  * @flags: PMCD_SAMPLE_USER_FRAMES, PMCD_SAMPLE_MHZ
  *

@@ -8,6 +8,19 @@
  *
  * Each ioctl's structure begins with its own size, and may grow. Fields that
  * either side does not know must be zero, as must those named reserved.
+ *
+ * These words have a fixed meaning here:
+ *
+ *   set          a list of events that one open file counts
+ *   scope        whose events a set counts: a thread's, a process's, or those of whole CPUs
+ *   slot         the number of a hardware counter
+ *   reader       the one thread that may read a set's counters without a system call
+ *   token        a number, chosen by the reader, that stands for it in the page
+ *   term         the numbers that turn a counter's value into the count of one event
+ *   gap          a time in which a set missed events
+ *   marks        numbers that change with each context switch, migration and gap
+ *   holder       someone who has counters: a process, a module, perf or firmware
+ *   open access  a switch that lets every process read the cycle counter, with no set
  */
 #ifndef _UAPI_PMCDIRECT_H
 #define _UAPI_PMCDIRECT_H
@@ -18,7 +31,7 @@
 #define PMCD_DEVICE		"/dev/pmcdirect"
 #define PMCD_ABI_VERSION	2	/* grows with each addition to this file */
 #define PMCD_MAX_EVENTS		32
-#define PMCD_MAX_SETS		2048	/* that follow one thread, or one process */
+#define PMCD_MAX_SETS		2048	/* that count one thread, or one process */
 
 #define PMCD_IOC_TYPE		0xbc
 #define PMCD_IOC_INFO		_IO(PMCD_IOC_TYPE, 0)	/* struct pmcd_info */
@@ -26,9 +39,9 @@
 #define PMCD_IOC_READ		_IO(PMCD_IOC_TYPE, 2)	/* struct pmcd_totals */
 #define PMCD_IOC_HOLDERS	_IO(PMCD_IOC_TYPE, 3)	/* struct pmcd_holders */
 #define PMCD_IOC_SET_OPEN	_IO(PMCD_IOC_TYPE, 4)	/* struct pmcd_open_access */
-#define PMCD_IOC_GET_OPEN	_IO(PMCD_IOC_TYPE, 5)	/* likewise */
+#define PMCD_IOC_GET_OPEN	_IO(PMCD_IOC_TYPE, 5)	/* struct pmcd_open_access */
 #define PMCD_IOC_END		_IO(PMCD_IOC_TYPE, 6)	/* struct pmcd_set_request */
-#define PMCD_IOC_SHARE_ACCESS	_IO(PMCD_IOC_TYPE, 7)	/* likewise */
+#define PMCD_IOC_SHARE_ACCESS	_IO(PMCD_IOC_TYPE, 7)	/* struct pmcd_set_request */
 
 /* In place of a CPU number. */
 #define PMCD_THIS_CPU		(-1)
@@ -36,40 +49,40 @@
 
 /**
  * enum pmcd_reason - why a request was refused, and the errno that goes with it
- * @PMCD_REASON_NONE: the errno says it all
+ * @PMCD_REASON_NONE: there is no reason beyond the errno
  * @PMCD_REASON_NO_PMU: ENODEV; the CPU has no counters of a supported kind
  * @PMCD_REASON_CPU_OFFLINE: ENXIO; a chosen CPU is offline or does not exist
- * @PMCD_REASON_EVENT_INVALID: EINVAL; no CPU of this architecture could mean that
+ * @PMCD_REASON_EVENT_INVALID: EINVAL; that is no event on this architecture
  * @PMCD_REASON_EVENT_MISSING: EOPNOTSUPP; the CPU does not implement the event
- * @PMCD_REASON_EVENT_UNLISTED: EOPNOTSUPP; the CPU does not say whether it does
+ * @PMCD_REASON_EVENT_UNLISTED: EOPNOTSUPP; the raw code needs PMCD_EVENT_FORCE here
  * @PMCD_REASON_NO_COUNTER: EBUSY; every suitable counter is taken
  * @PMCD_REASON_PMU_TAKEN: EBUSY; an exclusive set has the CPU's counters
- * @PMCD_REASON_PMU_SHARED: EBUSY; an exclusive set cannot have all of them
+ * @PMCD_REASON_PMU_SHARED: EBUSY; others have counters that an exclusive set needs
  * @PMCD_REASON_DENIED_KERNEL: EPERM; counting kernel mode needs CAP_PERFMON
- * @PMCD_REASON_DENIED_SCOPE: EPERM; so does CPU scope
- * @PMCD_REASON_DENIED_EXCLUSIVE: EPERM; so does an exclusive set
+ * @PMCD_REASON_DENIED_SCOPE: EPERM; CPU scope needs CAP_PERFMON
+ * @PMCD_REASON_DENIED_EXCLUSIVE: EPERM; an exclusive set needs CAP_PERFMON
  * @PMCD_REASON_TOO_MANY_SETS: EMFILE; see PMCD_MAX_SETS
  * @PMCD_REASON_DENIED_SIBLING: EPERM; counting the whole core needs CAP_PERFMON
- * @PMCD_REASON_EVENT_AMBIGUOUS: EOPNOTSUPP; a raw code, for CPUs of different kinds
+ * @PMCD_REASON_EVENT_AMBIGUOUS: EOPNOTSUPP; a raw code was given for different kinds of core
  * @PMCD_REASON_EVENT_NEEDS_PERF: EOPNOTSUPP; only perf's driver knows the event's code
  * @PMCD_REASON_PERF_IN_USE: EBUSY; perf has events, so it cannot be locked out
- * @PMCD_REASON_PERF_UNLOCKABLE: EOPNOTSUPP; on this CPU it never can
+ * @PMCD_REASON_PERF_UNLOCKABLE: EOPNOTSUPP; on this CPU, perf can never be locked out
  * @PMCD_REASON_READS_DISABLED: EACCES; the administrator forbids user-mode reads
  * @PMCD_REASON_EVENT_UNPLACED: EOPNOTSUPP; only perf knows which counters suit the raw code
  * @PMCD_REASON_DENIED_OPEN: EPERM; changing open access needs CAP_SYS_ADMIN
- * @PMCD_REASON_OPEN_OPTION: EOPNOTSUPP; the hardware cannot be writable, or divide
- * @PMCD_REASON_OPEN_NEEDS_PERF: EOPNOTSUPP; only perf's driver can admit every process
+ * @PMCD_REASON_OPEN_OPTION: EOPNOTSUPP; the hardware lacks an option of open access
+ * @PMCD_REASON_OPEN_NEEDS_PERF: EOPNOTSUPP; open access needs perf's driver here
  * @PMCD_REASON_OPEN_DISPLACED: EBUSY; the event is not on the same counter on every CPU
- * @PMCD_REASON_NAME_UNKNOWN: EINVAL; this and the next four are for kernel code
- * @PMCD_REASON_TOO_MANY_EVENTS: E2BIG; see PMCD_MAX_KERNEL_EVENTS
- * @PMCD_REASON_SAMPLER_OPTIONS: EINVAL; there is no callback, or an unknown flag
- * @PMCD_REASON_FREQUENCY: EINVAL; it is zero, or beyond PMCD_SAMPLER_MAX_HZ
- * @PMCD_REASON_NO_INTERRUPT: EOPNOTSUPP; the counters raise none when they overflow
+ * @PMCD_REASON_NAME_UNKNOWN: EINVAL; kernel code named an unknown event
+ * @PMCD_REASON_TOO_MANY_EVENTS: E2BIG; kernel code gave over PMCD_MAX_KERNEL_EVENTS
+ * @PMCD_REASON_SAMPLER_OPTIONS: EINVAL; a sampler has no callback, or an unknown flag
+ * @PMCD_REASON_FREQUENCY: EINVAL; a sampler's rate is zero, or beyond PMCD_SAMPLER_MAX_HZ
+ * @PMCD_REASON_NO_INTERRUPT: EOPNOTSUPP; the counters have no overflow interrupt
  * @PMCD_REASON_LEFT_OUT: EOPNOTSUPP; the module was built without that feature
  * @PMCD_REASON_CPU_BUSY: ETIMEDOUT; a real-time task leaves a CPU no time to get ready
  * @PMCD_REASON_USER_SETS: EDQUOT; see the module parameter max_user_sets
- * @PMCD_REASON_USER_COUNTERS: EDQUOT; see max_user_counters
- * @PMCD_REASON_KEPT_FOR_PERF: EBUSY; see perf_counters
+ * @PMCD_REASON_USER_COUNTERS: EDQUOT; see the module parameter max_user_counters
+ * @PMCD_REASON_KEPT_FOR_PERF: EBUSY; see the module parameter perf_counters
  * @PMCD_REASON_NO_SUCH_PMU: EINVAL; no CPU has the PMU that the event names
  */
 enum pmcd_reason {
@@ -130,7 +143,7 @@ struct pmcd_refusal {
  * @flags: in: zero
  * @cpu: in: a CPU or PMCD_THIS_CPU; out: the CPU described
  * @abi_version: the module's PMCD_ABI_VERSION, given even on refusal
- * @nr_cpus: one more than the highest possible CPU number, likewise
+ * @nr_cpus: one more than the highest possible CPU number, given even on refusal
  * @general_counters: how many counters can count any event
  * @general_bits: their width
  * @fixed_counters: how many can count one particular event
@@ -156,7 +169,7 @@ struct pmcd_info {
 	struct pmcd_refusal refusal;
 };
 
-/* But for the last, the values and the meaning of config are those of perf_event_open(2). */
+/* Except for PMCD_TYPE_CLOCK, the type and its config are as for perf_event_open(2). */
 enum pmcd_event_type {
 	PMCD_TYPE_HARDWARE	= 0,
 	PMCD_TYPE_CACHE		= 3,
@@ -164,7 +177,7 @@ enum pmcd_event_type {
 	PMCD_TYPE_CLOCK		= 0x100,
 };
 
-/* These take no counter, and run in both modes whatever the event's flags say. */
+/* The configs of PMCD_TYPE_CLOCK, on x86. They take no counter, and always count both modes. */
 enum pmcd_clock {
 	PMCD_CLOCK_TSC		= 0,
 	PMCD_CLOCK_APERF	= 1,
@@ -208,13 +221,15 @@ enum pmcd_scope {
 	PMCD_SCOPE_PROCESS	= 2,
 };
 
+/* The flags of struct pmcd_config. */
 #define PMCD_EXCLUSIVE		(1U << 0)	/* nobody else may count on the set's CPUs */
-#define PMCD_CHILDREN		(1U << 1)	/* process scope: future descendants too */
+#define PMCD_CHILDREN		(1U << 1)	/* process scope: count new children too */
 #define PMCD_CHECK_ONLY		(1U << 2)	/* only ask whether the CPUs have the events */
-#define PMCD_READER_32_BITS	(1U << 3)	/* the reader sees only that much of a counter */
-#define PMCD_FROM_EXEC		(1U << 4)	/* process scope: each only from its next exec */
+#define PMCD_READER_32_BITS	(1U << 3)	/* the reader sees only 32 bits of a counter */
+#define PMCD_FROM_EXEC		(1U << 4)	/* process scope: count only after an exec */
 #define PMCD_EXTRA_CPUS		(1U << 5)	/* see &pmcd_config.cpus */
 
+/* Properties: how a set works on this machine. */
 #define PMCD_READS_BY_SYSCALL	(1U << 0)	/* the set cannot be read inline */
 #define PMCD_UNFILTERED		(1U << 1)	/* an event for one mode may count in both */
 #define PMCD_CUT_SHORT		(1U << 2)	/* see PMCD_STATE_CUT_SHORT */
@@ -228,10 +243,10 @@ enum pmcd_scope {
  * @nr_events: from 1 to PMCD_MAX_EVENTS
  * @events: the address of that many struct pmcd_event
  * @cpus: the address of a mask with CPU n in bit n % 8 of byte n / 8. With
- *	PMCD_EXTRA_CPUS, which is for process scope without PMCD_EXCLUSIVE, the set
- *	needs only the caller's affinity mask. It then has counters on these CPUs
- *	as well where that is possible, until someone else needs them.
- * @cpus_size: the mask's bytes. Zero means every CPU in CPU scope, and
+ *	PMCD_EXTRA_CPUS, the set must get the CPUs of the caller's affinity mask, and
+ *	also takes counters on the CPUs of this mask where it can, until someone else
+ *	needs them. That flag is for process scope without PMCD_EXCLUSIVE.
+ * @cpus_size: the size of the mask in bytes. Zero means every CPU in CPU scope, and
  *	otherwise the caller's affinity mask.
  * @properties: out: PMCD_READS_BY_SYSCALL, PMCD_UNFILTERED
  * @reader: a token that stands for the calling thread in struct pmcd_page.
@@ -239,7 +254,7 @@ enum pmcd_scope {
  * @refusal: out: why there is no set
  * @table: if not zero, &pmcd_term.place is this plus @stride times the slot, for
  *	a reader that has to jump to a different instruction for each
- * @stride: see @table
+ * @stride: the distance in bytes between two of those instructions
  */
 struct pmcd_config {
 	__u32 size;
@@ -277,7 +292,7 @@ enum pmcd_gap {
 };
 
 /**
- * struct pmcd_marks - compared between two reads, tells what happened meanwhile
+ * struct pmcd_marks - compare those of two reads, to learn what happened in between
  * @set: a number that no other set has
  * @switches: changes when the reading thread is switched out
  * @migrations: changes when it is moved to another CPU
@@ -293,26 +308,28 @@ struct pmcd_marks {
 	__u32 last_gap;
 };
 
-/* What pmcd_delta() makes of the marks. The first two alone leave the counts right. */
+/* The flags of a sample, from pmcd_delta(). The counts are right unless PMCD_INVALID is set. */
 #define PMCD_SWITCHED	(1U << 0)	/* something else ran meanwhile */
 #define PMCD_MIGRATED	(1U << 1)	/* the thread changed CPUs */
 #define PMCD_INVALID	(1U << 2)	/* do not use the counts */
 
-#define PMCD_STATE_FOREIGN	(1U << 0)	/* the set was not opened for the calling thread */
-#define PMCD_STATE_ENDED	(1U << 1)	/* nor for any other that is still there */
-#define PMCD_STATE_OUTSIDE	(1U << 2)	/* the one CPU asked for is not among its CPUs */
-#define PMCD_STATE_UNCOUNTED	(1U << 3)	/* it has no counters there at present */
-#define PMCD_STATE_CUT_SHORT	(1U << 4)	/* it left a process at a privileged exec */
-#define PMCD_STATE_STOPPED	(1U << 5)	/* it has given its counters back for good */
+/* The state of a set, in struct pmcd_totals. */
+#define PMCD_STATE_FOREIGN	(1U << 0)	/* the set does not count the calling thread */
+#define PMCD_STATE_ENDED	(1U << 1)	/* the tasks that it counted have all ended */
+#define PMCD_STATE_OUTSIDE	(1U << 2)	/* the CPU asked for is not one of the set's */
+#define PMCD_STATE_UNCOUNTED	(1U << 3)	/* the set has no counters on that CPU now */
+#define PMCD_STATE_CUT_SHORT	(1U << 4)	/* a privileged exec has gone uncounted */
+#define PMCD_STATE_STOPPED	(1U << 5)	/* the set has given its counters back for good */
 
 /**
  * struct pmcd_totals - the counts since the set was configured
  * @size: in: sizeof(struct pmcd_totals)
  * @flags: in: zero
- * @cpu: in: PMCD_ALL_CPUS for the sum, or a CPU or PMCD_THIS_CPU for its part
- * @state: PMCD_STATE_*
- * @marks: as of this read, for the calling thread
- * @counts: one for each event
+ * @cpu: in: PMCD_ALL_CPUS for the sum, or a CPU or PMCD_THIS_CPU for that CPU's part.
+ *	Zero is CPU 0, so a structure that is merely zeroed does not give the sum.
+ * @state: out: PMCD_STATE_*
+ * @marks: out: as of this read, for the calling thread
+ * @counts: out: one for each event, in the order of &pmcd_config.events
  */
 struct pmcd_totals {
 	__u32 size;
@@ -347,9 +364,9 @@ struct pmcd_set_request {
 
 enum pmcd_holder_kind {
 	PMCD_HOLDER_SETS	= 0,	/* the sets that one process opened */
-	PMCD_HOLDER_EXCLUSIVE	= 1,	/* its exclusive set */
+	PMCD_HOLDER_EXCLUSIVE	= 1,	/* the exclusive set of one process */
 	PMCD_HOLDER_PERF	= 2,	/* pinned perf events */
-	PMCD_HOLDER_WATCHDOG	= 3,	/* the NMI watchdog's, where it can be told apart */
+	PMCD_HOLDER_WATCHDOG	= 3,	/* the NMI watchdog, where it can be told apart */
 	PMCD_HOLDER_OTHER	= 4,	/* firmware, or a tool that writes the registers */
 	PMCD_HOLDER_OPEN_ACCESS	= 5,
 	PMCD_HOLDER_KERNEL	= 6,	/* the sets and samplers of one module */
@@ -392,7 +409,7 @@ struct pmcd_holders {
 #define PMCD_ARM_CYCLE_SLOT	31
 /* On x86, a slot is RDPMC's operand, except for this one. */
 #define PMCD_X86_TSC_SLOT	0xffffffff
-/* On RISC-V, slot n is CSR 0xc00 + n. */
+/* On RISC-V, slot n is CSR 0xc00 + n. Everywhere, this one stands for no counter. */
 #define PMCD_NO_SLOT		0xfffffffe
 
 #define PMCD_MAX_OPEN_EVENTS	8
@@ -408,7 +425,7 @@ struct pmcd_holders {
  *	PMCD_OPEN_WRITABLE is added.
  * @nr_events: how many further events there are
  * @cycle_slot: out: where cycles are counted, in both modes; or PMCD_NO_SLOT
- * @instruction_slot: out: likewise for instructions, where programs expect them
+ * @instruction_slot: out: where instructions are counted, on RISC-V; or PMCD_NO_SLOT
  * @properties: out: PMCD_UNFILTERED
  * @refusal: out: why the request failed. After a success it names a CPU, if
  *	there is one, on which an event is not in its slot at present.
@@ -433,8 +450,8 @@ struct pmcd_open_access {
 /**
  * struct pmcd_term - turns a counter's value into a count
  * @base: the count when the counter read @prev; add (value - @prev) & @mask
- * @prev: see @base
- * @mask: the counter's width
+ * @prev: the counter's value when the term was written
+ * @mask: a bit for each bit that the counter has
  * @place: which counter to read: its slot, unless struct pmcd_config says otherwise
  */
 struct pmcd_term {
@@ -456,7 +473,7 @@ struct pmcd_term {
  * @nr_events: how many terms are in use
  * @window_reader: the configuring thread's token while it is running and may
  *	read the counters. Any other thread that reads them may get SIGILL.
- * @marks: as of now
+ * @marks: as of the last change to the page
  * @reserved: zero
  * @terms: one for each event. In CPU scope they give this CPU's part.
  *

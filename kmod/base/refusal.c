@@ -16,13 +16,13 @@ static const struct {
 	[PMCD_REASON_CPU_OFFLINE] = { ENXIO,
 		"none of the CPUs is online: choose others" },
 	[PMCD_REASON_EVENT_INVALID] = { EINVAL,
-		"no CPU could mean that raw code: see the CPU's manual" },
+		"that is not an event code on this architecture: see the CPU's manual" },
 	[PMCD_REASON_EVENT_MISSING] = { EOPNOTSUPP,
 		"the CPU does not implement the event: choose another" },
 	[PMCD_REASON_EVENT_UNLISTED] = { EOPNOTSUPP,
 		"the CPU cannot confirm the raw code: if its manual does, add the modifier f" },
 	[PMCD_REASON_NO_COUNTER] = { EBUSY,
-		"no counter is left: end another user, or count less" },
+		"no counter is left: count fewer events, or end something else that counts" },
 	[PMCD_REASON_PMU_TAKEN] = { EBUSY,
 		"an exclusive set has the counters: wait for it to end" },
 	[PMCD_REASON_PMU_SHARED] = { EBUSY },
@@ -42,11 +42,11 @@ static const struct {
 		"the raw code may not suit every counter: if it does, add the modifier f" },
 	[PMCD_REASON_DENIED_OPEN] = { EPERM },
 	[PMCD_REASON_OPEN_OPTION] = { EOPNOTSUPP,
-		"these counters cannot be made writable, or divide" },
+		"these counters cannot be made writable, or divided by 64: leave that out" },
 	[PMCD_REASON_OPEN_NEEDS_PERF] = { EOPNOTSUPP,
 		"only perf's driver can let every process use RDPMC" },
 	[PMCD_REASON_OPEN_DISPLACED] = { EBUSY,
-		"the event is not on the same counter on every CPU: end the users of perf" },
+		"the event is not on the same counter on every CPU: stop using perf" },
 	[PMCD_REASON_NAME_UNKNOWN] = { EINVAL,
 		"unknown event or modifier: use a name such as cycles, instructions:uk or r11" },
 	[PMCD_REASON_TOO_MANY_EVENTS] = { E2BIG,
@@ -56,9 +56,9 @@ static const struct {
 	[PMCD_REASON_FREQUENCY] = { EINVAL,
 		"the frequency must be from 1 to " __stringify(PMCD_SAMPLER_MAX_HZ) " Hz" },
 	[PMCD_REASON_NO_INTERRUPT] = { EOPNOTSUPP,
-		"there is no overflow interrupt: it takes perf's driver and a board that has it" },
+		"there is no overflow interrupt: use a board that has it, and perf's driver" },
 	[PMCD_REASON_LEFT_OUT] = { EOPNOTSUPP,
-		"pmcdirect was built without that: see its Kconfig, and build it again" },
+		"pmcdirect was built without that feature: see its Kconfig, and build it again" },
 	[PMCD_REASON_CPU_BUSY] = { ETIMEDOUT },
 	[PMCD_REASON_USER_SETS] = { EDQUOT },
 	[PMCD_REASON_USER_COUNTERS] = { EDQUOT },
@@ -84,6 +84,6 @@ const char *pmcd_explain(const struct pmcd_refusal *why)
 {
 	if (why->reason < ARRAY_SIZE(reasons) && reasons[why->reason].words)
 		return reasons[why->reason].words;
-	return "the error number says why";
+	return "there is no further reason: see the error number";
 }
 EXPORT_SYMBOL_GPL(pmcd_explain);

@@ -21,11 +21,11 @@ MODULE_PARM_DESC(max_user_sets, "Sets that a user without CAP_PERFMON may have (
 
 static unsigned int max_user_counters;
 module_param(max_user_counters, uint, 0644);
-MODULE_PARM_DESC(max_user_counters, "Counters of each CPU that such a user may hold (default: 0, any)");
+MODULE_PARM_DESC(max_user_counters, "Counters of each CPU that a user without CAP_PERFMON may hold (default: 0, any)");
 
 static unsigned int perf_counters;
 module_param(perf_counters, uint, 0644);
-MODULE_PARM_DESC(perf_counters, "General counters of each CPU that they must leave to perf (default: 0)");
+MODULE_PARM_DESC(perf_counters, "General counters of each CPU that users without CAP_PERFMON must leave to perf (default: 0)");
 
 struct pmcd_account {
 	kuid_t uid;

@@ -59,7 +59,7 @@ static void print_access(const struct pmcd_open_access *access, char * const *na
 		warnx("warning: this CPU may count both modes, whatever the modifiers say");
 	if (access->flags & PMCD_OPEN_WRITABLE)
 		warnx("warning: programs that write to the counters can disturb sets and perf; "
-		      "run this again to mend what one leaves behind");
+		      "run this command again to repair what such a program leaves behind");
 	else if (PROGRAMS_WRITE)
 		puts("A program that sets the counters up itself, by writing PMCR, or that tests "
 		     "for\nwrite access, needs 'pmcdirect enable --writable'.");
@@ -130,7 +130,7 @@ const struct command enable_command = {
 		"\n"
 		"Lets every process read the cycle counter on every CPU, until 'pmcdirect\n"
 		"disable' or until the module is unloaded. Prints the instructions that work.\n"
-		"Running it again replaces the options, and mends what a program left behind.\n"
+		"Running it again replaces the options, and repairs what a program left behind.\n"
 		"\n"
 		"  -w, --writable       Arm: programs may also set the counters up themselves\n"
 		"  -d, --divide         Arm: the cycle counter ticks once in 64 cycles\n"
@@ -160,7 +160,7 @@ static int disable(int argc, char **argv)
 
 const struct command disable_command = {
 	.name		= "disable",
-	.summary	= "undo that",
+	.summary	= "take that permission away again",
 	.help		=
 		"Usage: pmcdirect disable [--persist]\n"
 		"\n"

@@ -149,12 +149,12 @@ const struct command doctor_command = {
 	.help		=
 		"Usage: pmcdirect doctor [--build|--install] [--json]\n"
 		"\n"
-		"Looks for what keeps counting from working, and prints the command that mends\n"
+		"Looks for what keeps counting from working, and prints the command that fixes\n"
 		"it. Then it counts a known loop on every CPU. It needs neither root nor the\n"
 		"module, and changes nothing. Exits with 0 only if counting works.\n"
 		"\n"
 		"      --build    only check that the module can be built for this kernel\n"
-		"      --install  likewise, and that DKMS is there\n"
+		"      --install  check the same, and also that DKMS is installed\n"
 		"  -j, --json     write one JSON object\n",
 	.run		= doctor,
 };

@@ -107,7 +107,7 @@ void explain_no_module(void)
 		       "the module is not loaded");
 		if (is_persistent())
 			report(NOTE, "open_access_saved", "sudo pmcdirect disable --persist",
-			       "it will not load if it cannot have the open access that was saved");
+			       "the module will not load if the saved open access cannot be turned on");
 		return;
 	}
 	check_build_tools();
@@ -116,5 +116,5 @@ void explain_no_module(void)
 		       "the module was built for another kernel than Linux %s", release());
 	else
 		report(PROBLEM, "not_installed", "sudo make install",
-		       "the module is not installed: do that in pmcdirect's source");
+		       "the module is not installed: run this in pmcdirect's source");
 }

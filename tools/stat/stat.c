@@ -409,13 +409,13 @@ const struct command stat_command = {
 		"  -e, --event EVENTS         such as cycles,instructions:uk; see 'pmcdirect list'\n"
 		"  -r, --repeat N             run it N times; give the mean and its spread\n"
 		"  -a, --all-cpus             count all that runs, until the command ends or Ctrl-C\n"
-		"  -C, --cpu CPUS             likewise on these CPUs, such as 0,2-3\n"
+		"  -C, --cpu CPUS             the same on only these CPUs, such as 0,2-3\n"
 		"  -I, --interval-print MS    give the counts of every MS milliseconds\n"
-		"      --interval-count N     stop after N of those\n"
+		"      --interval-count N     stop after N intervals\n"
 		"  -x, --field-separator SEP  write perf's fields, with SEP between them\n"
 		"  -j, --json                 write one JSON object, or one for each interval\n"
-		"  -o, --output FILE          write there instead\n"
-		"      --append               and keep what it has\n",
+		"  -o, --output FILE          write to FILE, not to standard error\n"
+		"      --append               add to FILE instead of replacing it\n",
 	.most_operands	= INT_MAX,
 	.usage_status	= STATUS_USAGE,
 	.run		= run_stat,

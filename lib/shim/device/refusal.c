@@ -195,7 +195,7 @@ int pmcd_explain_refusal(int code, const struct pmcd_handle *set,
 				 why->cpu, name);
 	case PMCD_REASON_EVENT_UNPLACED:
 		return pmcd_fail(code, "'%.80s' may work only on certain counters, and here perf "
-				 "cannot see to that: if the CPU's manual allows it, add the "
+				 "cannot choose one: if the CPU's manual allows it, add the "
 				 "modifier f; general counters are given out from 0",
 				 name);
 	case PMCD_REASON_EVENT_NEEDS_PERF:

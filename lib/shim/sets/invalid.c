@@ -17,8 +17,8 @@ const char *pmcd_explain_gap(enum pmcd_gap gap)
 		return "a counted thread ran on a CPU where the set has no counters: choose its "
 		       "affinity before counting starts, or count on more CPUs";
 	case PMCD_GAP_HOTPLUG:
-		return "one of the set's CPUs came online without a counter for it: start counting "
-		       "anew to learn why";
+		return "one of the set's CPUs came online without a counter for it: open the set "
+		       "again to learn why";
 	case PMCD_GAP_WRAP:
 		return "a CPU stalled for so long that a 32-bit counter may have wrapped unseen: "
 		       "measure again, and for totals start counting anew";
