@@ -39,7 +39,7 @@ static enum pmcd_gap why_detached(const struct pmcd_cpu_context *context)
 	       !cpumask_test_cpu(context->cpu, set->extra_cpus) ? PMCD_GAP_HOTPLUG : PMCD_GAP_CPU;
 }
 
-/* Tells the set what it has missed here. The caller holds the RCU read lock. */
+/* Tells the set what it has missed here. The caller is an RCU reader, or atomic. */
 void pmcd_context_find_gaps(struct pmcd_cpu_context *context)
 {
 	const struct pmcd_target_cpu *counted = context->counted;
@@ -47,6 +47,8 @@ void pmcd_context_find_gaps(struct pmcd_cpu_context *context)
 	/* Pairs with the releases that attach and detach. */
 	bool attached = smp_load_acquire(&context->attached);
 	unsigned int i;
+
+	RCU_LOCKDEP_WARN(!rcu_read_lock_any_held(), "an event count may be freed meanwhile");
 
 	for (i = 0; attached && i < set->nr_events; i++) {
 		struct pmcd_event_count *count = READ_ONCE(context->events[i].count);

@@ -19,6 +19,8 @@ static struct pmcd_set **find_slot(struct pmcd_reader *reader, const struct pmcd
 {
 	unsigned int i;
 
+	lockdep_assert_held(&reader->mutex);
+
 	for (i = 0; i < PMCD_MAX_LIVE_PAGES; i++) {
 		if (reader->sets[i] == set)
 			return &reader->sets[i];

@@ -193,15 +193,25 @@ static void unhook_if_unused(struct work_struct *work)
 
 static DECLARE_DELAYED_WORK(unhook_work, unhook_if_unused);
 
+static int hook(void)
+{
+	int err;
+
+	lockdep_assert_held(&hooks_mutex);
+
+	cancel_delayed_work(&unhook_work);
+	err = hooked ? 0 : pmcd_probes_register(probes);
+	hooked = !err;
+	return err;
+}
+
 int pmcd_sched_hooks_get(void)
 {
 	int err;
 
 	mutex_lock(&hooks_mutex);
-	cancel_delayed_work(&unhook_work);
-	err = hooked ? 0 : pmcd_probes_register(probes);
-	hooked = !err;
-	hooks_users += hooked;
+	err = hook();
+	hooks_users += !err;
 	mutex_unlock(&hooks_mutex);
 	return err;
 }
