@@ -26,15 +26,6 @@ SHARED_OBJECTS	:= $(filter-out %/error.o,$(OBJECTS)) $(OUT)/shared/error.o
 LIBS		:= -pthread -ldl
 COMMAND		:= $(OUT)/pmcdirect
 EXAMPLES	:= $(patsubst %.c,$(OUT)/%,$(wildcard examples/*.c))
-# A selftest whose name begins with an architecture is for that one alone.
-MACHINE		:= $(firstword $(subst -, ,$(shell $(CC) -dumpmachine 2>/dev/null)))
-PREFIXES_aarch64 := arm64 any_arm
-PREFIXES_arm	:= armv7 any_arm
-PREFIXES_riscv64 := riscv
-PREFIXES_x86_64	:= x86
-OTHER_ARCHES	:= $(filter-out $(PREFIXES_$(MACHINE)),arm64 armv7 any_arm riscv x86)
-SELFTESTS	:= $(patsubst %.c,$(OUT)/%,$(filter-out $(foreach a,$(OTHER_ARCHES),selftests/$a%), \
-			$(wildcard selftests/*.c)))
 COSTS		:= $(OUT)/costs
 GUEST_INIT	:= $(OUT)/selftests/qemu/init
 
@@ -47,9 +38,13 @@ all: lib command examples module
 lib: $(LIBRARY) $(SHARED)
 command: $(COMMAND)
 examples: $(EXAMPLES)
-selftests: $(SELFTESTS)
 guest-init: $(GUEST_INIT)
 costs: $(COSTS)
+
+IN_SELFTESTS = -C selftests OUT=$(abspath $(OUT))
+
+selftests: $(LIBRARY)
+	$(MAKE) $(IN_SELFTESTS)
 
 # Older kernels build a module only beside its source, so it gets a copy made of links.
 # The arguments are the source, more for make, and if it is not $(OUT) where the copy goes.
@@ -59,7 +54,7 @@ define kbuild
 	@mkdir -p $(OUT)$(3)/$(dir $(1)) && ln -sfn "$(CURDIR)/include" $(OUT)$(3)/include
 	@cp -rsf "$(CURDIR)/$(1)" $(OUT)$(3)/$(dir $(1)) && cp -rsf "$(CURDIR)/common" $(OUT)$(3)
 	@find $(OUT)$(3)/$(1) $(OUT)$(3)/common -xtype l -delete
-	+$(MAKE) -C $(KDIR) M=$(abspath $(OUT)$(3)/$(1)) $(if $(WERROR),W=1 KCFLAGS=-Werror) $(2) modules
+	+$(MAKE) -C $(KDIR) M=$(abspath $(OUT)$(3)/$(1)) $(if $(WERROR),W=1 KCFLAGS="-Werror $(KCFLAGS)") $(2) modules
 endef
 
 # The command knows what each distribution needs in order to build for the running kernel.
@@ -70,7 +65,7 @@ module: $(if $(FOR_THIS_KERNEL),$(COMMAND))
 	$(call kbuild,kmod)
 
 test-module:
-	$(call kbuild,selftests/module)
+	$(call kbuild,selftests/modules/helper)
 
 # These two build as anyone's modules would, against what is installed.
 KERNEL_API := $(abspath $(OUT)/stage)
@@ -78,10 +73,10 @@ KERNEL_API := $(abspath $(OUT)/stage)
 client-modules:
 	+$(MAKE) install-kernel-api DESTDIR=$(KERNEL_API)
 	$(call kbuild,examples/kernel,INSTALL_MOD_PATH=$(KERNEL_API))
-	$(call kbuild,selftests/client,INSTALL_MOD_PATH=$(KERNEL_API))
+	$(call kbuild,selftests/modules/client,INSTALL_MOD_PATH=$(KERNEL_API))
 
 # The module again, with a way to make each of its steps fail.
-FAULTS := CFLAGS_main.o=-DFAULTS_ARE_HERE PMCDIRECT_PRELUDE=$(CURDIR)/selftests/module/faults.h
+FAULTS := CFLAGS_main.o=-DFAULTS_ARE_HERE PMCDIRECT_PRELUDE=$(CURDIR)/selftests/modules/helper/faults.h
 
 faulty-module:
 	$(call kbuild,kmod,$(FAULTS),/faulty)
@@ -110,16 +105,12 @@ $(SHARED): $(SHARED_OBJECTS) lib/libpmcdirect.map
 
 $(OUT)/tools/%.o: tools/%.c $(wildcard tools/*/*.h) $(HEADERS) Makefile
 	@mkdir -p $(@D)
-	$(CC) $(OUR_CFLAGS) -Itools -D_GNU_SOURCE $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
+	$(CC) $(OUR_CFLAGS) -Itools -D_GNU_SOURCE= $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
 
 $(COMMAND): $(patsubst %.c,$(OUT)/%.o,$(wildcard tools/*.c tools/*/*.c)) $(LIBRARY)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS) -lm
 
-$(SELFTESTS): $(wildcard selftests/*.h selftests/*/*.h)
-$(SELFTESTS): private OUR_CFLAGS += -D_GNU_SOURCE -isystem $(KSELFTEST) -pthread \
-	-funwind-tables -Wno-sign-compare -Wno-missing-prototypes
-
-$(EXAMPLES) $(SELFTESTS) $(GUEST_INIT): $(OUT)/%: %.c $(LIBRARY)
+$(EXAMPLES) $(GUEST_INIT): $(OUT)/%: %.c $(LIBRARY)
 	@mkdir -p $(@D)
 	$(CC) $(OUR_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $< $(LIBRARY) $(LIBS)
 
@@ -127,7 +118,7 @@ $(EXAMPLES) $(SELFTESTS) $(GUEST_INIT): $(OUT)/%: %.c $(LIBRARY)
 RIVALS ?= $(shell for name in papi libperf; do pkg-config --exists $$name 2>/dev/null && \
 		echo -DWITH_$$name | tr a-z A-Z && pkg-config --cflags --libs $$name; done)
 
-$(COSTS): $(wildcard selftests/bench/*.[ch]) selftests/client/requests.h $(LIBRARY)
+$(COSTS): $(wildcard selftests/costs/*.[ch]) selftests/modules/client/requests.h $(LIBRARY)
 	$(CC) $(OUR_CFLAGS) -D_GNU_SOURCE $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ \
 		$(filter-out %.h,$^) $(RIVALS) $(LIBS) -lm
 
@@ -156,9 +147,10 @@ test: $(PYTHON)
 test-all: $(PYTHON)
 	@selftests/qemu/suite --all --resume
 
-test-native:
-	@$(MAKE) -s selftests KSELFTEST="$(or $(KSELFTEST),$(shell selftests/qemu/harness))"
-	@selftests/native.sh $(OUT)/selftests $(OUT)/report.txt
+test-native: $(LIBRARY)
+	@$(MAKE) -s $(IN_SELFTESTS) install INSTALL_PATH=$(abspath $(OUT))/native-tests \
+		TESTS="$(basename $(notdir $(shell grep -l '^.define SAFE_ON_REAL' selftests/*/*.c)))"
+	@selftests/native.sh $(OUT)/native-tests $(OUT)/report.txt
 
 lint: $(PYTHON)
 	@selftests/qemu/lint

@@ -1,9 +1,9 @@
 #!/bin/sh
 # SPDX-License-Identifier: MIT
 # Runs the selftests that are safe on a real machine, and writes a report for a bug.
-# Usage: native.sh DIRECTORY-WITH-PROGRAMS REPORT
+# Usage: native.sh INSTALLED-KSELFTEST-TREE REPORT
 set -u
-programs=$1 report=$2
+tree=$1 report=$2
 
 fail() {
 	echo "$*" >&2
@@ -28,29 +28,25 @@ describe() {
 	done
 }
 
-# The others unload the module, suspend the machine, or expect an emulator's counts.
-run_all() {
-	for program in abi names scopes misuse rights sharing exclusive beside_perf; do
-		"$programs/$program" >"$output" 2>&1
-		status=$?
-		good=$(grep -c '^ok [^#]*$' "$output")
-		bad=$(grep -c '^not ok\|^ok .*# SKIP' "$output")
-		[ "$status" -ne 0 ] && [ "$bad" -eq 0 ] && bad=1
-		passed=$((passed + good)) failed=$((failed + bad))
-		echo "$program: $good of $((good + bad)) cases pass"
-		[ "$bad" -eq 0 ] || grep -Ev '^ok [^#]*$|^# +(RUN|OK) |^TAP|^1\.\.' "$output" | head -n 30
-	done
+# The runner exits with 0 even if tests fail, and calls a program that skips "ok".
+summarize() {
+	passed=$(grep -c '^# ok [^#]*$' "$output")
+	grep -E '^(not )?ok ' "$output"
+	grep -Ev '^(not )?ok |^# ok [^#]*$|^# # +(RUN|OK|Starting|PASSED:|Totals:) |TAP|1\.\.|^# (timeout|selftests)' \
+		"$output" | head -n 200
+	echo
+	dmesg | grep -Ei 'pmcdirect|PMU driver|perfevents' | tail -n 10
+	echo "$passed cases passed, $(grep -c '^not ok ' "$output") programs failed," \
+		"$(grep -c '^\(# \)\?ok .*# SKIP' "$output") skipped"
 }
 
-passed=0 failed=0
+"$tree/run_kselftest.sh" 2>&1 | tee "$output" | grep -E '^(not )?ok ' >&2
 {
 	describe
 	echo
-	run_all
-	echo
-	dmesg | grep -Ei 'pmcdirect|PMU driver|perfevents' | tail -n 10
-	echo "$passed passed, $failed failed"
-} | tee "$report"
+	summarize
+} >"$report"
 
+tail -n 1 "$report"
 echo "The report is in $report."
-tail -n 1 "$report" | grep -q '^[1-9][0-9]* passed, 0 failed$'
+tail -n 1 "$report" | grep -q '^[1-9][0-9]* cases passed, 0 programs failed'

@@ -123,6 +123,7 @@ int main(void)
 
 	/* Firmware or the kernel may have left half a line. */
 	puts("");
+	send_frame("up", NULL, 0);
 	while (status < 0) {
 		poll(sources, NR_SOURCES, -1);
 		status = reap(sources[CHILD].fd, command);

@@ -8,14 +8,17 @@ from dataclasses import replace
 from pathlib import Path
 
 from rig import build, initramfs, manual, tap
-from rig.host import ROOT, cached, call, locked
+from rig.host import ROOT, cached, call, install, locked
 from rig.machine import Machine
 from rig.source import Objects, source
 from rig.table import ARM64, SMALLEST, WITH_PERF, Series
 
 SERIES = Series("6.1", "bookworm", "gcc-12", options=(*SMALLEST, *WITH_PERF))
 PROGRAMS = ("abi", "scopes", "sharing")
-OPEN = "pmcdirect enable && bare cycles 31 && echo opened; pmcdirect disable"
+# The kernel's own runner cannot use BusyBox's timeout.
+RUN = "rm /usr/bin/timeout; /opt/kselftest/run_kselftest.sh"
+OPEN = ("pmcdirect enable && /opt/kselftest/pmcdirect/bare cycles 31 && "
+        "echo opened; pmcdirect disable")
 
 
 def link_source(root):
@@ -33,8 +36,27 @@ class InTree(unittest.TestCase):
         for name in "Kconfig", "Makefile":
             (misc / name).unlink(missing_ok=True)
             shutil.copy(source(SERIES) / "drivers/misc" / name, misc)
-        call("env", f"LINUX={root}/linux", "sh", "-ec",
-             manual.recipe("docs/install.md", "LINUX"), cwd=ROOT)
+        self.selftests = root / "linux/tools/testing/selftests"
+        shutil.rmtree(self.selftests / "pmcdirect", ignore_errors=True)
+        for page in "docs/install.md", "docs/testing.md":
+            call("env", f"LINUX={root}/linux", "sh", "-ec",
+                 manual.recipe(page, "LINUX"), cwd=ROOT)
+
+    def install_tests(self, tree):
+        install("rsync")
+        build.programs(ARM64, "lib")
+        call("make", "-j2", "-C", self.selftests, "TARGETS=pmcdirect",
+             "ARCH=arm64", f"CROSS_COMPILE={ARM64.triple}-",
+             "USERLDFLAGS=-static", f"TESTS={' '.join(PROGRAMS)}", "install",
+             f"KSFT_INSTALL_PATH={tree}")
+        return tree
+
+    def test_run_tests_gives_tap_from_the_kernels_own_makefile(self):
+        """This machine has no module, so the one test skips."""
+        self.assertRegex(
+            call("make", "-j2", "-C", self.selftests, "TARGETS=pmcdirect",
+                 "TESTS=abi", "run_tests"),
+            r"\n1\.\.1\n(.*\n)*ok 1 selftests: pmcdirect: abi # SKIP")
 
     def run_with(self, *options):
         """Returns the symbols and what the guest said of open access."""
@@ -45,17 +67,17 @@ class InTree(unittest.TestCase):
         with tempfile.TemporaryDirectory() as scratch:
             tree = Path(scratch, "root")
             initramfs.fill(
-                tree, ARM64, build.selftests(ARM64, "bare", *PROGRAMS),
-                "".join(f"{name}; echo ===; " for name in PROGRAMS) +
-                f"{OPEN}; grep -c ' pmcd_speed' /proc/kallsyms")
+                tree, ARM64, [self.install_tests(Path(scratch, "kselftest"))],
+                f"{RUN}; echo ===; {OPEN}; "
+                "grep -c ' pmcd_speed' /proc/kallsyms")
             if "PMCDIRECT=m" in options:
                 initramfs.add_module(tree, self.objects.release, made, True)
             Machine("arm64", "6.1", timeout=300).boot(
                 image, initramfs.pack(tree), output.extend, output.extend)
 
-        *results, rest = output.decode().split("===\n")
-        for name, text in zip(PROGRAMS, results, strict=True):
-            self.assertEqual([], tap.judge(name, text, 0, ()).failures, text)
+        results, rest = output.decode().split("===\n")
+        self.assertEqual([], tap.judge_run(results, PROGRAMS, ()).failures,
+                         results)
         return rest
 
     def test_it_works_built_in(self):

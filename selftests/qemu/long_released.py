@@ -10,7 +10,7 @@ from pathlib import Path
 
 from rig import build, tap
 from rig.host import ROOT, call, install
-from rig.kernel import source_tools
+from rig.kernel import kselftest
 from rig.machine import Machine
 from rig.table import GUESTS
 
@@ -61,7 +61,7 @@ class Released(unittest.TestCase):
         call("git", "archive", "-o", scratch / "tar", RELEASE, cwd=ROOT)
         call("tar", "-xf", "tar", cwd=scratch)
         call("make", "-j2", f"CROSS_COMPILE={arch.triple}-", "OUT=out",
-             "LDFLAGS=-static", f"KSELFTEST={source_tools()}", "lib",
+             "LDFLAGS=-static", f"KSELFTEST={kselftest()}", "lib",
              *(f"out/selftests/{name}" for name in STATIC), cwd=scratch)
         install(f"g++-{arch.triple}" if guest != "x86-intel" else "g++")
         call(f"{arch.triple}-g++", "-O2", "-Iinclude", "-o", "dynamic",

@@ -55,7 +55,7 @@ class Installation(unittest.TestCase):
         (self.gifts / "first.c").write_text(
             manual.recipe("README.md", "pmcd_open"))
         (self.gifts / "holder.c").write_text(HOLDER)
-        shutil.copy(build.selftests(X86, "bare")[0], self.gifts)
+        shutil.copy(build.selftests(X86)[-1], self.gifts)
 
     def prepare_system(self):
         self.system = System(self.scratch, self.gifts)

@@ -11,6 +11,7 @@ echo +memory >/sys/fs/cgroup/cgroup.subtree_control
 mkdir /sys/fs/cgroup/command
 echo $$ >/sys/fs/cgroup/command/cgroup.procs
 chmod 1777 /tmp
+ln -s /proc/self/fd/1 /dev/stdout
 printf '%s\n' root:x:0:0::/root:/bin/sh nobody:x:65534:65534::/:/bin/sh >/etc/passwd
 printf '%s\n' root:x:0: pmcdirect:x:900: nogroup:x:65534: >/etc/group
 

@@ -10,9 +10,9 @@ import unittest
 from pathlib import Path
 
 from rig import build, manual
-from rig.host import call, install
+from rig.host import ROOT, call, install
 from rig.machine import Machine
-from rig.table import ARM64
+from rig.table import ARM64, X86
 
 PREFIX = "/opt/counters"
 CROSS = f"CROSS_COMPILE={ARM64.triple}-"
@@ -43,6 +43,17 @@ def change(file, old, new):
     file.write_text(text.replace(old, new))
 
 
+class Kselftest(unittest.TestCase):
+    def test_run_tests_gives_tap_and_skips_what_this_machine_cannot_run(self):
+        build.selftests(X86, "power")
+        self.assertRegex(
+            call("make", "-C", ROOT / "selftests", "run_tests", "TESTS=power",
+                 *build.compiler(X86), "LDFLAGS=-static",
+                 f"OUT={build.BUILD / X86.debian}"),
+            r"\n1\.\.1\n# .*timeout.* 2400\n.*\n# .*SKIP .*in a guest.*\n"
+            r"ok 1 selftests: .*: power # SKIP\n")
+
+
 class Staged(unittest.TestCase):
     def setUp(self):
         install("git", "pkgconf")
@@ -57,8 +68,9 @@ class Staged(unittest.TestCase):
         call("git", "clone", f"file://{origin}", self.clone)
 
     def make(self, target, *more):
-        return call("make", f"-j{os.cpu_count()}", CROSS, f"PREFIX={PREFIX}",
-                    f"DESTDIR={self.root}", target, *more, cwd=self.clone)
+        return call("make", f"-j{os.cpu_count()}", *build.compiler(ARM64),
+                    f"PREFIX={PREFIX}", f"DESTDIR={self.root}", target, *more,
+                    cwd=self.clone)
 
     def compile(self, name, source, *options):
         (self.scratch / "sysroot").unlink(missing_ok=True)
@@ -85,7 +97,8 @@ class Staged(unittest.TestCase):
         change(self.clone / "include/uapi/pmcdirect.h", "ABI_VERSION\t",
                "ABI_VERSION\t1 + ")
         change(self.clone / "lib/shim/device/open_access.c",
-               "return pmcd_request(PMCD_IOC_SET_OPEN", "return pmcd_request(0xbcff")
+               "return pmcd_request(PMCD_IOC_SET_OPEN",
+               "return pmcd_request(0xbcff")
         self.make("install", "CFLAGS=-O0")
         files.append(self.compile("newer", FROM_A_NEWER_LIBRARY, "-static"))
 

@@ -51,12 +51,10 @@ def dynamic_command(guest, scratch):
     def fetch(root):
         Archive("bookworm", arch.debian).unpack(root, f"libpfm4:{arch.debian}")
 
-    out = build.programs(arch, "lib")
+    out = build.programs(arch, "command")
     program = scratch / "dynamic"
-    call(f"{arch.triple}-gcc", "-D_GNU_SOURCE", f"-I{build.ROOT}/include",
-         "-o", program, f"-I{build.ROOT}/tools",
-         *build.ROOT.glob("tools/**/*.c"), out / "libpmcdirect.a",
-         "-lm")
+    call(f"{arch.triple}-gcc", "-o", program, *out.glob("tools/**/*.o"),
+         out / "libpmcdirect.a", "-lm")
     loader = Path(call("patchelf", "--print-interpreter", program).strip())
     files = [Path(call(f"{arch.triple}-gcc", f"-print-file-name={name}")
                   .strip())

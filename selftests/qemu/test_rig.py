@@ -77,22 +77,40 @@ class Results(unittest.TestCase):
         self.assertIn("1 failed", self.judge("1..0\n"))
 
 
+class RunnerOutput(unittest.TestCase):
+    def judge(self, lines, verdict="ok 1 selftests: pmcdirect: p\n"):
+        return str(tap.judge_run(
+            f"1..1\n# selftests: pmcdirect: p\n{lines}{verdict}", ["p"], ()))
+
+    def test_the_cases_inside_are_counted(self):
+        self.assertEqual("2 passed, 0 failed, 0 skipped",
+                         self.judge("# 1..2\n# ok 1 a\n# ok 2 b\n"))
+
+    def test_a_program_that_skips_dies_or_never_ends_has_failed(self):
+        self.assertIn("1 failed", self.judge(
+            "# 1..0 # SKIP why\n", "ok 1 selftests: pmcdirect: p # SKIP\n"))
+        for verdict in "not ok 1 selftests: pmcdirect: p # exit=139\n", "":
+            self.assertIn("1 failed",
+                          self.judge("# 1..1\n# ok 1 a\n", verdict))
+
+
 class Resuming(unittest.TestCase):
     def setUp(self):
         self.tree = Path(self.enterContext(tempfile.TemporaryDirectory()))
         Progress(self.tree).note("abi fuzz", tap.Verdict(3, 1))
 
     def recalled_after(self, name):
-        (self.tree / name).parent.mkdir(exist_ok=True)
+        (self.tree / name).parent.mkdir(parents=True, exist_ok=True)
         (self.tree / name).write_text("new")
         return Progress(self.tree).recall("abi fuzz")
 
     def test_a_pass_outlasts_changes_that_do_not_bear_on_it(self):
-        for name in "selftests/page.c", "docs/x86.md", "build/main.o":
+        for name in "selftests/abi/page.c", "docs/x86.md", "build/main.o":
             self.assertEqual(tap.Verdict(3, 1), self.recalled_after(name))
 
     def test_and_no_others(self):
-        for name in "selftests/fuzz.c", "selftests/bare.c", "kmod/set.c":
+        for name in ("selftests/abi/fuzz.c", "selftests/lib/bare.c",
+                     "kmod/main.c"):
             self.assertIsNone(self.recalled_after(name), name)
             (self.tree / name).unlink()
 

@@ -2,18 +2,19 @@
 """Build the project for a guest, with the project's own Makefile."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 from .debian import cross_package, host_arch
 from .host import ROOT, call, install, locked
-from .kernel import Kernel, source_tools
+from .kernel import Kernel, kselftest
 from .table import Arch
 
 BUILD = ROOT / "build"
 
 
 def make(out: Path, *arguments: str) -> Path:
-    install("make")
+    install("make", "ccache")
     with locked(out):
         call("make", "-sC", ROOT, f"-j{os.cpu_count()}", "WERROR=1",
              f"OUT={out.relative_to(ROOT)}", *arguments)
@@ -22,7 +23,8 @@ def make(out: Path, *arguments: str) -> Path:
 
 def modules(kernel: Kernel, *arguments: str) -> Path:
     """Make module targets, and return the directory that holds them."""
-    return make(BUILD / kernel.root.name, *kernel.make_variables, *arguments)
+    return make(BUILD / kernel.root.name, *kernel.make_variables,
+                "KCFLAGS=-g0", *arguments)
 
 
 def module(kernel: Kernel) -> Path:
@@ -31,18 +33,25 @@ def module(kernel: Kernel) -> Path:
 
 def test_module(kernel: Kernel) -> Path:
     return (modules(kernel, "test-module") /
-            "selftests/module/pmcdirect_test.ko")
+            "selftests/modules/helper/pmcdirect_test.ko")
 
 
 def client_modules(kernel: Kernel) -> list[Path]:
     """The users of the kernel API."""
     out = modules(kernel, "client-modules")
     return [*out.glob("examples/kernel/*.ko"),
-            *out.glob("selftests/client/*.ko")]
+            *out.glob("selftests/modules/client/*.ko")]
 
 
 def faulty_module(kernel: Kernel) -> Path:
     return modules(kernel, "faulty-module") / "faulty/kmod/pmcdirect.ko"
+
+
+def compiler(arch: Arch) -> tuple[str, ...]:
+    """For make. With ccache, a fresh checkout compiles only what is new.
+    Debugging information would take a quarter of the time."""
+    return (f"CROSS_COMPILE={arch.triple}-", f"CC=ccache {arch.triple}-gcc",
+            "CFLAGS=-O2")
 
 
 def programs(arch: Arch, *targets: str) -> Path:
@@ -50,15 +59,27 @@ def programs(arch: Arch, *targets: str) -> Path:
     install(cross_package("gcc", arch),
             "libc6-dev" if arch.debian == host_arch()
             else f"libc6-dev-{arch.debian}-cross")
-    return make(BUILD / arch.debian, f"CROSS_COMPILE={arch.triple}-",
-                "LDFLAGS=-static", *targets)
+    return make(BUILD / arch.debian, *compiler(arch), "LDFLAGS=-static",
+                *targets)
 
 
 def selftests(arch: Arch, *names: str) -> list[Path]:
-    paths = [BUILD / arch.debian / "selftests" / name for name in names]
-    programs(arch, f"KSELFTEST={source_tools()}",
-             *(str(path.relative_to(ROOT)) for path in paths))
-    return paths
+    """The programs themselves, and last of all their helper, bare."""
+    out = programs(arch, "selftests", f"KSELFTEST={kselftest()}",
+                   f"TESTS={' '.join(names)}")
+    return [out / "selftests" / name for name in (*names, "bare")]
+
+
+def kselftest_tree(arch: Arch, tree: Path, names: Sequence[str],
+                   out: Path | None = None, more: Sequence[str] = ()) -> Path:
+    """Install these tests in the form that a board gets."""
+    install("rsync")
+    library = programs(arch, "lib")
+    make(out or library, "-C", "selftests", f"OUT={out or library}", "install",
+         *compiler(arch), "LDFLAGS=-static",
+         f"KSELFTEST={kselftest()}", f"TESTS={' '.join(names)}",
+         f"INSTALL_PATH={tree}", *more)
+    return tree
 
 
 def release(into: Path) -> Path:

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""Run selftests/bench in a guest of each architecture, beside its rivals."""
+"""Run selftests/costs in a guest of each architecture, beside its rivals."""
 
 import shutil
 from multiprocessing.pool import ThreadPool

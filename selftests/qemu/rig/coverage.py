@@ -7,12 +7,11 @@ import json
 import shutil
 import tarfile
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from . import build
 from .host import ROOT, call
-from .kernel import source_tools
 from .table import ARM64, GUESTS, Arch
 
 RESULTS = build.BUILD / "coverage"
@@ -33,17 +32,17 @@ echo === coverage; tar -czC {build.BUILD} . | base64
 """
 
 
-def programs(arch: Arch, *names: str) -> list[Path]:
+def install(arch: Arch, tree: Path, names: Sequence[str]) -> list[Path]:
+    """Like build.kselftest_tree(). Returns all that the guest needs."""
     if arch != ARM64:
-        return build.selftests(arch, *names)
-    paths = [LIBRARY / "pmcdirect",
-             *(LIBRARY / "selftests" / name for name in names)]
+        return [build.kselftest_tree(arch, tree, names)]
+    options = ("LIB_CFLAGS=-O0 --coverage", f"LIBS={ROOT}/selftests/qemu/"
+               "dump_at_exit.c -Wl,--wrap=_exit -lgcov")
     build.programs(arch, "lib")
-    build.make(LIBRARY, f"CROSS_COMPILE={arch.triple}-", "LDFLAGS=-static",
-               "LIB_CFLAGS=-O0 --coverage", f"KSELFTEST={source_tools()}",
-               "LIBS=selftests/qemu/dump_at_exit.c -Wl,--wrap=_exit -lgcov",
-               *(str(path.relative_to(ROOT)) for path in paths))
-    return paths
+    build.make(LIBRARY, *build.compiler(arch), "LDFLAGS=-static", *options,
+               "command")
+    return [LIBRARY / "pmcdirect",
+            build.kselftest_tree(arch, tree, names, LIBRARY, options)]
 
 
 def keep(guest: str, name: str, output: bytes) -> None:

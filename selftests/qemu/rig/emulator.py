@@ -2,6 +2,7 @@
 """Other QEMUs from Debian, for machines that the host's own lacks."""
 
 import os
+import re
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,10 +17,16 @@ CONFIGURE = (
     "--disable-install-blobs", "--with-git-submodules=ignore",
     "--firmwarepath=/usr/share/qemu:/usr/share/seabios")
 
+# The optimisation of files in which no guest spends time, and which are most.
+NEVER_HOT = re.compile(
+    r"(: c_COMPILER (?!\S*(tcg|fpu|softmmu|target|util|qom|replay|cpu|intc|"
+    r"timer|irq)\b)\S+.*\n(?: .*\n)*? ARGS = .*? )-O2")
+
 
 @dataclass(frozen=True)
 class Emulator:
-    name: str
+    """One target of Debian's QEMU source, with the rig's changes."""
+
     target: str
     devices: tuple[str, ...]
     # In a file of this directory, what to find, and what to put there. {}
@@ -46,23 +53,35 @@ class Emulator:
         (source / f"configs/devices/{self.target}-softmmu/rig.mak").write_text(
             "".join(f"CONFIG_{device}=y\n" for device in self.devices))
 
-    def compile(self, root: Path) -> None:
-        source, program = root / "source", f"qemu-system-{self.target}"
-        install("gcc", "make", "dpkg-dev", "meson", "ninja-build", "pkgconf",
-                "libglib2.0-dev", "libpixman-1-dev", "libfdt-dev",
-                "zlib1g-dev")
-        Archive("bookworm", "source").unpack_source(source, "qemu")
-        self.patch(source)
-        call("./configure", *CONFIGURE, f"--target-list={self.target}-softmmu",
-             f"--with-devices-{self.target}=rig", cwd=source)
-        call("ninja", f"-j{os.cpu_count()}", program, cwd=source / "build")
-        (source / "build" / program).rename(root / "qemu")
-        shutil.rmtree(source)
+    @property
+    def program(self) -> str:
+        return f"qemu-system-{self.target}"
 
     def command(self) -> list[str]:
-        added = [file.read_bytes() for file in self.added_files()]
-        root = cached(self.name, (self, CONFIGURE, added), self.compile)
-        return [f"{root}/qemu"]
+        added = [file.read_bytes() for file in WITH_X86_PMU.added_files()]
+        root = cached("qemu", (BUILT, CONFIGURE, added), compile_all, 7)
+        return [f"{root}/{self.program}"]
+
+
+def compile_all(root: Path) -> None:
+    """In one build, since the targets share most of their code."""
+    source = root / "source"
+    install("gcc", "make", "dpkg-dev", "meson", "ninja-build", "pkgconf",
+            "libglib2.0-dev", "libpixman-1-dev", "libfdt-dev", "zlib1g-dev")
+    Archive("bookworm", "source").unpack_source(source, "qemu")
+    for emulator in BUILT:
+        emulator.patch(source)
+    targets = [emulator.target for emulator in BUILT]
+    call("./configure", *CONFIGURE,
+         f"--target-list={','.join(f'{name}-softmmu' for name in targets)}",
+         *(f"--with-devices-{name}=rig" for name in targets), cwd=source)
+    rules = source / "build/build.ninja"
+    rules.write_text(NEVER_HOT.sub(r"\1-O0", rules.read_text()))
+    call("ninja", f"-j{os.cpu_count()}",
+         *(emulator.program for emulator in BUILT), cwd=source / "build")
+    for emulator in BUILT:
+        (source / "build" / emulator.program).rename(root / emulator.program)
+    shutil.rmtree(source)
 
 
 @dataclass(frozen=True)
@@ -83,7 +102,7 @@ class PackagedForRiscv:
                 "fw_dynamic.bin"]
 
 
-WITH_X86_PMU = Emulator("qemu-with-pmu", "x86_64", (
+WITH_X86_PMU = Emulator("x86_64", (
     "I440FX", "GENERIC_LOADER"), "target/i386", (
     ("cpu.h", "end_reset_fields;", "{} int64_t pmu_left[2];"),
     ("helper.h", "DEF_HELPER_1(cpuid, void, env)",
@@ -113,15 +132,16 @@ WITH_X86_PMU = Emulator("qemu-with-pmu", "x86_64", (
      "{} if (pmu_model_wrmsr(env, val, GETPC())) return;"),
 ), "pmu_model")
 
-# Odd CPUs with PMUv3p1 have three general counters, and no STALL_FRONTEND.
+# The overflow timer runs in the CPU's own thread. In stock QEMU it can race
+# with a change of mode, and zero the counters.
+#
+# On request, odd CPUs have three general counters and no STALL_FRONTEND.
 # Translated code has the ID registers built in, so they must not share it.
-# And the overflow timer runs in the CPU's thread, where it cannot race with
-# a change of mode and zero the counters.
-FOR_ARM = Emulator("qemu-for-arm", "aarch64", (
-    "ARM_VIRT", "ARM_GICV3_TCG", "ARM_V7M", "SEMIHOSTING",
-    "ARM_COMPATIBLE_SEMIHOSTING"), "target/arm", (
+FOR_ARM = Emulator("aarch64", (
+    "ARM_VIRT", "RASPI", "OR_IRQ", "UNIMP", "ARM_GICV3_TCG", "ARM_V7M",
+    "SEMIHOSTING", "ARM_COMPATIBLE_SEMIHOSTING"), "target/arm", (
     ("cpu.c", "pmu_init(cpu);", """{}
-     if (cs->cpu_index & 1 && cpu_isar_feature(any_pmuv3p1, cpu)) {{
+     if (cs->cpu_index & 1 && getenv("ODD_CPUS_ARE_LITTLE")) {{
          cpu->isar.reset_pmcr_el0 =
              deposit64(cpu->isar.reset_pmcr_el0, 11, 5, 3);
          cpu->pmceid1 &= ~BIT_ULL(0x23 - 32);
@@ -135,3 +155,5 @@ FOR_ARM = Emulator("qemu-for-arm", "aarch64", (
      {} async_run_on_cpu(opaque, overflow_on_cpu, RUN_ON_CPU_NULL);
      return;"""),
 ))
+
+BUILT = (WITH_X86_PMU, FOR_ARM)

@@ -39,7 +39,9 @@ def call(*argv: str | Path, cwd: Path | None = None, stdin: str = "") -> str:
     """Return a command's output; show its complaints only if it fails."""
     words = [str(word) for word in argv]
     env = {k: v for k, v in os.environ.items() if k not in OUTER_MAKE}
-    env |= {"LC_ALL": "C", "DEBIAN_FRONTEND": "noninteractive"}
+    env |= {"LC_ALL": "C", "DEBIAN_FRONTEND": "noninteractive",
+            "CCACHE_DIR": str(CACHE / "ccache"), "CCACHE_DEPEND": "1",
+            "CCACHE_NOHASHDIR": "1"}
     done = subprocess.run(words, cwd=cwd, env=env, input=stdin, text=True,
                           errors="replace", capture_output=True, check=False)
     if done.returncode:
@@ -85,8 +87,11 @@ def locked(path: Path) -> Iterator[None]:
         yield
 
 
-def cached(name: str, inputs: object, make: Callable[[Path], None]) -> Path:
+def cached(name: str, inputs: object, make: Callable[[Path], None],
+           minutes: int = 0) -> Path:
     """Return the directory that make() fills, once for these inputs.
+
+    If that takes long, give the minutes that it takes on two cores.
 
     It is filled in place, since tools in it may record their own path. It
     counts only once it has its stamp, so an interrupted run is harmless.
@@ -96,7 +101,9 @@ def cached(name: str, inputs: object, make: Callable[[Path], None]) -> Path:
     stamp = path / ".complete"
     with locked(path):
         if not stamp.exists():
-            say(f"preparing {name} (once)")
+            say(f"preparing {name} (once" +
+                f", about {minutes} minutes on two cores" * bool(minutes) +
+                ")")
             shutil.rmtree(path, ignore_errors=True)
             path.mkdir()
             make(path)

@@ -22,13 +22,17 @@ def busybox(arch: Arch) -> Path:
         "**/bin/busybox"))
 
 
-def add_files(arch: Arch, files: Sequence[Path], into: Path) -> None:
+def add_files(arch: Arch, files: Sequence[Path], tree: Path) -> None:
+    """A file goes on the guest's PATH, and a directory into its /opt."""
     for file in files:
+        into = tree / ("opt" if file.is_dir() else "usr/local/bin")
         target = into / file.name.removesuffix(".c")
         if target.exists():
             raise RigError(f"two added files would both be '{target.name}' in "
                            "the guest: rename one")
-        if file.suffix == ".c":
+        if file.is_dir():
+            shutil.copytree(file, target)
+        elif file.suffix == ".c":
             build.compile_for_guest(arch, file.resolve(), target)
         else:
             shutil.copy(file, target)
@@ -49,7 +53,7 @@ def fill(tree: Path, arch: Arch, files: Sequence[Path], command: str) -> None:
                  "proc", "sys", "tmp", "root", "etc"):
         (tree / name).mkdir(parents=True)
 
-    add_files(arch, files, tree / "usr/local/bin")
+    add_files(arch, files, tree)
     shutil.copy(busybox(arch), tree / "bin")
     programs = build.programs(arch, "guest-init", "command")
     shutil.copy(programs / "selftests/qemu/init", tree)

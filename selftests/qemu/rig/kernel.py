@@ -23,7 +23,8 @@ class Kernel:
         self.root = cached(
             f"linux-{series.name}-{arch.debian}",
             (RECIPE, series, arch.triple, arch.flavour),
-            self.compile if series.options else self.fetch)
+            self.compile if series.options else self.fetch,
+            15 if series.is_debug else 6 * bool(series.options))
         self.image = self.root / "vmlinuz"
         self.headers = next(
             self.root.glob("usr/src/linux-headers-*/.config")).parent
@@ -31,8 +32,9 @@ class Kernel:
         self.make_variables = [
             f"KDIR={self.headers}", f"ARCH={arch.kernel}",
             f"CROSS_COMPILE={arch.triple}-",
-            f"CC={arch.triple}-{series.compiler}",
+            f"CC=ccache {arch.triple}-{series.compiler}",
             f"PATH={self.root}/usr/bin:{os.defpath}"]
+        install("ccache")
         if series.is_debug:
             self.make_variables += ["GCOV_PROFILE=y", "UBSAN_SANITIZE=y"]
 
@@ -76,19 +78,23 @@ class Kernel:
 
 
 def source_tools() -> Path:
-    """The kselftest harness and checkpatch, which only the source has."""
+    """A kernel tree with only kselftest's own files and checkpatch."""
     series = SERIES["6.12"]
     package = f"linux-source-{series.name}"
-    wanted = ("tools/testing/selftests/kselftest.h",
-              "tools/testing/selftests/kselftest_harness.h",
-              "scripts/checkpatch.pl", "scripts/spelling.txt",
-              "scripts/const_structs.checkpatch")
+    wanted = (*(f"tools/testing/selftests/{name}" for name in (
+        "kselftest.h", "kselftest_harness.h", "lib.mk", "run_kselftest.sh",
+        "kselftest")), "scripts/checkpatch.pl", "scripts/spelling.txt",
+        "scripts/const_structs.checkpatch")
 
     def fetch(root: Path) -> None:
         install("xz-utils")
         Archive(series.suite, host_arch()).unpack(root, package)
-        call("tar", "-xf", f"usr/src/{package}.tar.xz", "--transform=s,.*/,,",
+        call("tar", "-xf", f"usr/src/{package}.tar.xz", "--strip-components=1",
              *(f"{package}/{name}" for name in wanted), cwd=root)
         shutil.rmtree(root / "usr")
 
     return cached("linux-tools", (package, wanted), fetch)
+
+
+def kselftest() -> Path:
+    return source_tools() / "tools/testing/selftests"

@@ -7,12 +7,15 @@ import signal
 import subprocess
 import tempfile
 import threading
+import time
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain, takewhile
 from pathlib import Path
 
 from . import RigError, build, initramfs
-from .host import call, install
+from .host import call, install, say
 from .kernel import Kernel
 from .table import GUESTS, SERIES, Guest
 
@@ -24,6 +27,11 @@ TROUBLE = re.compile(
     rb"(^|;|\] )WARNING:|BUG:|\bOops\b|Kernel panic|Call [Tt]race:|UBSAN:|"
     rb"detected stalls?|blocked for more than|NMI received for unknown|"
     rb"nobody cared|unchecked MSR access")
+BOOT_ATTEMPTS = 3
+
+
+class NeverStarted(Exception):
+    """The guest has not reached init, so nothing of ours has run."""
 
 
 @dataclass(frozen=True)
@@ -43,9 +51,10 @@ class Machine:
         install(guest.arch.qemu_package)
         if self.exact and not guest.counts_exactly:
             raise RigError(f"{guest.name} does not boot with --exact")
+        emulator = guest.emulator or guest.arch.emulator
         return [
-            *(guest.emulator.command() if guest.emulator
-              else [guest.arch.qemu]),
+            "env", *guest.environment,
+            *(emulator.command() if emulator else [guest.arch.qemu]),
             *guest.arch.qemu_options.split(), *guest.qemu_options.split(),
             "-nodefaults", "-display", "none", "-M", guest.machine,
             "-cpu", guest.cpu, "-m", str(self.megabytes or guest.megabytes),
@@ -98,18 +107,38 @@ class Machine:
 
     def boot(self, image: Path, root: Path, out: Sink, err: Sink) -> int:
         """Likewise, for any kernel, and an archive that has init.c."""
+        patience = GUESTS[self.guest].arch.boots_within
+        for _ in range(BOOT_ATTEMPTS - 1 if patience else 0):
+            with suppress(NeverStarted):
+                return self.boot_once(image, root, out, err, patience)
+            say(f"{self} hung before it reached init: booting it again")
+        return self.boot_once(image, root, out, err, None)
+
+    def boot_once(self, image: Path, root: Path, out: Sink, err: Sink,
+                  patience: float | None) -> int:
         with subprocess.Popen(self.qemu_command(image, root),
                               stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
                               stderr=subprocess.STDOUT) as qemu:
             assert qemu.stdout
             deadline = threading.Timer(self.timeout, qemu.kill)
+            start_deadline = threading.Timer(patience or self.timeout,
+                                             qemu.kill)
+            began = time.monotonic()
             deadline.start()
+            start_deadline.start()
             try:
-                status, log = listen(qemu.stdout, out, err)
+                log = list(takewhile(lambda line: not line.startswith(b"@up "),
+                                     qemu.stdout))
+                if patience and time.monotonic() >= began + patience:
+                    check_log(log)
+                    raise NeverStarted
+                start_deadline.cancel()
+                status, log = listen(chain(log, qemu.stdout), out, err)
                 if status is None:
                     qemu.wait()
             finally:
                 deadline.cancel()
+                start_deadline.cancel()
                 qemu.kill()
 
         check_log(log)

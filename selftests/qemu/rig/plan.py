@@ -10,6 +10,12 @@ from .table import ABOUT, GUESTS, SERIES
 # Far more than any of these needs, and little enough to leave CI its answer.
 Machine = partial(machine.Machine, timeout=400)
 
+# What a guest does before its tests. Emulated interrupts are so slow that perf
+# would throttle them.
+PREPARE = """export PMCDIRECT_GUEST=1
+insmod /usr/local/bin/pmcdirect_test.ko || exit
+echo 0 >/proc/sys/kernel/perf_cpu_time_max_percent"""
+
 
 @dataclass(frozen=True)
 class Boot:
@@ -53,8 +59,6 @@ NO_INTERRUPT = tuple(f"beside_perf.perf.sampling_{order}.both_are_right"
 
 
 def arm_beside_perf(guest: str, series: str, *more: str) -> Boot:
-    """Otherwise QEMU's overflow timer can race with a return to user mode,
-    and zero every counter."""
     return Boot(Machine(guest, series, cpus=2, exact=True),
                 ("beside_perf", "open_perf", *more),
                 NO_USER_READS * (series == "5.10"))
@@ -186,7 +190,6 @@ QUICK = [
     only(RASPI3, "scopes", "misuse", "kernel_no_interrupt"),
     without(x86("x86-intel", "6.1")[1], "limits", "many_sets", "bench"),
     only(riscv("riscv64", "6.12")[1], "riscv_exact", "bench"),
-    only(ARM64_MAX, "scopes", "arm64", "arm64_kvm"),
     *SMALL,
 ]
 
@@ -242,22 +245,22 @@ ODD = [
 ]
 
 STRESS = [
-    *debug(load("arm64-sampling", "6.1-debug", 600, 10)),
+    *debug(load("arm64", "6.1-debug", 600, 10)),
     *debug(load("x86-intel", "6.1-debug", 600, 10)),
     load("x86-amd", "6.1-rt", 600, 200),
-    load("armv7-sampling", "6.1-rt", 600, 200),
+    load("armv7", "6.1-rt", 600, 200),
     load("riscv64-aia", "6.12", 600, 200),
-    load("arm64-sampling", "6.1", 30, 200),
+    load("arm64", "6.1", 30, 200),
     *debug(without(arm64("6.1-debug")[0], "power")),
     # Hibernation stalls this kernel, and 32-bit counters would be flagged.
     *debug(Boot(Machine("arm64-max", "6.1-debug"), ("power",))),
-    *debug(Boot(Machine("arm64-sampling", "6.1-debug"),
+    *debug(Boot(Machine("arm64", "6.1-debug"),
                 ("beside_perf", "open_perf", *KERNEL, "kernel_faults"))),
     *debug(Boot(Machine("arm64", "6.1-debug", exact=True), ("bench",))),
     *debug(without(x86("x86-intel", "6.1-debug")[0], "x86_model", "doctor")),
     *debug(Boot(Machine("x86-intel", "6.1-debug"), ("kernel_faults",))),
     long_fuzz("arm64-compat", "6.1"), long_fuzz("x86-amd", "6.1"),
-    long_mix("arm64-sampling", "6.1"), long_mix("x86-amd", "6.1"),
+    long_mix("arm64", "6.1"), long_mix("x86-amd", "6.1"),
 ]
 
 ALL = [*STRESS, *MATRIX, *ODD, *SMALL]
@@ -270,7 +273,7 @@ def table() -> str:
             (boot.machine.guest, boot.machine.series) == (guest, name)
             for boot in boots)]
 
-    lines = ["| Guest | Is | `make test` | `make test-all` adds |",
+    lines = ["| Guest | What it is | `make test` | `make test-all` adds |",
              "|---|---|---|---|"]
     for name in GUESTS:
         quick = series(QUICK, name)

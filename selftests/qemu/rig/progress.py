@@ -11,7 +11,8 @@ from pathlib import Path
 from .tap import Verdict
 
 # Each of these bears only on the jobs that name it. Any other file, on all.
-NAMED = re.compile(r"README\.md|docs/.*|selftests/(?!bare\.)\w+\.c|"
+NAMED = re.compile(r"\w+\.md|docs/.*|"
+                   r"selftests/(?!lib/|modules/|costs/|host/|qemu/).*\.c|"
                    r"selftests/qemu/((test|long)_\w+|rig/plan)\.py")
 NOT_SOURCE = re.compile(r"(\.git|build)/.*|.*\.pyc")
 

@@ -38,7 +38,7 @@ MAY_USE_PRIVATE_STATE = re.compile(
 def included_by(root: Path, file: Path) -> Iterator[Path]:
     for name in re.findall(r'^#\s*include [<"](.*)[>"]',
                            (root / file).read_text(), re.M):
-        for folder in file.parent, *SEARCHED[file.parts[0]]:
+        for folder in str(file.parent), *SEARCHED[file.parts[0]]:
             if (path := (root / folder / name).resolve()).is_file():
                 yield path.relative_to(root)
                 break

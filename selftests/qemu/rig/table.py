@@ -21,6 +21,10 @@ class Arch:
     series: str = "6.1"
     qemu_options: str = ""
     kernel_options: str = ""
+    # If the boot itself can hang: the seconds after which to try it again.
+    boots_within: float | None = None
+    # Unless a guest has its own.
+    emulator: Emulator | None = None
 
 
 @dataclass(frozen=True)
@@ -46,6 +50,7 @@ class Guest:
     emulator: Emulator | PackagedForRiscv | None = None
     qemu_options: str = ""
     kernel_options: str = ""
+    environment: tuple[str, ...] = ()
     # Stock QEMU for x86 is safe only with one: see pmu_model/stale_int3.c.
     threads: str = "multi"
     # A board has its own number of CPUs, and its device tree is the kernel's.
@@ -64,14 +69,17 @@ class Guest:
 
 
 ARM64 = Arch("arm64", "arm64", "aarch64-linux-gnu", "arm64",
-             "qemu-system-aarch64", "qemu-system-arm", "ttyAMA0")
+             "qemu-system-aarch64", "qemu-system-arm", "ttyAMA0",
+             emulator=FOR_ARM)
 ARM = Arch("armhf", "arm", "arm-linux-gnueabihf", "armmp",
-           "qemu-system-arm", "qemu-system-arm", "ttyAMA0")
+           "qemu-system-arm", "qemu-system-arm", "ttyAMA0",
+           emulator=FOR_ARM)
 ARMV6 = Arch("armel", "arm", "arm-linux-gnueabi", "rpi",
-             "qemu-system-arm", "qemu-system-arm", "ttyAMA0")
+             "qemu-system-arm", "qemu-system-arm", "ttyAMA0",
+             emulator=FOR_ARM)
 RISCV = Arch("riscv64", "riscv", "riscv64-linux-gnu", "riscv64",
              "qemu-system-riscv64", "qemu-system-misc", "ttyS0",
-             series="6.12")
+             series="6.12", boots_within=60)
 # Two nanoseconds make the TSC agree with the model's reference cycles.
 #
 # On waking from S3, SeaBIOS starts the other CPUs at 0x10000 and takes its
@@ -151,16 +159,17 @@ GUESTS = {guest.name: guest for guest in (
     Guest("arm64", ARM64, "virt", "cortex-a72"),
     Guest("arm64-max", ARM64, "virt,virtualization=on", "max,pauth-impdef=on"),
     Guest("arm64-a76", ARM64, "virt", "cortex-a76"),
-    Guest("arm64-sampling", ARM64, "virt", "cortex-a72", FOR_ARM),
+    Guest("arm64-sampling", ARM64, "virt", "cortex-a72"),
     Guest("arm64-compat", ARM64, "virt", "cortex-a72", user_arch=ARM),
     Guest("arm64-nodriver", ARM64, "virt", "cortex-a72",
           tree_edits=("-r /pmu",)),
-    Guest("arm64-big-little", ARM64, "virt", "cortex-a76", FOR_ARM,
+    Guest("arm64-big-little", ARM64, "virt", "cortex-a76",
+          environment=("ODD_CPUS_ARE_LITTLE=1",),
           tree_edits=("-r /pmu", *pmu_node(0, "cortex-a76"),
                       *pmu_node(1, "cortex-a55"))),
     Guest("arm64-apple", ARM64, "virt", "cortex-a72,midr=0x611f0221,pmu=off"),
     Guest("armv7", ARM, "virt,highmem=off", "cortex-a15", tree_edits=A15_PMU),
-    Guest("armv7-sampling", ARM, "virt,highmem=off", "cortex-a15", FOR_ARM,
+    Guest("armv7-sampling", ARM, "virt,highmem=off", "cortex-a15",
           tree_edits=A15_PMU),
     Guest("armv7-nodriver", ARM, "virt,highmem=off", "cortex-a15"),
     # Bluetooth would keep the serial line for itself.
@@ -168,7 +177,11 @@ GUESTS = {guest.name: guest for guest in (
           kernel_options="console=ttyAMA1",
           device_tree="bcm2837-rpi-3-b.dtb",
           tree_edits=("-r /soc/serial@7e201000/bluetooth",)),
+    # With read-only modules, each load flushes 200,000 pages from all TLBs one
+    # by one, and QEMU stops all four CPUs for each. On a busy host that took
+    # long enough for a soft lockup.
     Guest("raspi2", ARM, "raspi2b", "cortex-a7", board_cpus=4,
+          kernel_options="rodata=off",
           device_tree="bcm2836-rpi-2-b.dtb", counts_exactly=False),
     # QEMU lacks its power controller.
     Guest("raspi0", ARMV6, "raspi0", "arm1176", board_cpus=1, megabytes=512,
@@ -211,17 +224,17 @@ ABOUT = {
     "`--exact`.",
     "arm64-max": "PMUv3p5: 64-bit counters, kernel at EL2, KVM",
     "arm64-a76": "the Pi 5's core",
-    "arm64-sampling": "like `arm64`, but stays right while perf samples",
+    "arm64-sampling": "another name for `arm64`",
     "arm64-compat": "32-bit programs on a 64-bit kernel",
     "arm64-nodriver": "a PMU that perf does not drive",
     "arm64-big-little": "CPU 1 has fewer counters and events",
     "arm64-apple": "an Apple core's name, and no Arm PMU",
     "armv7": "Cortex-A15 with perf's driver and its interrupt",
-    "armv7-sampling": "like `armv7`, but stays right while perf samples",
+    "armv7-sampling": "another name for `armv7`",
     "armv7-nodriver": "Cortex-A15 with no perf driver or interrupt",
     "raspi3": "four Cortex-A53, no overflow interrupt",
-    "raspi2": "likewise Cortex-A7. It has no `--exact`, and so no "
-    "`instructions`.",
+    "raspi2": "four Cortex-A7, no overflow interrupt. It has no `--exact`, "
+    "and so no `instructions`.",
     "raspi0": "the Pi Zero's ARM1176",
     "riscv64": "OpenSBI 1.1's counters, with Sscofpmf",
     "riscv64-aia": "a newer QEMU and OpenSBI: AIA, and mode filters that work",

@@ -2,7 +2,7 @@
 """Read kselftest's output. Exit statuses alone would hide skips and deaths."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
 RESULT = re.compile(r"^(ok|not ok) \d+ (\S+)(?: # (\w+))?", re.M)
@@ -44,4 +44,25 @@ def judge(program: str, output: str, status: int | None,
         verdict.failures.append(f"{program} did not run all of its cases")
     elif status != 0 and not verdict.failures:
         verdict.failures.append(f"{program} ended with status {status}")
+    return verdict
+
+
+def part_of(run: str, program: str) -> tuple[str, int | None]:
+    """One program's own output and status, out of run_kselftest.sh's."""
+    title = f"selftests: pmcdirect: {program}"
+    found = re.search(rf"^# {title}\n(.*?)(?:^(not )?ok \d+ {title}\b"
+                      r"(?: # (exit=(\d+))?[^\n]*)?$|\Z)", run, re.M | re.S)
+    if not found:
+        return "", None
+    text = re.sub(r"^# ", "", found[1], flags=re.M)
+    if found.end(1) == len(run):
+        return text, None
+    return text, int(found[4] or 1) if found[2] else 0
+
+
+def judge_run(run: str, programs: Iterable[str],
+              may_skip: Collection[str]) -> Verdict:
+    verdict = Verdict()
+    for program in programs:
+        verdict.add(judge(program, *part_of(run, program), may_skip))
     return verdict

@@ -1,0 +1,235 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Each inline read, interrupted at each instruction by all that can happen. */
+#include <semaphore.h>
+
+#include "lib/breakpoints.h"
+
+#define UNITS		2
+#define WRAPPING_UNITS	4
+
+static struct pmcd *set;
+static unsigned int units = UNITS;
+static sem_t asked, answered;
+
+static __attribute__((noipa)) void do_work(void)
+{
+	work(units);
+}
+
+static PROBED int64_t by_snapshots(void)
+{
+	return work_of(MEASURE(set, do_work()));
+}
+
+static PROBED int64_t by_window(void)
+{
+	struct pmcd_window window;
+	struct sample sample;
+
+	if (pmcd_enter(set, &window))
+		return -1;
+	do_work();
+	sample.flags = pmcd_leave(set, &window, sample.counts);
+	return work_of(sample);
+}
+
+static PROBED int64_t by_total(void)
+{
+	uint64_t counts[2];
+
+	do_work();
+	return pmcd_read(set, counts) ? -1 : (int64_t)counts[0];
+}
+
+static int64_t by_totals(void)
+{
+	uint64_t before = total(set);
+	int64_t after = by_total();
+
+	return after < 0 ? -1 : (int64_t)work_in(after - before);
+}
+
+static int64_t (* const reads[])(void) = { by_snapshots, by_window, by_totals };
+
+/* Counts on the same counters, on both CPUs, so that none of them stands where it did. */
+static void *neighbour(void *unused)
+{
+	open_set(WORK, OPTIONS(.cpus = "0-1"));
+	sem_post(&answered);
+	while (!sem_wait(&asked)) {
+		move_to(1);
+		work(3);
+		move_to(0);
+		work(1);
+		sem_post(&answered);
+	}
+	return unused;
+}
+
+static void switch_away(void)
+{
+	sem_post(&asked);
+	sem_wait(&answered);
+}
+
+static void migrate(void)
+{
+	move_to(1);
+	switch_away();
+}
+
+static void open_beside_neighbour(void)
+{
+	move_to(0);
+	if (set)
+		return;
+	sem_init(&asked, 0, 0);
+	sem_init(&answered, 0, 0);
+	start_thread(neighbour, NULL);
+	sem_wait(&answered);
+	set = open_set(WORK ",cycles", OPTIONS(.cpus = "0-1"));
+}
+
+static unsigned int moves;
+
+static void open_where_open_access_will_come(void)
+{
+	move_to(0);
+	pmcd_close(set);
+#ifdef __arm__
+	/* Beside access that is writable, sets would keep out of its way. */
+	MUST(pmcd_disable_open_access());
+#else
+	MUST(pmcd_enable_open_access(NULL, 0));
+#endif
+	set = open_set(WORK ",cycles", NULL);
+}
+
+static void move_counter(void)
+{
+	uint64_t place = pmcd__page(set)->terms[0].place;
+
+	MUST(pmcd_enable_open_access(OPEN_FURTHER, 0));
+	moves += place != *(const volatile __u64 *)&pmcd__page(set)->terms[0].place;
+}
+
+#ifndef __riscv
+/* On x86, the counters of an exclusive set begin there. */
+static void open_just_below_wrap(void)
+{
+	move_to(0);
+	pmcd_close(set);
+#ifdef __x86_64__
+	set = open_set(WORK ",cycles", OPTIONS(.flags = PMCD_EXCLUSIVE));
+#else
+	set = open_set(WORK ",cycles", NULL);
+	ask_test_module(TEST_WIND_ON, -3U);
+	be_switched_out();
+#endif
+}
+
+/* Where the counter is narrow, the page then follows without a switch. */
+static void wrap(void)
+{
+	const struct pmcd_page *page = pmcd__page(set);
+	uint32_t seq = pmcd__seq(page);
+
+	work(WRAPPING_UNITS);
+	while (page->terms[0].mask == UINT32_MAX && pmcd__seq(page) == seq)
+		;
+}
+#endif
+
+static void rehearse(void)
+{
+	units = 0;
+	for (size_t i = 0; i < ARRAY_SIZE(reads); i++)
+		reads[i]();
+	units = UNITS;
+}
+
+/* The read whose code it is. */
+static size_t owner_of(const unsigned char *address)
+{
+	const uintptr_t starts[] = {
+		(uintptr_t)by_snapshots, (uintptr_t)by_window, (uintptr_t)by_total
+	};
+	uintptr_t nearest = 0;
+	size_t owner = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(starts); i++) {
+		if (starts[i] <= (uintptr_t)address && starts[i] > nearest) {
+			nearest = starts[i];
+			owner = i;
+		}
+	}
+	return owner;
+}
+
+/* What @disturb does itself, @own, is counted if it falls into the measurement. */
+static void try_everywhere(struct __test_metadata *_metadata, void (*prepare)(void),
+			   void (*disturb)(void), int own)
+{
+	unsigned int hits = 0, flagged = 0, windows_right = 0;
+
+	prepare();
+	find_instructions(rehearse);
+	for (unsigned int i = 0; i < nr_instructions; i++) {
+		size_t owner = owner_of(instructions[i]);
+		int64_t counted;
+		bool hit;
+
+		prepare();
+		set_breakpoint(instructions[i], disturb);
+		counted = reads[owner]();
+		hit = !clear_breakpoint();
+		hits += hit;
+		windows_right += hit && counted >= 0 && reads[owner] == by_window;
+		flagged += counted < 0 && reads[owner] != by_window;
+		EXPECT_TRUE(counted < 0 || counted == UNITS || counted == UNITS + own)
+			TH_LOG("%jd at %p", (intmax_t)counted, instructions[i]);
+	}
+	TH_LOG("interrupted at %u instructions; %u flagged, %u windows right", hits, flagged,
+	       windows_right);
+	EXPECT_LT(120, hits);
+	EXPECT_GT(hits / 10, flagged);
+	/* What happens before a window opens, or after it has been judged, must not flag it. */
+	EXPECT_LE(5, windows_right);
+}
+
+FIXTURE(reads) { };
+FIXTURE_SETUP(reads) { }
+
+FIXTURE_TEARDOWN(reads)
+{
+	MUST(pmcd_disable_open_access());
+}
+
+TEST_F_TIMEOUT(reads, survive_a_switch, 300)
+{
+	try_everywhere(_metadata, open_beside_neighbour, switch_away, 0);
+}
+
+TEST_F_TIMEOUT(reads, survive_a_migration, 300)
+{
+	try_everywhere(_metadata, open_beside_neighbour, migrate, 0);
+}
+
+TEST_F_TIMEOUT(reads, survive_a_move_of_the_counter, 300)
+{
+	try_everywhere(_metadata, open_where_open_access_will_come, move_counter, 0);
+	EXPECT_LT(120, moves);
+}
+
+/* Its counters have 64 bits. */
+#ifndef __riscv
+TEST_F_TIMEOUT(reads, survive_a_wrap, 300)
+{
+	try_everywhere(_metadata, open_just_below_wrap, wrap, WRAPPING_UNITS);
+}
+#endif
+
+int main(int argc, char **argv)
+{
+	return run_without_watchdog(argc, argv);
+}

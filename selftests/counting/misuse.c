@@ -1,0 +1,168 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A set in the wrong hands gives the right number or an error, and never a signal. */
+#define SAFE_ON_REAL_MACHINES
+#include <sys/time.h>
+
+#include "lib/helpers.h"
+
+static void *use_as_stranger(void *set)
+{
+	uint64_t count;
+
+	return (void *)(long)(work_of(MEASURE(set, spin(10))) == -1 &&
+			      strstr(pmcd_error(), "another thread") &&
+			      pmcd_read(set, &count) == -EPERM &&
+			      !pmcd_read_cpu(set, PMCD_ALL_CPUS, &count) && work_in(count) == 4);
+}
+
+static void *use_beside_own_set(void *set)
+{
+	open_set(WORK, NULL);
+	work(9);
+	return use_as_stranger(set);
+}
+
+TEST(another_thread_gets_errors_or_asks_for_the_totals)
+{
+	struct pmcd *set = open_set(WORK, NULL);
+
+	work(4);
+	EXPECT_TRUE(join(start_thread(use_as_stranger, set)));
+	EXPECT_TRUE(join(start_thread(use_beside_own_set, set)));
+	EXPECT_EQ(4, work_in(total(set)));
+}
+
+TEST(so_does_a_forked_child)
+{
+	struct pmcd *set = open_set(WORK, NULL);
+
+	work(4);
+	EXPECT_EQ(1, IN_CHILD(_exit(!!use_as_stranger(set))));
+	EXPECT_EQ(1, IN_CHILD(_exit(!!use_beside_own_set(set))));
+	EXPECT_EQ(0, IN_CHILD(pmcd_close(set)));
+	EXPECT_EQ(2, work_of(MEASURE(set, work(2))));
+}
+
+TEST(a_fork_inside_a_sample_spoils_only_the_childs)
+{
+	struct pmcd *set = open_set(WORK, NULL);
+	struct sample sample;
+	pid_t child;
+
+	sample = MEASURE(set, work(2); child = fork());
+	if (!child)
+		_exit(work_of(sample) == -1);
+	EXPECT_EQ(1, wait_for(child));
+	EXPECT_EQ(2, work_of(sample));
+}
+
+static void *open_or_use(void *set)
+{
+	struct pmcd *old = *(struct pmcd **)set;
+
+	if (old)
+		return (void *)(long)work_of(MEASURE(old, spin(10)));
+	*(struct pmcd **)set = open_set(WORK, NULL);
+	return NULL;
+}
+
+/* libc gives the second thread the first one's stack and thread pointer. */
+TEST(a_new_thread_is_not_taken_for_a_dead_one)
+{
+	for (int i = 0; i < 20; i++) {
+		struct pmcd *set = NULL;
+
+		join(start_thread(open_or_use, &set));
+		EXPECT_EQ(-1, join(start_thread(open_or_use, &set)));
+		pmcd_close(set);
+	}
+}
+
+static struct pmcd *shared;
+static volatile unsigned int handled, handled_wrongly;
+
+static void measure_in_handler(int number __attribute__((unused)))
+{
+	handled_wrongly += work_of(MEASURE(shared, work(1))) != 1;
+	handled++;
+}
+
+TEST(a_signal_handler_may_interrupt_a_read_with_its_own)
+{
+	struct itimerval soon = { .it_value.tv_usec = 300 };
+	uint64_t last = 0;
+
+	shared = open_set(WORK, NULL);
+	signal(SIGALRM, measure_in_handler);
+	while (handled < 500) {
+		unsigned int earlier = handled;
+
+		MUST(setitimer(ITIMER_REAL, &soon, NULL));
+		while (handled == earlier) {
+			int64_t seen = work_of(MEASURE(shared));
+			uint64_t now = total(shared);
+
+			ASSERT_TRUE(!seen || (seen == 1 && handled != earlier));
+			ASSERT_LE(last, now);
+			last = now;
+		}
+	}
+	EXPECT_EQ(0, handled_wrongly);
+}
+
+TEST(snapshots_that_do_not_belong_together_are_flagged)
+{
+	struct pmcd *set = open_set(WORK, NULL), *other = open_set(WORK, NULL);
+	struct pmcd_snapshot before, after, blank = { };
+	uint64_t count;
+
+	pmcd_start(set, &before);
+	work(1);
+	pmcd_stop(set, &after);
+	EXPECT_TRUE(pmcd_delta(set, &after, &before, &count) & PMCD_INVALID);
+	EXPECT_ERROR_SAYS("wrong order");
+	EXPECT_EQ(0, count);
+	EXPECT_TRUE(pmcd_delta(other, &before, &after, &count) & PMCD_INVALID);
+	EXPECT_ERROR_SAYS("not of this set");
+	EXPECT_TRUE(pmcd_delta(set, &blank, &after, &count) & PMCD_INVALID);
+	EXPECT_TRUE(pmcd_delta(set, &blank, &blank, &count) & PMCD_INVALID);
+}
+
+TEST(a_closed_descriptor_is_an_error_and_no_count)
+{
+	struct pmcd *set = open_set(WORK, OPTIONS(.scope = PMCD_SCOPE_PROCESS));
+	uint64_t count;
+
+	closefrom(3);
+	EXPECT_EQ(-1, work_of(MEASURE(set, work(1))));
+	EXPECT_EQ(-EBADF, pmcd_read(set, &count));
+	EXPECT_ERROR_SAYS("file descriptor");
+}
+
+static void *enter(void *set)
+{
+	struct pmcd_window window;
+
+	return (void *)(long)pmcd_enter(set, &window);
+}
+
+TEST(a_tight_window_is_refused_or_flagged_for_all_that_it_cannot_follow)
+{
+	struct pmcd *set = open_set(WORK, NULL);
+	struct pmcd_window window;
+	uint64_t count;
+
+	EXPECT_EQ(-EPERM, join(start_thread(enter, set)));
+	EXPECT_EQ(EPERM, IN_CHILD(_exit(-(long)enter(set))));
+	EXPECT_EQ(-EOPNOTSUPP, (long)enter(open_set(WORK, OPTIONS(.scope = PMCD_SCOPE_PROCESS))));
+	EXPECT_ERROR_SAYS("use pmcd_start()");
+
+	ASSERT_EQ(0, pmcd_enter(set, &window));
+	work(1);
+	be_switched_out();
+	EXPECT_EQ(PMCD_INVALID, pmcd_leave(set, &window, &count));
+	EXPECT_EQ(0, count);
+	EXPECT_ERROR_SAYS("switched out");
+}
+
+TEST_HARNESS_MAIN

@@ -1,0 +1,272 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Samplers on one CPU. Needs a machine whose clocks all follow its instructions. */
+#include "lib/client.h"
+
+#define HZ	1000
+
+/* Without a global control, which these AMD guests lack, perf's handler stops no counter. */
+#ifdef __x86_64__
+#define HAS_NMI			true
+#define CALLBACK_IS_COUNTED	(!is_intel())
+#else
+#define HAS_NMI			false
+#define CALLBACK_IS_COUNTED	false
+#endif
+
+static int64_t now_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * 1000000000LL + now.tv_nsec;
+}
+
+static void spin_ms(int duration)
+{
+	int64_t end = now_ms() + duration;
+
+	while (now_ms() < end)
+		spin(50000);
+}
+
+/* Samples in a second, once the sampler has had a few to follow a change. */
+static int rate_of(int fd)
+{
+	int64_t start;
+
+	spin_ms(10);
+	ASK(fd, SEEN);
+	start = now_ns();
+	spin_ms(100);
+	return ASK(fd, SEEN)->seen.samples[0] * 1000000000LL / (now_ns() - start);
+}
+
+#define EXPECT_NEAR(wanted, value, percent) do {				\
+	int64_t value_ = (value);						\
+										\
+	EXPECT_LE((wanted) * (100 - (percent)) / 100, value_);			\
+	EXPECT_GE((wanted) * (100 + (percent)) / 100, value_);			\
+} while (0)
+
+TEST(a_sample_says_where_when_and_who)
+{
+	int fd = NEW_CLIENT(START, .hz = HZ);
+	struct client_seen seen;
+
+	EXPECT_NEAR(HZ, rate_of(fd), 5);
+	seen = answer.seen;
+	EXPECT_EQ(0, seen.malformed);
+	EXPECT_EQ(getpid(), seen.pid);
+	EXPECT_NEAR(seen.samples[0], seen.in_user_mode, 10);
+	EXPECT_EQ(HAS_NMI ? seen.samples[0] : 0, seen.in_nmi);
+	EXPECT_GE(now_ns(), seen.time_ns);
+	EXPECT_LE(now_ns() - 5000000, seen.time_ns);
+	EXPECT_EQ(0, seen.with_mhz + seen.nr_user_frames + seen.lost);
+}
+
+TEST(other_rates_are_met_too)
+{
+	int fd = NEW_CLIENT(START, .hz = 300);
+
+	EXPECT_NEAR(300, rate_of(fd), 5);
+	ASK(fd, START, .hz = 5000);
+	EXPECT_NEAR(5000, rate_of(fd), 5);
+}
+
+TEST(a_callback_within_its_share_does_not_lower_the_rate)
+{
+	int fd = NEW_CLIENT(START, .hz = 200, .delay_ms = 1);
+
+	spin_ms(30);
+	EXPECT_NEAR(200, (rate_of(fd) + rate_of(fd) + rate_of(fd)) / 3, 5);
+	EXPECT_EQ(0, answer.seen.lost);
+}
+
+#ifdef __riscv
+TEST(it_survives_deep_idle_a_stray_interrupt_and_perfs_legacy_mode)
+{
+	int fd;
+
+	write_file(PERF_USER_ACCESS, "2");
+	fd = NEW_CLIENT(START, .hz = HZ);
+	write_file(PERF_USER_ACCESS, PERF_USER_ACCESS_DEFAULT);
+	ask_test_module(TEST_DEEP_IDLE, 0);
+	EXPECT_NEAR(HZ, rate_of(fd), 5);
+	ask_test_module(TEST_STRAY_INTERRUPT, 0);
+	EXPECT_NEAR(HZ, rate_of(fd), 5);
+}
+#endif
+
+#ifdef __x86_64__
+#include <cpuid.h>
+
+/* The model's core clock at its first ratio. */
+#define RATIO		24
+#define RATIO_MHZ	1500
+
+static bool has_aperf(void)
+{
+	unsigned int eax, ebx, ecx = 0, edx;
+
+	__get_cpuid(6, &eax, &ebx, &ecx, &edx);
+	return ecx & 1;
+}
+
+/* On Intel the second has no reference cycles left, and has to rescale. */
+TEST(the_rate_holds_when_the_clock_halves_and_doubles)
+{
+	int fds[] = { NEW_CLIENT(START, .hz = HZ, .flags = MHZ), NEW_CLIENT(START, .hz = HZ) };
+	static const unsigned int ratios[] = { RATIO / 2, RATIO * 2, RATIO };
+
+	for (size_t i = 0; i < ARRAY_SIZE(ratios); i++) {
+		ask_test_module(TEST_SET_RATIO, ratios[i]);
+		EXPECT_NEAR(HZ, rate_of(fds[1]), 5);
+		EXPECT_NEAR(HZ, rate_of(fds[0]), 5);
+		EXPECT_EQ(has_aperf() ? answer.seen.samples[0] : 0, answer.seen.with_mhz);
+		if (has_aperf())
+			EXPECT_NEAR(RATIO_MHZ * ratios[i] / RATIO, answer.seen.mhz, 2);
+	}
+}
+
+#else
+/* The emulated core runs at 1 GHz. */
+TEST(the_speed_is_given_on_request)
+{
+	int fd = NEW_CLIENT(START, .hz = HZ, .flags = MHZ);
+
+	rate_of(fd);
+	EXPECT_NEAR(answer.seen.samples[0], answer.seen.with_mhz, 2);
+	EXPECT_NEAR(1000, answer.seen.mhz, 5);
+}
+#endif
+
+TEST(idle_time_does_not_change_the_period)
+{
+	int fd = NEW_CLIENT(START, .hz = HZ, .flags = MHZ);
+	int64_t busy_ns = 0, samples = 0, start;
+	unsigned int busy;
+
+	rate_of(fd);
+	busy = answer.seen.mhz;
+	for (int i = 0; i < 20; i++) {
+		usleep(20000);
+		ASK(fd, SEEN);
+		start = now_ns();
+		spin_ms(5);
+		samples += ASK(fd, SEEN)->seen.samples[0];
+		busy_ns += now_ns() - start;
+		/* Both are 0 on a CPU that cannot tell its speed. */
+		EXPECT_NEAR(busy, answer.seen.mhz, 10);
+	}
+	EXPECT_NEAR(HZ, samples * 1000000000 / busy_ns, 15);
+}
+
+static unsigned long samples_in(const char *chain)
+{
+	shell("awk '/%s/ { sum += $NF } END { print sum + 0 }' /proc/flame", chain);
+	return atol(said);
+}
+
+#define IN_CLIENT(name)	name " .pmcdirect_client."
+
+TEST(the_example_finds_a_known_chain_and_its_split)
+{
+	unsigned long heavy, light;
+	int fd = new_client();
+
+	EXPECT_RUNS("insmod " MODULES "flame.ko hz=1999");
+	for (int i = 0; i < 10; i++)
+		ASK(fd, CHAIN, .turns = 1700000 + 12345 * i);
+	heavy = samples_in(IN_CLIENT("client_ioctl") ".*;" IN_CLIENT("outer") ";"
+			   IN_CLIENT("middle") ";" IN_CLIENT("heavy") " [0-9]*$");
+	light = samples_in(IN_CLIENT("outer") ";" IN_CLIENT("middle") ";" IN_CLIENT("light") " ");
+	EXPECT_LT(50, light);
+	EXPECT_NEAR(3 * light, heavy, 15);
+	EXPECT_NEAR(heavy, samples_in(IN_CLIENT("heavy")), 3);
+	EXPECT_RUNS("rmmod flame");
+	EXPECT_NE(0, shell("insmod " MODULES "flame.ko hz=0"));
+}
+
+#ifdef __arm__
+#define FRAMED	__attribute__((noipa, optimize("no-omit-frame-pointer"), target("arm")))
+#else
+#define FRAMED	__attribute__((noipa, optimize("no-omit-frame-pointer")))
+#endif
+
+static uintptr_t returns[2];
+
+static FRAMED void inner(void)
+{
+	returns[0] = (uintptr_t)__builtin_return_address(0);
+	now_ms();
+	for (volatile int i = 0; i < 3000000; i++)
+		;
+}
+
+static FRAMED void outer(void)
+{
+	returns[1] = (uintptr_t)__builtin_return_address(0);
+	inner();
+	asm volatile("");
+}
+
+TEST(user_frames_are_given_on_request)
+{
+	int fd = NEW_CLIENT(START, .hz = HZ, .flags = USER_FRAMES);
+	struct client_seen seen;
+
+	outer();
+	seen = ASK(fd, SEEN)->seen;
+	EXPECT_EQ(0, seen.malformed);
+	EXPECT_GT(256, seen.user_frames[true][0] - (uintptr_t)inner);
+	EXPECT_EQ(returns[0], seen.user_frames[true][1]);
+	EXPECT_EQ(returns[1], seen.user_frames[true][2]);
+
+	/* In the kernel, they begin where the system call will return. */
+	MUST(syscall(SYS_ioctl, fd, CLIENT_CHAIN, &(struct client_request){ .turns = 1000000 }));
+	EXPECT_GT(256, ASK(fd, SEEN)->seen.user_frames[false][0] - ((uintptr_t)syscall & ~1));
+}
+
+TEST(a_slow_callback_is_throttled_and_the_loss_is_counted)
+{
+	int fd = NEW_CLIENT(START, .hz = HZ, .delay_ms = 3);
+	int64_t start = now_ms(), elapsed;
+
+	spin_ms(300);
+	elapsed = now_ms() - start;
+	ASK(fd, SEEN);
+	EXPECT_LT(10, answer.seen.delivered);
+	EXPECT_GE(elapsed / 4 + 3, answer.seen.delivered * 3);
+	EXPECT_NEAR(elapsed, answer.seen.delivered + answer.seen.lost, 10);
+}
+
+TEST(a_set_can_be_read_in_the_callback)
+{
+	int fd = NEW_CLIENT(OPEN, .events = "instructions:uk");
+
+	ASK(fd, START, .hz = HZ);
+	rate_of(fd);
+	EXPECT_NEAR(answer.seen.samples[0], answer.seen.sound_deltas, 2);
+
+	ASK(fd, MEASURE, .context = IN_CALLBACK, .turns = 1000);
+	if (CALLBACK_IS_COUNTED) {
+		EXPECT_EQ(0, answer.flags);
+		EXPECT_LE(2000, answer.counts[0]);
+		EXPECT_GE(2200, answer.counts[0]);
+	} else {
+		EXPECT_EQ(PMCD_INVALID, answer.flags);
+	}
+
+	/* Only the callback's own bookkeeping can tell that this zero is no count. */
+	ASK(fd, STOP);
+	ASK(fd, OPEN, .events = "instructions:u");
+	ASK(fd, START, .hz = HZ);
+	ASK(fd, MEASURE, .context = IN_CALLBACK, .turns = 1000);
+	EXPECT_EQ(PMCD_INVALID, answer.flags);
+}
+
+int main(int argc, char **argv)
+{
+	load_client(0);
+	return test_harness_run(argc, argv);
+}

@@ -1,0 +1,66 @@
+# SPDX-License-Identifier: MIT
+"""What "make test-native" does on a user's machine, played by a guest.
+
+Emulated, the compiler would take a quarter of an hour, so the guest gets a
+tree in which everything has been compiled.
+"""
+
+import re
+import shutil
+import tempfile
+import unittest
+from pathlib import Path
+
+from rig import build
+from rig.host import call, install
+from rig.kernel import kselftest
+from rig.machine import Machine
+from rig.table import X86
+
+SAFE = """abi beside_perf coroutines daemons exclusive misuse mixed names page
+rights scopes sharing twins""".split()
+
+# The files come in an archive, which keeps their times for make.
+COMMAND = """
+echo 0 >/proc/sys/kernel/perf_cpu_time_max_percent
+tar -xf /usr/local/bin/files.tar -C /
+cd /pmcdirect-*
+make test-native LDFLAGS=-static KSELFTEST=/kselftest
+status=$?
+cat build/native/report.txt
+rmmod pmcdirect
+make test-native LDFLAGS=-static KSELFTEST=/kselftest && exit 99
+exit $status
+"""
+
+
+def copy_with_libraries(program, root):
+    for path in program, *re.findall(r"/\S+", call("ldd", program)):
+        (root / path[1:]).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(path, root / path[1:])
+
+
+class Native(unittest.TestCase):
+    def test_the_safe_tests_pass_and_a_report_is_written(self):
+        install("make", "rsync", "ccache")
+        scratch = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        root = scratch / "root"
+        source = build.release(root)
+        call("make", "-j2", "selftests", f"TESTS={' '.join(SAFE)}",
+             *build.compiler(X86)[1:], "LDFLAGS=-static",
+             f"KSELFTEST={kselftest()}", cwd=source)
+        shutil.copytree(kselftest(), root / "kselftest")
+        for program in "/usr/bin/make", "/usr/bin/rsync":
+            copy_with_libraries(program, root)
+        call("tar", "-cf", scratch / "files.tar", "-C", root, ".")
+
+        output = bytearray()
+        status = Machine("x86-intel", "6.1").run(
+            COMMAND, [scratch / "files.tar"], output.extend, output.extend)
+        text = output.decode()
+        self.assertEqual(0, status, text)
+        self.assertEqual(set(SAFE), set(re.findall(
+            r"^ok \d+ selftests: pmcdirect: (\w+)$", text, re.M)))
+        self.assertRegex(text, r"\n[1-9]\d\d+ cases passed, 0 programs failed")
+        self.assertIn("GenuineIntel", text)
+        self.assertIn("The module is not loaded", text)
