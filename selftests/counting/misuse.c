@@ -165,4 +165,70 @@ TEST(a_tight_window_is_refused_or_flagged_for_all_that_it_cannot_follow)
 	EXPECT_ERROR_SAYS("switched out");
 }
 
+/* As pmcd_stop() does when the page has changed under it, with no switch to show for that. */
+TEST(a_read_that_had_to_be_repeated_is_flagged)
+{
+	struct pmcd *set = open_set(WORK, NULL);
+	struct pmcd_snapshot before, after;
+	uint64_t count;
+
+	for (int i = 0; i < 10; i++) {
+		pmcd_start(set, &before);
+		pmcd__stop_again(set, &after);
+		EXPECT_EQ(PMCD_SWITCHED, pmcd_delta(set, &before, &after, &count) & ~PMCD_MIGRATED);
+	}
+}
+
+static struct pmcd_window handed_over;
+static volatile int left_with = -1;
+static volatile bool entered;
+
+static void *leave_for_another(void *set)
+{
+	uint64_t count;
+
+	move_to(1);
+	left_with = -2;
+	while (!entered)
+		;
+	left_with = pmcd_leave(set, &handed_over, &count);
+	return NULL;
+}
+
+/* The opener keeps its CPU meanwhile, so its page does not change. */
+TEST(a_tight_window_that_another_thread_ends_is_flagged)
+{
+	struct pmcd *set = open_set(WORK, NULL);
+	pthread_t thread;
+
+	move_to(0);
+	thread = start_thread(leave_for_another, set);
+	while (left_with != -2)
+		usleep(1000);
+	ASSERT_EQ(0, pmcd_enter(set, &handed_over));
+	entered = true;
+	while (left_with < 0)
+		;
+	join(thread);
+	EXPECT_EQ(PMCD_INVALID, left_with);
+}
+
+/* A rebase may come between the read of a counter and the copy of its term. */
+TEST(a_value_from_just_before_a_rebase_gives_the_right_count)
+{
+	struct pmcd *set = open_set(WORK, NULL);
+	struct pmcd_snapshot before, after;
+	uint64_t count, rebased;
+
+	pmcd_start(set, &before);
+	work(3);
+	pmcd_stop(set, &after);
+	ASSERT_EQ(0, pmcd_delta(set, &before, &after, &count) & PMCD_INVALID);
+
+	after.terms[0].base += 100 * WORK_UNIT;
+	after.terms[0].prev = (after.terms[0].prev + 100 * WORK_UNIT) & after.terms[0].mask;
+	EXPECT_EQ(0, pmcd_delta(set, &before, &after, &rebased) & PMCD_INVALID);
+	EXPECT_EQ(count, rebased);
+}
+
 TEST_HARNESS_MAIN

@@ -301,6 +301,17 @@ TEST(a_cpu_that_it_can_do_without_makes_no_open_fail)
 	EXPECT_ERROR_SAYS("no counters");
 }
 
+TEST(a_set_that_made_way_in_vain_gets_its_cpu_back)
+{
+	const char *too_many = strdup(spare_events(0, describe(1).general_counters + 1));
+	struct pmcd *set;
+
+	move_to(0);
+	set = open_set(WORK, PROCESS());
+	EXPECT_EQ(-EBUSY, try_open(too_many, CPUS(.cpus = "1")));
+	EXPECT_EQ(3, work_of(MEASURE(set, move_to(1); work(3))));
+}
+
 TEST(a_thread_that_stays_outside_the_mask_spoils_every_sample)
 {
 	pthread_t stray = start_thread(work_when_told, (void *)1);

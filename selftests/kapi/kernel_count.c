@@ -48,6 +48,15 @@ TEST(a_migration_is_reported)
 	EXPECT_COUNTS(fd);
 }
 
+TEST(snapshots_of_two_sets_are_flagged)
+{
+	int fd = NEW_CLIENT(OPEN, .events = "cycles");
+
+	move_to(0);
+	ASK(fd, BEGIN);
+	EXPECT_TRUE(ASK(fd, END_OF_ANOTHER, .events = "cycles")->flags & PMCD_INVALID);
+}
+
 TEST(only_the_chosen_cpus_count)
 {
 	unsigned int room = perf_room(0);

@@ -177,6 +177,33 @@ TEST_F_TIMEOUT(each_step, of_a_cpu_coming_online, 300)
 	EXPECT_NOTHING_TAKEN();
 }
 
+/* No task of this set's has to run on the CPU for the set to miss something there. */
+TEST_F_TIMEOUT(each_step, of_a_cpu_joining_a_set_of_cpus, 300)
+{
+	bool reached = true;
+	int refused = 0;
+
+	move_to(0);
+	for (int step = 1; reached; step++) {
+		struct pmcd *set = open_set(WORK, OPTIONS(.scope = PMCD_SCOPE_CPUS, .cpus = "1"));
+		uint64_t count;
+
+		write_file(CPU1, "0");
+		fail_at(step);
+		write_file(CPU1, "1");
+		reached = stop_failing();
+		move_to(1);
+		work(2);
+		move_to(0);
+		if (pmcd_read(set, &count))
+			refused++;
+		else
+			EXPECT_LE(2, count / WORK_UNIT);
+		pmcd_close(set);
+	}
+	EXPECT_LE(1, refused);
+}
+
 #define LOAD_FAULTY	"insmod " MODULES "pmcdirect.ko"
 
 #ifdef __riscv

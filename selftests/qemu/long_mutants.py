@@ -28,6 +28,7 @@ WINDOW = ("misuse "
 PRIVILEGED = "scopes samples_are_invalid_for_as_long_as_such_a_program_runs"
 STALL = "arm64 a_stall_is_flagged_only_if_it_may_hide_a_wrap"
 IDLE = "arm64 deep_idle_loses_nothing"
+ANOTHER_CPU = "cleanup after_either_while_another_cpu_still_counts"
 USER_SETS = "quotas sets_are_counted_for_each_user"
 
 # The rules of docs/security.md.
@@ -68,7 +69,8 @@ RIGHTS = [
         "kmod/task/set_life.c",
         ("rights only_its_own_process_ends_a_set_or_shares_its_access",
          "[[set->pid == task_tgid(current) => true]]"),
-        (EXEC, "[[current->mm != set->mm => false]]")),
+        ("rights the_new_program_cannot_ask_for_that_access_again",
+         "[[current->mm != set->mm => false]]")),
     *in_file(
         "kmod/task/membership.c",
         ("rights a_process_without_a_set_faults",
@@ -97,7 +99,8 @@ RIGHTS = [
     *in_file(
         "kmod/task/quota.c",
         (USER_SETS, "[[&init_user_ns => current_user_ns()]], CAP_PERFMON"),
-        (USER_SETS, "[[answerable_user() => current_uid()]])"),
+        ("quotas the_ids_of_a_user_namespace_count_for_its_maker",
+         "[[answerable_user() => current_uid()]])"),
         ("quotas so_are_counters",
          "[[held_by(set->client.account, cpu) > most => false]]"),
         ("quotas so_are_counters",
@@ -117,7 +120,7 @@ FLAGS = [
          "[[before->marks.switches != after->marks.switches => 0]]"),
         ("scopes a_migration_is_reported_and_counted_through",
          "[[flags |= PMCD_MIGRATED]]"),
-        ("coroutines every_read_ends_under_a_debugger_that_steps",
+        ("misuse a_read_that_had_to_be_repeated_is_flagged",
          "[[before->retried || after->retried => 0]]"),
         (OUTSIDE, "[[before->marks.gaps != after->marks.gaps => 0]]"),
         (MISMATCHED,
@@ -131,7 +134,8 @@ FLAGS = [
     *in_file(
         "lib/shim/sets/window.c",
         (WINDOW, "[[pmcd__seq(page) - seq <= PMCD_SEQ_REBASE => 1]]"),
-        (WINDOW, "[[!pmcd__is_me(handle_of(set)->opener) => 0]]")),
+        ("misuse a_tight_window_that_another_thread_ends_is_flagged",
+         "[[!pmcd__is_me(handle_of(set)->opener) => 0]]")),
     *in_file(
         "lib/shim/device/descriptor.c",
         ("daemons a_reused_descriptor_gives_no_other_sets_count",
@@ -146,7 +150,7 @@ FLAGS = [
          "[[READ_ONCE(counted->denied_runs) => context->seen_denied_runs]]")),
     *in_file(
         "kmod/task/set_client.c",
-        ("kernel_faults of_a_cpu_coming_online",
+        ("kernel_faults of_a_cpu_joining_a_set_of_cpus",
          "[[pmcd_set_gap(pmcd_client_set(client), PMCD_GAP_HOTPLUG)]]")),
     *in_file(
         "kmod/task/totals.c",
@@ -163,7 +167,7 @@ FLAGS = [
          "[[before->gaps != after->gaps => false]]"),
         ("kernel_count a_migration_is_reported",
          "[[same_task && before->migrations != after->migrations => false]]"),
-        ("kernel_count only_the_chosen_cpus_count",
+        ("kernel_count snapshots_of_two_sets_are_flagged",
          "[[before->set != set || after->set != set => false]]")),
     *in_file(
         "kmod/arch/arm/update.c",
@@ -177,16 +181,19 @@ WRAPS = [
     *in_file(
         "kmod/core/wraps.c",
         (STALL, "[[pmcd_counter_gap(counter, PMCD_GAP_WRAP)]]"),
-        (STALL, "[[pmcd_backend.overflowed(counter) => false]]"),
-        (STALL, "1 : [[MOST_WRAPS_EXCUSED => 1000]]"),
+        ("arm64 a_short_stall_is_flagged_if_the_overflow_flag_shows_a_wrap",
+         "[[pmcd_backend.overflowed(counter) => false]]"),
+        ("arm64 a_long_stall_is_flagged_even_if_it_does_not",
+         "1 : [[MOST_WRAPS_EXCUSED => 1000]]"),
         ("protocol survive_a_wrap", "& [[counter->mask => U64_MAX]];")),
     *in_file(
         "kmod/task/user_page.c",
-        ("protocol survive_a_wrap",
+        ("arm64 a_term_that_jumps_by_half_a_wrap_does_not_pass_for_a_rebase",
          "[[base - term->base > term->mask / 2 => false]]")),
     *in_file(
         "lib/shim/sets/delta.c",
-        ("protocol survive_a_wrap", "[[step > mask / 2 => 0]]")),
+        ("misuse a_value_from_just_before_a_rebase_gives_the_right_count",
+         "[[step > mask / 2 => 0]]")),
 ]
 WRAPS_IN_32_BITS = [
     *in_file(
@@ -205,8 +212,7 @@ RESTORES = [
         ("cleanup after_close", "[[pmcd_arm_put_back(cpu, slot)]]"),
         ("cleanup after_close", "[[!cpu->programmed && "
          "!pmcd_arm_perf_slots(cpu->pmu) => false]]"),
-        ("cleanup after_close",
-         "cpu->exclusive = false; [[update_reservation(cpu)]]"),
+        (ANOTHER_CPU, "cpu->exclusive = false; [[update_reservation(cpu)]]"),
         ("open_power over_hotplug", "[[cpu->open_cycles => 0]] : 0")),
     *in_file(
         "kmod/arch/arm/power.c",
@@ -235,11 +241,11 @@ RESTORES = [
         (USER_SETS, "[[--account->nr_sets => account->nr_sets]]")),
     *in_file(
         "kmod/core/clients.c",
-        ("scopes a_cpu_that_it_can_do_without_makes_no_open_fail",
+        ("scopes a_set_that_made_way_in_vain_gets_its_cpu_back",
          "[[reattach_those_who_gave_way(cpu)]];")),
     *in_file(
         "kmod/task/context.c",
-        ("cleanup after_a_refusal", "[[release_cpu(set, cpu)]]; return err")),
+        (ANOTHER_CPU, "[[release_cpu(set, cpu)]]; return err")),
     *in_file(
         "kmod/core/counters.c",
         ("cleanup after_a_refusal",

@@ -46,6 +46,36 @@ TEST_F(quota, sets_are_counted_for_each_user)
 	EXPECT_EQ(0, try_open("cycles", NULL));
 }
 
+/* Becomes user 1 of a namespace of its own, once its parent has mapped that user. */
+static int open_as_a_mapped_id(void)
+{
+	struct stat device;
+
+	MUST(stat(PMCD_DEVICE, &device));
+	MUST(setgroups(1, &device.st_gid));
+	MUST(unshare(CLONE_NEWUSER));
+	raise(SIGSTOP);
+	MUST(setuid(1));
+	return -try_open("cycles", NULL);
+}
+
+TEST_F(quota, the_ids_of_a_user_namespace_count_for_its_maker)
+{
+	char map[64];
+	int status;
+	pid_t pid;
+
+	write_file(PARAMETERS "max_user_sets", "1");
+	pid = SPAWN(_exit(open_as_a_mapped_id()));
+	MUST(waitpid(pid, &status, WUNTRACED));
+	sprintf(map, "/proc/%d/uid_map", pid);
+	write_file(map, "1 4242 1");
+	drop_capabilities(true);
+	open_set("cycles", NULL);
+	MUST(kill(pid, SIGCONT));
+	EXPECT_EQ(EDQUOT, wait_for(pid));
+}
+
 TEST_F(quota, so_are_counters)
 {
 	write_file(PARAMETERS "max_user_counters", "2");
@@ -77,17 +107,33 @@ TEST_F(quota, counters_can_be_kept_for_perf)
 	EXPECT_EQ(2 - watchdogs, perf_room_for(0, (struct perf_event_attr){ PERF_SPARE }));
 }
 
-static long charged_bytes(void)
+static long charged_as(const char *kind)
 {
 	FILE *file = fopen("/sys/fs/cgroup/command/memory.stat", "r");
-	long bytes, sum = 0;
 	char name[64];
+	long bytes;
 
-	while (fscanf(file, "%63s %ld", name, &bytes) == 2)
-		if (!strcmp(name, "percpu") || !strcmp(name, "slab_unreclaimable"))
-			sum += bytes;
+	while (fscanf(file, "%63s %ld", name, &bytes) == 2 && strcmp(name, kind))
+		;
 	fclose(file);
-	return sum;
+	return bytes;
+}
+
+static long charged_in_objects(void)
+{
+	return charged_as("percpu") + charged_as("slab_unreclaimable");
+}
+
+/* The kernel's whole pages have no line of their own. */
+static long charged_in_pages(void)
+{
+	FILE *file = fopen("/sys/fs/cgroup/command/memory.current", "r");
+	long bytes;
+
+	MUST(fscanf(file, "%ld", &bytes));
+	fclose(file);
+	return bytes - charged_as("anon") - charged_as("file") - charged_as("slab") -
+	       charged_as("percpu");
 }
 
 static void *open_fifty(void *events)
@@ -100,7 +146,7 @@ static void *open_fifty(void *events)
 TEST_F(quota, kernel_memory_is_charged_to_the_caller)
 {
 	char events[PMCD_MAX_EVENTS * 8] = "";
-	long before = charged_bytes();
+	long objects = charged_in_objects(), pages = charged_in_pages();
 
 	for (int i = 0; i < PMCD_MAX_EVENTS; i++)
 		strcat(events, "cycles,");
@@ -108,7 +154,8 @@ TEST_F(quota, kernel_memory_is_charged_to_the_caller)
 	for (int i = 0; i < 10; i++)
 		join(start_thread(open_fifty, events));
 	/* Files, mappings and threads alone take well under that. */
-	EXPECT_LT(3000, (charged_bytes() - before) / 500);
+	EXPECT_LT(3000, (charged_in_objects() - objects) / 500);
+	EXPECT_LT(getpagesize() * 3 / 4, (charged_in_pages() - pages) / 500);
 }
 
 #ifdef __x86_64__

@@ -168,8 +168,41 @@ TEST(exec_ends_access_even_if_the_file_stays_open)
 	EXPECT_EQ(-BARE_READ_SIGNAL, IN_CHILD(exec_with_set_open()));
 }
 
+#define KEPT_FILE	60
+
+static void exec_with_cpus_counted(void)
+{
+	struct pmcd_event event = { .flags = PMCD_EVENT_USER };
+	struct pmcd_config config = {
+		.size = sizeof(config), .scope = PMCD_SCOPE_CPUS, .nr_events = 1,
+		.events = (uintptr_t)&event, .reader = 1,
+	};
+
+	MUST(dup2(open_device(), KEPT_FILE));
+	MUST(ioctl(KEPT_FILE, PMCD_IOC_CONFIGURE, &config));
+	execl("/proc/self/exe", "ask", NULL);
+}
+
+static int ask_for_access_again(void)
+{
+	struct pmcd_totals totals = { .size = sizeof(totals) };
+	struct pmcd_set_request request = { .size = sizeof(request) };
+
+	MUST(ioctl(KEPT_FILE, PMCD_IOC_READ, &totals));
+	request.set = totals.marks.set;
+	return ioctl(KEPT_FILE, PMCD_IOC_SHARE_ACCESS, &request) ? errno : 0;
+}
+
+/* A set in CPU scope goes on counting over an exec. */
+TEST(the_new_program_cannot_ask_for_that_access_again)
+{
+	EXPECT_EQ(ESRCH, IN_CHILD(exec_with_cpus_counted()));
+}
+
 int main(int argc, char **argv)
 {
+	if (!strcmp(argv[0], "ask"))
+		return ask_for_access_again();
 	if (strcmp(argv[0], "read"))
 		return run_without_watchdog(argc, argv);
 	bare_read();

@@ -150,4 +150,50 @@ TEST(a_stall_is_flagged_only_if_it_may_hide_a_wrap)
 	EXPECT_EQ(0, MEASURE(set, spin(10)).flags & PMCD_INVALID);
 }
 
+TEST(a_short_stall_is_flagged_if_the_overflow_flag_shows_a_wrap)
+{
+	struct pmcd *set = open_set(WORK, NULL);
+
+	if (describe(0).general_bits > 32)
+		SKIP(return, "the counters are too wide to wrap");
+	EXPECT_EQ(-1, work_of(MEASURE(set, ask_test_module(TEST_HIDE_WRAP, 300))));
+	EXPECT_ERROR_SAYS("wrapped unseen");
+}
+
+/* A hypervisor may only imitate the flag. */
+TEST(a_long_stall_is_flagged_even_if_it_does_not)
+{
+	struct pmcd *set = open_set(WORK, NULL);
+
+	if (describe(0).general_bits > 32)
+		SKIP(return, "the counters are too wide to wrap");
+	EXPECT_EQ(-1, work_of(MEASURE(set, ask_test_module(TEST_STALL, 2200))));
+	EXPECT_ERROR_SAYS("wrapped unseen");
+}
+
+/* A reader takes a change of 1 in seq to mean that a term has moved by less than half its range. */
+TEST(a_term_that_jumps_by_half_a_wrap_does_not_pass_for_a_rebase)
+{
+	for (int i = 0; i < 5; i++) {
+		struct pmcd *set = open_set(WORK, NULL);
+		const struct pmcd_page *page = pmcd__page(set);
+		uint32_t seq;
+
+		if (page->terms[0].mask > UINT32_MAX)
+			SKIP(return, "the counters are too wide to wrap");
+		move_to(0);
+		ask_test_module(TEST_WIND_ON, 0xc0000000);
+		/* If the page has followed already, there is no telling in how many steps. */
+		seq = pmcd__seq(page);
+		if (page->terms[0].base < 0xc0000000) {
+			while (pmcd__seq(page) == seq)
+				;
+			EXPECT_LT(PMCD_SEQ_REBASE, pmcd__seq(page) - seq);
+			return;
+		}
+		pmcd_close(set);
+	}
+	EXPECT_TRUE(false) TH_LOG("the page never lagged behind the counter");
+}
+
 TEST_HARNESS_MAIN

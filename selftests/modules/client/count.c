@@ -73,6 +73,21 @@ static int measure(struct client *client)
 	}
 }
 
+static int end_with_another_set(struct client *client)
+{
+	struct client_request *request = &client->request;
+	struct pmcd_snapshot after;
+	struct pmcd *another;
+	int err = pmcd_open(&another, request->events, NULL, &client->why);
+
+	if (err)
+		return err;
+	pmcd_stop(another, &after);
+	request->flags = pmcd_delta(another, &client->before, &after, request->counts);
+	pmcd_close(another);
+	return 0;
+}
+
 int client_count(struct client *client, unsigned int command)
 {
 	struct client_request *request = &client->request;
@@ -90,6 +105,8 @@ int client_count(struct client *client, unsigned int command)
 		return -EBADFD;
 	if (command == CLIENT_MEASURE)
 		return measure(client);
+	if (command == CLIENT_END_OF_ANOTHER)
+		return end_with_another_set(client);
 
 	if (command == CLIENT_BEGIN) {
 		pmcd_start(client->set, &client->before);

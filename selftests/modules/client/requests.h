@@ -13,6 +13,7 @@ enum client_command {
 	CLIENT_OPEN = _IO(0xbe, 0),	/* events, cpus */
 	CLIENT_BEGIN,			/* the first snapshot */
 	CLIENT_END,			/* the second; gives flags and counts */
+	CLIENT_END_OF_ANOTHER,		/* the same, but with a new set of the same events */
 	CLIENT_MEASURE,			/* both, round turns of a loop and delay_ms, in a context */
 	CLIENT_START,			/* hz, cpus, flags, delay_ms */
 	CLIENT_STOP,

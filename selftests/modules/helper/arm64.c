@@ -68,14 +68,31 @@ static int deep_idle(void)
 	return cpu_pm_exit();
 }
 
+static bool counts_work(unsigned int n)
+{
+	select_counter(n);
+	return read_sysreg(pmcntenset_el0) & BIT(n) && !(u16)read_sysreg(pmxevtyper_el0);
+}
+
 static int wind_on(u32 value)
 {
 	unsigned int n;
 
 	for (n = 0; n < nr_counters(); n++) {
-		select_counter(n);
-		if (read_sysreg(pmcntenset_el0) & BIT(n) && !(u16)read_sysreg(pmxevtyper_el0))
+		if (counts_work(n))
 			write_sysreg(value, pmxevcntr_el0);
+	}
+	return 0;
+}
+
+/* A counter that has come full circle shows that only in its overflow flag. */
+static int hide_wrap(void)
+{
+	unsigned int n;
+
+	for (n = 0; n < nr_counters(); n++) {
+		if (counts_work(n))
+			write_sysreg(BIT(n), pmovsset_el0);
 	}
 	return 0;
 }
@@ -84,6 +101,8 @@ long test_arch_command(unsigned int command, unsigned long argument)
 {
 	if (command == TEST_WIND_ON)
 		return wind_on(argument);
+	if (command == TEST_HIDE_WRAP)
+		return hide_wrap();
 	if (command == TEST_WORK)
 		return work(argument);
 	return command == TEST_DEEP_IDLE ? deep_idle() : -ENOTTY;

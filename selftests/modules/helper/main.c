@@ -65,9 +65,9 @@ static long test_ioctl(struct file *file, unsigned int command, unsigned long ar
 		return test_probe_command(command, argument);
 
 	local_irq_disable();
-	if (command == TEST_STALL)
+	if (command == TEST_STALL || command == TEST_HIDE_WRAP)
 		stall(argument);
-	else
+	if (command != TEST_STALL)
 		err = test_arch_command(command, argument);
 	local_irq_enable();
 	return err;

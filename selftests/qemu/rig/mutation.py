@@ -100,6 +100,9 @@ def compile_all(machine: Machine, mutants: Sequence[Mutant],
          "KCFLAGS=-g0",
          f"FAULTS=CFLAGS_main.o=-DFAULTS_ARE_HERE PMCDIRECT_PRELUDE='{source}/"
          f"mutant.h {source}/selftests/modules/helper/faults.h'", cwd=source)
+    # The prelude changes the versions of the symbols that a client uses.
+    call("sed", "-i", "s/load_client(0)/load_client(1)/",
+         *source.glob("selftests/kapi/*.c"))
     programs = {mutant.test.split()[0] for mutant in mutants}
     build.programs(guest.programs_arch, "lib")
     call("make", "-j2", "-C", "selftests", "install", "LDFLAGS=-static",

@@ -163,7 +163,11 @@ ARMV7_NODRIVER = Boot(
 ARM64_MAX = Boot(
     Machine("arm64-max", "7.3"),
     (*COMMON, "arm64", "arm64_kvm", "any_arm_open"),
-    ("arm64.a_stall_is_flagged_only_if_it_may_hide_a_wrap",))
+    tuple(f"arm64.{case}" for case in (
+        "a_stall_is_flagged_only_if_it_may_hide_a_wrap",
+        "a_short_stall_is_flagged_if_the_overflow_flag_shows_a_wrap",
+        "a_long_stall_is_flagged_even_if_it_does_not",
+        "a_term_that_jumps_by_half_a_wrap_does_not_pass_for_a_rebase")))
 HYBRID = ("x86_model", "x86", "x86_hybrid", "scopes", "open_access",
           "open_power")
 
