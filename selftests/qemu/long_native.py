@@ -50,7 +50,7 @@ class Native(unittest.TestCase):
              *build.compiler(X86)[1:], "LDFLAGS=-static",
              f"KSELFTEST={kselftest()}", cwd=source)
         shutil.copytree(kselftest(), root / "kselftest")
-        for program in "/usr/bin/make", "/usr/bin/rsync":
+        for program in "/usr/bin/make", "/usr/bin/rsync", "/usr/bin/install":
             copy_with_libraries(program, root)
         call("tar", "-cf", scratch / "files.tar", "-C", root, ".")
 
