@@ -28,6 +28,8 @@ cd /pmcdirect-*
 make test-native LDFLAGS=-static KSELFTEST=/kselftest
 status=$?
 cat build/native/report.txt
+echo "=== run_tests"
+make -C selftests run_tests TESTS=page LDFLAGS=-static KSELFTEST=/kselftest
 rmmod pmcdirect
 make test-native LDFLAGS=-static KSELFTEST=/kselftest && exit 99
 exit $status
@@ -63,4 +65,7 @@ class Native(unittest.TestCase):
             r"^ok \d+ selftests: pmcdirect: (\w+)$", text, re.M)))
         self.assertRegex(text, r"\n[1-9]\d\d+ cases passed, 0 programs failed")
         self.assertIn("GenuineIntel", text)
+        self.assertRegex(text.partition("=== run_tests")[2],
+                         r"(?s)TAP version 13\n1\.\.1\n.*\n"
+                         r"ok 1 selftests: \w+: page\n")
         self.assertIn("The module is not loaded", text)

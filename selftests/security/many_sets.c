@@ -86,8 +86,10 @@ TEST_F(many, are_all_read_inline_and_in_any_order)
 		EXPECT_NE(0, pmcd__page(sets[i])->window_reader);
 		pmcd_stop(sets[i], &stop);
 		sample.flags = pmcd_delta(sets[i], &starts[i], &stop, sample.counts);
-		EXPECT_EQ(ARRAY_SIZE(starts) - i, work_of(sample));
-		EXPECT_EQ(ARRAY_SIZE(starts) - i, work_in(total(sets[i])));
+		EXPECT_EQ(0, sample.flags & PMCD_INVALID);
+		/* Each count spans the opening or the reading of all the other sets. */
+		EXPECT_EQ(ARRAY_SIZE(starts) - i, work_among_others(sample.counts[0]));
+		EXPECT_EQ(ARRAY_SIZE(starts) - i, work_among_others(total(sets[i])));
 	}
 }
 
