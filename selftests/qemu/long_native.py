@@ -52,8 +52,8 @@ class Native(unittest.TestCase):
              *build.compiler(X86)[1:], "LDFLAGS=-static",
              f"KSELFTEST={kselftest()}", cwd=source)
         shutil.copytree(kselftest(), root / "kselftest")
-        for program in "/usr/bin/make", "/usr/bin/rsync", "/usr/bin/install":
-            copy_with_libraries(program, root)
+        for program in "make", "rsync", "install", "timeout":
+            copy_with_libraries(f"/usr/bin/{program}", root)
         call("tar", "-cf", scratch / "files.tar", "-C", root, ".")
 
         output = bytearray()
@@ -67,5 +67,5 @@ class Native(unittest.TestCase):
         self.assertIn("GenuineIntel", text)
         self.assertRegex(text.partition("=== run_tests")[2],
                          r"(?s)TAP version 13\n1\.\.1\n.*\n"
-                         r"ok 1 selftests: \w+: page\n")
+                         r"ok 1 selftests: \S+: page\n")
         self.assertIn("The module is not loaded", text)

@@ -33,6 +33,7 @@ static __attribute__((constructor)) void choose_mutant(void)
 #define IS_MUTANT(n) (mutant == (n))
 #endif
 """
+# Of all warnings, only that about RCU does not heed panic_on_warn.
 SHELL = f"""{plan.PREPARE}
 echo 1 >/proc/sys/kernel/panic_on_warn
 cd /opt/kselftest/pmcdirect
@@ -41,7 +42,8 @@ attempt() {{
     echo -$((1 + $1)) >/proc/sys/kernel/panic
     modprobe pmcdirect && chgrp pmcdirect /dev/pmcdirect &&
         MUTANT=$1 timeout 200 ./$2 -t $3 >/tmp/output 2>&1 &&
-        grep -q '^ok [^#]*$' /tmp/output
+        grep -q '^ok [^#]*$' /tmp/output &&
+        ! dmesg -c | grep -q 'suspicious RCU usage'
 }}
 try() {{
     attempt 0 $2 $3 || {{ cat /tmp/output; exit; }}
