@@ -38,7 +38,9 @@ ARCH_FOLDERS_arm	:= arch/arm arch/armv7
 ARCH_FOLDERS_riscv64	:= arch/riscv
 ARCH_FOLDERS_x86_64	:= arch/x86
 MACHINE := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
-FOLDERS := abi access command counting kapi lifetime perf security $(ARCH_FOLDERS_$(MACHINE))
+# In a kernel's tree the programs are built here, so none may have the name of a folder.
+FOLDERS := access command counting interface kapi lifetime perf security \
+	$(ARCH_FOLDERS_$(MACHINE))
 
 # TESTS="abi scopes" builds, runs and installs only those, in that order.
 TESTS ?= $(basename $(notdir $(sort $(wildcard $(FOLDERS:%=%/*.c)))))
@@ -55,7 +57,7 @@ OUR_CFLAGS := -std=gnu11 -D_GNU_SOURCE= -I. -I$(PROJECT)/include -I$(PROJECT)/li
 	-isystem $(KSELFTEST) -pthread -funwind-tables -Wall -Wextra -Wshadow -Wno-sign-compare \
 	-Wno-missing-field-initializers $(if $(WERROR),-Werror)
 
-$(OUTPUT)/%.o: %.c Makefile $(wildcard abi/*.h lib/*.h modules/*/*.h $(PROJECT)/include/*.h \
+$(OUTPUT)/%.o: %.c Makefile $(wildcard interface/*.h lib/*.h modules/*/*.h $(PROJECT)/include/*.h \
 		$(PROJECT)/include/*/*.h)
 	@mkdir -p $(@D)
 	$(CC) $(OUR_CFLAGS) $(CPPFLAGS) $(CFLAGS) -c -o $@ $<

@@ -105,11 +105,11 @@ class Resuming(unittest.TestCase):
         return Progress(self.tree).recall("abi fuzz")
 
     def test_a_pass_outlasts_changes_that_do_not_bear_on_it(self):
-        for name in "selftests/abi/page.c", "docs/x86.md", "build/main.o":
+        for name in "selftests/interface/page.c", "docs/x86.md", "build/main.o":
             self.assertEqual(tap.Verdict(3, 1), self.recalled_after(name))
 
     def test_and_no_others(self):
-        for name in ("selftests/abi/fuzz.c", "selftests/lib/bare.c",
+        for name in ("selftests/interface/fuzz.c", "selftests/lib/bare.c",
                      "kmod/main.c"):
             self.assertIsNone(self.recalled_after(name), name)
             (self.tree / name).unlink()
