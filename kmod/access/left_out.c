@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* In place of open_access.c and parameters.c: open access is off, and stays so. */
+#include <linux/init.h>
 
 #include "access/open_access.h"
 #include "access/parameters.h"
