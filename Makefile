@@ -30,8 +30,8 @@ COSTS		:= $(OUT)/costs
 GUEST_INIT	:= $(OUT)/selftests/qemu/init
 
 .PHONY: all module test-module client-modules faulty-module lib command \
-	examples selftests guest-init costs demo bench bench-native test test-all \
-	test-native lint clean
+	examples selftests guest-init costs demo demo-in-guest bench bench-native \
+	test test-all test-native lint clean
 .DELETE_ON_ERROR:
 
 all: lib command examples module
@@ -82,8 +82,11 @@ faulty-module:
 	$(call kbuild,kmod,$(FAULTS),/faulty)
 
 LIB_PREREQUISITES := $(wildcard common/*.h lib/*/*.h lib/*/*/*.h) $(HEADERS) Makefile
-COMPILE_LIB = $(CC) $(OUR_CFLAGS) -I. -fPIC -fvisibility=hidden $(CPPFLAGS) $(CFLAGS) \
-	      $(LIB_CFLAGS) -c -o $@ $<
+# Only these run inside a measurement. The others are compiled for size.
+HOT_SOURCES := lib/bench/% $(patsubst %,lib/shim/%.c,perf/mapped sets/exported sets/read \
+						      sets/snapshot)
+COMPILE_LIB = $(CC) $(OUR_CFLAGS) -I. -fPIC -fvisibility=hidden $(CPPFLAGS) \
+	      $(if $(filter $(HOT_SOURCES),$<),$(CFLAGS),$(CFLAGS:-O2=-Os)) $(LIB_CFLAGS) -c -o $@ $<
 
 $(OUT)/lib/%.o: %.c $(LIB_PREREQUISITES)
 	@mkdir -p $(@D)
@@ -130,7 +133,12 @@ PYTHON := $(shell command -v python3 >/dev/null || echo install-python)
 install-python:
 	$(if $(filter 0,$(shell id -u)),,sudo) sh -c 'apt-get update; apt-get install -y python3'
 
-demo: $(PYTHON)
+# With GUEST given, it goes straight to that emulated machine.
+demo: $(OUT)/examples/checksum
+	@$(if $(filter file,$(origin GUEST)),$< || { echo "So the same program runs in a guest.";,{) \
+		$(MAKE) -s demo-in-guest; }
+
+demo-in-guest: $(PYTHON)
 	@echo "In an emulator, instructions are exact but cycles say nothing about speed."
 	@selftests/qemu/run $(GUEST) $(if $(filter raspi2,$(GUEST)),,--exact) \
 		--add examples/checksum.c -- checksum

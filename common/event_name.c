@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /* The one parser of an event's name, for the module and the library alike. */
+#include <linux/perf_event.h>
 
 #include "common/event_name.h"
 #include "common/event_tables.h"
@@ -277,7 +278,9 @@ static enum pmcd_name_fault parse_slashes(struct pmcd_span head, struct pmcd_spa
 		fault = parse_terms((struct pmcd_span){ }, inside, name);
 		if (clocks && !fault && name->event.type != PMCD_TYPE_CLOCK)
 			return PMCD_NAME_UNKNOWN_TERM;
-		return fault;
+		/* No PMU of the cores has the kernel's events. */
+		return !fault && name->event.type == PMCD_TYPE_SOFTWARE ? PMCD_NAME_UNKNOWN_TERM :
+									  fault;
 	}
 
 	if (parse_word(head, name) == PMCD_NAME_UNKNOWN && !has_only_labels(inside))
@@ -317,7 +320,9 @@ enum pmcd_name_fault pmcd_name_parse_modifiers(__u32 mode, struct pmcd_name *nam
 {
 	const char *letters = name->modifiers;
 	struct pmcd_event *event = &name->event;
-	bool clock = event->type == PMCD_TYPE_CLOCK;
+	bool clock = event->type == PMCD_TYPE_CLOCK ||
+		     (event->type == PMCD_TYPE_SOFTWARE &&
+		      event->config == PERF_COUNT_SW_TASK_CLOCK);
 
 	event->flags = pmcd_name_modifiers(letters + (*letters == ':'));
 	if (*letters && !event->flags)

@@ -17,6 +17,7 @@
 #define GENERIC(event)	PMCD_TYPE_HARDWARE, PERF_COUNT_HW_##event
 #define INTEL(event)	PMCD_TYPE_HARDWARE | PMCD_WORD_INTEL, PERF_COUNT_HW_##event
 #define CLOCK(clock)	PMCD_TYPE_CLOCK, PMCD_CLOCK_##clock
+#define SOFTWARE(event)	PMCD_TYPE_SOFTWARE, PERF_COUNT_SW_##event
 #define RAW(code)	PMCD_TYPE_RAW, code
 
 const struct pmcd_word pmcd_whole_names[] = {
@@ -43,6 +44,19 @@ const struct pmcd_word pmcd_whole_names[] = {
 	{ "aperf", CLOCK(APERF), ABOUT("The core's actual clock, in both modes") },
 	{ "mperf", CLOCK(MPERF),
 	  ABOUT("A constant clock that stops with the core, in both modes") },
+
+#ifndef __KERNEL__
+	{ "task-clock", SOFTWARE(TASK_CLOCK), ABOUT("Nanoseconds on a CPU, in both modes") },
+	{ "cpu-clock", SOFTWARE(TASK_CLOCK) },
+	{ "page-faults", SOFTWARE(PAGE_FAULTS), ABOUT("Page faults, as the kernel counts them") },
+	{ "faults", SOFTWARE(PAGE_FAULTS) },
+	{ "minor-faults", SOFTWARE(PAGE_FAULTS_MIN), ABOUT("Page faults that needed no I/O") },
+	{ "major-faults", SOFTWARE(PAGE_FAULTS_MAJ), ABOUT("Page faults that waited for I/O") },
+	{ "context-switches", SOFTWARE(CONTEXT_SWITCHES), ABOUT("Times that a thread left a CPU") },
+	{ "cs", SOFTWARE(CONTEXT_SWITCHES) },
+	{ "cpu-migrations", SOFTWARE(CPU_MIGRATIONS), ABOUT("Times that a thread changed CPUs") },
+	{ "migrations", SOFTWARE(CPU_MIGRATIONS) },
+#endif
 
 	/* Arm's names for these two serve everywhere. */
 	{ "CPU_CYCLES", GENERIC(CPU_CYCLES), ABOUT("The same as cycles") },

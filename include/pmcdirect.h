@@ -6,6 +6,9 @@
  * snapshot of the set's counters, and pmcd_delta() turns the two snapshots into a sample:
  * one count for each event, and flags that say whether the counts can be trusted.
  *
+ * The module counts if the caller can open /dev/pmcdirect, and perf_event_open counts if not.
+ * PMCDIRECT_BACKEND=module or PMCDIRECT_BACKEND=perf in the environment allows only that way.
+ *
  * A function that returns int returns 0 or a negative errno. After a failure, pmcd_error()
  * returns the cause and the remedy. Names that begin with pmcd__ or PMCD__ are private.
  * <uapi/pmcdirect.h> declares the flags, and the structures that the module fills in.
@@ -126,9 +129,9 @@ int pmcd_read_cpu(const struct pmcd *set, int cpu, uint64_t *counts);
  * pmcd_properties() - how a set works on this machine
  * @set: the set
  *
- * Return: any of PMCD_READS_BY_SYSCALL, PMCD_UNFILTERED and PMCD_CUT_SHORT. The last is set
- *	in process scope once a privileged program has gone uncounted. The samples during which
- *	that program ran are invalid.
+ * Return: any of PMCD_THROUGH_PERF, PMCD_READS_BY_SYSCALL, PMCD_UNFILTERED and PMCD_CUT_SHORT.
+ *	The last is set in process scope once a privileged program has gone uncounted. The
+ *	samples during which that program ran are invalid.
  */
 unsigned int pmcd_properties(const struct pmcd *set);
 
@@ -219,6 +222,8 @@ int pmcd_list_events(void (*visit)(const char *name, const char *description, vo
  * @cpu: a CPU, or PMCD_THIS_CPU
  * @info: receives the answer; the caller must first set its size field
  *
+ * Without the module, perf answers. Then abi_version and the widths are zero.
+ *
  * Return: 0 or a negative errno, which is -ENXIO if the CPU is offline.
  */
 int pmcd_get_info(int cpu, struct pmcd_info *info);
@@ -273,7 +278,10 @@ void pmcd__snapshot_by_ioctl(const struct pmcd *set, struct pmcd_snapshot *snaps
 void pmcd__stop_again(const struct pmcd *set, struct pmcd_snapshot *snapshot);
 int pmcd__prepare_window(const struct pmcd *set);
 unsigned int pmcd__end_window(const struct pmcd *set, uint32_t seq, uint32_t gaps,
-			      uint32_t switches);
+			      uint32_t switches, uint64_t mask, uint64_t *count);
+
+/* From pmcd__prepare_window(): the page holds what the window needs, though it has no reader. */
+#define PMCD__BEGUN	1
 
 /* How often a read is tried inline before it asks the kernel. A stepping debugger spoils each. */
 #define PMCD__ATTEMPTS	4
@@ -471,10 +479,11 @@ int pmcd_enter(const struct pmcd *set, struct pmcd_window *window)
 			      pmcd__is_clock(page->terms[0].place))) {
 		int err = pmcd__prepare_window(set);
 
-		/* So that the compiler sees that the window begins only below. */
-		if (err)
-			return err < 0 ? err : -1;
+		if (err < 0)
+			return err;
 		window->seq = pmcd__seq(page);
+		if (err == PMCD__BEGUN)
+			break;
 	}
 	window->switches = page->marks.switches;
 	window->gaps = page->marks.gaps;
@@ -502,15 +511,13 @@ int pmcd_enter(const struct pmcd *set, struct pmcd_window *window)
 PMCD_INLINE unsigned int pmcd_leave(const struct pmcd *set, const struct pmcd_window *window,
 				    uint64_t *count)
 {
-	unsigned int flags;
 	uint64_t last;
 
 	pmcd__fence();
 	last = pmcd__read_at(window->place);
-	flags = pmcd__end_window(set, window->seq, window->gaps, window->switches);
-	*count = flags ? 0 : (last - window->earlier -
-			      (uint32_t)(window->first - window->earlier)) & window->mask;
-	return flags;
+	*count = last - window->earlier - (uint32_t)(window->first - window->earlier);
+	return pmcd__end_window(set, window->seq, window->gaps, window->switches, window->mask,
+				count);
 }
 
 #pragma GCC visibility pop

@@ -172,6 +172,7 @@ struct pmcd_info {
 /* Except for PMCD_TYPE_CLOCK, the type and its config are as for perf_event_open(2). */
 enum pmcd_event_type {
 	PMCD_TYPE_HARDWARE	= 0,
+	PMCD_TYPE_SOFTWARE	= 1,	/* only the library counts these: the device refuses them */
 	PMCD_TYPE_CACHE		= 3,
 	PMCD_TYPE_RAW		= 4,
 	PMCD_TYPE_CLOCK		= 0x100,
@@ -233,6 +234,7 @@ enum pmcd_scope {
 #define PMCD_READS_BY_SYSCALL	(1U << 0)	/* the set cannot be read inline */
 #define PMCD_UNFILTERED		(1U << 1)	/* an event for one mode may count in both */
 #define PMCD_CUT_SHORT		(1U << 2)	/* see PMCD_STATE_CUT_SHORT */
+#define PMCD_THROUGH_PERF	(1U << 3)	/* from the library: perf_event_open counts it */
 
 /**
  * struct pmcd_config - makes a file into a set, once, and starts counting

@@ -14,6 +14,10 @@
 static __thread const char *message;
 static __thread char buffer[512];
 
+const char pmcd_no_descriptors[] =
+	"each set needs file descriptors, and the process has no more: close some, or raise "
+	"'ulimit -n'";
+
 const char *pmcd_error(void)
 {
 	return message ? message : "no pmcdirect call has failed in this thread";

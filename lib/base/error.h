@@ -3,6 +3,8 @@
 #ifndef PMCD_BASE_ERROR_H
 #define PMCD_BASE_ERROR_H
 
+extern const char pmcd_no_descriptors[];
+
 /* Both return -@code. Only the first is safe in a signal handler. */
 int pmcd_fail_with(int code, const char *constant);
 __attribute__((format(printf, 2, 3))) int pmcd_fail(int code, const char *format, ...);

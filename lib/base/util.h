@@ -4,6 +4,8 @@
 
 #define ARRAY_SIZE(array)	(sizeof(array) / sizeof((array)[0]))
 
+#define PMU_FOLDERS		"/sys/bus/event_source/devices/"
+
 #define MAX_CPUS		8192
 #define MAX_EVENT_TEXT		2047
 

@@ -22,6 +22,8 @@ static int copy_events(struct pmcd_open_access *request, const struct pmcd_event
 			return pmcd_fail(EINVAL, "'%.80s' is a clock, and on no counter: leave it "
 					 "out",
 					 events->names[i]);
+		if (events->events[i].type == PMCD_TYPE_SOFTWARE)
+			return pmcd_fail(EINVAL, KERNELS_EVENT, events->names[i]);
 		if (events->events[i].flags & PMCD_EVENT_PMU_MASK)
 			return pmcd_fail(EINVAL, "'%.80s' is for one kind of core, and open access "
 					 "is the same on all: leave the PMU's name out",

@@ -6,7 +6,6 @@
 #include <string.h>
 #include <sys/ioctl.h>
 
-#include "common/x86_event_select.h"
 #include "lib/base/error.h"
 #include "lib/base/read_line.h"
 #include "lib/base/util.h"
@@ -14,6 +13,8 @@
 #include "lib/shim/device/missing.h"
 #include "lib/shim/device/refusal.h"
 #include "lib/shim/device/sizes.h"
+#include "lib/shim/names/cpu_list.h"
+#include "lib/shim/names/raw_codes.h"
 
 #define MAX_HOLDERS_NAMED	4
 
@@ -115,7 +116,7 @@ static int explain_no_pmu(int code, int fd, int cpu)
 	cpu = info.cpu;
 	if (info.pmu[0])
 		return pmcd_fail(code, "CPU %d is a core of the kind %s, whose counters "
-				 "pmcdirect does not support: try perf",
+				 "the module does not support: try PMCDIRECT_BACKEND=perf",
 				 cpu, info.pmu);
 	return pmcd_fail(code, "CPU %d has no performance counters of a kind that pmcdirect "
 			 "knows; in a virtual machine, ask the host to pass the PMU through",
@@ -157,15 +158,7 @@ static int explain_invalid(int code, const struct pmcd_handle *set, unsigned int
 
 	if (event->flags & PMCD_EVENT_PMU_MASK && module_version(set->fd) < PMCD_ABI_VERSION)
 		return explain_unknown(code, set->fd, PMCD_REASON_EVENT_INVALID);
-#ifdef X86_CONTROL
-	if (event->type == PMCD_TYPE_RAW && event->config & X86_CONTROL)
-		return pmcd_fail(code, "'%.80s' has bits that control the counter, and are no part "
-				 "of an event: type r%llx, with :u or :k for the mode",
-				 name, event->config & ~(unsigned long long)X86_CONTROL);
-#endif
-	return pmcd_fail(code, "'%.80s' is not an event code on this architecture: look it up in "
-			 "the CPU's manual",
-			 name);
+	return pmcd_explain_invalid_code(code, event, name);
 }
 
 int pmcd_explain_refusal(int code, const struct pmcd_handle *set,
@@ -189,10 +182,7 @@ int pmcd_explain_refusal(int code, const struct pmcd_handle *set,
 	case PMCD_REASON_EVENT_MISSING:
 		return pmcd_explain_missing(code, set, config);
 	case PMCD_REASON_EVENT_AMBIGUOUS:
-		return pmcd_fail(code, "CPU %d is another kind of core than the set's first, and "
-				 "'%.80s' may mean something else there: name a kind, as in "
-				 "cpu_core/EVENT/, or add the modifier f if their manuals agree",
-				 why->cpu, name);
+		return pmcd_explain_ambiguous_code(code, why->cpu, name);
 	case PMCD_REASON_EVENT_UNPLACED:
 		return pmcd_fail(code, "'%.80s' may work only on certain counters, and here perf "
 				 "cannot choose one: if the CPU's manual allows it, add the "
@@ -204,10 +194,7 @@ int pmcd_explain_refusal(int code, const struct pmcd_handle *set,
 				 name, config->flags & PMCD_EXCLUSIVE ?
 				 "an exclusive set cannot ask perf" : "perf has no driver to ask");
 	case PMCD_REASON_EVENT_UNLISTED:
-		return pmcd_fail(code, "CPU %d cannot say whether it implements the event "
-				 "'%.80s', and would count zeros if not: if its manual lists that "
-				 "code, add the modifier f, as in r40:f or r40:ukf",
-				 why->cpu, name);
+		return pmcd_explain_unlisted_code(code, why->cpu, name);
 	case PMCD_REASON_NO_COUNTER:
 		pmcd_fail(code, "no counter is left for '%.80s'", name);
 		pmcd_error_append(append_counters(set->fd, why->cpu) ?

@@ -4,9 +4,6 @@
 
 #include "lib/shim/device/handle.h"
 
-#define NO_SUCH_CPU \
-	"CPU %d is offline or does not exist: choose from /sys/devices/system/cpu/online"
-
 int pmcd_explain_refusal(int code, const struct pmcd_handle *set,
 			 const struct pmcd_config *config);
 

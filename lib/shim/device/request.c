@@ -4,8 +4,8 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "lib/base/backend.h"
 #include "lib/shim/device/handle.h"
-#include "lib/shim/device/open.h"
 #include "lib/shim/device/refusal.h"
 #include "lib/shim/device/request.h"
 #include "lib/shim/names/events.h"
@@ -15,11 +15,14 @@ int pmcd_request(unsigned long command, void *request, const struct pmcd_refusal
 		 struct pmcd_handle *handle)
 {
 	struct pmcd_config config = { .size = sizeof(config) };
-	int err = 0;
+	int absence, err = pmcd_choose_backend(&handle->fd, &absence);
 
-	handle->fd = pmcd_open_device();
-	if (handle->fd < 0)
-		return handle->fd;
+	if (err)
+		return err;
+	if (absence)
+		return pmcd_fail_for_module(absence, command == PMCD_IOC_HOLDERS ?
+					    "perf cannot tell who holds counters" :
+					    "perf has no open access");
 	if (ioctl(handle->fd, command, request)) {
 		err = errno;
 		config.refusal = *why;

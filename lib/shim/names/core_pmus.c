@@ -11,9 +11,8 @@
 #include "common/x86_event_select.h"
 #include "lib/base/error.h"
 #include "lib/base/read_line.h"
+#include "lib/base/util.h"
 #include "lib/shim/names/core_pmus.h"
-
-#define DEVICES		"/sys/bus/event_source/devices/"
 
 static bool has_several_arm_parts(void)
 {
@@ -38,9 +37,9 @@ static void find_core_pmus(glob_t *found)
 {
 	*found = (glob_t){ };
 #ifdef X86_ANY_THREAD
-	glob(DEVICES "cpu_*", 0, NULL, found);
+	glob(PMU_FOLDERS "cpu_*", 0, NULL, found);
 #elif !defined(__riscv)
-	glob(DEVICES "armv*", 0, NULL, found);
+	glob(PMU_FOLDERS "armv*", 0, NULL, found);
 #endif
 }
 
@@ -61,7 +60,7 @@ static int type_of(struct pmcd_span pmu)
 {
 	char path[128], type[16];
 
-	snprintf(path, sizeof(path), DEVICES "%.*s/type", (int)pmu.length, pmu.text);
+	snprintf(path, sizeof(path), PMU_FOLDERS "%.*s/type", (int)pmu.length, pmu.text);
 	for (char *letter = path; *letter; letter++)
 		*letter = tolower((unsigned char)*letter);
 	return pmcd_read_line(path, "", type, sizeof(type)) ? atoi(type) : -1;
@@ -76,7 +75,7 @@ int pmcd_explain_no_such_pmu(const char *text)
 	find_core_pmus(&pmus);
 	for (size_t i = 0; pmus.gl_pathc > 1 && i < pmus.gl_pathc; i++)
 		pmcd_error_append("%s%s", i ? " or " : ", or for one kind of core ",
-				  pmus.gl_pathv[i] + strlen(DEVICES));
+				  pmus.gl_pathv[i] + strlen(PMU_FOLDERS));
 	globfree(&pmus);
 	return -EINVAL;
 }

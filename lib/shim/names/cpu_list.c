@@ -6,6 +6,7 @@
 
 #include "common/span.h"
 #include "lib/base/error.h"
+#include "lib/base/read_line.h"
 #include "lib/base/util.h"
 #include "lib/shim/names/cpu_list.h"
 
@@ -62,4 +63,25 @@ int pmcd_parse_cpus(const char *text, uint8_t mask[MAX_CPUS / 8])
 	return pmcd_fail(EINVAL, "'%.80s' is not a list of CPUs: write numbers below %d and "
 			 "ranges, such as \"0,2-3\", or \"all\"",
 			 text, MAX_CPUS);
+}
+
+int pmcd_online_cpus(uint8_t mask[MAX_CPUS / 8])
+{
+	char list[MAX_CPUS / 2];
+
+	if (!pmcd_read_line("/sys/devices/system/cpu/online", "", list, sizeof(list)))
+		return pmcd_fail(ENOENT, "without /sys there is no telling which CPUs are online: "
+				 "mount it");
+	return pmcd_parse_cpus(list, mask);
+}
+
+/* The first in @mask from @cpu on, or MAX_CPUS if there is none. */
+int pmcd_next_cpu(const uint8_t *mask, int cpu)
+{
+	static uint8_t none[MAX_CPUS / 8];
+
+	for (; cpu < MAX_CPUS && !pmcd_has_cpu(mask, cpu); cpu++)
+		if (cpu % 8 == 0 && !memcmp(mask + cpu / 8, none, sizeof(none) - cpu / 8))
+			return MAX_CPUS;
+	return cpu;
 }

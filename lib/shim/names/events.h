@@ -6,6 +6,8 @@
 
 #include "lib/base/util.h"
 
+#define KERNELS_EVENT	"the kernel counts '%.80s', and it is on no counter: leave it out"
+
 /* The events of a set, parsed. @names and @labels point into @text. */
 struct pmcd_events {
 	unsigned int count;

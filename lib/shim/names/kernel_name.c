@@ -7,6 +7,7 @@
 
 #include "common/event_name.h"
 #include "lib/base/error.h"
+#include "lib/shim/names/events.h"
 
 /* Keeps only what is safe on a line of modprobe.d, and on the kernel's command line. */
 static void copy_plain(const char *name, char *plain, size_t size)
@@ -47,6 +48,8 @@ int pmcd_kernel_event_name(const char *name, char *text, size_t size)
 
 	if (err)
 		return err;
+	if (event.type == PMCD_TYPE_SOFTWARE)
+		return pmcd_fail(EOPNOTSUPP, KERNELS_EVENT, name);
 	if (event.flags & PMCD_EVENT_PMU_MASK)
 		return pmcd_fail(EOPNOTSUPP, "'%.80s' is for one kind of core, and open_events is "
 				 "the same on all: leave the PMU's name out",

@@ -84,11 +84,10 @@ static bool append_guess(struct pmcd_span word)
 	return false;
 }
 
-static bool is_software(struct pmcd_span word)
+static bool is_of_perf_stat(struct pmcd_span word)
 {
 	static const char * const names[] = {
-		"task-clock", "cpu-clock", "page-faults", "faults", "minor-faults", "major-faults",
-		"context-switches", "cs", "cpu-migrations", "migrations", "duration_time",
+		"duration_time", "user_time", "system_time", "alignment-faults", "emulation-faults",
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
@@ -119,8 +118,8 @@ int pmcd_explain_unknown(const char *text, struct pmcd_span word, const char *co
 		pmcd_error_append("libpfm4 knows the event, but %s; 'pmcdirect list' shows the "
 				  "names that work",
 				  complaint);
-	else if (is_software(word))
-		pmcd_error_append("the kernel counts that one, and no hardware does: use perf");
+	else if (is_of_perf_stat(word))
+		pmcd_error_append("no hardware counts that one, and pmcdirect does not: use perf");
 	else if (strpbrk(text, ";" BLANKS))
 		pmcd_error_append("if these are several, put a comma between them");
 	else if (!strncasecmp(text, "PAPI_", strlen("PAPI_")))

@@ -7,10 +7,10 @@
 const char pmcd_lost_file[] =
 	"the set's file descriptor no longer works: do not close descriptors that pmcdirect opened";
 const char pmcd_foreign_reader[] =
-	"the set belongs to another thread or process: open one in each that measures (they share "
-	"counters), or read its totals with pmcd_read_cpu()";
+	"the set belongs to another thread or process: open one in each that measures, or read its "
+	"totals with pmcd_read_cpu()";
 
-const char *pmcd_explain_gap(enum pmcd_gap gap)
+const char *pmcd_explain_gap(uint32_t gap)
 {
 	switch (gap) {
 	case PMCD_GAP_CPU:
@@ -31,6 +31,15 @@ const char *pmcd_explain_gap(enum pmcd_gap gap)
 	case PMCD_GAP_EXEC:
 		return "a process went uncounted after it executed a program with other privileges "
 		       "(set-user-ID, unreadable, or after seteuid): count whole CPUs instead";
+	case GAP_OFF_COUNTERS:
+		return "perf had the set's events off the counters for a time: end other users of "
+		       "perf or count fewer events, and for totals start counting anew";
+	case GAP_STOPPED:
+		return "perf has stopped counting one of the set's CPUs, as it does when one goes "
+		       "offline: open the set again";
+	case GAP_UNWATCHED:
+		return "perf could not report every program that the children ran, and it does not "
+		       "count privileged ones: call pmcd_properties() every 10 ms, in the opener";
 	default:
 		return "the set has missed events: start counting anew";
 	}

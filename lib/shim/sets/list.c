@@ -22,21 +22,29 @@ static const char *first_name_of(const struct pmcd_event *event)
 struct listing {
 	pmcd_visitor *visit;
 	void *context;
+	bool has_counters;
+	bool has_events;
 };
 
-static void list_if_it_works(const struct listing *listing, const char *name, const char *about,
+static void list_if_it_works(struct listing *listing, const char *name, const char *about,
 			     const struct pmcd_event *event)
 {
-	int err = pmcd_check(name, NULL);
+	bool is_kernels = event->type == PMCD_TYPE_SOFTWARE;
 	struct pmcd *set;
+	int err;
 
+	if (!is_kernels && !listing->has_counters)
+		return;
+	err = pmcd_check(name, NULL);
 	/* Only an open shows whether firmware lets a counter run. */
 	if (!err && event->type == PMCD_TYPE_HARDWARE) {
 		err = pmcd_open(&set, name, NULL);
 		pmcd_close(set);
 	}
-	if (!err || err == -EBUSY || err == -EPERM)
-		listing->visit(name, about, listing->context);
+	if (err && (is_kernels || (err != -EBUSY && err != -EPERM)))
+		return;
+	listing->has_events = true;
+	listing->visit(name, about, listing->context);
 }
 
 static void list_own(const char *text, const char *about, void *context)
@@ -66,12 +74,17 @@ int pmcd_list_events(pmcd_visitor *visit, void *context)
 	int err = pmcd_check("cycles", NULL);
 	struct pmcd *set;
 
-	if (err && err != -EOPNOTSUPP)
-		return err;
+	listing.has_counters = !err || err == -EOPNOTSUPP;
 	/* While any set is open, the module need not set itself up for each question. */
 	pmcd_open(&set, "cycles", NULL);
+	/* perf would give the next set another counter, and there may be none. */
+	if (set && pmcd_properties(set) & PMCD_THROUGH_PERF) {
+		pmcd_close(set);
+		set = NULL;
+	}
 	pmcd_visit_own_names(list_own, &listing);
-	pmcd_pfm_visit(list_if_new, &listing);
+	if (listing.has_counters)
+		pmcd_pfm_visit(list_if_new, &listing);
 	pmcd_close(set);
-	return 0;
+	return listing.has_counters || listing.has_events ? 0 : pmcd_check("cycles", NULL);
 }

@@ -9,16 +9,19 @@
 
 #include "common/span.h"
 #include "common/x86_event_select.h"
+#include "lib/base/backend.h"
 #include "lib/base/cgroup.h"
 #include "lib/base/error.h"
 #include "lib/base/sized.h"
 #include "lib/base/util.h"
 #include "lib/shim/device/descriptor.h"
 #include "lib/shim/device/handle.h"
-#include "lib/shim/device/open.h"
 #include "lib/shim/device/refusal.h"
 #include "lib/shim/names/cpu_list.h"
 #include "lib/shim/names/events.h"
+#include "lib/shim/perf/open.h"
+#include "lib/shim/sets/parts.h"
+#include "lib/shim/sets/snapshot.h"
 #include "lib/shim/sets/token.h"
 
 #ifdef __arm__
@@ -79,6 +82,7 @@ static int choose_cpus(const struct pmcd_options *options, uint8_t *mask,
 	bool all = options->cpus && is_all(options->cpus);
 	const char *list = options->cpus;
 	char allowed[MAX_CPUS / 2];
+	int err;
 
 	if (all && options->scope == PMCD_SCOPE_CPUS)
 		return 0;
@@ -92,56 +96,94 @@ static int choose_cpus(const struct pmcd_options *options, uint8_t *mask,
 	if (!list)
 		return 0;
 
+	err = pmcd_parse_cpus(list, mask);
 	config->cpus = (uintptr_t)mask;
-	config->cpus_size = MAX_CPUS / 8;
-	return pmcd_parse_cpus(list, mask);
+	/* The module goes through every bit that it is given. */
+	for_each_cpu(cpu, mask)
+		config->cpus_size = cpu / 8 + 1;
+	return err;
 }
 
-static int ask_to_configure(const struct pmcd_handle *handle, struct pmcd_config *config)
+/* The extra CPUs are never the cause of a refusal, unless the module is too old for them. */
+static int ask_to_configure(int fd, struct pmcd_config *config)
 {
-	if (!ioctl(handle->fd, PMCD_IOC_CONFIGURE, config))
+	if (!ioctl(fd, PMCD_IOC_CONFIGURE, config))
 		return 0;
 	if (!(config->flags & PMCD_EXTRA_CPUS))
-		return pmcd_explain_refusal(errno, handle, config);
-
-	/* The extra CPUs are never the cause, unless the module is too old to know of them. */
+		return errno;
 	config->flags &= ~PMCD_EXTRA_CPUS;
 	config->cpus_size = 0;
-	if (errno == EINVAL && !config->refusal.reason)
-		return ask_to_configure(handle, config);
-	return pmcd_explain_refusal(errno, handle, config);
+	return errno == EINVAL && !config->refusal.reason ? ask_to_configure(fd, config) : errno;
 }
 
-/* On failure the caller closes @handle->fd. */
+/*
+ * @software has a bit for each event of the kernel. A hardware event stands in for those, so
+ * that the others keep their places. It shares its counter with the original.
+ */
+static int configure_device(struct pmcd_handle *handle, struct pmcd_config *config,
+			    uint32_t software)
+{
+	const struct pmcd_event *given = handle->events.events;
+	unsigned int stand_in = __builtin_ctz(~software);
+	struct pmcd_event events[PMCD_MAX_EVENTS];
+	int code;
+
+	for (unsigned int i = 0; i < handle->events.count; i++)
+		events[i] = given[software >> i & 1 ? stand_in : i];
+	config->nr_events = handle->events.count;
+	config->events = (uintptr_t)events;
+	config->reader = handle->opener;
+	config->table = pmcd__place(0);
+	config->stride = pmcd__place(1) - config->table;
+
+	code = ask_to_configure(handle->fd, config);
+	handle->properties = config->properties;
+	if (!code)
+		return 0;
+	if ((unsigned int)config->refusal.event < PMCD_MAX_EVENTS &&
+	    software >> config->refusal.event & 1)
+		config->refusal.event = stand_in;
+	return pmcd_explain_refusal(code, handle, config);
+}
+
+/* The caller calls release(), also after a failure. */
 static int configure(struct pmcd_handle *handle, const char *events,
 		     const struct pmcd_options *given, uint32_t more_flags)
 {
 	struct pmcd_config config = { .size = sizeof(config) };
 	struct pmcd_options options;
 	uint8_t cpus[MAX_CPUS / 8];
-	int err;
+	uint32_t software;
+	int absence, err;
 
 	err = copy_options(&options, given) ?: pmcd_parse_events(events, &handle->events) ?:
-	      choose_cpus(&options, cpus, &config);
+	      choose_cpus(&options, cpus, &config) ?: pmcd_choose_backend(&handle->fd, &absence);
 	if (err)
 		return err;
 
 	handle->scope = options.scope;
 	handle->opener = pmcd__thread();
-	handle->fd = pmcd_open_device();
-	if (handle->fd < 0)
-		return handle->fd;
-
 	config.flags |= options.flags | more_flags;
 	config.scope = options.scope;
-	config.nr_events = handle->events.count;
-	config.events = (uintptr_t)handle->events.events;
-	config.reader = handle->opener;
-	config.table = pmcd__place(0);
-	config.stride = pmcd__place(1) - config.table;
-	err = ask_to_configure(handle, &config);
-	handle->properties = config.properties;
-	return err;
+	software = pmcd_events_of_type(&handle->events, PMCD_TYPE_SOFTWARE);
+
+	if (!absence && software == UINT32_MAX >> (PMCD_MAX_EVENTS - handle->events.count)) {
+		close(handle->fd);
+		handle->fd = -1;
+	} else if (!absence) {
+		err = configure_device(handle, &config, software);
+	}
+	return err || !(absence || software) ? err : pmcd_open_parts(handle, &config, absence);
+}
+
+static void release(const struct pmcd_handle *handle, bool has_descriptor)
+{
+	if (handle->perf || handle->software) {
+		pmcd_close_part(handle->perf);
+		pmcd_close_part(handle->software);
+	}
+	if (has_descriptor)
+		close(handle->fd);
 }
 
 int pmcd_check(const char *events, const struct pmcd_options *options)
@@ -149,8 +191,7 @@ int pmcd_check(const char *events, const struct pmcd_options *options)
 	struct pmcd_handle handle = { .fd = -1 };
 	int err = configure(&handle, events, options, PMCD_CHECK_ONLY);
 
-	if (handle.fd >= 0)
-		close(handle.fd);
+	release(&handle, handle.fd >= 0);
 	return err;
 }
 
@@ -168,16 +209,31 @@ static int fail_to_map(void)
 			 space.rlim_cur == RLIM_INFINITY ? "vm.max_map_count" : "'ulimit -v'");
 }
 
-static void unmap(char *page)
+/* Populated, so that the first measurement contains no page fault. */
+static int map_device(struct pmcd_handle *handle, void *set)
 {
-	size_t page_size = sysconf(_SC_PAGESIZE);
+	int where = handle->software ? 0 : MAP_FIXED;
+	void *page = mmap(where ? set : NULL, getpagesize(), PROT_READ,
+			  MAP_SHARED | MAP_POPULATE | where, handle->fd, 0);
 
-	munmap(page - page_size, 2 * page_size);
+	if (page == MAP_FAILED)
+		return fail_to_map();
+	handle->page = page;
+	handle->id = handle->page->marks.set;
+	return 0;
+}
+
+static void unmap(char *set)
+{
+	const struct pmcd_handle *handle = handle_of((struct pmcd *)set);
+
+	if (handle->page && handle->software)
+		munmap((void *)handle->page, getpagesize());
+	munmap(set - getpagesize(), 2 * getpagesize());
 }
 
 int pmcd_open(struct pmcd **set, const char *events, const struct pmcd_options *options)
 {
-	size_t page_size = sysconf(_SC_PAGESIZE);
 	struct pmcd_handle *handle;
 	char *memory, *page;
 	int err;
@@ -187,30 +243,27 @@ int pmcd_open(struct pmcd **set, const char *events, const struct pmcd_options *
 				 "struct pmcd *");
 	*set = NULL;
 
-	memory = mmap(NULL, 2 * page_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS,
+	memory = mmap(NULL, 2 * getpagesize(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS,
 		      -1, 0);
 	if (memory == MAP_FAILED)
 		return fail_to_map();
-	page = memory + page_size;
+	page = memory + getpagesize();
 	handle = (struct pmcd_handle *)page - 1;
 	handle->fd = -1;
 
-	/* Populated, so that the first measurement contains no page fault. */
 	err = configure(handle, events, options, READER_FLAGS);
-	if (!err && mmap(page, page_size, PROT_READ, MAP_SHARED | MAP_FIXED | MAP_POPULATE,
-			 handle->fd, 0) == MAP_FAILED)
-		err = fail_to_map();
-
+	if (!err && handle->fd >= 0)
+		err = map_device(handle, page);
 	if (err) {
-		if (handle->fd >= 0)
-			close(handle->fd);
+		release(handle, handle->fd >= 0);
 		unmap(page);
 		return err;
 	}
 
 	*set = (struct pmcd *)page;
-	handle->id = pmcd__page(*set)->marks.set;
 	handle->windows_prepared = ACCESS_IS_BY_PROCESS;
+	if (has_parts(*set))
+		pmcd_rehearse(*set);
 	if (pmcd_set_token)
 		pmcd_set_token(handle->opener);
 	/* Now, and not first in a signal handler: see error.c. */
@@ -220,12 +273,14 @@ int pmcd_open(struct pmcd **set, const char *events, const struct pmcd_options *
 
 void pmcd_close(struct pmcd *set)
 {
+	bool has_device = set && handle_of(set)->page;
+
 	if (!set)
 		return;
 	/* A forked child may keep the file open. */
-	pmcd_ioctl_on_set(set, PMCD_IOC_END);
-	if (pmcd_has_descriptor(set))
-		close(handle_of(set)->fd);
+	if (has_device)
+		pmcd_ioctl_on_set(set, PMCD_IOC_END);
+	release(handle_of(set), has_device && pmcd_has_descriptor(set));
 	unmap((char *)set);
 }
 

@@ -1,13 +1,16 @@
 // SPDX-License-Identifier: MIT
 /* What counters this machine has, and who holds them. */
 #include <errno.h>
+#include <unistd.h>
 
+#include "lib/base/backend.h"
 #include "lib/base/error.h"
 #include "lib/base/sized.h"
 #include "lib/shim/device/handle.h"
-#include "lib/shim/device/refusal.h"
 #include "lib/shim/device/request.h"
 #include "lib/shim/device/sizes.h"
+#include "lib/shim/names/cpu_list.h"
+#include "lib/shim/perf/describe.h"
 
 const char *pmcd_version(void)
 {
@@ -17,11 +20,16 @@ const char *pmcd_version(void)
 int pmcd_get_info(int cpu, struct pmcd_info *info)
 {
 	struct pmcd_handle handle = { };
-	int err = pmcd_clear_sized(info, INFO_V1_SIZE, "pmcd_info");
+	int absence, err;
 
+	err = pmcd_clear_sized(info, INFO_V1_SIZE, "pmcd_info") ?:
+	      pmcd_choose_backend(&handle.fd, &absence);
 	if (err)
 		return err;
 	info->cpu = cpu;
+	if (absence)
+		return pmcd_perf_describe(info, absence);
+	close(handle.fd);
 	return pmcd_request(PMCD_IOC_INFO, info, &info->refusal, &handle);
 }
 

@@ -1,0 +1,46 @@
+// SPDX-License-Identifier: MIT
+/* The one call of perf_event_open. */
+#include <errno.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "lib/shim/perf/event.h"
+
+const struct pmcd_event pmcd_perf_dummy = {
+	.type	= PERF_TYPE_SOFTWARE,
+	.flags	= PMCD_EVENT_USER,
+	.config	= PERF_COUNT_SW_DUMMY,
+};
+
+/* @attr says how to count, and gets @event added. Returns a descriptor or a negative errno. */
+int pmcd_perf_open_event(struct perf_event_attr *attr, const struct pmcd_event *event,
+			 int thread, int cpu, int leader)
+{
+	int fd;
+
+	attr->size = sizeof(*attr);
+	attr->type = event->type;
+	attr->config = event->config;
+	attr->config1 |= event->config1;
+	attr->read_format = PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED |
+			    PERF_FORMAT_TOTAL_TIME_RUNNING;
+	if (event->flags) {
+		attr->exclude_user = !(event->flags & PMCD_EVENT_USER);
+		attr->exclude_kernel = !(event->flags & PMCD_EVENT_KERNEL);
+		attr->exclude_hv = 1;
+		attr->exclude_guest = 1;
+	}
+	fd = syscall(SYS_perf_event_open, attr, thread, cpu, leader, PERF_FLAG_FD_CLOEXEC);
+	return fd < 0 ? -errno : fd;
+}
+
+/* Asks whether this thread may count @event. Takes no counter, and returns 0 or an errno. */
+int pmcd_perf_try_event(const struct pmcd_event *event)
+{
+	int fd = pmcd_perf_open_event(&(struct perf_event_attr){ .disabled = 1 }, event, 0, -1, -1);
+
+	if (fd < 0)
+		return -fd;
+	close(fd);
+	return 0;
+}
