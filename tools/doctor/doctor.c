@@ -15,6 +15,7 @@
 #include "doctor/build_tools.h"
 #include "doctor/doctor.h"
 #include "doctor/findings.h"
+#include "doctor/perf.h"
 #include "doctor/system.h"
 #include "doctor/trial.h"
 
@@ -105,7 +106,20 @@ static void check_open_access(void)
 
 static void check_counting(void)
 {
+	struct pmcd_info info = { .size = sizeof(info) };
+	int result = pmcd_get_info(PMCD_THIS_CPU, &info);
+	bool perf_counts = false;
+
 	check_rivals();
+	if (!info.abi_version && !backend_is("module")) {
+		perf_counts = check_perf(result ? NULL : &info);
+		if (backend_is("perf"))
+			return;
+		/* From here on, the library is to say what is wrong with the module. */
+		setenv(BACKEND, "module", true);
+	}
+
+	tolerate_problems(perf_counts);
 	if (check_cpu() && check_device()) {
 		check_version();
 		check_open_access();
@@ -149,9 +163,9 @@ const struct command doctor_command = {
 	.help		=
 		"Usage: pmcdirect doctor [--build|--install] [--json]\n"
 		"\n"
-		"Looks for what keeps counting from working, and prints the command that fixes\n"
-		"it. Then it counts a known loop on every CPU. It needs neither root nor the\n"
-		"module, and changes nothing. Exits with 0 only if counting works.\n"
+		"Says whether the module or perf counts here, and prints the command that fixes\n"
+		"whatever is in the way. Then it counts a known loop on every CPU. It needs no\n"
+		"root, and changes nothing. Exits with 0 only if the CPU's counters can be used.\n"
 		"\n"
 		"      --build    only check that the module can be built for this kernel\n"
 		"      --install  check the same, and also that DKMS is installed\n"

@@ -5,13 +5,19 @@
 
 #include "doctor/findings.h"
 
-static bool json;
+static bool json, lenient;
 static unsigned int nr_findings, nr_problems;
 
 void begin_findings(bool as_json)
 {
 	json = as_json;
 	fputs(json ? "{\"findings\":[" : "", stdout);
+}
+
+/* While this is on, problems are reported as notes. */
+void tolerate_problems(bool on)
+{
+	lenient = on;
 }
 
 void report(enum level level, const char *id, const char *remedy, const char *format, ...)
@@ -23,6 +29,8 @@ void report(enum level level, const char *id, const char *remedy, const char *fo
 	va_start(arguments, format);
 	vsnprintf(words, sizeof(words), format, arguments);
 	va_end(arguments);
+	if (lenient && level == PROBLEM)
+		level = NOTE;
 
 	if (json) {
 		printf("%s\n{\"level\":\"%s\",\"id\":\"%s\",\"message\":", nr_findings ? "," : "",

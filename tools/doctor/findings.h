@@ -8,6 +8,7 @@ enum level { GOOD, NOTE, PROBLEM };
 
 void begin_findings(bool as_json);
 bool end_findings(void);
+void tolerate_problems(bool on);
 
 /* @id names the kind of finding for scripts. @remedy is a shell command, or NULL. */
 __attribute__((format(printf, 4, 5)))

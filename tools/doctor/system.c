@@ -30,7 +30,7 @@ bool check_cpu(void)
 		if (strcmp(field_of(CPUINFO, others[i].field), others[i].value))
 			continue;
 		report(PROBLEM, "unsupported_cpu", NULL, "the core is %s, with counters of a kind "
-		       "that pmcdirect does not support: use perf, or another machine",
+		       "that the module does not support: count through perf, or on another machine",
 		       others[i].name);
 		return false;
 	}

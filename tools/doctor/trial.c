@@ -92,13 +92,15 @@ static void explain_wrong_count(struct pmcd *set, int cpu, const char *event, ui
 
 static void judge(struct pmcd *set, int cpu, const char *event)
 {
+	/* On a CPU that counts both modes, a read by system call adds thousands. */
+	uint64_t most = 2 * TURNS + TURNS / 50 + least_count(set, 1);
 	uint64_t count = least_count(set, TURNS);
 	bool exact = !strcmp(event, "instructions");
 
 	if (count == UINT64_MAX)
 		report(PROBLEM, "invalid", NULL, "on CPU %d, %s", cpu, pmcd_error());
-	/* No core makes several turns in a cycle, and the reads add only a little. */
-	else if (exact ? count < 2 * TURNS || count > 2 * TURNS + TURNS / 50 : count < TURNS / 4)
+	/* No core makes several turns in a cycle. */
+	else if (exact ? count < 2 * TURNS || count > most : count < TURNS / 4)
 		explain_wrong_count(set, cpu, event, count);
 	else
 		report(GOOD, "counted", NULL, "CPU %d counts %" PRIu64 " %s for a loop of %d "

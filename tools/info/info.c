@@ -33,6 +33,7 @@ struct cpu {
 struct machine {
 	unsigned int nr_cpus;
 	struct cpu *cpus;
+	bool through_perf;
 	bool reads_known;
 	unsigned int properties;
 	struct pmcd_open_access open;
@@ -103,9 +104,20 @@ static const char *core_name(uint32_t type)
 
 static const char *open_access_state(const struct machine *machine)
 {
+	if (machine->through_perf)
+		return NULL;
 	if (!machine->open.flags)
 		return "off";
 	return machine->open.flags & PMCD_OPEN_WRITABLE ? "writable" : "read-only";
+}
+
+/* perf does not tell how wide a counter is. */
+static void print_counters(const char *label, unsigned int count, unsigned int bits)
+{
+	if (count && bits)
+		printf("  %-17s %u, of %u bits\n", label, count, bits);
+	else if (count)
+		printf("  %-17s %u\n", label, count);
 }
 
 static void print_core(const struct machine *machine, unsigned int cpu)
@@ -118,12 +130,8 @@ static void print_core(const struct machine *machine, unsigned int cpu)
 	if (info->core_type)
 		printf(" (%s)", core_name(info->core_type));
 	putchar('\n');
-	if (info->general_counters)
-		printf("  general counters: %u, of %u bits\n", info->general_counters,
-		       info->general_bits);
-	if (info->fixed_counters)
-		printf("  fixed counters:   %u, of %u bits\n", info->fixed_counters,
-		       info->fixed_bits);
+	print_counters("general counters:", info->general_counters, info->general_bits);
+	print_counters("fixed counters:", info->fixed_counters, info->fixed_bits);
 }
 
 static void print_holders(const struct machine *machine, unsigned int number)
@@ -149,18 +157,22 @@ static void print_text(const struct machine *machine)
 		if (leads(machine, cpu, same_core))
 			print_core(machine, cpu);
 	for (unsigned int cpu = 0; cpu < machine->nr_cpus; cpu++)
-		if (leads(machine, cpu, same_holders))
+		if (!machine->through_perf && leads(machine, cpu, same_holders))
 			print_holders(machine, cpu);
+	if (machine->through_perf)
+		puts("Counting: through perf_event_open, which does not tell who holds counters");
 
 	if (!machine->reads_known)
 		printf("Reads: not tried, because %s\n", pmcd_error());
 	else if (machine->properties & PMCD_READS_BY_SYSCALL)
 		puts("Reads: by system call");
+	else if (machine->through_perf)
+		puts("Reads: from perf's page, with " READ_INSTRUCTION " and no system call");
 	else
 		puts("Reads: inline, with " READ_INSTRUCTION " and no system call");
 	if (machine->properties & PMCD_UNFILTERED)
 		puts("Modes: user and kernel mode may both be counted, whatever is asked for");
-	printf("Open access: %s\n", open_access_state(machine));
+	printf("Open access: %s\n", open_access_state(machine) ?: "needs the module");
 }
 
 static void print_json_core(const struct machine *machine, unsigned int cpu)
@@ -210,11 +222,13 @@ static void print_json(const struct machine *machine)
 	}
 	printf("],\"reads\":");
 	pmcd_put_json(stdout, machine->reads_known ? reads : NULL);
-	printf(",\"read_instruction\":\"" READ_INSTRUCTION "\",\"unfiltered\":%s,"
-	       "\"open_access\":\"%s\"}\n",
+	printf(",\"read_instruction\":\"" READ_INSTRUCTION "\",\"through_perf\":%s,"
+	       "\"unfiltered\":%s,\"open_access\":",
+	       machine->through_perf ? "true" : "false",
 	       !machine->reads_known ? "null" :
-	       machine->properties & PMCD_UNFILTERED ? "true" : "false",
-	       open_access_state(machine));
+	       machine->properties & PMCD_UNFILTERED ? "true" : "false");
+	pmcd_put_json(stdout, open_access_state(machine));
+	puts("}");
 }
 
 static void survey(struct machine *machine)
@@ -223,8 +237,10 @@ static void survey(struct machine *machine)
 	struct pmcd *set;
 
 	machine->open.size = sizeof(machine->open);
-	if (pmcd_get_info(PMCD_THIS_CPU, &here) || pmcd_get_open_access(&machine->open))
+	if (pmcd_get_info(PMCD_THIS_CPU, &here) ||
+	    (here.abi_version && pmcd_get_open_access(&machine->open)))
 		errx(EXIT_FAILURE, "%s", pmcd_error());
+	machine->through_perf = !here.abi_version;
 	machine->nr_cpus = here.nr_cpus;
 	machine->cpus = must(calloc(here.nr_cpus, sizeof(*machine->cpus)));
 

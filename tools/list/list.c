@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* pmcdirect list. */
 #include <err.h>
+#include <errno.h>
 #include <fnmatch.h>
 #include <pmcdirect.h>
 #include <pmcdirect_text.h>
@@ -47,10 +48,14 @@ static void print_event(const char *name, const char *description, void *context
 static int list(int argc, char **argv)
 {
 	struct listing listing = { .json = only_option_is_json(argc, argv) };
+	int result;
 
 	listing.pattern = optind < argc ? argv[optind] : "";
 	if (pmcd_list_events(print_event, &listing))
 		errx(EXIT_FAILURE, "%s", pmcd_error());
+	result = pmcd_check("cycles", NULL);
+	if (result && result != -EOPNOTSUPP)
+		warnx("only the kernel's own events work here, because %s", pmcd_error());
 	if (listing.json)
 		puts(listing.found ? "\n]}" : "{\"events\":[]}");
 	else if (!listing.found)

@@ -69,10 +69,22 @@ static void print_time(FILE *to, uint64_t nanoseconds, int width)
 		nanoseconds % 1000000000);
 }
 
+/* perf shows task-clock in milliseconds, and everything else as it is counted. */
+static const char *unit_of(const struct report *report, unsigned int index)
+{
+	struct pmcd_event event;
+
+	return !pmcd_parse_event(pmcd_event_name(report->set, index), &event) &&
+	       event.type == PMCD_TYPE_SOFTWARE &&
+	       event.config == PERF_COUNT_SW_TASK_CLOCK ? "msec" : "";
+}
+
 static void print_count(const struct report *report, unsigned int event, int width)
 {
 	if (report->fault)
 		fprintf(report->to, "%*s", width, NOT_COUNTED);
+	else if (*unit_of(report, event))
+		fprintf(report->to, "%*.2f", width, mean_of(report, event) / 1e6);
 	else
 		fprintf(report->to, "%*" PRIu64, width, mean_of(report, event));
 }
@@ -81,12 +93,13 @@ static void print_line(const struct report *report, unsigned int event)
 {
 	bool has_ratio = !isnan(per_cycle(report, event));
 	bool has_spread = report->nr_readings > 1 && !report->fault;
+	const char *unit = unit_of(report, event);
 	FILE *to = report->to;
 
 	if (report->at)
 		print_time(to, report->at, 6);
-	print_count(report, event, 20);
-	fputs("  ", to);
+	print_count(report, event, *unit ? 19 - strlen(unit) : 20);
+	fprintf(to, "%s%s  ", *unit ? " " : "", unit);
 	pmcd_put_plain(to, pmcd_event_label(report->set, event), has_ratio || has_spread ? 24 : 0);
 	if (has_ratio)
 		fprintf(to, " # %6.2f insn per cycle", per_cycle(report, event));
@@ -143,7 +156,7 @@ static void print_fields(const struct report *report, unsigned int event)
 		fputs(next, to);
 	}
 	print_count(report, event, 0);
-	fprintf(to, "%s%s", next, next);
+	fprintf(to, "%s%s%s", next, unit_of(report, event), next);
 	pmcd_put_csv(to, pmcd_event_label(report->set, event), next);
 	if (report->repeated)
 		fprintf(to, "%s%.2f%%", next, report->fault ? 0 : spread_of(report, event));
@@ -203,7 +216,8 @@ static void print_json(const struct report *report)
 		fputs("null", to);
 	else
 		fprintf(to, "%.4f", ratio);
-	fprintf(to, ",\"unfiltered\":%s,\"cut_short\":%s,\"error\":",
+	fprintf(to, ",\"through_perf\":%s,\"unfiltered\":%s,\"cut_short\":%s,\"error\":",
+		report->properties & PMCD_THROUGH_PERF ? "true" : "false",
 		report->properties & PMCD_UNFILTERED ? "true" : "false",
 		report->properties & PMCD_CUT_SHORT ? "true" : "false");
 	pmcd_put_json(to, report->fault);

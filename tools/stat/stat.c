@@ -7,6 +7,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -26,6 +27,8 @@
 #define MOST_RUNS	1000000
 #define ONLINE_CPUS	"/sys/devices/system/cpu/online"
 #define SECOND		1000000000ULL
+/* How often a set that perf counts has to look at what programs the children have run. */
+#define EXEC_CHECK_INTERVAL	(SECOND / 100)
 
 /**
  * struct job - what the options ask for, and how far it has come
@@ -103,9 +106,14 @@ static void open_set(struct job *job)
 
 	pmcd_close(job->report.set);
 	result = try_open(job, job->events);
-	if (result)
-		errx(result == -EINVAL || result == -E2BIG ? STATUS_USAGE : STATUS_FAILED, "%s",
-		     pmcd_error());
+	if (!result)
+		return;
+	warnx("%s", pmcd_error());
+	if (result == -EINVAL || result == -E2BIG)
+		exit(STATUS_USAGE);
+	if (pmcd_check("cycles", NULL) && !pmcd_check("task-clock", NULL))
+		warnx("the kernel's own events need no counters: try -e task-clock,page-faults");
+	exit(STATUS_FAILED);
 }
 
 /* The totals so far. Their time is the clock's. */
@@ -177,15 +185,21 @@ static bool has_ended(struct job *job, pid_t pid)
 /* Returns whether the command has ended, and not merely the time run out. */
 static bool wait_until(struct job *job, pid_t pid, uint64_t deadline)
 {
+	bool checks_execs = !job->report.cpus && job->report.properties & PMCD_THROUGH_PERF;
+
 	while (!has_ended(job, pid)) {
-		uint64_t time = now(), left = deadline - time;
-		struct timespec limit = { left / SECOND, left % SECOND };
+		uint64_t time = now(), left = deadline ? deadline - time : INT_MAX * SECOND;
+		struct timespec limit;
 		siginfo_t info;
 
 		if (deadline && time >= deadline)
 			return false;
-		if (sigtimedwait(&job->signals, &info, deadline ? &limit : NULL) < 0 ||
-		    info.si_signo == SIGCHLD)
+		if (checks_execs) {
+			pmcd_properties(job->report.set);
+			left = MIN(left, EXEC_CHECK_INTERVAL);
+		}
+		limit = (struct timespec){ left / SECOND, left % SECOND };
+		if (sigtimedwait(&job->signals, &info, &limit) < 0 || info.si_signo == SIGCHLD)
 			continue;
 		job->stopped_by = info.si_signo;
 		/* What the terminal sends, the command has had too. */
