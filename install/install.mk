@@ -7,24 +7,36 @@ VERSION		:= $(shell sed -n 's/^.define PMCD_VERSION\s*"\(.*\)"/\1/p' include/pmc
 RELEASE		:= pmcdirect-$(VERSION)
 TARBALL		:= build/$(RELEASE).tar.gz
 
-.PHONY: install uninstall install-kernel-api dist deb
+INSTALLERS	:= install uninstall install-library uninstall-library
 
-install uninstall: export DESTDIR := $(DESTDIR)
-install uninstall: export PREFIX := $(PREFIX:/=)
-install uninstall: export LIBDIR := $(subst //,/,$(LIBDIR))
-install uninstall: export MANIFEST := $(PREFIX)/share/pmcdirect/manifest
-install uninstall: export STAGE := $(OUT)/root
-install uninstall: export OUT := $(OUT)
-install uninstall: export LIBS := $(LIBS)
-install uninstall: export VERSION := $(VERSION)
+.PHONY: $(INSTALLERS) install-kernel-api dist deb
 
-# With DESTDIR, they touch nothing outside it. What root builds stays the user's to remove.
+$(INSTALLERS): export DESTDIR := $(DESTDIR)
+$(INSTALLERS): export PREFIX := $(PREFIX:/=)
+$(INSTALLERS): export LIBDIR := $(subst //,/,$(LIBDIR))
+$(INSTALLERS): export MANIFEST := $(PREFIX)/share/pmcdirect/manifest
+$(INSTALLERS): export STAGE := $(OUT)/root
+$(INSTALLERS): export OUT := $(OUT)
+$(INSTALLERS): export LIBS := $(LIBS)
+$(INSTALLERS): export VERSION := $(VERSION)
+
+# What root builds stays the user's to remove.
+GIVE_BUILD_BACK := trap '[ "$$(id -u)" != 0 ] || chown -hR --reference=. build 2>/dev/null || :' EXIT
+
+# With DESTDIR, they touch nothing outside it.
 install: lib command
-	@trap '[ "$$(id -u)" != 0 ] || chown -hR --reference=. build 2>/dev/null || :' EXIT; \
+	@$(GIVE_BUILD_BACK); \
 	install/stage.sh && $(if $(DESTDIR),install/files.sh add,install/machine.sh install)
 
 uninstall:
 	@$(if $(DESTDIR),install/files.sh remove,install/machine.sh uninstall)
+
+# All but the module, which needs no root if PREFIX is the user's own.
+install-library: lib command
+	@$(GIVE_BUILD_BACK); install/library.sh add
+
+uninstall-library:
+	@install/library.sh remove
 
 # What other modules build against, for a module that DKMS does not build.
 install-kernel-api: module

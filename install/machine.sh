@@ -105,7 +105,7 @@ install() {
 		[ ! -e "$headers" ] || install_for "$kernel" ||
 			echo "Warning: Linux $kernel will be without pmcdirect." >&2
 	done
-	install/system.sh start || exec "$OUT/pmcdirect" doctor
+	install/system.sh start || exec env PMCDIRECT_BACKEND=module "$OUT/pmcdirect" doctor
 	say_what_next
 }
 

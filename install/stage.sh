@@ -1,6 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: MIT
-# Lays out in $STAGE all the files that are to be installed.
+# Lays out in $STAGE the files that are to be installed: stage.sh [library]
+# With that word, it leaves out the module and its settings.
 set -eu
 umask 022
 
@@ -62,6 +63,7 @@ for page in man/*; do
 	done
 done
 
+[ "${1-}" != library ] || exit 0
 put 644 "$system/udev/rules.d" install/60-pmcdirect.rules
 mkdir "$STAGE$system/modules-load.d"
 echo pmcdirect >"$STAGE$system/modules-load.d/pmcdirect.conf"

@@ -9,7 +9,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from rig import build, manual
+from rig import RigError, build, manual
 from rig.host import ROOT, call, install
 from rig.machine import Machine
 from rig.table import ARM64, X86
@@ -113,8 +113,18 @@ class Staged(unittest.TestCase):
     def test_upgrading_and_uninstalling_leave_nothing_behind(self):
         (self.root / "usr/src").mkdir(parents=True)
         before = listing(self.root)
-        self.make("install", "CFLAGS=-O0")
+        self.make("install-library", "CFLAGS=-O0")
+        self.assertEqual([], [name for name in listing(self.root) - before
+                              if not name.startswith("opt")])
+        self.assertIn(f"{PREFIX[1:]}/lib/libpmcdirect.so", listing(self.root))
+        self.make("uninstall-library")
+        self.assertEqual(before, listing(self.root))
+
+        self.make("install-library")
+        self.make("install")
         once = listing(self.root)
+        with self.assertRaisesRegex(RigError, "The module is installed"):
+            self.make("uninstall-library")
         self.assertLessEqual({
             "etc/udev/rules.d/60-pmcdirect.rules",
             "etc/modules-load.d/pmcdirect.conf",
