@@ -42,8 +42,12 @@ MACHINE := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
 FOLDERS := access command counting interface kapi lifetime perf security \
 	$(ARCH_FOLDERS_$(MACHINE))
 
+SOURCES := $(sort $(wildcard $(FOLDERS:%=%/*.c)))
+# Each of these is built a second time, as NAME_perf, to count through perf_event_open.
+FOR_BOTH := $(shell grep -l '^.define ALSO_THROUGH_PERF' $(SOURCES))
+
 # TESTS="abi scopes" builds, runs and installs only those, in that order.
-TESTS ?= $(basename $(notdir $(sort $(wildcard $(FOLDERS:%=%/*.c)))))
+TESTS ?= $(notdir $(SOURCES:.c=) $(FOR_BOTH:.c=_perf))
 
 TEST_GEN_PROGS		:= $(addprefix $(OUTPUT)/,$(TESTS))
 TEST_GEN_PROGS_EXTENDED	:= $(OUTPUT)/bare
@@ -57,10 +61,16 @@ OUR_CFLAGS := -std=gnu11 -D_GNU_SOURCE= -I. -I$(PROJECT)/include -I$(PROJECT)/li
 	-isystem $(KSELFTEST) -pthread -funwind-tables -Wall -Wextra -Wshadow -Wno-sign-compare \
 	-Wno-missing-field-initializers $(if $(WERROR),-Werror)
 
-$(OUTPUT)/%.o: %.c Makefile $(wildcard interface/*.h lib/*.h modules/*/*.h $(PROJECT)/include/*.h \
-		$(PROJECT)/include/*/*.h)
+HEADERS := $(wildcard interface/*.h lib/*.h modules/*/*.h $(PROJECT)/include/*.h \
+	$(PROJECT)/include/*/*.h)
+
+$(OUTPUT)/%.o: %.c Makefile $(HEADERS)
 	@mkdir -p $(@D)
 	$(CC) $(OUR_CFLAGS) $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
+
+$(addprefix $(OUTPUT)/,$(notdir $(FOR_BOTH:.c=_perf.o))): $(OUTPUT)/%_perf.o: %.c Makefile $(HEADERS)
+	@mkdir -p $(@D)
+	$(CC) $(OUR_CFLAGS) -DTHROUGH_PERF=1 $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
 
 $(TEST_GEN_PROGS) $(TEST_GEN_PROGS_EXTENDED): %: %.o $(LIBRARY)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)

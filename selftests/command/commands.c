@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* pmcdirect info, list and stat, on two CPUs. */
+#define ALSO_THROUGH_PERF
 #include <pmcdirect_bench.h>
 
 #include "lib/open.h"
@@ -8,6 +9,12 @@
 	EXPECT_EQ(NULL, strstr(said, words)) TH_LOG("\"%s\" in: %s", words, said)
 
 #define STAT	"pmcdirect stat -x, -e " WORK
+
+#if THROUGH_PERF
+#define WORKLOAD	"commands_perf workload"
+#else
+#define WORKLOAD	"commands workload"
+#endif
 
 /* On Arm, the set that counts it is what lets it work. */
 static void *work_some(void *units)
@@ -25,7 +32,7 @@ static int play_workload(void)
 	return IN_CHILD(move_to(1); work(4));
 }
 
-TEST(info_shows_counters_holders_and_reads)
+MODULE_TEST(info_shows_counters_holders_and_reads)
 {
 	struct pmcd_info info = describe(0);
 	char words[64];
@@ -70,10 +77,10 @@ TEST(list_shows_what_works_and_nothing_else)
 TEST(stat_counts_threads_and_children_on_every_cpu)
 {
 	move_to(0);
-	EXPECT_RUNS(STAT " -- commands workload");
+	EXPECT_RUNS(STAT " -- " WORKLOAD);
 	EXPECT_EQ(7, work_among_others(atoll(said)));
 	EXPECT_SAID(",," WORK ",");
-	EXPECT_RUNS(STAT " -r 3 commands workload");
+	EXPECT_RUNS(STAT " -r 3 " WORKLOAD);
 	EXPECT_EQ(7, work_among_others(atoll(said)));
 	EXPECT_SAID("%,");
 }
@@ -126,12 +133,12 @@ TEST(stat_counts_whole_cpus_and_intervals)
 	int lines = 0;
 
 	move_to(0);
-	EXPECT_RUNS(STAT " -C 1 pmcdirect stat -o /dev/null -e " WORK " commands workload");
+	EXPECT_RUNS(STAT " -C 1 pmcdirect stat -o /dev/null -e " WORK " " WORKLOAD);
 	EXPECT_EQ(4, work_among_others(atoll(said)));
-	EXPECT_RUNS(STAT " -a pmcdirect stat -o /dev/null -e " WORK " commands workload");
+	EXPECT_RUNS(STAT " -a pmcdirect stat -o /dev/null -e " WORK " " WORKLOAD);
 	EXPECT_EQ(7, work_among_others(atoll(said)));
 
-	EXPECT_RUNS(STAT " -I 100 sh -c 'commands workload; sleep 1'");
+	EXPECT_RUNS(STAT " -I 100 sh -c '" WORKLOAD "; sleep 1'");
 	for (char *line = strtok(said, "\n"); line; line = strtok(NULL, "\n"), lines++)
 		sum += sscanf(line, "%*f,%llu,", &count) == 1 ? count : 1ULL << 40;
 	EXPECT_EQ(7, work_among_others(sum));
@@ -164,7 +171,7 @@ TEST(stat_says_when_a_privileged_program_went_uncounted)
 	MUST(unlink("/tmp/privileged"));
 }
 
-TEST(stat_flags_counts_that_are_of_no_use)
+MODULE_TEST(stat_flags_counts_that_are_of_no_use)
 {
 	write_file(CPU1, "0");
 	EXPECT_EQ(255, shell(STAT " sh -c 'echo 1 >" CPU1 " && taskset 2 true'"));
@@ -178,7 +185,7 @@ static void hop(void *calls)
 	move_to(++*(int *)calls % 4 == 0);
 }
 
-TEST(a_benchmark_drops_invalid_samples)
+MODULE_TEST(a_benchmark_drops_invalid_samples)
 {
 	struct pmcd_bench_options options = { sizeof(options), .samples = 40, .warmups = 4 };
 	int calls = 0;

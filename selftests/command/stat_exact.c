@@ -1,6 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /* pmcdirect stat beside perf's own count. Needs a machine that counts exactly. */
+#define ALSO_THROUGH_PERF
 #include "lib/open.h"
+
+#if THROUGH_PERF
+#define SELF	"stat_exact_perf"
+#else
+#define SELF	"stat_exact"
+#endif
 
 static void *spin_there(void *turns)
 {
@@ -23,7 +30,7 @@ static uint64_t count_with_perf(const char *turns)
 		.disabled = 1, .inherit = 1, .enable_on_exec = 1,
 	};
 	pid_t pid = SPAWN(raise(SIGSTOP);
-			  execlp("stat_exact", "stat_exact", "workload", turns, NULL));
+			  execlp(SELF, SELF, "workload", turns, NULL));
 	int fd;
 
 	MUST(waitpid(pid, NULL, WUNTRACED));
@@ -35,7 +42,7 @@ static uint64_t count_with_perf(const char *turns)
 
 static uint64_t count_with_stat(const char *turns)
 {
-	shell("pmcdirect stat -x, -e instructions stat_exact workload %s", turns);
+	shell("pmcdirect stat -x, -e instructions " SELF " workload %s", turns);
 	return atoll(said);
 }
 
@@ -58,7 +65,7 @@ TEST(it_gives_instructions_per_cycle_and_the_spread)
 	int found;
 
 	EXPECT_RUNS("echo 1000000 >turns && pmcdirect stat -x, -r 2 -e cycles,instructions sh -c "
-		    "'read n <turns; echo 3000000 >turns; exec stat_exact workload $n'");
+		    "'read n <turns; echo 3000000 >turns; exec " SELF " workload $n'");
 	found = sscanf(said, "%llu,,cycles,%*s %llu,,instructions,%lf%%,%*u,100.00,%lf,insn per",
 		       &cycles, &instructions, &spread, &ratio);
 	ASSERT_EQ(4, found) TH_LOG("%s", said);

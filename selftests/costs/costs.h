@@ -39,6 +39,7 @@ int open_perf(struct perf_event_attr attr, int cpu);
 struct cost measure_read(repeater *repeat, void *subject);
 struct cost measure_set(struct pmcd *set);
 void compare_reads(void);
+void measure_without_module(void);
 
 /* rivals.c */
 void measure_rivals(void);

@@ -94,5 +94,7 @@ int main(int argc, char **argv)
 	compare_reads();
 	show_growth();
 	compare_samples();
+	/* Last, because perf keeps its hooks in the scheduler for a while. */
+	measure_without_module();
 	return 0;
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Our reads, in a loop, and what an empty measurement counts. */
 #include <math.h>
+#include <stdlib.h>
 
 #include "costs.h"
 
@@ -73,6 +74,18 @@ static void print_empty(const char *what, double (*count)(struct pmcd *set))
 	print_cost(what, (struct cost){
 		least_count(count, EVENT), least_count(count, "cycles"), NAN
 	});
+}
+
+void measure_without_module(void)
+{
+	struct pmcd *set;
+
+	setenv("PMCDIRECT_BACKEND", "perf", true);
+	set = open_set(EVENT, NULL);
+	print_cost("read: pmcd_read, through perf", measure_set(set));
+	pmcd_close(set);
+	print_empty("empty window: pmcd_start, pmcd_stop, through perf", count_empty_sample);
+	unsetenv("PMCDIRECT_BACKEND");
 }
 
 void compare_reads(void)

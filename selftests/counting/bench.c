@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The benchmark helper. Needs a machine that counts instructions exactly. */
+#define ALSO_THROUGH_PERF
 #include <pmcdirect_bench.h>
 #include <sys/mount.h>
 

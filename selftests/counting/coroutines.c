@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Code that runs with another thread's registers or memory, or one step at a time. */
+#define ALSO_THROUGH_PERF
 #define SAFE_ON_REAL_MACHINES
 #include <sys/ptrace.h>
 #include <ucontext.h>
@@ -77,7 +78,6 @@ static bool hand_over(void (*body)(void), bool has_own_set, bool opener_runs_on)
 	pthread_t thread;
 
 	move_to(0);
-	set = open_set(WORK, NULL);
 	thread = start_thread(resume, (void *)has_own_set);
 	while (stage != READY)
 		usleep(1000);
@@ -92,16 +92,30 @@ static bool hand_over(void (*body)(void), bool has_own_set, bool opener_runs_on)
 	return join(thread);
 }
 
+static void check_resumed(struct __test_metadata *_metadata, void (*body)(void),
+			  const FIXTURE_VARIANT(resumed) * variant)
+{
+	set = open_set(WORK, OPTIONS(.cpus = "0"));
+	if (body == by_window && refuses_windows(_metadata, set))
+		return;
+	EXPECT_TRUE(hand_over(body, variant->has_own_set, variant->opener_runs_on));
+	EXPECT_EQ(-1, result);
+}
+
 #define RESUMED_ELSEWHERE(name, body)							\
 	TEST_F(resumed, name)								\
 	{										\
-		EXPECT_TRUE(hand_over(body, variant->has_own_set, variant->opener_runs_on)); \
-		EXPECT_EQ(-1, result);							\
+		check_resumed(_metadata, body, variant);				\
 	}
 
 RESUMED_ELSEWHERE(a_sample_is_invalid, by_snapshots)
 RESUMED_ELSEWHERE(a_total_is_refused, by_totals)
 RESUMED_ELSEWHERE(a_tight_window_is_invalid, by_window)
+
+static bool has_windows(void)
+{
+	return !THROUGH_PERF || !(pmcd_properties(set) & PMCD_READS_BY_SYSCALL);
+}
 
 static int is_refused_everything(void *unused __attribute__((unused)))
 {
@@ -109,7 +123,7 @@ static int is_refused_everything(void *unused __attribute__((unused)))
 	uint64_t count;
 
 	return pmcd_read(set, &count) == -EPERM && work_of(MEASURE(set, spin(10))) == -1 &&
-	       pmcd_enter(set, &window) == -EPERM;
+	       pmcd_enter(set, &window) == (has_windows() ? -EPERM : -EOPNOTSUPP);
 }
 
 static __attribute__((noipa)) int in_vfork_child(void)
@@ -123,13 +137,17 @@ static __attribute__((noipa)) int in_vfork_child(void)
 
 TEST(a_vfork_child_gets_errors_and_its_parent_reads_on)
 {
+	/* On another CPU the child could begin before perf has taken the parent's counters. */
+	if (THROUGH_PERF)
+		move_to(0);
 	set = open_set(WORK, NULL);
 	for (int i = 0; i < 50; i++) {
 		ASSERT_EQ(1, in_vfork_child());
 		ASSERT_EQ(1, work_of(MEASURE(set, work(1))));
 	}
 	be_switched_out();
-	EXPECT_NE(0, pmcd__page(set)->window_reader);
+	if (!THROUGH_PERF)
+		EXPECT_NE(0, pmcd__page(set)->window_reader);
 }
 
 static int use_while_parent_runs(void *unused)
@@ -143,7 +161,7 @@ static int use_while_parent_runs(void *unused)
 }
 
 /* Unlike vfork, this leaves the parent running. */
-TEST(so_does_any_process_in_the_same_memory)
+MODULE_TEST(so_does_any_process_in_the_same_memory)
 {
 	static char stack[1 << 17] __attribute__((aligned(16)));
 	int64_t end = now_ms() + 5000;
@@ -159,19 +177,22 @@ TEST(so_does_any_process_in_the_same_memory)
 
 /* On the others, a debugger steps by setting breakpoints of its own. */
 #if defined(__aarch64__) || defined(__x86_64__)
+#define MOST_STEPS	(THROUGH_PERF ? 20000 : 8000)
+
 static int read_under_debugger(void)
 {
 	struct pmcd_window window;
 	struct sample sample;
 	uint64_t count;
 
-	set = open_set("cycles", NULL);
+	set = open_set(TICKS, NULL);
 	MUST(ptrace(PTRACE_TRACEME, 0, 0, 0));
 	raise(SIGSTOP);
 	sample = MEASURE(set, spin(10));
 	return !(sample.flags & PMCD_SWITCHED) || sample.flags & PMCD_INVALID ||
 	       !sample.counts[0] || pmcd_read(set, &count) || count < sample.counts[0] ||
-	       pmcd_enter(set, &window) || pmcd_leave(set, &window, &count) != PMCD_INVALID;
+	       (has_windows() && (pmcd_enter(set, &window) ||
+				  pmcd_leave(set, &window, &count) != PMCD_INVALID));
 }
 
 TEST(every_read_ends_under_a_debugger_that_steps)
@@ -182,7 +203,7 @@ TEST(every_read_ends_under_a_debugger_that_steps)
 	move_to(0);
 	/* In a build for coverage, _exit() is many steps of its own. */
 	pid = SPAWN(syscall(SYS_exit_group, read_under_debugger()));
-	while (waitpid(pid, &status, 0) == pid && WIFSTOPPED(status) && steps++ < 8000)
+	while (waitpid(pid, &status, 0) == pid && WIFSTOPPED(status) && steps++ < MOST_STEPS)
 		MUST(ptrace(PTRACE_SINGLESTEP, pid, 0, 0));
 	kill(pid, SIGKILL);
 	EXPECT_LT(100, steps);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What daemons do: fork and exit, close every descriptor, and run into limits. */
+#define ALSO_THROUGH_PERF
 #define SAFE_ON_REAL_MACHINES
 #include <sys/mman.h>
 
@@ -64,8 +65,23 @@ FIXTURE_VARIANT(heir) {
 FIXTURE_VARIANT_ADD(heir, of_a_thread) WITH();
 FIXTURE_VARIANT_ADD(heir, of_a_process) WITH(.scope = PMCD_SCOPE_PROCESS);
 FIXTURE_VARIANT_ADD(heir, of_a_cpu) WITH(.scope = PMCD_SCOPE_CPUS);
+#if !THROUGH_PERF
 FIXTURE_VARIANT_ADD(heir, of_an_exclusive_set) WITH(.flags = PMCD_EXCLUSIVE);
+#endif
 
+TEST_F(heir, cannot_end_its_parents_set)
+{
+	struct pmcd *set;
+
+	if (variant->options.scope == PMCD_SCOPE_CPUS && may_be_build_machine())
+		SKIP(return, "it needs idle CPUs");
+	set = open_set(WORK, &variant->options);
+	EXPECT_EQ(0, IN_CHILD(pmcd_close(set)));
+	EXPECT_EQ(0, IN_CHILD(closefrom(3); pmcd_close(set)));
+	EXPECT_EQ(2, work_of(MEASURE(set, work(2))));
+}
+
+#if !THROUGH_PERF
 static struct pmcd *open_work_and_fork(const struct pmcd_options *options, struct heir heir)
 {
 	struct pmcd *set = open_set(WORK, options);
@@ -103,17 +119,9 @@ TEST_F(heir, nor_after_a_kill)
 	EXPECT_FALSE(is_held());
 	EXPECT_EQ(3, ask_heir(heir));
 }
+#endif
 
-TEST_F(heir, cannot_end_its_parents_set)
-{
-	struct pmcd *set = open_set(WORK, &variant->options);
-
-	EXPECT_EQ(0, IN_CHILD(pmcd_close(set)));
-	EXPECT_EQ(0, IN_CHILD(closefrom(3); pmcd_close(set)));
-	EXPECT_EQ(2, work_of(MEASURE(set, work(2))));
-}
-
-TEST(a_close_after_all_descriptors_have_gone_gives_the_counters_back)
+MODULE_TEST(a_close_after_all_descriptors_have_gone_gives_the_counters_back)
 {
 	struct pmcd *set = open_set(WORK, NULL);
 	pid_t child = SPAWN(pause());
@@ -132,7 +140,7 @@ static void daemonize_counted(struct heir heir)
 	SPAWN(be_heir(heir, set, 4));
 }
 
-TEST(a_set_that_counts_children_goes_on_in_the_daemon)
+MODULE_TEST(a_set_that_counts_children_goes_on_in_the_daemon)
 {
 	struct heir heir = expect_heir();
 
@@ -156,7 +164,7 @@ static void fork_without_descriptors_and_die(void)
 }
 
 /* The child has only a blank page, so nobody could ever read the set. */
-TEST(but_not_if_the_daemon_has_closed_its_descriptors)
+MODULE_TEST(but_not_if_the_daemon_has_closed_its_descriptors)
 {
 	pid_t opener = SPAWN(fork_without_descriptors_and_die());
 
@@ -173,7 +181,7 @@ static void read_after_close(struct pmcd *set)
 	_exit(pmcd_read(set, &count) == -EPERM && strstr(pmcd_error(), "stopped counting"));
 }
 
-TEST(totals_of_cpus_that_are_no_longer_counted_do_not_pass_for_fresh_ones)
+MODULE_TEST(totals_of_cpus_that_are_no_longer_counted_do_not_pass_for_fresh_ones)
 {
 	struct pmcd *set = open_set(WORK, OPTIONS(.scope = PMCD_SCOPE_CPUS));
 	pid_t child = SPAWN(read_after_close(set));
@@ -194,6 +202,8 @@ TEST(a_set_of_cpus_outlives_the_thread_that_opened_it)
 {
 	struct pmcd *set;
 
+	if (may_be_build_machine())
+		SKIP(return, "it needs idle CPUs");
 	join(start_thread(count_cpu_and_end, &set));
 	open_set(WORK, NULL);
 	work(5);
@@ -202,16 +212,19 @@ TEST(a_set_of_cpus_outlives_the_thread_that_opened_it)
 
 TEST(a_reused_descriptor_gives_no_other_sets_count)
 {
-	struct pmcd *old = open_set(WORK, PROCESS()), *direct = open_set(WORK, NULL);
+	struct pmcd *direct = open_set(WORK, NULL), *old = open_set(BESIDE_WORK, PROCESS());
 	uint64_t count;
 
 	closefrom(3);
-	open_set(WORK, PROCESS());
+	open_set(BESIDE_WORK, PROCESS());
+	open_set(BESIDE_WORK, PROCESS());
 	EXPECT_EQ(-EBADF, pmcd_read(old, &count));
 	EXPECT_EQ(-EBADF, pmcd_read_cpu(old, PMCD_ALL_CPUS, &count));
 	EXPECT_EQ(-1, work_of(MEASURE(old, work(1))));
 	EXPECT_ERROR_SAYS("file descriptor");
-	EXPECT_EQ(2, work_of(MEASURE(direct, work(2))));
+	/* A set that is read with no system call needs no descriptor. */
+	EXPECT_EQ(THROUGH_PERF && pmcd_properties(direct) & PMCD_READS_BY_SYSCALL ? -1 : 2,
+		  work_of(MEASURE(direct, work(2))));
 }
 
 TEST(a_close_leaves_a_reused_descriptor_alone)
@@ -219,6 +232,8 @@ TEST(a_close_leaves_a_reused_descriptor_alone)
 	struct pmcd *old, *older, *new;
 	int file;
 
+	if (!TWO_SETS_COUNT_WORK)
+		SKIP(return, "QEMU counts an event only once");
 	closefrom(3);
 	older = open_set(WORK, NULL);
 	old = open_set(WORK, NULL);
@@ -231,6 +246,7 @@ TEST(a_close_leaves_a_reused_descriptor_alone)
 	EXPECT_EQ(2, work_of(MEASURE(new, work(2))));
 }
 
+/* Through perf, sets of cycles would run out of counters first. */
 static int open_all_under(int resource, rlim_t limit)
 {
 	struct pmcd *set;
@@ -238,7 +254,7 @@ static int open_all_under(int resource, rlim_t limit)
 
 	MUST(setrlimit(resource, &(struct rlimit){ limit, limit }));
 	do
-		result = pmcd_open(&set, "cycles", NULL);
+		result = pmcd_open(&set, THROUGH_PERF ? "task-clock" : "cycles", NULL);
 	while (!result);
 	return result;
 }
@@ -249,7 +265,7 @@ TEST(too_few_descriptors_name_their_limit)
 	EXPECT_ERROR_SAYS("'ulimit -n'");
 }
 
-TEST(so_does_too_little_locked_memory)
+MODULE_TEST(so_does_too_little_locked_memory)
 {
 	become_member();
 	MUST(mlockall(MCL_FUTURE));

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A set in the wrong hands gives the right number or an error, and never a signal. */
+#define ALSO_THROUGH_PERF
 #define SAFE_ON_REAL_MACHINES
 #include <sys/time.h>
 
@@ -152,6 +153,8 @@ TEST(a_tight_window_is_refused_or_flagged_for_all_that_it_cannot_follow)
 	struct pmcd_window window;
 	uint64_t count;
 
+	if (refuses_windows(_metadata, set))
+		return;
 	EXPECT_EQ(-EPERM, join(start_thread(enter, set)));
 	EXPECT_EQ(EPERM, IN_CHILD(_exit(-(long)enter(set))));
 	EXPECT_EQ(-EOPNOTSUPP, (long)enter(open_set(WORK, OPTIONS(.scope = PMCD_SCOPE_PROCESS))));
@@ -166,7 +169,7 @@ TEST(a_tight_window_is_refused_or_flagged_for_all_that_it_cannot_follow)
 }
 
 /* As pmcd_stop() does when the page has changed under it, with no switch to show for that. */
-TEST(a_read_that_had_to_be_repeated_is_flagged)
+MODULE_TEST(a_read_that_had_to_be_repeated_is_flagged)
 {
 	struct pmcd *set = open_set(WORK, NULL);
 	struct pmcd_snapshot before, after;
@@ -201,6 +204,8 @@ TEST(a_tight_window_that_another_thread_ends_is_flagged)
 	struct pmcd *set = open_set(WORK, NULL);
 	pthread_t thread;
 
+	if (refuses_windows(_metadata, set))
+		return;
 	move_to(0);
 	thread = start_thread(leave_for_another, set);
 	while (left_with != -2)
@@ -214,7 +219,7 @@ TEST(a_tight_window_that_another_thread_ends_is_flagged)
 }
 
 /* A rebase may come between the read of a counter and the copy of its term. */
-TEST(a_value_from_just_before_a_rebase_gives_the_right_count)
+MODULE_TEST(a_value_from_just_before_a_rebase_gives_the_right_count)
 {
 	struct pmcd *set = open_set(WORK, NULL);
 	struct pmcd_snapshot before, after;

@@ -4,6 +4,7 @@
  * to be right or flagged, and most have to be right. MIXED_SEED and MIXED_ROUNDS
  * choose other sequences, and more. Needs two CPUs.
  */
+#define ALSO_THROUGH_PERF
 #define SAFE_ON_REAL_MACHINES
 #include <spawn.h>
 #include <sys/mman.h>
@@ -41,10 +42,10 @@ static void expect(int narrowest, unsigned int units)
 		done[scope] += units;
 }
 
-/* On Arm, a set is what lets anyone work. */
+/* With the module on Arm, a set is what lets anyone work. */
 static void work_anywhere(unsigned int units)
 {
-	struct pmcd *permit = open_set(WORK, NULL);
+	struct pmcd *permit = THROUGH_PERF ? NULL : open_set(WORK, NULL);
 
 	work(units);
 	pmcd_close(permit);
@@ -101,27 +102,26 @@ static void spawn_program(void)
 {
 	pid_t pid;
 
-	MUST(-posix_spawn(&pid, "/proc/self/exe", NULL, NULL, (char *[]){ "work", NULL }, NULL));
+	MUST(-posix_spawn(&pid, "/proc/self/exe", NULL, NULL, (char *[]){ "work", NULL }, environ));
 	MUST(-abs(wait_for(pid)));
 	expect(FAMILY, 2);
 }
 
 static void spawn_as_another_user(void)
 {
-	struct stat device;
-
-	MUST(stat(PMCD_DEVICE, &device));
-	MUST(setegid(device.st_gid));
+	if (geteuid())
+		return;
+	MUST(setegid(device_group()));
 	MUST(seteuid(NOBODY));
 	spawn_program();
 	MUST(seteuid(0));
 	MUST(setegid(0));
 }
 
-/* More than a switch keeps up to date. */
+/* More than a switch keeps up to date. Through perf, each takes a counter of its own. */
 static void open_other_sets(void)
 {
-	struct pmcd *others[18];
+	struct pmcd *others[THROUGH_PERF ? 1 : 18];
 
 	for (size_t i = 0; i < ARRAY_SIZE(others); i++)
 		others[i] = open_set(WORK, NULL);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Whose events a set counts. Needs two CPUs. */
+#define ALSO_THROUGH_PERF
 #define SAFE_ON_REAL_MACHINES
 #include <sys/sendfile.h>
 
@@ -14,7 +15,7 @@ static void outside_work(int cpu, unsigned int units)
 	struct pmcd *set;
 
 	move_to(cpu);
-	set = open_set(WORK, NULL);
+	set = open_set(BESIDE_WORK, NULL);
 	work(units);
 	pmcd_close(set);
 }
@@ -28,6 +29,7 @@ static void *outside_thread(void *cpu)
 TEST(an_undisturbed_sample_has_no_flags)
 {
 	struct pmcd *set = open_set(WORK, NULL);
+	long earlier = switches();
 	unsigned int clean = 0;
 
 	for (int i = 0; i < 100; i++) {
@@ -36,7 +38,8 @@ TEST(an_undisturbed_sample_has_no_flags)
 		ASSERT_EQ(1, work_of(sample));
 		clean += !sample.flags;
 	}
-	EXPECT_LE(80, clean);
+	/* A build machine is busy with other things. */
+	EXPECT_LE(80, clean + (may_be_build_machine() ? switches() - earlier : 0));
 }
 
 TEST(a_switch_is_reported_and_others_are_left_out)
@@ -59,8 +62,15 @@ TEST(a_migration_is_reported_and_counted_through)
 
 	move_to(0);
 	sample = MEASURE(set, work(3); move_to(1); work(4); move_to(0); work(5));
-	EXPECT_EQ(PMCD_SWITCHED | PMCD_MIGRATED, sample.flags);
+	/* perf shows only where a thread is at the two ends. */
+	EXPECT_EQ(PMCD_SWITCHED | (THROUGH_PERF ? 0 : PMCD_MIGRATED), sample.flags);
 	EXPECT_EQ(12, work_of(sample));
+	EXPECT_EQ(PMCD_SWITCHED | PMCD_MIGRATED, MEASURE(set, move_to(1)).flags);
+	if (THROUGH_PERF) {
+		EXPECT_EQ(-EOPNOTSUPP, pmcd_read_cpu(set, 1, &part));
+		EXPECT_ERROR_SAYS("this needs the module");
+		return;
+	}
 	ASSERT_EQ(0, pmcd_read_cpu(set, 1, &part));
 	EXPECT_EQ(4, work_in(part));
 }
@@ -106,7 +116,7 @@ TEST(samples_are_exact_while_threads_are_pushed_about)
 		EXPECT_LE(20, join(threads[i]));
 }
 
-TEST(running_outside_the_mask_is_flagged)
+MODULE_TEST(running_outside_the_mask_is_flagged)
 {
 	struct sample sample;
 	struct pmcd *set;
@@ -126,7 +136,7 @@ TEST(running_outside_the_mask_is_flagged)
 	EXPECT_EQ(-EIO, pmcd_read(set, &count));
 }
 
-TEST(a_tight_window_outside_the_mask_names_the_affinity)
+MODULE_TEST(a_tight_window_outside_the_mask_names_the_affinity)
 {
 	struct pmcd_window window;
 	struct pmcd *set;
@@ -157,9 +167,15 @@ TEST(a_set_freezes_when_its_thread_ends)
 
 TEST(cpu_scope_counts_everyone_on_its_cpus)
 {
-	struct pmcd *both = open_set(WORK, CPUS()), *second = open_set(WORK, CPUS(.cpus = "1"));
+	struct pmcd *both, *second;
 	uint64_t other, part;
 
+	if (may_be_build_machine())
+		SKIP(return, "it needs idle CPUs");
+	if (!TWO_SETS_COUNT_WORK)
+		SKIP(return, "QEMU counts an event only once");
+	both = open_set(WORK, CPUS());
+	second = open_set(WORK, CPUS(.cpus = "1"));
 	move_to(0);
 	EXPECT_EQ(0, IN_CHILD(outside_work(1, 20)));
 	EXPECT_EQ(0, IN_CHILD(outside_work(0, 10)));
@@ -174,9 +190,15 @@ TEST(cpu_scope_counts_everyone_on_its_cpus)
 
 TEST(a_cpu_scope_sample_is_of_one_cpu)
 {
-	struct pmcd *set = open_set(WORK, CPUS()), *second = open_set(WORK, CPUS(.cpus = "1"));
+	struct pmcd *set, *second;
 	struct sample sample;
 
+	if (may_be_build_machine())
+		SKIP(return, "it needs idle CPUs");
+	if (!TWO_SETS_COUNT_WORK)
+		SKIP(return, "QEMU counts an event only once");
+	set = open_set(WORK, CPUS());
+	second = open_set(WORK, CPUS(.cpus = "1"));
 	move_to(0);
 	sample = MEASURE(set, work(1); IN_CHILD(outside_work(0, 10));
 			 IN_CHILD(outside_work(1, 20)));
@@ -248,7 +270,10 @@ static void *work_on_cpu_1(void *unused)
 
 static int64_t work_of_bound_thread(struct pmcd *set)
 {
-	return work_of(MEASURE(set, join(start_thread(work_on_cpu_1, NULL))));
+	struct sample sample = MEASURE(set, join(start_thread(work_on_cpu_1, NULL)));
+
+	pmcd_close(set);
+	return work_of(sample);
 }
 
 /* As OpenMP binds them. */
@@ -263,6 +288,10 @@ TEST(all_is_for_every_scope)
 {
 	struct pmcd *thread, *cpus;
 
+	if (may_be_build_machine())
+		SKIP(return, "it needs idle CPUs");
+	if (!TWO_SETS_COUNT_WORK)
+		SKIP(return, "QEMU counts an event only once");
 	move_to(0);
 	thread = open_set(WORK, OPTIONS(.cpus = "all"));
 	cpus = open_set(WORK, CPUS(.cpus = "all"));
@@ -280,7 +309,7 @@ static const char *all_spare_events(void)
 	return spare_events(0, count);
 }
 
-TEST(a_cpu_that_it_can_do_without_makes_no_open_fail)
+MODULE_TEST(a_cpu_that_it_can_do_without_makes_no_open_fail)
 {
 	const char *filling = strdup(all_spare_events());
 	const char *another = spare_events(17, 1);
@@ -301,7 +330,7 @@ TEST(a_cpu_that_it_can_do_without_makes_no_open_fail)
 	EXPECT_ERROR_SAYS("no counters");
 }
 
-TEST(a_set_that_made_way_in_vain_gets_its_cpu_back)
+MODULE_TEST(a_set_that_made_way_in_vain_gets_its_cpu_back)
 {
 	const char *too_many = strdup(spare_events(0, describe(1).general_counters + 1));
 	struct pmcd *set;
@@ -312,7 +341,7 @@ TEST(a_set_that_made_way_in_vain_gets_its_cpu_back)
 	EXPECT_EQ(3, work_of(MEASURE(set, move_to(1); work(3))));
 }
 
-TEST(a_thread_that_stays_outside_the_mask_spoils_every_sample)
+MODULE_TEST(a_thread_that_stays_outside_the_mask_spoils_every_sample)
 {
 	pthread_t stray = start_thread(work_when_told, (void *)1);
 	struct pmcd *set;
@@ -357,7 +386,6 @@ static int work_of_exec(mode_t mode)
 	int copy = open(path, O_RDONLY);
 	struct sample sample;
 	struct pmcd *set;
-	struct stat device;
 	int status;
 
 	/* Nobody else must get at a set-user-ID copy of this program. */
@@ -366,10 +394,9 @@ static int work_of_exec(mode_t mode)
 	MUST(sendfile(to, from, NULL, INT32_MAX));
 	MUST(fchmod(to, mode));
 	close(to);
-	MUST(stat(PMCD_DEVICE, &device));
 
 	set = open_set(WORK, PROCESS(.flags = PMCD_CHILDREN));
-	sample = MEASURE(set, status = IN_CHILD(become_nobody(device.st_gid);
+	sample = MEASURE(set, status = IN_CHILD(become_member();
 						execl(path, "work", NULL); err(1, "exec")));
 	pmcd_close(set);
 	if (status)
@@ -379,13 +406,15 @@ static int work_of_exec(mode_t mode)
 
 TEST(counting_ends_at_a_privileged_exec)
 {
+	if (may_be_build_machine())
+		SKIP(return, "it changes users");
 	EXPECT_EQ(5, work_of_exec(0755));
 	EXPECT_EQ(-1, work_of_exec(04755));
 	EXPECT_ERROR_SAYS("other privileges");
 	EXPECT_EQ(-1, work_of_exec(0711));
 }
 
-TEST(samples_are_invalid_for_as_long_as_such_a_program_runs)
+MODULE_TEST(samples_are_invalid_for_as_long_as_such_a_program_runs)
 {
 	struct pmcd *set = open_set(WORK, PROCESS(.flags = PMCD_CHILDREN));
 	struct pmcd_totals totals = { .size = sizeof(totals), .cpu = PMCD_ALL_CPUS };

@@ -1,11 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Event lists and options: what is accepted, and what a refusal says. */
+#define ALSO_THROUGH_PERF
+/* Through perf it would also run on machines that have no counters. */
+#ifndef THROUGH_PERF
 #define SAFE_ON_REAL_MACHINES
+#endif
 #include "lib/helpers.h"
+
+/* WORK in the one mode in which work() does it, and in the other. */
+#if THROUGH_PERF && (defined(__aarch64__) || defined(__arm__))
+#define BUSY_MODE	"r0:k"
+#define IDLE_MODE	"r0:u"
+#else
+#define BUSY_MODE	WORK ":u"
+#define IDLE_MODE	WORK ":k"
+#endif
 
 TEST(counts_come_in_the_order_typed)
 {
-	struct pmcd *set = open_set("cycles," WORK "," WORK ":k,cpu-cycles," WORK ":u", NULL);
+	struct pmcd *set = open_set("cycles," WORK "," IDLE_MODE ",cpu-cycles," BUSY_MODE, NULL);
 	struct sample sample = MEASURE(set, work(7); spin(1000000));
 
 	ASSERT_EQ(0, sample.flags & PMCD_INVALID);
@@ -117,6 +130,8 @@ TEST(another_architectures_pmu_is_refused)
 	EXPECT_ERROR_SAYS("names a PMU that this machine's cores do not have");
 }
 
+/* On ARMv7, perf has only one counter for cycles. */
+#if !THROUGH_PERF || !defined(__arm__)
 TEST(a_groups_modifiers_go_to_each_of_its_events)
 {
 	struct pmcd *set = open_set("cycles, { cycles:u ,cpu/cycles/}:k ,{cycles}:uk,cycles", NULL);
@@ -130,6 +145,7 @@ TEST(a_groups_modifiers_go_to_each_of_its_events)
 	EXPECT_EQ(-EINVAL, try_open("{cycles,cycles}:x", NULL));
 	EXPECT_ERROR_SAYS("unknown modifier in 'cycles:x'");
 }
+#endif
 
 TEST(a_label_names_the_count)
 {
@@ -173,6 +189,8 @@ TEST(whether_events_fit_does_not_depend_on_their_order)
 
 	sprintf(list, "cycles,%s", spare_events(0, count - 1));
 	EXPECT_EQ(0, try_open(list, NULL)) TH_LOG("%s", pmcd_error());
+	if (THROUGH_PERF)
+		return;
 	/* Nor on that of the sets, and a count goes on while its counter makes way. */
 	cycles = open_set("cycles", NULL);
 	sample = MEASURE(cycles, open_set(spare_events(0, count - 1), NULL));
@@ -208,7 +226,7 @@ TEST(a_misspelling_gets_the_nearest_name)
 	static const char * const pairs[][2] = {
 		{ "cylces:u", "'cycles'?" }, { "INSTRUCTION", "'instructions'?" },
 		{ "branch_miss", "'branch-misses'?" }, { "L1-dcache-load-mises", "-load-misses'?" },
-		{ "xyzzy", "': 'pmcdirect list'" }, { "page-faults", "use perf" },
+		{ "xyzzy", "': 'pmcdirect list'" }, { "alignment-faults", "use perf" },
 		{ "PAPI_FP_OPS", "papi_avail" },
 	};
 
@@ -218,7 +236,7 @@ TEST(a_misspelling_gets_the_nearest_name)
 	}
 }
 
-TEST(a_repeated_event_takes_no_second_counter)
+MODULE_TEST(a_repeated_event_takes_no_second_counter)
 {
 	open_set("cycles,CPU_CYCLES,cpu/cycles/u,cpu-cycles", NULL);
 	EXPECT_EQ(1, __builtin_popcountll(holder_of(PMCD_HOLDER_SETS).slots));

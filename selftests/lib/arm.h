@@ -14,6 +14,7 @@
 /* Distinct events that each take a general counter. */
 #define SPARE_EVENT_FIRST	0x40
 #define SPARE_EVENT_FORMAT	"r%x:f"
+#define COMPETING_CODE		0x10
 #define MISSING_EVENT		"ref-cycles"
 
 #define PERF_USER_ACCESS	"/proc/sys/kernel/perf_user_access"

@@ -5,6 +5,9 @@
  * A program runs only in the project's own guests, unless it defines SAFE_ON_REAL_MACHINES.
  * The others unload the module, take CPUs offline, suspend the machine, need the helper
  * modules, or expect an emulator's exact counts.
+ *
+ * A program that defines ALSO_THROUGH_PERF is built a second time with THROUGH_PERF as 1, and
+ * then counts without the module.
  */
 #ifndef SELFTESTS_HARNESS_H
 #define SELFTESTS_HARNESS_H
@@ -19,12 +22,42 @@
 #undef TEST_TIMEOUT_DEFAULT
 #define TEST_TIMEOUT_DEFAULT	150
 
+#ifndef THROUGH_PERF
+#define THROUGH_PERF	0
+#endif
+
+#if THROUGH_PERF
+/* For a case about something that only the module does. */
+#define MODULE_TEST(name) \
+	static __attribute__((unused)) void name(struct __test_metadata *_metadata)
+#else
+#define MODULE_TEST	TEST
+#endif
+
+static inline bool in_guest(void)
+{
+	return getenv("PMCDIRECT_GUEST");
+}
+
+/* The tests through perf also run on build machines, which are busy and not theirs to change. */
+static inline bool may_be_build_machine(void)
+{
+	return THROUGH_PERF && !in_guest();
+}
+
+/* In lib/through_perf.h. The first returns NULL if perf counts for this user. */
+const char *why_perf_refuses(void);
+void prepare_perf(void);
+
 static inline const char *reason_to_skip(void)
 {
-	if (getenv("PMCDIRECT_GUEST"))
+	if (in_guest())
 		return NULL;
 #if !defined(SAFE_ON_REAL_MACHINES)
 	return "it may disturb a real machine: run it in a guest, with selftests/qemu/suite";
+#elif THROUGH_PERF
+	if (why_perf_refuses())
+		return why_perf_refuses();
 #elif defined(__riscv)
 	return "on RISC-V its known amounts of work are misses in QEMU's own TLB";
 #else
@@ -32,8 +65,8 @@ static inline const char *reason_to_skip(void)
 		return "there is no /dev/pmcdirect: run 'sudo modprobe pmcdirect'";
 	if (geteuid())
 		return "it changes users and settings: run it with sudo";
-	return sysconf(_SC_NPROCESSORS_ONLN) < 2 ? "it needs CPUs 0 and 1" : NULL;
 #endif
+	return sysconf(_SC_NPROCESSORS_ONLN) < 2 ? "it needs CPUs 0 and 1" : NULL;
 }
 
 static inline void skip_unless_possible(void)
@@ -58,6 +91,10 @@ static inline int run_tests(int argc, char **argv)
 {
 	skip_unless_possible();
 	add_own_folder_to_path();
+	/* The module's tests must not pass by way of perf. */
+	setenv("PMCDIRECT_BACKEND", THROUGH_PERF ? "perf" : "module", true);
+	if (THROUGH_PERF)
+		prepare_perf();
 	return test_harness_run(argc, argv);
 }
 

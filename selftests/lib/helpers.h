@@ -14,6 +14,7 @@
 #include <signal.h>
 #include <stddef.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <sys/random.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -37,6 +38,25 @@
 	if ((call) < 0)								\
 		err(KSFT_FAIL, "%s:%d: %s", __FILE__, __LINE__, #call);		\
 } while (0)
+
+/* Each causes one minor fault. */
+static inline void touch_new_pages(unsigned int count)
+{
+	size_t size = (count + 1UL) * getpagesize();
+	volatile char *pages = mmap(NULL, size, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	MUST(pages == MAP_FAILED ? -1 : 0);
+	madvise((void *)pages, size, MADV_NOHUGEPAGE);
+	for (size_t i = 0; i < count; i++)
+		pages[i * getpagesize()];
+	munmap((void *)pages, size);
+}
+
+#if THROUGH_PERF
+#include "lib/work_through_perf.h"
+#else
+#define TICKS	"cycles"
+#endif
 
 #define EXPECT_ERROR_SAYS(words)						\
 	EXPECT_NE(NULL, strstr(pmcd_error(), words))				\
@@ -177,6 +197,14 @@ static inline int64_t now_ms(void)
 	return now.tv_sec * 1000LL + now.tv_nsec / 1000000;
 }
 
+static inline long switches(void)
+{
+	struct rusage usage;
+
+	MUST(getrusage(RUSAGE_THREAD, &usage));
+	return usage.ru_nvcsw + usage.ru_nivcsw;
+}
+
 /* A short sleep can be over before the thread has left the CPU. */
 static inline void be_switched_out(void)
 {
@@ -203,6 +231,7 @@ static inline void busy_ms(int duration)
 #define CPU1		"/sys/devices/system/cpu/cpu1/online"
 #define WAKE_ALARM	"/sys/class/rtc/rtc0/wakealarm"
 #define WATCHDOG	"/proc/sys/kernel/nmi_watchdog"
+#define PARANOID	"/proc/sys/kernel/perf_event_paranoid"
 
 /* The first character of a file, or 0 if there is none. */
 static inline char peek(const char *path)
@@ -227,7 +256,7 @@ static inline void restore_watchdog(int status __attribute__((unused)), void *ma
 static inline int run_without_watchdog(int argc, char **argv)
 {
 	skip_unless_possible();
-	if (peek(WATCHDOG) == '1') {
+	if (!THROUGH_PERF && peek(WATCHDOG) == '1') {
 		write_file(WATCHDOG, "0");
 		on_exit(restore_watchdog, (void *)(long)getpid());
 	}
@@ -247,12 +276,19 @@ static inline void become_nobody(gid_t group)
 	MUST(setuid(NOBODY));
 }
 
-static inline void become_member(void)
+static inline gid_t device_group(void)
 {
 	struct stat device;
 
+	if (THROUGH_PERF)
+		return NOBODY;
 	MUST(stat(PMCD_DEVICE, &device));
-	become_nobody(device.st_gid);
+	return device.st_gid;
+}
+
+static inline void become_member(void)
+{
+	become_nobody(device_group());
 }
 
 /* For a while, as root. */
@@ -382,5 +418,30 @@ static inline int ask_test_module(unsigned long command, unsigned long argument)
 	close(fd);
 	return result;
 }
+
+/* Where perf lets no program read a counter, all there is to test of a window is its refusal. */
+static inline bool refuses_windows(struct __test_metadata *_metadata, struct pmcd *set)
+{
+	struct pmcd_window window;
+
+	if (!THROUGH_PERF || !(pmcd_properties(set) & PMCD_READS_BY_SYSCALL))
+		return false;
+	EXPECT_EQ(-EOPNOTSUPP, pmcd_enter(set, &window));
+	EXPECT_ERROR_SAYS("use pmcd_start()");
+	return true;
+}
+
+/* Through perf, sets do not share counters, and QEMU's RISC-V counts an event on only one. */
+#if THROUGH_PERF && defined(__riscv)
+#define TWO_SETS_COUNT_WORK	false
+#define BESIDE_WORK		"dTLB-load-misses"
+#else
+#define TWO_SETS_COUNT_WORK	true
+#define BESIDE_WORK		WORK
+#endif
+
+#if THROUGH_PERF
+#include "lib/through_perf.h"
+#endif
 
 #endif

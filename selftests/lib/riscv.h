@@ -20,6 +20,7 @@
 /* The only distinct events to be had in numbers are the firmware's, on counters of its own. */
 #define SPARE_EVENT_FIRST	0
 #define SPARE_EVENT_FORMAT	"r8%015x"
+#define COMPETING_CODE		(1ULL << 63 | 21)
 #define MISSING_EVENT		"ref-cycles"
 
 /* Whether this machine's general counters obey the mode filters. */

@@ -17,6 +17,7 @@
 /* Distinct events that each take a general counter. */
 #define SPARE_EVENT_FIRST	0x40
 #define SPARE_EVENT_FORMAT	"r%x:f"
+#define COMPETING_CODE		0xc5
 #define MISSING_EVENT		"iTLB-stores"
 
 #define PERF_USER_ACCESS	"/sys/bus/event_source/devices/cpu/rdpmc"

@@ -16,6 +16,18 @@ TEST(every_open_says_so)
 	EXPECT_EQ(PMCD_ABI_VERSION, info.abi_version);
 }
 
+TEST(so_does_perf_but_the_kernels_events_work)
+{
+	struct pmcd *set = open_set("page-faults", NULL);
+
+	EXPECT_LE(100, MEASURE(set, touch_new_pages(100)).counts[0]);
+	setenv("PMCDIRECT_BACKEND", "perf", true);
+	EXPECT_EQ(-ENODEV, try_open("cycles", NULL));
+	EXPECT_ERROR_SAYS("pass the PMU through");
+	EXPECT_RUNS("pmcdirect stat -e task-clock true");
+	EXPECT_SAID("msec  task-clock");
+}
+
 TEST(so_does_the_doctor_with_the_module_and_without)
 {
 	EXPECT_EQ(1, shell("pmcdirect doctor"));

@@ -16,6 +16,8 @@ class Costs(unittest.TestCase):
             cost = of[f"read: {rival}"]
             if allowance == 1 or isinstance(cost, int):
                 self.assertLess(of["read: pmcd_read"], cost, rival)
+        if isinstance(of["read: perf's page"], int):
+            self.assertLessEqual(of["read: pmcd_read, through perf"], 60)
         at_most(12, "read: pmcd_read, each further counter")
         at_most(16, "empty window: pmcd_start, pmcd_stop")
         at_most(6, "empty window: pmcd_enter, pmcd_leave")
@@ -32,7 +34,7 @@ class Costs(unittest.TestCase):
             self.assertLessEqual(of[f"with 1000 sets open: {what}"],
                                  of[f"with 1 set open: {what}"] * growth)
         self.assertGreater(
-            32768, of["bytes of code in the library, without pmcd_bench"])
+            35 * 1024, of["bytes of code in a program that only counts"])
 
     def test_on_each_architecture(self):
         columns = costs.measure()

@@ -158,7 +158,7 @@ FLAGS = [
          "[[pmcd_set_gap(set, PMCD_GAP_CHILD)]]")),
     *in_file(
         "kmod/task/sched_hooks.c",
-        ("coroutines a_vfork_child_gets_errors_and_its_parent_reads_on",
+        ("coroutines so_does_any_process_in_the_same_memory",
          "[[lend_memory(child)]];")),
     *in_file(
         "kmod/kapi/snapshot.c",
@@ -329,6 +329,49 @@ LOCKS = [
          "[[mutex_unlock(&open_mutex)]]; renumber")),
 ]
 
+TAKEN = ("competition "
+         "time_off_the_counters_is_flagged_and_later_samples_are_good")
+THROUGH_PERF = [
+    *in_file(
+        "lib/shim/perf/read.c",
+        (TAKEN, "[[note_gap(part, GAP_OFF_COUNTERS)]]; /* If"),
+        (TAKEN, "[[pmcd_group_control(group, PERF_EVENT_IOC_ENABLE)]]"),
+        (TAKEN,
+         "[[(int64_t)(enabled - running) <= first->missed => 1]]"),
+        ("competition a_cpu_that_went_offline_spoils_the_totals",
+         "[[group->cpu >= 0 && reading.enabled == time => 0]]"),
+        ("competition "
+         "the_totals_of_an_ended_thread_show_that_it_lost_its_counters",
+         "[[group->cpu < 0 && reading.enabled > time => 0]]"),
+        ("misuse_perf another_thread_gets_errors_or_asks_for_the_totals",
+         "[[syscall(SYS_gettid) == part->thread => 1]]")),
+    *in_file(
+        "lib/shim/perf/group.c",
+        ("daemons_perf a_reused_descriptor_gives_no_other_sets_count",
+         "[[id == group->events[member].id => 1]]"),
+        ("competition a_close_gives_the_counters_back_while_a_child_lives_on",
+         "[[pmcd_group_control(group, PERF_EVENT_IOC_DISABLE)]]")),
+    *in_file(
+        "lib/shim/perf/open.c",
+        ("competition so_is_a_set_for_which_others_leave_no_counter",
+         "[[part->last_gap == GAP_OFF_COUNTERS => 0]]"),
+        ("scopes_perf process_scope_counts_threads_present_future_and_ended",
+         "[[pmcd_perf_inherit_by_threads_only(&attr)]]")),
+    *in_file(
+        "lib/shim/perf/execs.c",
+        ("scopes_perf counting_ends_at_a_privileged_exec",
+         "[[*byte & bit => 0]]")),
+    *in_file(
+        "lib/shim/perf/plan.c",
+        ("software_events_perf "
+         "switches_are_counted_although_they_happen_in_kernel_mode",
+         "[[event.config == PERF_COUNT_SW_CONTEXT_SWITCHES => 0]]")),
+    *in_file(
+        "lib/shim/sets/window.c",
+        (WINDOW.replace("misuse", "misuse_perf"),
+         "[[totals.marks.switches == seq => 1]]")),
+]
+
 
 class Mutants(unittest.TestCase):
     maxDiff = None
@@ -340,6 +383,9 @@ class Mutants(unittest.TestCase):
 
     def test_on_arm64(self):
         self.check("arm64", "6.1", RIGHTS + FLAGS + WRAPS + RESTORES)
+
+    def test_through_perf(self):
+        self.check("arm64", "6.1", THROUGH_PERF)
 
     def test_in_a_32_bit_program(self):
         self.check("arm64-compat", "6.1", WRAPS_IN_32_BITS)

@@ -53,6 +53,36 @@ int main()
 }
 """
 
+WITHOUT_MODULE = """
+#include <pmcdirect.h>
+#include <stdio.h>
+
+static __attribute__((noipa)) long loop(struct pmcd *set, long turns)
+{
+    struct pmcd_snapshot before, after;
+    uint64_t count;
+
+    pmcd_start(set, &before);
+    while (turns--)
+        __asm__ __volatile__("");
+    pmcd_stop(set, &after);
+    return pmcd_delta(set, &before, &after, &count) & PMCD_INVALID ? 0 : count;
+}
+
+int main(void)
+{
+    struct pmcd *set;
+    uint64_t total;
+    long turn;
+
+    if (pmcd_open(&set, "instructions", NULL))
+        return puts(pmcd_error());
+    turn = (loop(set, 2000000) - loop(set, 1000000) + 500000) / 1000000;
+    puts(turn >= 2 && turn <= 4 && !pmcd_read(set, &total) &&
+         total / 3000000 == turn ? "counts through perf" : pmcd_error());
+}
+"""
+
 
 class Released(unittest.TestCase):
     def check(self, guest):
@@ -67,6 +97,9 @@ class Released(unittest.TestCase):
         call(f"{arch.triple}-g++", "-O2", "-Iinclude", "-o", "dynamic",
              "-xc++", "-", "-xnone", "out/libpmcdirect.so.0", cwd=scratch,
              stdin=PROGRAM)
+        call(f"{arch.triple}-gcc", "-O2", "-Iinclude", "-o", "alone", "-xc",
+             "-", "-xnone", "out/libpmcdirect.so.0", cwd=scratch,
+             stdin=WITHOUT_MODULE)
         loader = Path(call("patchelf", "--print-interpreter", "dynamic",
                            cwd=scratch).strip()).name
         files = [Path(call(f"{arch.triple}-g++", f"-print-file-name={name}")
@@ -77,15 +110,17 @@ class Released(unittest.TestCase):
         output = bytearray()
         Machine(guest, arch.series, exact=True, timeout=600).run(
             "".join(f"{name} 2>&1; echo ===; " for name in STATIC) +
-            f"cd /usr/local/bin; {loader} --library-path . ./dynamic",
-            [*files, scratch / "dynamic",
+            f"cd /usr/local/bin; {loader} --library-path . ./dynamic; "
+            "rmmod pmcdirect; sysctl -qew kernel.perf_user_access=1; "
+            f"{loader} --library-path . ./alone",
+            [*files, scratch / "dynamic", scratch / "alone",
              build.programs(arch, "lib") / "libpmcdirect.so.0",
              *(scratch / "out/selftests" / name for name in STATIC)],
             output.extend, output.extend)
         *results, rest = output.decode().split("===\n")
         for name, text in zip(STATIC, results, strict=True):
             self.assertEqual([], tap.judge(name, text, 0, ()).failures, text)
-        self.assertEqual("closed, counts\n", rest)
+        self.assertEqual("closed, counts\ncounts through perf\n", rest)
 
     def test_on_arm64(self):
         self.check("arm64")

@@ -10,12 +10,12 @@ import unittest
 from pathlib import Path
 
 from rig import build, fuzzer
-from rig.debian import cross_package, host_arch
+from rig.debian import cross_package
 from rig.host import ROOT, call, install
+from rig.native import HOST
 from rig.table import ARM, ARM64, RISCV, X86
 
 ARCHES = (ARM64, ARM, RISCV, X86)
-HOST = next(arch for arch in ARCHES if arch.debian == host_arch())
 
 PROGRAM = """
 #include <pmcdirect.h>

@@ -122,7 +122,7 @@ class Output(unittest.TestCase):
             "cpu/uops_issued.any,name=issued/u true",
             f"{stat} OFFCORE_RESPONSE_0:DMND_DATA_RD:ANY_RESPONSE true",
             f"{stat} UOPS_RETIRD.RETIRE_SLOTS true",
-            f"{stat} page-faults true",
+            f"{stat} alignment-faults true",
             f"{command} enable -pe UOPS_RETIRED.RETIRE_SLOTS:u:k >/dev/null; "
             "rmmod pmcdirect; modprobe pmcdirect; "
             "cat /sys/module/pmcdirect/parameters/open_events",

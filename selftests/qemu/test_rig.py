@@ -27,6 +27,16 @@ class Manual(unittest.TestCase):
         self.assertIn(plan.table(), (ROOT / "docs/testing.md").read_text())
 
 
+class Demo(unittest.TestCase):
+    def test_it_counts_here_or_says_why_not_and_counts_in_a_guest(self):
+        done = subprocess.run(["make", "-sC", ROOT, "demo"], text=True,
+                              capture_output=True, check=False)
+        self.assertEqual(0, done.returncode, done.stderr)
+        self.assertRegex(done.stdout, r"takes \d\.\d\d times the cycles")
+        self.assertEqual("In an emulator" in done.stdout,
+                         "the module" in done.stderr, done.stderr)
+
+
 class Layers(unittest.TestCase):
     def faults_of(self, files):
         root = Path(self.enterContext(tempfile.TemporaryDirectory())).resolve()
@@ -105,7 +115,7 @@ class Resuming(unittest.TestCase):
         return Progress(self.tree).recall("abi fuzz")
 
     def test_a_pass_outlasts_changes_that_do_not_bear_on_it(self):
-        for name in "selftests/interface/page.c", "docs/x86.md", "build/main.o":
+        for name in "selftests/interface/page.c", "docs/x86.md", "build/a.o":
             self.assertEqual(tap.Verdict(3, 1), self.recalled_after(name))
 
     def test_and_no_others(self):

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* cycle and instret, counted exactly. */
+#define ALSO_THROUGH_PERF
 #include <sys/random.h>
 
 #include "lib/open.h"
@@ -23,17 +24,17 @@ TEST(a_loop_counts_its_instructions)
 	uint64_t one_turn = least_for(set, 1);
 
 	TH_LOG("an empty sample counts %lu instructions", (unsigned long)one_turn - 2);
-	EXPECT_GE(24, one_turn - 2);
+	EXPECT_GE(THROUGH_PERF ? 400 : 24, one_turn - 2);
 	EXPECT_EQ(one_turn + 200000, least_for(set, 100001));
 }
 
-TEST(a_read_costs_at_most_45_instructions)
+TEST(a_read_is_cheap)
 {
 	uint64_t cost = cost_of_read(open_set("instructions", NULL));
 
 	TH_LOG("pmcd_read costs %lu instructions", (unsigned long)cost);
 	EXPECT_LT(5, cost);
-	EXPECT_GE(45, cost);
+	EXPECT_GE(THROUGH_PERF ? 60 : 45, cost);
 }
 
 static void work_in_kernel(void)
@@ -43,7 +44,7 @@ static void work_in_kernel(void)
 	MUST(getrandom(sink, sizeof(sink), GRND_INSECURE));
 }
 
-TEST(the_set_leaves_the_kernel_out_or_says_that_it_cannot)
+MODULE_TEST(the_set_leaves_the_kernel_out_or_says_that_it_cannot)
 {
 	unsigned int properties = FILTERS_WORK ? 0 : PMCD_UNFILTERED;
 	struct pmcd *set = open_set("instructions", NULL);
@@ -70,7 +71,7 @@ TEST(a_busy_neighbour_is_left_out)
 }
 
 /* Where firmware gives cycles and instructions no other counter, perf has to wait. */
-TEST(perf_cannot_stop_or_reset_ours)
+MODULE_TEST(perf_cannot_stop_or_reset_ours)
 {
 	struct pmcd *set = open_set("instructions", NULL);
 	struct perf_event_attr attr = { PERF_GENERIC(INSTRUCTIONS) };
@@ -82,10 +83,12 @@ TEST(perf_cannot_stop_or_reset_ours)
 	EXPECT_GE(21000000, sample.counts[0]);
 }
 
+#if !THROUGH_PERF
 TEST_F(open, gives_rdcycle_and_rdinstret)
 {
 	EXPECT_OPEN();
 	EXPECT_RUNS("bare further 2");
 }
+#endif
 
 TEST_HARNESS_MAIN

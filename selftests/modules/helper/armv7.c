@@ -69,8 +69,17 @@ static int wind_on(u32 value)
 	return 0;
 }
 
+static int work(unsigned long units)
+{
+	while (units--)
+		SET("c12, 4", 0x7fffffff);
+	return 0;
+}
+
 long test_arch_command(unsigned int command, unsigned long argument)
 {
+	if (command == TEST_WORK)
+		return work(argument);
 	if (command == TEST_WIND_ON)
 		return wind_on(argument);
 	return command == TEST_DEEP_IDLE ? deep_idle() : -ENOTTY;

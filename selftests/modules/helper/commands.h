@@ -15,7 +15,7 @@ struct test_registers {
 };
 
 #define TEST_GET_REGISTERS	_IOR(0xbd, 0, struct test_registers)
-#define TEST_WORK		_IO(0xbd, 1)	/* that much of WORK in kernel mode, on arm64 */
+#define TEST_WORK		_IO(0xbd, 1)	/* that much of WORK in kernel mode, on Arm */
 #define TEST_STALL		_IO(0xbd, 2)	/* that many ms with interrupts off */
 #define TEST_DEEP_IDLE		_IO(0xbd, 3)	/* an idle state that loses the PMU */
 #define TEST_SET_RATIO		_IO(0xbd, 4)	/* the core clock's, on x86 */

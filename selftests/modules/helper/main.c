@@ -83,6 +83,7 @@ static struct miscdevice test_device = {
 	.name	= KBUILD_MODNAME,
 	.minor	= MISC_DYNAMIC_MINOR,
 	.fops	= &test_fops,
+	.mode	= 0666,
 };
 module_misc_device(test_device);
 

@@ -5,9 +5,9 @@ import shutil
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
 
-from . import RigError, build
+from . import RigError, build, manual
 from .debian import Archive, host_arch
-from .host import cached, call
+from .host import ROOT, cached, call
 from .kernel import Kernel
 from .machine import Machine
 from .table import GUESTS, RISCV, SERIES, Arch
@@ -87,10 +87,13 @@ def run(guest: str, cpus: int = 1) -> Column:
 
 
 def sizes(arch: Arch, out: Path) -> Column:
-    objects = [path for path in out.glob("lib/**/*.o")
-               if path.parent.name != "bench"]
-    sections = call(f"{arch.triple}-size", "-A", *objects).splitlines()
-    return {f"bytes of {what} in the library, without pmcd_bench":
+    """Of the README's program, with the static library and a shared libc."""
+    program = out / "with-rivals/only-counts"
+    call(f"{arch.triple}-gcc", "-O2", f"-I{ROOT}/include", "-o",
+         program, "-xc", "-", "-xnone", out / "libpmcdirect.a",
+         stdin=manual.recipe("README.md", "pmcd_open"))
+    sections = call(f"{arch.triple}-size", "-A", program).splitlines()
+    return {f"bytes of {what} in a program that only counts":
             sum(int(line.split()[1]) for line in sections
                 if line.startswith(names))
             for what, names in (("code", (".text",)),

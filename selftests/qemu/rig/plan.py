@@ -42,6 +42,30 @@ EXACT = ("exact", "limits", "many_sets", "bench", "stat_exact", *KERNEL_EXACT)
 # Bad input, bad luck and bad manners.
 ROUGH = ("page", "fuzz", "protocol")
 
+
+def through_perf(*programs: str) -> tuple[str, ...]:
+    return tuple(f"{name}_perf" for name in programs)
+
+
+# These need no module, root or counters, so the build machine runs them too.
+ANYWHERE = through_perf("scopes", "misuse", "coroutines", *REAL_PROGRAMS,
+                        "software_events")
+IN_CPU_SCOPE = ("scopes_perf.cpu_scope_counts_everyone_on_its_cpus",
+                "scopes_perf.a_cpu_scope_sample_is_of_one_cpu",
+                "scopes_perf.all_is_for_every_scope")
+TWO_SETS_OF_WORK = (*IN_CPU_SCOPE,
+                    "daemons_perf.a_close_leaves_a_reused_descriptor_alone")
+NOT_ON_BUILD_MACHINES = (
+    *IN_CPU_SCOPE,
+    "scopes_perf.counting_ends_at_a_privileged_exec",
+    "daemons_perf.heir.of_a_cpu.cannot_end_its_parents_set",
+    "daemons_perf.a_set_of_cpus_outlives_the_thread_that_opened_it",
+    "software_events_perf."
+    "what_the_kernel_keeps_from_a_user_is_refused_and_not_zero")
+WITHOUT_MODULE = (*ANYWHERE, *through_perf("names", "commands"), "fallback",
+                  "competition")
+EXACT_WITHOUT_MODULE = through_perf("exact", "bench", "stat_exact")
+
 NO_DRIVER = (
     "exclusive.it_is_refused_while_perf_has_pinned_an_event",
     "power.power.with_perf.hotplug", "power.power.with_perf.hibernation",
@@ -112,6 +136,11 @@ def riscv(guest: str, series: str) -> list[Boot]:
     ]
 
 
+def without_module(guest: str, series: str) -> list[Boot]:
+    return [Boot(Machine(guest, series), ("software_events", *WITHOUT_MODULE)),
+            Boot(Machine(guest, series, exact=True), EXACT_WITHOUT_MODULE)]
+
+
 def with_filters(boot: Boot) -> Boot:
     """kernel_exact would need one event on two general counters."""
     return replace(without(boot, "kernel_exact"),
@@ -152,6 +181,10 @@ def without(boot: Boot, *programs: str) -> Boot:
                         if name not in programs))
 
 
+def plus(boot: Boot, *programs: str) -> Boot:
+    return only(boot, *boot.programs, *programs)
+
+
 RASPI3 = Boot(Machine("raspi3", "6.1"), (*NO_HOTPLUG, "kernel_no_interrupt"))
 RASPI2 = Boot(
     Machine("raspi2", "6.1"),
@@ -182,17 +215,24 @@ SMALL = [
     Boot(Machine("x86-nopmu", "6.1"), ("no_pmu",)),
 ]
 
+BASICS_THROUGH_PERF = through_perf("scopes", "misuse")
+
 # The longest come first, so that the two queues end together.
 QUICK = [
     without(x86("x86-intel", "6.1")[0], "open_power", "kernel_suspend",
             "protocol", "fuzz", "doctor", "commands", "names", "twins"),
     *(without(boot, "open_power", "limits") for boot in arm64("6.1")),
-    only(x86("x86-amd", "7.3")[0], "scopes", "x86", "x86_open", "kernel_load"),
-    only(riscv("riscv64", "6.12")[0], *ALONE, "open_access", "riscv"),
-    only(RASPI2, "abi", "misuse", "rights", "names", "armv7"),
+    only(without_module("arm64", "6.1")[0], *BASICS_THROUGH_PERF,
+         "software_events", "fallback", "competition"),
+    only(x86("x86-amd", "7.3")[0], "scopes", "x86", "x86_open", "kernel_load",
+         *BASICS_THROUGH_PERF),
+    only(riscv("riscv64", "6.12")[0], *ALONE, "open_access", "riscv",
+         "misuse_perf"),
+    only(RASPI2, "abi", "misuse", "rights", "names", "armv7", "misuse_perf"),
     only(ARMV7_NODRIVER, "scopes", "armv7_reads", "any_arm_open"),
     only(RASPI3, "scopes", "misuse", "kernel_no_interrupt"),
-    without(x86("x86-intel", "6.1")[1], "limits", "many_sets", "bench"),
+    plus(without(x86("x86-intel", "6.1")[1], "limits", "many_sets", "bench"),
+         "exact_perf"),
     only(riscv("riscv64", "6.12")[1], "riscv_exact", "bench"),
     *SMALL,
 ]
@@ -267,7 +307,25 @@ STRESS = [
     long_mix("arm64", "6.1"), long_mix("x86-amd", "6.1"),
 ]
 
-ALL = [*STRESS, *MATRIX, *ODD, *SMALL]
+PERF = [
+    *(boot for guest, series in (
+        ("arm64", "6.1"), ("arm64", "5.10"), ("arm64", "7.3"),
+        ("x86-intel", "6.1"), ("x86-amd", "7.3"))
+      for boot in without_module(guest, series)),
+    *(without(boot, "stat_exact_perf")
+      for boot in without_module("armv7", "6.1")),
+    replace(without(without_module("riscv64", "6.12")[0], "names_perf",
+                    "mixed_perf"), may_skip=TWO_SETS_OF_WORK),
+    *(Boot(Machine(guest, "6.12", exact=True),
+           through_perf("riscv_exact", "bench"))
+      for guest in ("riscv64", "riscv64-plain")),
+    *(Boot(Machine(guest, series), ("core_kinds", "scopes_perf"))
+      for guest, series in (("arm64-big-little", "7.3"),
+                            ("arm64-big-little", "6.1"),
+                            ("x86-intel-hybrid", "7.3"))),
+]
+
+ALL = [*STRESS, *MATRIX, *PERF, *ODD, *SMALL]
 
 
 def table() -> str:

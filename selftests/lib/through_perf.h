@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Sets a guest up for tests that count through perf, and puts it back afterwards. */
+#ifndef SELFTESTS_THROUGH_PERF_H
+#define SELFTESTS_THROUGH_PERF_H
+
+struct kernel_setting {
+	const char *path;
+	char text[16];
+	pid_t changer;
+};
+
+static void restore_setting(int status __attribute__((unused)), void *argument)
+{
+	struct kernel_setting *found = argument;
+
+	if (getpid() == found->changer)
+		write_file(found->path, found->text);
+}
+
+/* Until this process exits. It does nothing on a kernel without that setting. */
+static void change_setting(const char *path, const char *text)
+{
+	struct kernel_setting *found;
+	int fd = open(path, O_RDONLY);
+
+	if (fd < 0)
+		return;
+	found = calloc(1, sizeof(*found));
+	*found = (struct kernel_setting){ .path = path, .changer = getpid() };
+	MUST(read(fd, found->text, sizeof(found->text) - 1));
+	close(fd);
+	on_exit(restore_setting, found);
+	write_file(path, text);
+}
+
+/* As "perf stat -a" would. It gets a counter whenever the tests leave one. */
+static void start_competitor(void)
+{
+	struct perf_event_attr attr = { PERF_TYPE_RAW, sizeof(attr), COMPETING_CODE };
+
+	for (int cpu = 0; cpu < sysconf(_SC_NPROCESSORS_ONLN); cpu++)
+		if (syscall(SYS_perf_event_open, &attr, -1, cpu, -1, PERF_FLAG_FD_CLOEXEC) < 0 &&
+		    errno != ENOENT)
+			err(KSFT_FAIL, "perf cannot count CPU %d", cpu);
+}
+
+const char *why_perf_refuses(void)
+{
+	struct pmcd_options family = { sizeof(family), PMCD_CHILDREN, PMCD_SCOPE_PROCESS };
+
+	return pmcd_check("page-faults", &family) ? pmcd_error() : NULL;
+}
+
+void prepare_perf(void)
+{
+	ksft_print_msg("the unit of work is %d %s\n", WORK_UNIT, work_kind->event);
+	if (!in_guest())
+		return;
+	change_setting(PARANOID, "-1");
+	change_setting(PERF_USER_ACCESS, "1");
+	start_competitor();
+}
+
+#endif

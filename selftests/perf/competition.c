@@ -1,0 +1,188 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Sets that count through perf, while others want perf's counters. Needs two CPUs. */
+#define THROUGH_PERF 1
+#include "lib/perf.h"
+#include "lib/task_scopes.h"
+
+#define PROCESS	OPTIONS(.scope = PMCD_SCOPE_PROCESS)
+#define CPU_0	OPTIONS(.scope = PMCD_SCOPE_CPUS, .cpus = "0")
+
+/* It can use every counter that WORK can. See TWO_SETS_COUNT_WORK. */
+#ifdef __riscv
+#define RIVAL	.type = PERF_TYPE_HW_CACHE, .config = 0x10003
+#else
+#define RIVAL	PERF_WORK
+#endif
+
+static unsigned int nr_rivals;
+static int rivals[64];
+
+/* A CPU's pinned events go before any thread's. */
+static void take_all_counters(void)
+{
+	nr_rivals = perf_take_all(0, (struct perf_event_attr){ RIVAL }, rivals);
+}
+
+static void ask_for_too_many_counters(void)
+{
+	for (nr_rivals = 0; nr_rivals < 24; nr_rivals++)
+		rivals[nr_rivals] = PERF_OPEN(0, RIVAL);
+}
+
+static void give_counters_back(void)
+{
+	while (nr_rivals)
+		close(rivals[--nr_rivals]);
+}
+
+/* The longest list that fits. */
+static const char *most_events(void)
+{
+	unsigned int count = 1;
+
+	while (!try_open(spare_events(0, count + 1), NULL))
+		count++;
+	return spare_events(0, count);
+}
+
+TEST(events_that_do_not_fit_are_refused_and_nothing_stays_taken)
+{
+	const struct pmcd_options *scopes[] = { NULL, PROCESS, CPU_0 };
+	const char *most = strdup(most_events());
+	int lowest_free = dup(0);
+
+	close(lowest_free);
+	for (size_t i = 0; i < ARRAY_SIZE(scopes); i++) {
+		EXPECT_EQ(-EBUSY, try_open(spare_events(0, 20), scopes[i]));
+		EXPECT_ERROR_SAYS("no counter is left for 'r");
+	}
+	EXPECT_ERRNO(EBADF, fcntl(lowest_free, F_GETFD));
+	EXPECT_EQ(0, try_open(most, NULL));
+}
+
+TEST(so_is_a_set_for_which_others_leave_no_counter)
+{
+	move_to(0);
+	take_all_counters();
+	EXPECT_EQ(-EBUSY, try_open(WORK, NULL));
+	EXPECT_EQ(-EBUSY, try_open(WORK, PROCESS));
+	EXPECT_EQ(-EBUSY, try_open(WORK, CPU_0));
+	give_counters_back();
+	EXPECT_EQ(0, try_open(WORK, NULL));
+}
+
+TEST(a_close_gives_the_counters_back_while_a_child_lives_on)
+{
+	const char *most = strdup(most_events());
+	struct pmcd *set = open_set(most, NULL);
+	pid_t child = SPAWN(pause());
+
+	EXPECT_EQ(-EBUSY, try_open(most, NULL));
+	pmcd_close(set);
+	EXPECT_EQ(0, try_open(most, NULL));
+	kill_holder(child);
+}
+
+TEST_F(scope, time_off_the_counters_is_flagged_and_later_samples_are_good)
+{
+	struct pmcd *set = open_set(WORK, OPTIONS(.scope = variant->scope));
+	uint64_t count;
+
+	move_to(0);
+	EXPECT_EQ(2, work_of(MEASURE(set, work(2))));
+	EXPECT_EQ(-1, work_of(MEASURE(set, take_all_counters(); work(2); give_counters_back())));
+	EXPECT_ERROR_SAYS("off the counters");
+	be_switched_out();
+	EXPECT_EQ(3, work_of(MEASURE(set, work(3))));
+
+	take_all_counters();
+	for (int i = 0; i < 3; i++)
+		EXPECT_EQ(-1, work_of(MEASURE(set, work(1))));
+	give_counters_back();
+	be_switched_out();
+	EXPECT_EQ(4, work_of(MEASURE(set, work(4))));
+	EXPECT_EQ(-EIO, pmcd_read(set, &count));
+}
+
+/* Only the groups of a process take part in perf's multiplexing. */
+TEST_F(scope, beside_multiplexing_a_count_is_right_or_flagged_and_never_scaled)
+{
+	struct pmcd *set = open_set(WORK, OPTIONS(.scope = variant->scope));
+	unsigned int flagged = 0;
+
+	move_to(0);
+	ask_for_too_many_counters();
+	for (int i = 0; i < 30; i++) {
+		int64_t counted = work_of(MEASURE(set, work(1); busy_ms(5); work(2)));
+
+		flagged += counted == -1;
+		if (counted != -1)
+			ASSERT_EQ(3, counted);
+	}
+	EXPECT_EQ(variant->scope == PMCD_SCOPE_PROCESS, flagged > 0);
+}
+
+static volatile bool harassing = true;
+
+static void *harass(void *unused)
+{
+	move_to(1);
+	while (harassing) {
+		take_all_counters();
+		usleep(2000);
+		give_counters_back();
+		usleep(20000);
+	}
+	return unused;
+}
+
+TEST(a_counter_may_be_taken_at_any_moment_without_a_signal_or_a_wrong_count)
+{
+	struct pmcd *set = open_set(WORK, NULL);
+	int64_t end = now_ms() + 1500;
+	unsigned int right = 0, flagged = 0;
+	pthread_t thread = start_thread(harass, NULL);
+
+	move_to(0);
+	while (now_ms() < end || right < 20 || flagged < 20) {
+		int64_t counted = work_of(MEASURE(set, work(1)));
+
+		ASSERT_TRUE(counted == 1 || counted == -1) TH_LOG("%jd", (intmax_t)counted);
+		*(counted == 1 ? &right : &flagged) += 1;
+	}
+	harassing = false;
+	join(thread);
+}
+
+static void *lose_counters_and_end(void *set)
+{
+	move_to(0);
+	*(struct pmcd **)set = open_set(WORK, NULL);
+	take_all_counters();
+	work(2);
+	give_counters_back();
+	return NULL;
+}
+
+TEST(the_totals_of_an_ended_thread_show_that_it_lost_its_counters)
+{
+	struct pmcd *set;
+	uint64_t count;
+
+	join(start_thread(lose_counters_and_end, &set));
+	EXPECT_EQ(-EIO, pmcd_read(set, &count));
+}
+
+TEST(a_cpu_that_went_offline_spoils_the_totals)
+{
+	struct pmcd *set = open_set(WORK, OPTIONS(.scope = PMCD_SCOPE_CPUS));
+	uint64_t count;
+
+	EXPECT_EQ(0, pmcd_read(set, &count));
+	write_file(CPU1, "0");
+	write_file(CPU1, "1");
+	EXPECT_EQ(-EIO, pmcd_read(set, &count));
+	EXPECT_ERROR_SAYS("offline");
+}
+
+TEST_HARNESS_MAIN
