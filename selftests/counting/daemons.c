@@ -212,11 +212,13 @@ TEST(a_set_of_cpus_outlives_the_thread_that_opened_it)
 
 TEST(a_reused_descriptor_gives_no_other_sets_count)
 {
-	struct pmcd *direct = open_set(WORK, NULL), *old = open_set(BESIDE_WORK, PROCESS());
+	struct pmcd *old, *direct;
 	uint64_t count;
 
 	closefrom(3);
-	open_set(BESIDE_WORK, PROCESS());
+	old = open_set(BESIDE_WORK, PROCESS());
+	direct = open_set(WORK, NULL);
+	closefrom(3);
 	open_set(BESIDE_WORK, PROCESS());
 	EXPECT_EQ(-EBADF, pmcd_read(old, &count));
 	EXPECT_EQ(-EBADF, pmcd_read_cpu(old, PMCD_ALL_CPUS, &count));
