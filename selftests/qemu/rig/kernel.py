@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT
 """Debian's kernels, with what it takes to build modules for them."""
 
+import lzma
 import os
 import shutil
 from pathlib import Path
@@ -11,7 +12,16 @@ from .source import Objects, source
 from .table import SERIES, Arch, Series
 
 # Raise this when the contents of a cached directory change.
-RECIPE = 2
+RECIPE = 3
+XZ_MAGIC = b"\xfd7zXZ\0\0"
+
+
+def decompress(image: Path) -> None:
+    """That would take a guest 15 seconds at every boot. QEMU starts the ELF
+    file inside at its entry point for PVH."""
+    packed = image.read_bytes()
+    image.write_bytes(lzma.LZMADecompressor().decompress(
+        packed[packed.index(XZ_MAGIC):]))
 
 
 class Kernel:
@@ -63,6 +73,9 @@ class Kernel:
         archive.unpack(root / "image", binary + foreign if binary else image)
         next(path for path in (root / "image").rglob("vmlinu[xz]*")
              if not path.is_symlink()).rename(root / "vmlinuz")
+        if self.arch.kernel == "x86" and "CONFIG_KERNEL_XZ=y" in next(
+                root.glob("usr/src/linux-headers-*/.config")).read_text():
+            decompress(root / "vmlinuz")
         for tree in (root / "image").rglob("bcm283*.dtb"):
             shutil.copy(tree, root)
         shutil.rmtree(root / "image")
