@@ -14,6 +14,7 @@ from .host import ROOT, cached, call, install
 CONFIGURE = (
     "--without-default-features", "--without-default-devices", "--enable-tcg",
     "--disable-werror", "--disable-debug-info", "--enable-fdt=system",
+    "--disable-stack-protector",
     "--disable-install-blobs", "--with-git-submodules=ignore",
     "--firmwarepath=/usr/share/qemu:/usr/share/seabios")
 
@@ -102,6 +103,10 @@ class PackagedForRiscv:
                 "fw_dynamic.bin"]
 
 
+# Guests have more CPUs than the host has cores. So one that spins hands its
+# core over, as under KVM, and the CPU that it waits for runs at once.
+HAND_OVER = "if (qemu_tcg_mttcg_enabled()) sched_yield();"
+
 WITH_X86_PMU = Emulator("x86_64", (
     "I440FX", "GENERIC_LOADER"), "target/i386", (
     ("cpu.h", "end_reset_fields;", "{} int64_t pmu_left[2];"),
@@ -126,6 +131,7 @@ WITH_X86_PMU = Emulator("x86_64", (
     ("tcg/tcg-cpu.c", "uint64_t new_pc;", "{} pmu_model_unretire(env);"),
     ("tcg/misc_helper.c", "&eax, &ebx, &ecx, &edx);",
      "{} pmu_model_cpuid(env, &eax, &ebx, &ecx, &edx);"),
+    ("tcg/misc_helper.c", "env->eip += next_eip_addend;", "{} " + HAND_OVER),
     ("tcg/sysemu/misc_helper.c", "SVM_EXIT_MSR, 0, GETPC());",
      "{} if (pmu_model_rdmsr(env, GETPC())) return;"),
     ("tcg/sysemu/misc_helper.c", "env->regs[R_EDX]) << 32);",
@@ -154,6 +160,13 @@ FOR_ARM = Emulator("aarch64", (
      }}
      {} async_run_on_cpu(opaque, overflow_on_cpu, RUN_ON_CPU_NULL);
      return;"""),
+    ("helper.h", "DEF_HELPER_1(yield, void, env)",
+     "{}\nDEF_HELPER_FLAGS_0(spin, TCG_CALL_NO_RWG, void)"),
+    ("op_helper.c", "void HELPER(yield)(",
+     "void HELPER(spin)(void) {{ " + HAND_OVER + " }} {}"),
+    ("translate-a64.c", "case 0b00001: /* YIELD */", "{} gen_helper_spin();"),
+    ("translate-a64.c", "case 0b00010: /* WFE */", "{} gen_helper_spin();"),
+    ("translate.c", "arg_WFE *a)\n{", "{} gen_helper_spin();"),
 ))
 
 BUILT = (WITH_X86_PMU, FOR_ARM)
