@@ -325,7 +325,8 @@ PERF = [
                             ("x86-intel-hybrid", "7.3"))),
 ]
 
-ALL = [*STRESS, *MATRIX, *PERF, *ODD, *SMALL]
+# Short boots come first, to show a fault early, and last, to end together.
+ALL = [*PERF, *ODD, *STRESS, *MATRIX, *SMALL]
 
 
 def table() -> str:
