@@ -82,11 +82,16 @@ faulty-module:
 	$(call kbuild,kmod,$(FAULTS),/faulty)
 
 LIB_PREREQUISITES := $(wildcard common/*.h lib/*/*.h lib/*/*/*.h) $(HEADERS) Makefile
-# Only these run inside a measurement. The others are compiled for size.
-HOT_SOURCES := lib/bench/% $(patsubst %,lib/shim/%.c,perf/mapped sets/exported sets/read \
-						      sets/snapshot)
+# The speed of these matters most. The others are compiled for size, without the optimisations
+# that gcc's -Os still makes at the cost of longer code.
+HOT_SOURCES := lib/bench/% lib/shim/sets/exported.c lib/shim/sets/read.c
+if_accepted = $(shell $(CC) -Werror $(1) -E -xc /dev/null >/dev/null 2>&1 && echo $(1))
+FOR_SIZE := -fomit-frame-pointer -fno-optimize-sibling-calls \
+	    $(call if_accepted,-fno-move-loop-invariants -fno-tree-loop-im -fno-thread-jumps) \
+	    $(call if_accepted,-mno-outline-atomics)
 COMPILE_LIB = $(CC) $(OUR_CFLAGS) -I. -fPIC -fvisibility=hidden $(CPPFLAGS) \
-	      $(if $(filter $(HOT_SOURCES),$<),$(CFLAGS),$(CFLAGS:-O2=-Os)) $(LIB_CFLAGS) -c -o $@ $<
+	      $(if $(filter $(HOT_SOURCES),$<),$(CFLAGS),$(FOR_SIZE) $(CFLAGS:-O2=-Os)) \
+	      $(LIB_CFLAGS) -c -o $@ $<
 
 $(OUT)/lib/%.o: %.c $(LIB_PREREQUISITES)
 	@mkdir -p $(@D)

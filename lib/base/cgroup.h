@@ -2,11 +2,17 @@
 #ifndef PMCD_BASE_CGROUP_H
 #define PMCD_BASE_CGROUP_H
 
+#include <limits.h>
 #include <stdbool.h>
 #include <stddef.h>
-#include <stdint.h>
 
-bool pmcd_allowed_cpus(char *list, size_t size);
-uint64_t pmcd_available_memory(void);
+/* A walk from the control group of the process up to the root. It starts as zeros. */
+struct pmcd_cgroup_walk {
+	bool has_begun;
+	char path[PATH_MAX / 2];
+};
+
+bool pmcd_next_cgroup_setting(struct pmcd_cgroup_walk *walk, const char *name, char *text,
+			      size_t size);
 
 #endif

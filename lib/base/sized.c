@@ -9,7 +9,7 @@
 
 #define LARGEST	4096
 
-static int check_size(const void *given, size_t least, const char *type, const char *role)
+int pmcd_check_size(const void *given, size_t least, const char *type, const char *role)
 {
 	uint32_t size = given ? *(const uint32_t *)given : 0;
 
@@ -22,7 +22,7 @@ static int check_size(const void *given, size_t least, const char *type, const c
 /* Copies options, of which @least bytes must be there and @known are understood. NULL is zeros. */
 int pmcd_copy_sized(void *to, size_t known, const void *from, size_t least, const char *type)
 {
-	int err = from ? check_size(from, least, type, "options") : 0;
+	int err = from ? pmcd_check_size(from, least, type, "options") : 0;
 	size_t size = from && !err ? *(const uint32_t *)from : 0;
 
 	memset(to, 0, known);
@@ -32,15 +32,5 @@ int pmcd_copy_sized(void *to, size_t known, const void *from, size_t least, cons
 					 "does not know: upgrade it");
 	if (size)
 		memcpy(to, from, size < known ? size : known);
-	return err;
-}
-
-/* Zeroes all but the size of a structure that is to receive an answer. */
-int pmcd_clear_sized(void *answer, size_t least, const char *type)
-{
-	int err = check_size(answer, least, type, "the answer");
-
-	if (!err)
-		memset((uint32_t *)answer + 1, 0, *(uint32_t *)answer - sizeof(uint32_t));
 	return err;
 }

@@ -3,14 +3,34 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "lib/base/cgroup.h"
 #include "lib/base/error.h"
+#include "lib/base/read_line.h"
 #include "lib/bench/results.h"
 
 int pmcd_fail_for_samples(void)
 {
 	return pmcd_fail(ENOMEM, "there is no memory for the samples: ask for fewer");
+}
+
+/* In bytes, without swapping. */
+static uint64_t available_memory(void)
+{
+	uint64_t least = (uint64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE), limit;
+	struct pmcd_cgroup_walk walk = { };
+	char text[128];
+
+	if (pmcd_read_line("/proc/meminfo", "MemAvailable:", text, sizeof(text)))
+		least = strtoull(text, NULL, 10) * 1024;
+	while (pmcd_next_cgroup_setting(&walk, "memory.max", text, sizeof(text))) {
+		/* Without a limit, the file has a word. */
+		limit = strtoull(text, NULL, 10);
+		if (limit && limit < least)
+			least = limit;
+	}
+	return least;
 }
 
 /* The kernel would grant it all, and kill the program half way through. */
@@ -19,7 +39,7 @@ static int check_memory(size_t samples, unsigned int nr_cases, unsigned int nr_e
 	/* Beside the counts and their flags, one case's are copied, and sorted in another copy. */
 	double needed = samples * ((double)nr_cases * nr_events *
 				   (sizeof(uint64_t) + sizeof(uint32_t)) + 2 * sizeof(uint64_t));
-	uint64_t available = pmcd_available_memory();
+	uint64_t available = available_memory();
 
 	if (needed <= available)
 		return 0;

@@ -5,6 +5,11 @@ import unittest
 
 from rig import costs
 
+# The bytes of code that a program needs in order to count with the module
+# alone. Counting through perf may add 8 KB.
+CODE_WITHOUT_PERF = {"arm64": 21476, "x86-64": 27603, "ARMv7": 14980,
+                     "RISC-V": 16424}
+
 
 class Costs(unittest.TestCase):
     def check(self, of, allowance):
@@ -33,11 +38,12 @@ class Costs(unittest.TestCase):
         for what, growth in ("a read", 1), ("a counted thread's switch", 1.05):
             self.assertLessEqual(of[f"with 1000 sets open: {what}"],
                                  of[f"with 1 set open: {what}"] * growth)
-        self.assertGreater(
-            35 * 1024, of["bytes of code in a program that only counts"])
 
     def test_on_each_architecture(self):
         columns = costs.measure()
         print(costs.table(columns))
         for name, column in columns.items():
             self.check(column, 1 if name in ("arm64", "x86-64") else 1.5)
+            self.assertLessEqual(
+                column["bytes of code in a program that only counts"],
+                CODE_WITHOUT_PERF[name] + 8 * 1024, name)

@@ -44,6 +44,11 @@ static inline const struct pmcd_handle *handle_of(const struct pmcd *set)
 	return (const struct pmcd_handle *)set - 1;
 }
 
+static inline unsigned int nr_events_of(const struct pmcd *set)
+{
+	return handle_of(set)->events.count;
+}
+
 static inline bool has_parts(const struct pmcd *set)
 {
 	return handle_of(set)->page != pmcd__page(set);

@@ -23,8 +23,11 @@ static const char * const equivalents[][2] = {
 };
 
 /* Asks about one event, on the CPUs that @config names. */
-static enum pmcd_reason check(int fd, struct pmcd_config config, const struct pmcd_event *event)
+static enum pmcd_reason check(int fd, const struct pmcd_config *given,
+			      const struct pmcd_event *event)
 {
+	struct pmcd_config config = *given;
+
 	config.flags = PMCD_CHECK_ONLY;
 	config.nr_events = 1;
 	config.events = (uintptr_t)event;
@@ -37,7 +40,7 @@ static bool has_named(int fd, const struct pmcd_config *config, const char *name
 {
 	struct pmcd_event event;
 
-	return !pmcd_parse_event(name, &event) && !check(fd, *config, &event);
+	return !pmcd_parse_event(name, &event) && !check(fd, config, &event);
 }
 
 static const char *find_equivalent(int fd, const struct pmcd_config *config,
@@ -65,7 +68,7 @@ static void append_remedy(int fd, const struct pmcd_config *config, struct pmcd_
 			pmcd_error_append(": the nearest that it has is 'cycles', for one thread");
 			return;
 		}
-		if (!check(fd, *config, &missing)) {
+		if (!check(fd, config, &missing)) {
 			pmcd_error_append(": the nearest is r%llx, for one thread",
 					  (unsigned long long)missing.config);
 			return;
@@ -100,7 +103,7 @@ static enum pmcd_reason check_on(int fd, struct pmcd_config config, const struct
 	mask[cpu / 8] = 1 << cpu % 8;
 	config.cpus = (uintptr_t)mask;
 	config.cpus_size = sizeof(mask);
-	*last = (struct verdict){ info, check(fd, config, event) };
+	*last = (struct verdict){ info, check(fd, &config, event) };
 	return last->reason;
 }
 

@@ -27,6 +27,12 @@
 #define PFM_UNIT_MASK		1
 #define PFM_MOST_PMUS		4096
 
+#ifdef X86_ANY_THREAD
+#define MAY_BE_HYBRID		true
+#else
+#define MAY_BE_HYBRID		false
+#endif
+
 struct pfm_pmu {
 	const char *name;
 	const char *about;
@@ -89,7 +95,26 @@ static bool knows_this_cpu(void)
 	return false;
 }
 
-#define FIND(library, name)	(*(void **)&pfm.name = dlsym(library, "pfm_" #name))
+#define FUNCTION(name)	{ "pfm_" #name, (void **)&pfm.name }
+
+static bool find_functions(void *library)
+{
+	static const struct {
+		const char *name;
+		void **place;
+	} functions[] = {
+		FUNCTION(initialize), FUNCTION(strerror), FUNCTION(get_pmu_info),
+		FUNCTION(get_event_next), FUNCTION(get_event_info), FUNCTION(get_event_attr_info),
+		FUNCTION(get_os_event_encoding),
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(functions); i++) {
+		*functions[i].place = dlsym(library, functions[i].name);
+		if (!*functions[i].place)
+			return false;
+	}
+	return true;
+}
 
 static void load(void)
 {
@@ -99,12 +124,9 @@ static void load(void)
 	*(void **)&open_library = dlsym(RTLD_DEFAULT, "dlopen");
 	library = open_library ? open_library("libpfm.so.4", RTLD_NOW) : NULL;
 	pfm.state = open_library ? PMCD_PFM_MISSING : PMCD_PFM_STATIC;
-	if (library && FIND(library, initialize) && FIND(library, strerror) &&
-	    FIND(library, get_pmu_info) && FIND(library, get_event_next) &&
-	    FIND(library, get_event_info) && FIND(library, get_event_attr_info) &&
-	    FIND(library, get_os_event_encoding) && !pfm.initialize())
+	if (library && find_functions(library) && !pfm.initialize())
 		pfm.state = knows_this_cpu() ? PMCD_PFM_READY : PMCD_PFM_TOO_OLD;
-	pfm.hybrid = !access("/sys/bus/event_source/devices/cpu_atom", F_OK);
+	pfm.hybrid = MAY_BE_HYBRID && !access(PMU_FOLDERS "cpu_atom", F_OK);
 }
 
 enum pmcd_pfm_state pmcd_pfm_load(void)
@@ -189,7 +211,7 @@ bool pmcd_pfm_parse(const char *name, bool one_kind, struct pmcd_event *event,
 	err = encode(bare, flags, event);
 	if (err && err != PFM_NOT_FOUND)
 		*complaint = pfm.strerror(err);
-	if (!err && pfm.hybrid && event->type == PMCD_TYPE_RAW &&
+	if (!err && MAY_BE_HYBRID && pfm.hybrid && event->type == PMCD_TYPE_RAW &&
 	    !((one_kind || flags & PMCD_EVENT_FORCE) && strstr(name, "::"))) {
 		*complaint = "each kind of core has its own code: write cpu_core/MODEL::NAME/ or "
 			     "cpu_atom/MODEL::NAME/, with libpfm4's name for that kind's model";

@@ -34,23 +34,27 @@ static size_t least(size_t one, size_t other)
 static size_t distance_to(const struct guess *guess, const char *name)
 {
 	size_t rows[3][LONGEST_GUESSED], i, j;
+	size_t *row = rows[0], *above = rows[1], *two_above = rows[2];
 	const char *typed = guess->typed;
 
 	for (j = 0; j <= guess->length; j++)
-		rows[0][j] = j;
+		row[j] = j;
 	for (i = 1; name[i - 1]; i++) {
-		size_t *row = rows[i % 3], *above = rows[(i + 2) % 3];
+		size_t *spare = two_above;
 
+		two_above = above;
+		above = row;
+		row = spare;
 		row[0] = i;
 		for (j = 1; j <= guess->length; j++) {
 			row[j] = least(least(above[j], row[j - 1]) + 1,
 				       above[j - 1] + !alike(name[i - 1], typed[j - 1]));
 			if (i > 1 && j > 1 && alike(name[i - 1], typed[j - 2]) &&
 			    alike(name[i - 2], typed[j - 1]))
-				row[j] = least(row[j], rows[(i + 1) % 3][j - 2] + 1);
+				row[j] = least(row[j], two_above[j - 2] + 1);
 		}
 	}
-	return rows[(i - 1) % 3][guess->length];
+	return row[guess->length];
 }
 
 static void consider(const char *name, const char *about __attribute__((unused)), void *context)

@@ -6,10 +6,11 @@
 #include <stdbool.h>
 
 #include "lib/shim/perf/event.h"
+#include "lib/shim/perf/plan.h"
 
 /**
  * struct pmcd_group - perf events that are on the counters together, or not at all
- * @kind: the index of its kind of core
+ * @plan: what it counts, and on which kind of core; or NULL if it has no event of the set
  * @cpu: the CPU that it counts, or -1 if it counts a thread
  * @nr_events: how many of its events are open
  * @missed: in the first group of a thread or CPU, the nanoseconds known to be uncounted
@@ -19,7 +20,7 @@
  * @events.page: its mapped page, or NULL
  */
 struct pmcd_group {
-	unsigned int kind;
+	const struct pmcd_kind_plan *plan;
 	int cpu;
 	unsigned int nr_events;
 	int64_t missed;

@@ -67,18 +67,18 @@ static bool fill_mapping(struct pmcd_part *part)
 	struct pmcd_totals others;
 	uint64_t idle;
 
-	if (!group || !part->plan.groups[group->kind].covered)
+	if (!group || !group->plan->covered)
 		return false;
 	leader = group->events[0].page;
 	idle = leader->time_enabled - leader->time_running;
-	if (pmcd_read_other_kinds(part, PMCD_ALL_CPUS, group->kind, &others) || others.state ||
+	if (pmcd_read_other_kinds(part, PMCD_ALL_CPUS, group, &others) || others.state ||
 	    others.marks.gaps != part->gaps)
 		return false;
 
 	mapping->reader = 0;
 	mapping->totals_reader = 0;
 	for (unsigned int i = 0; i < mapping->nr_terms; i++) {
-		int member = part->plan.groups[group->kind].members[i];
+		int member = group->plan->members[i];
 
 		mapping->terms[i].page = member < 0 ? NULL : group->events[member].page;
 		mapping->terms[i].base = others.counts[i];
@@ -87,7 +87,7 @@ static bool fill_mapping(struct pmcd_part *part)
 	/* Last, so that they show if a signal handler has filled in newer terms meanwhile. */
 	mapping->leader = leader;
 	mapping->idle = idle;
-	mapping->epoch = group->kind << 28;
+	mapping->epoch = (uint32_t)(group - part->groups) << 28;
 	mapping->reader = part->token;
 	mapping->totals_reader = part->gaps ? 0 : part->token;
 	return true;

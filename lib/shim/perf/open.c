@@ -40,19 +40,19 @@ static int fail_for_counters(const char *name)
 			 name);
 }
 
-static const char *name_of(const struct pmcd_plan *plan, unsigned int kind, int member)
+static const char *name_of(const struct pmcd_plan *plan, const struct pmcd_kind_plan *group,
+			   int member)
 {
-	const int8_t *members = plan->groups[kind].members;
-	const int8_t *found = memchr(members, member, PMCD_MAX_EVENTS);
+	const int8_t *found = memchr(group->members, member, PMCD_MAX_EVENTS);
 
-	return plan->request.events->names[found ? found - members : 0];
+	return plan->request.events->names[found ? found - group->members : 0];
 }
 
 /* Each event could be opened alone, so the cause is the scope, or the events before it. */
 static int explain_failure(const struct pmcd_plan *plan, const struct pmcd_group *group, int code)
 {
 	const struct pmcd_perf_request *request = &plan->request;
-	const char *name = name_of(plan, group->kind, group->nr_events);
+	const char *name = name_of(plan, group->plan, group->nr_events);
 
 	if (group->nr_events && (code == EINVAL || code == ENOSPC))
 		return fail_for_counters(name);
@@ -67,15 +67,15 @@ static int explain_failure(const struct pmcd_plan *plan, const struct pmcd_group
 }
 
 /* A thread that has ended gives -ESRCH, and no message. */
-static int open_group(struct pmcd_part *part, unsigned int kind, int thread, int cpu)
+static int open_group(struct pmcd_part *part, const struct pmcd_kind_plan *plan, int thread,
+		      int cpu)
 {
 	const struct pmcd_perf_request *request = &part->plan.request;
-	const struct pmcd_kind_plan *plan = &part->plan.groups[kind];
 	struct pmcd_group *group = &part->groups[part->nr_groups++];
 	bool inherited = request->scope == PMCD_SCOPE_PROCESS;
 	int err = 0;
 
-	group->kind = kind;
+	group->plan = plan;
 	group->cpu = cpu;
 	for (unsigned int i = 0; !err && i < plan->nr_events; i++) {
 		struct perf_event_attr attr = {
@@ -149,7 +149,7 @@ static int open_threads(struct pmcd_part *part, const int *threads, unsigned int
 		unsigned int first = part->nr_groups;
 
 		for (unsigned int kind = 0; !err && kind < part->plan.nr_kinds; kind++)
-			err = open_group(part, kind, threads[i], -1);
+			err = open_group(part, &part->plan.groups[kind], threads[i], -1);
 		err = err ?: open_witness(part, threads[i]);
 		if (err != -ESRCH)
 			continue;
@@ -161,7 +161,8 @@ static int open_threads(struct pmcd_part *part, const int *threads, unsigned int
 	err = pmcd_watch_execs(&part->execs, threads, count);
 	if (err == -ENOMEM)
 		return fail_for_memory();
-	return err ? pmcd_perf_explain(-err, 0, MAY_COUNT_USER, name_of(&part->plan, 0, 0)) : 0;
+	return err ? pmcd_perf_explain(-err, 0, MAY_COUNT_USER,
+				       name_of(&part->plan, part->plan.groups, 0)) : 0;
 }
 
 /* glob() sorts both lists. */
@@ -225,14 +226,14 @@ static int open_process(struct pmcd_part *part)
 			 "set before they do");
 }
 
-/* The first kind, if none has that CPU. */
-static unsigned int kind_of(const struct pmcd_plan *plan, int cpu)
+/* That for the first kind, if none has that CPU. */
+static const struct pmcd_kind_plan *plan_for(const struct pmcd_plan *plan, int cpu)
 {
-	unsigned int kind = plan->nr_kinds - 1;
+	const struct pmcd_kind_plan *group = &plan->groups[plan->nr_kinds - 1];
 
-	while (kind && !pmcd_has_cpu(plan->kinds[kind].cpus, cpu))
-		kind--;
-	return kind;
+	while (group > plan->groups && !pmcd_has_cpu(group->kind->cpus, cpu))
+		group--;
+	return group;
 }
 
 static int open_cpus(struct pmcd_part *part)
@@ -245,7 +246,7 @@ static int open_cpus(struct pmcd_part *part)
 		count++;
 	err = make_room(part, count);
 	for_each_cpu(cpu, plan->request.cpus)
-		err = err ?: open_group(part, kind_of(plan, cpu), -1, cpu);
+		err = err ?: open_group(part, plan_for(plan, cpu), -1, cpu);
 	return err;
 }
 
@@ -285,9 +286,8 @@ static int start_counting(struct pmcd_part *part)
 	pmcd_read_part(part, PMCD_ALL_CPUS, &totals);
 	part->is_counting = true;
 	if (part->last_gap == GAP_OFF_COUNTERS)
-		return fail_for_counters(name_of(plan, 0, plan->groups[0].nr_events - 1));
-	for (unsigned int i = 0; i < PMCD_MAX_EVENTS; i++)
-		part->usage_bases[i] = totals.counts[i];
+		return fail_for_counters(name_of(plan, plan->groups, plan->groups->nr_events - 1));
+	memcpy(part->usage_bases, totals.counts, sizeof(part->usage_bases));
 
 	pmcd_read_part(part, PMCD_ALL_CPUS, &totals);
 	if (part->is_mapped)
@@ -336,7 +336,7 @@ static bool every_cpu_has_a_kind(const struct pmcd_plan *plan)
 	if (pmcd_online_cpus(online))
 		return false;
 	for_each_cpu(cpu, online)
-		if (!pmcd_has_cpu(plan->kinds[kind_of(plan, cpu)].cpus, cpu))
+		if (!pmcd_has_cpu(plan_for(plan, cpu)->kind->cpus, cpu))
 			return false;
 	return true;
 }

@@ -41,7 +41,6 @@ struct pmcd_mapping {
 
 /**
  * struct pmcd_part - a set's hardware events, or its events of the kernel, counted by perf
- * @plan: what it counts
  * @mapping: see there
  * @is_mapped: whether the opener can read it with no system call
  * @is_counting: false until the first reading has been taken
@@ -51,15 +50,15 @@ struct pmcd_mapping {
  * @robust_list: the opener's, which the kernel forgets before pthread_join() returns
  * @gaps: as in struct pmcd_marks
  * @last_gap: likewise
- * @usage_bases: for the events that getrusage() gives, their totals at the open
  * @execs: if it counts children
  * @nr_groups: the length of @groups
  * @groups: for each CPU one. For each thread, one for each kind of core and then its witness.
+ * @usage_bases: for the events that getrusage() gives, their totals at the open
+ * @plan: what it counts. It is last, as distant members take more code to reach.
  *
  * A witness is a group that needs no counter and is not inherited. See open_witness().
  */
 struct pmcd_part {
-	struct pmcd_plan plan;
 	struct pmcd_mapping *mapping;
 	bool is_mapped;
 	bool is_counting;
@@ -69,10 +68,11 @@ struct pmcd_part {
 	void *robust_list;
 	uint32_t gaps;
 	uint32_t last_gap;
-	uint64_t usage_bases[PMCD_MAX_EVENTS];
 	struct pmcd_execs execs;
 	unsigned int nr_groups;
 	struct pmcd_group *groups;
+	uint64_t usage_bases[PMCD_MAX_EVENTS];
+	struct pmcd_plan plan;
 };
 
 #endif

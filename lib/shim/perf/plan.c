@@ -148,11 +148,12 @@ static int plan_cycles(const struct pmcd_plan *plan, const struct pmcd_kind *kin
 	return code ? refuse(plan, code, cycles, name) : 0;
 }
 
-static int plan_hardware_event(struct pmcd_plan *plan, unsigned int number, unsigned int index)
+static int plan_hardware_event(struct pmcd_plan *plan, struct pmcd_kind_plan *group,
+			       unsigned int index)
 {
 	struct pmcd_event event = plan->request.events->events[index];
 	const char *name = plan->request.events->names[index];
-	const struct pmcd_kind *kind = &plan->kinds[number];
+	const struct pmcd_kind *kind = group->kind;
 	uint32_t pmu = event.flags & PMCD_EVENT_PMU_MASK;
 	int err;
 
@@ -163,14 +164,14 @@ static int plan_hardware_event(struct pmcd_plan *plan, unsigned int number, unsi
 		return err;
 
 	event.flags &= BOTH_MODES;
-	if (!plan->groups[number].cycles.flags) {
+	if (!group->cycles.flags) {
 		plan->properties |= event.flags == BOTH_MODES ? 0 : PMCD_UNFILTERED;
 		event.flags = 0;
 	}
 	err = try_on_kind(plan, kind, &event);
 	if (err)
 		return refuse(plan, err, &event, name);
-	add_member(&plan->groups[number], index, &event);
+	add_member(group, index, &event);
 	return 0;
 }
 
@@ -223,15 +224,14 @@ static bool is_needed(const struct pmcd_plan *plan, const struct pmcd_kind *kind
 	return false;
 }
 
-static int plan_kind(struct pmcd_plan *plan, unsigned int number)
+static int plan_kind(struct pmcd_plan *plan, struct pmcd_kind_plan *group)
 {
 	const struct pmcd_perf_request *request = &plan->request;
-	struct pmcd_kind_plan *group = &plan->groups[number];
 	int err = 0;
 
 	memset(group->members, -1, sizeof(group->members));
 	if (!request->software)
-		err = plan_cycles(plan, &plan->kinds[number], &group->cycles,
+		err = plan_cycles(plan, group->kind, &group->cycles,
 				  request->events->names[__builtin_ctz(request->chosen)]);
 	if (err)
 		return err;
@@ -239,8 +239,8 @@ static int plan_kind(struct pmcd_plan *plan, unsigned int number)
 	for (unsigned int i = 0; !err && i < request->events->count; i++)
 		if (request->chosen >> i & 1)
 			err = request->software ? plan_software_event(plan, i) :
-						  plan_hardware_event(plan, number, i);
-	if (request->software || (err && is_needed(plan, &plan->kinds[number]))) {
+						  plan_hardware_event(plan, group, i);
+	if (request->software || (err && is_needed(plan, group->kind))) {
 		group->covered = true;
 		return err;
 	}
@@ -259,10 +259,13 @@ static int plan_kind(struct pmcd_plan *plan, unsigned int number)
 /* @plan is zeros, except for its request. */
 int pmcd_make_plan(struct pmcd_plan *plan)
 {
+	struct pmcd_kind_plan *group = plan->groups;
 	int err = 0;
 
 	plan->nr_kinds = plan->request.software ? 1 : pmcd_find_kinds(plan->kinds);
-	for (unsigned int number = 0; !err && number < plan->nr_kinds; number++)
-		err = plan_kind(plan, number);
+	for (unsigned int i = 0; !err && i < plan->nr_kinds; i++, group++) {
+		group->kind = &plan->kinds[i];
+		err = plan_kind(plan, group);
+	}
 	return err;
 }

@@ -31,18 +31,20 @@ struct pmcd_perf_request {
 
 /**
  * struct pmcd_kind_plan - the group to open for one kind of core, in perf's own codes
+ * @kind: that kind
  * @covered: false if the kind lacks an event. Then its time on a CPU counts as missed.
  * @nr_events: how many events the group has
- * @events: those events
  * @members: for each event of the set, its index in @events, or -1
  * @cycles: the kind's event for cycles
+ * @events: the group's events
  */
 struct pmcd_kind_plan {
+	const struct pmcd_kind *kind;
 	bool covered;
 	unsigned int nr_events;
-	struct pmcd_event events[PMCD_MAX_EVENTS];
 	int8_t members[PMCD_MAX_EVENTS];
 	struct pmcd_event cycles;
+	struct pmcd_event events[PMCD_MAX_EVENTS];
 };
 
 /**
@@ -51,16 +53,16 @@ struct pmcd_kind_plan {
  * @properties: PMCD_UNFILTERED, if that applies
  * @from_usage: a bit for each event that perf denies, and that getrusage() gives instead
  * @nr_kinds: the number of kinds of core. For the kernel's events all are alike.
- * @kinds: those kinds
  * @groups: one for each kind
+ * @kinds: those kinds
  */
 struct pmcd_plan {
 	struct pmcd_perf_request request;
 	unsigned int properties;
 	uint32_t from_usage;
 	unsigned int nr_kinds;
-	struct pmcd_kind kinds[MAX_KINDS];
 	struct pmcd_kind_plan groups[MAX_KINDS];
+	struct pmcd_kind kinds[MAX_KINDS];
 };
 
 int pmcd_make_plan(struct pmcd_plan *plan);

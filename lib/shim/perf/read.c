@@ -102,14 +102,14 @@ static void check_not_stopped(struct pmcd_part *part, const struct pmcd_group *g
 
 /* Adds the counts of the @nr_kinds groups of one thread or CPU to @totals. */
 static int read_target(struct pmcd_part *part, struct pmcd_group *first, unsigned int nr_kinds,
-		       int left_out, struct pmcd_totals *totals)
+		       const struct pmcd_group *left_out, struct pmcd_totals *totals)
 {
 	uint64_t enabled = 0, running = 0;
 	struct pmcd_group_reading reading;
 	bool anew = !part->is_counting;
 
 	for (struct pmcd_group *group = first; group < first + nr_kinds; group++) {
-		const struct pmcd_kind_plan *plan = &part->plan.groups[group->kind];
+		const struct pmcd_kind_plan *plan = group->plan;
 		int err = group->nr_events ? pmcd_group_read(group, &reading) : -ENOENT;
 
 		/* If the program has closed a member's descriptor, the counts have shifted. */
@@ -131,7 +131,7 @@ static int read_target(struct pmcd_part *part, struct pmcd_group *first, unsigne
 		enabled = group == first ? reading.enabled : enabled;
 		running += plan->covered ? reading.running : 0;
 		for (unsigned int i = 0; i < part->plan.request.events->count; i++)
-			if (plan->members[i] >= 0 && (int)group->kind != left_out)
+			if (plan->members[i] >= 0 && group != left_out)
 				totals->counts[i] += reading.counts[plan->members[i]];
 	}
 
@@ -143,7 +143,8 @@ static int read_target(struct pmcd_part *part, struct pmcd_group *first, unsigne
 	return 0;
 }
 
-static int read_once(struct pmcd_part *part, int cpu, int left_out, struct pmcd_totals *totals)
+static int read_once(struct pmcd_part *part, int cpu, const struct pmcd_group *left_out,
+		     struct pmcd_totals *totals)
 {
 	const struct pmcd_plan *plan = &part->plan;
 	bool of_cpus = plan->request.scope == PMCD_SCOPE_CPUS, found = cpu == PMCD_ALL_CPUS;
@@ -177,16 +178,17 @@ static int read_once(struct pmcd_part *part, int cpu, int left_out, struct pmcd_
 }
 
 /*
- * @cpu is PMCD_ALL_CPUS or a CPU's number. The counts are without those of the kind of core
+ * @cpu is PMCD_ALL_CPUS or a CPU's number. The counts are without those of the group
  * @left_out. Returns 0, -EBADF, -EOPNOTSUPP for one CPU's share of a thread or process, or
  * -EPERM if getrusage() would answer for someone else.
  */
-int pmcd_read_other_kinds(struct pmcd_part *part, int cpu, int left_out,
+int pmcd_read_other_kinds(struct pmcd_part *part, int cpu, const struct pmcd_group *left_out,
 			  struct pmcd_totals *totals)
 {
 	int saved = errno, err = 0;
 
-	*totals = (struct pmcd_totals){ .state = state_for_caller(part) };
+	*totals = (struct pmcd_totals){ };
+	totals->state = state_for_caller(part);
 	if (cpu != PMCD_ALL_CPUS && part->plan.request.scope != PMCD_SCOPE_CPUS)
 		err = -EOPNOTSUPP;
 	else if (totals->state && part->plan.from_usage)

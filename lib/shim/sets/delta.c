@@ -36,7 +36,7 @@ static const char *why_invalid(const struct pmcd *set, const struct pmcd_snapsho
 	if (before->marks.gaps != after->marks.gaps)
 		return pmcd_explain_gap(after->marks.last_gap);
 
-	for (i = 0; i < pmcd_nr_events(set); i++)
+	for (i = 0; i < nr_events_of(set); i++)
 		if (count_at(after, i) < count_at(before, i))
 			return "the snapshots are in the wrong order: pass pmcd_start()'s first";
 	return NULL;
@@ -57,7 +57,7 @@ unsigned int pmcd_delta(const struct pmcd *set, const struct pmcd_snapshot *befo
 		flags |= PMCD_INVALID;
 	}
 
-	for (i = 0; i < pmcd_nr_events(set); i++)
+	for (i = 0; i < nr_events_of(set); i++)
 		counts[i] = fault ? 0 : count_at(after, i) - count_at(before, i);
 	return flags;
 }

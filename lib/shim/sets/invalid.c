@@ -2,6 +2,7 @@
 /* Says why a sample is invalid. The messages are constant, and so safe in a signal handler. */
 #include <stddef.h>
 
+#include "lib/base/util.h"
 #include "lib/shim/sets/invalid.h"
 
 const char pmcd_lost_file[] =
@@ -10,39 +11,45 @@ const char pmcd_foreign_reader[] =
 	"the set belongs to another thread or process: open one in each that measures, or read its "
 	"totals with pmcd_read_cpu()";
 
+static const struct {
+	uint32_t gap;
+	const char *message;
+} gaps[] = {
+	{ PMCD_GAP_CPU,
+	  "a counted thread ran on a CPU where the set has no counters: choose its "
+	  "affinity before counting starts, or count on more CPUs" },
+	{ PMCD_GAP_HOTPLUG,
+	  "one of the set's CPUs came online without a counter for it: open the set "
+	  "again to learn why" },
+	{ PMCD_GAP_WRAP,
+	  "a CPU stalled for so long that a 32-bit counter may have wrapped unseen: "
+	  "measure again, and for totals start counting anew" },
+	{ PMCD_GAP_CHILD,
+	  "the kernel had no memory to follow a new child process: free some, and "
+	  "start counting anew" },
+	{ PMCD_GAP_COUNTER,
+	  "something else took or reset one of the set's counters: stop tools that "
+	  "write the CPU's registers, and start counting anew" },
+	{ PMCD_GAP_EXEC,
+	  "a process went uncounted after it executed a program with other privileges "
+	  "(set-user-ID, unreadable, or after seteuid): count whole CPUs instead" },
+	{ GAP_OFF_COUNTERS,
+	  "perf had the set's events off the counters for a time: end other users of "
+	  "perf or count fewer events, and for totals start counting anew" },
+	{ GAP_STOPPED,
+	  "perf has stopped counting one of the set's CPUs, as it does when one goes "
+	  "offline: open the set again" },
+	{ GAP_UNWATCHED,
+	  "perf could not report every program that the children ran, and it does not "
+	  "count privileged ones: call pmcd_properties() every 10 ms, in the opener" },
+};
+
 const char *pmcd_explain_gap(uint32_t gap)
 {
-	switch (gap) {
-	case PMCD_GAP_CPU:
-		return "a counted thread ran on a CPU where the set has no counters: choose its "
-		       "affinity before counting starts, or count on more CPUs";
-	case PMCD_GAP_HOTPLUG:
-		return "one of the set's CPUs came online without a counter for it: open the set "
-		       "again to learn why";
-	case PMCD_GAP_WRAP:
-		return "a CPU stalled for so long that a 32-bit counter may have wrapped unseen: "
-		       "measure again, and for totals start counting anew";
-	case PMCD_GAP_CHILD:
-		return "the kernel had no memory to follow a new child process: free some, and "
-		       "start counting anew";
-	case PMCD_GAP_COUNTER:
-		return "something else took or reset one of the set's counters: stop tools that "
-		       "write the CPU's registers, and start counting anew";
-	case PMCD_GAP_EXEC:
-		return "a process went uncounted after it executed a program with other privileges "
-		       "(set-user-ID, unreadable, or after seteuid): count whole CPUs instead";
-	case GAP_OFF_COUNTERS:
-		return "perf had the set's events off the counters for a time: end other users of "
-		       "perf or count fewer events, and for totals start counting anew";
-	case GAP_STOPPED:
-		return "perf has stopped counting one of the set's CPUs, as it does when one goes "
-		       "offline: open the set again";
-	case GAP_UNWATCHED:
-		return "perf could not report every program that the children ran, and it does not "
-		       "count privileged ones: call pmcd_properties() every 10 ms, in the opener";
-	default:
-		return "the set has missed events: start counting anew";
-	}
+	for (size_t i = 0; i < ARRAY_SIZE(gaps); i++)
+		if (gaps[i].gap == gap)
+			return gaps[i].message;
+	return "the set has missed events: start counting anew";
 }
 
 /* Why a read with these PMCD_STATE_* is of no use in a sample, or NULL. */

@@ -75,7 +75,7 @@ static int read_totals(const struct pmcd *set, int cpu, bool for_caller, uint64_
 	if (totals.marks.last_gap)
 		return pmcd_fail_with(EIO, pmcd_explain_gap(totals.marks.last_gap));
 
-	memcpy(counts, totals.counts, pmcd_nr_events(set) * sizeof(*counts));
+	memcpy(counts, totals.counts, nr_events_of(set) * sizeof(*counts));
 	return 0;
 }
 

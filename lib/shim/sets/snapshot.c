@@ -72,7 +72,7 @@ static void take_by_ioctl(const struct pmcd *set, struct pmcd_snapshot *snapshot
 	/* Where that is the exception, the sample has more than its usual overhead. */
 	snapshot->retried = !(handle_of(set)->properties & PMCD_READS_BY_SYSCALL) &&
 			    !pmcd_explain_state(snapshot->state);
-	put_counts(snapshot, &totals, UINT32_MAX >> (PMCD_MAX_EVENTS - pmcd_nr_events(set)));
+	put_counts(snapshot, &totals, UINT32_MAX >> (PMCD_MAX_EVENTS - nr_events_of(set)));
 }
 
 /* @attempts is the number that the inline code has made. */
