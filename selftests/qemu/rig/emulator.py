@@ -109,6 +109,8 @@ HAND_OVER = "if (qemu_tcg_mttcg_enabled()) sched_yield();"
 
 WITH_X86_PMU = Emulator("x86_64", (
     "I440FX", "GENERIC_LOADER"), "target/i386", (
+    # A wakeup from S3 would load a kernel that is an ELF file anew.
+    ("../../hw/core/loader.c", "if (rom->isrom) {", "if (true) {{"),
     ("cpu.h", "end_reset_fields;", "{} int64_t pmu_left[2];"),
     ("helper.h", "DEF_HELPER_1(cpuid, void, env)",
      "{}\nDEF_HELPER_1(pmu_model_rdpmc, void, env)"
