@@ -124,6 +124,11 @@ class Resuming(unittest.TestCase):
             self.assertIsNone(self.recalled_after(name), name)
             (self.tree / name).unlink()
 
+    def test_a_twin_through_perf_has_its_source_in_common(self):
+        Progress(self.tree).note("scopes_perf", tap.Verdict(3, 1))
+        self.recalled_after("selftests/counting/scopes.c")
+        self.assertIsNone(Progress(self.tree).recall("scopes_perf"))
+
     def test_a_failure_is_run_again(self):
         Progress(self.tree).note("page", tap.Verdict(3, 0, ["one"]))
         self.assertIsNone(Progress(self.tree).recall("page"))

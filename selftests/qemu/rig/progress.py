@@ -29,7 +29,8 @@ class Progress:
 
     def file_of(self, job: str) -> Path:
         digest = hashlib.sha256(job.encode())
-        words = set(re.findall(r"\w+", job))
+        # The program scopes_perf is built from scopes.c, and so on.
+        words = set(re.findall(r"\w+", f"{job} {job.replace('_perf', '')}"))
         for name, contents in self.sources.items():
             if not NAMED.fullmatch(name) or Path(name).stem in words:
                 digest.update(name.encode() + contents)
