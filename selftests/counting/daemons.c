@@ -75,6 +75,8 @@ TEST_F(heir, cannot_end_its_parents_set)
 
 	if (variant->options.scope == PMCD_SCOPE_CPUS && may_be_build_machine())
 		SKIP(return, "it needs idle CPUs");
+	if (variant->options.scope == PMCD_SCOPE_PROCESS && THROUGH_PERF && perf_needs_children())
+		SKIP(return, "%s", pmcd_error());
 	set = open_set(WORK, &variant->options);
 	EXPECT_EQ(0, IN_CHILD(pmcd_close(set)));
 	EXPECT_EQ(0, IN_CHILD(closefrom(3); pmcd_close(set)));
@@ -216,10 +218,10 @@ TEST(a_reused_descriptor_gives_no_other_sets_count)
 	uint64_t count;
 
 	closefrom(3);
-	old = open_set(BESIDE_WORK, PROCESS());
+	old = open_set(BESIDE_WORK, PROCESS(.flags = process_flags()));
 	direct = open_set(WORK, NULL);
 	closefrom(3);
-	open_set(BESIDE_WORK, PROCESS());
+	open_set(BESIDE_WORK, PROCESS(.flags = process_flags()));
 	EXPECT_EQ(-EBADF, pmcd_read(old, &count));
 	EXPECT_EQ(-EBADF, pmcd_read_cpu(old, PMCD_ALL_CPUS, &count));
 	EXPECT_EQ(-1, work_of(MEASURE(old, work(1))));
@@ -241,7 +243,7 @@ TEST(a_close_leaves_a_reused_descriptor_alone)
 	old = open_set(WORK, NULL);
 	closefrom(3);
 	file = open("/dev/null", O_WRONLY);
-	new = open_set(WORK, PROCESS());
+	new = open_set(WORK, PROCESS(.flags = process_flags()));
 	pmcd_close(older);
 	pmcd_close(old);
 	EXPECT_EQ(1, write(file, "x", 1));

@@ -224,16 +224,20 @@ static void play_round(void)
 	for (int scope = 0; scope < NR_SCOPES; scope++)
 		reopen(scope);
 	for (int i = 0; i < SAMPLES_PER_ROUND; i++) {
+		bool failed[NR_SCOPES], renew_all = i % 3 == 2;
+
 		run_coroutine();
 		for (int scope = 0; scope < NR_SCOPES; scope++) {
-			bool failed = pmcd_read(sets[scope], &count);
-
-			judge("a total", scope, judged_work(failed, count),
+			failed[scope] = pmcd_read(sets[scope], &count);
+			judge("a total", scope, judged_work(failed[scope], count),
 			      done[scope] - done_at_open[scope]);
-			/* Before the work of the test itself adds up to a unit. */
-			if (failed || i % 3 == 2)
-				reopen(scope);
+			/* Through perf, an open adds a twelfth of a unit to the other sets. */
+			renew_all |= THROUGH_PERF && failed[scope];
 		}
+		/* Before the work of the test itself adds up to half a unit. */
+		for (int scope = 0; scope < NR_SCOPES; scope++)
+			if (failed[scope] || renew_all)
+				reopen(scope);
 	}
 }
 
@@ -245,6 +249,8 @@ TEST_F_TIMEOUT(mixed, each_count_is_right_or_flagged_and_most_are_right, 1200)
 {
 	long first = setting("MIXED_SEED", 1), rounds = setting("MIXED_ROUNDS", 5);
 
+	if (THROUGH_PERF && perf_needs_children())
+		SKIP(return, "%s", pmcd_error());
 	verdicts = mmap(NULL, sizeof(*verdicts), PROT_READ | PROT_WRITE,
 			MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	for (long round = first; round < first + rounds; round++) {

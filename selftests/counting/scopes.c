@@ -244,9 +244,12 @@ static void await(unsigned int wanted)
 
 TEST(process_scope_counts_threads_present_future_and_ended)
 {
-	pthread_t present = start_thread(work_when_told, (void *)1);
+	pthread_t present;
 	struct pmcd *set;
 
+	if (THROUGH_PERF && perf_needs_children())
+		SKIP(return, "%s", pmcd_error());
+	present = start_thread(work_when_told, (void *)1);
 	await(WAITING);
 	move_to(0);
 	set = open_set(WORK, PROCESS(.cpus = "0-1"));
@@ -279,9 +282,12 @@ static int64_t work_of_bound_thread(struct pmcd *set)
 /* As OpenMP binds them. */
 TEST(process_scope_has_every_cpu_that_a_thread_may_move_to)
 {
+	unsigned int flags = process_flags();
+
 	move_to(0);
-	EXPECT_EQ(4, work_of_bound_thread(open_set(WORK, PROCESS())));
-	EXPECT_EQ(4, work_of_bound_thread(open_set(WORK, PROCESS(.cpus = " All\n"))));
+	EXPECT_EQ(4, work_of_bound_thread(open_set(WORK, PROCESS(.flags = flags))));
+	EXPECT_EQ(4, work_of_bound_thread(open_set(WORK,
+						   PROCESS(.flags = flags, .cpus = " All\n"))));
 }
 
 TEST(all_is_for_every_scope)
@@ -444,6 +450,10 @@ int main(int argc, char **argv)
 	} else if (strcmp(argv[0], "work")) {
 		return test_harness_run(argc, argv);
 	}
-	outside_work(0, 5);
+	/* Through perf it needs no set, whose open would add to the count that is judged. */
+	if (THROUGH_PERF)
+		work(5);
+	else
+		outside_work(0, 5);
 	return 0;
 }

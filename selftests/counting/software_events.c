@@ -166,11 +166,13 @@ static void *touch_in_thread(void *unused)
 
 TEST(each_scope_has_its_own)
 {
-	struct pmcd *sets[] = {
-		open_set("page-faults", NULL),
-		open_set("page-faults", OPTIONS(.scope = PMCD_SCOPE_PROCESS)),
-		open_set("faults", OPTIONS(.scope = PMCD_SCOPE_PROCESS, .flags = PMCD_CHILDREN)),
-	};
+	struct pmcd *sets[3];
+
+	if (perf_needs_children())
+		SKIP(return, "%s", pmcd_error());
+	sets[0] = open_set("page-faults", NULL);
+	sets[1] = open_set("page-faults", OPTIONS(.scope = PMCD_SCOPE_PROCESS));
+	sets[2] = open_set("faults", OPTIONS(.scope = PMCD_SCOPE_PROCESS, .flags = PMCD_CHILDREN));
 
 	touch_new_pages(PAGES);
 	join(start_thread(touch_in_thread, NULL));

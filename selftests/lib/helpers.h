@@ -84,6 +84,18 @@ static inline int try_open(const char *events, const struct pmcd_options *option
 	return result;
 }
 
+/* Before Linux 5.13, perf counts the threads of a process only together with its children. */
+static inline bool perf_needs_children(void)
+{
+	return try_open("page-faults", OPTIONS(.scope = PMCD_SCOPE_PROCESS)) == -EOPNOTSUPP;
+}
+
+/* The flags of a process's set, in a case whose children do no work. */
+static inline unsigned int process_flags(void)
+{
+	return THROUGH_PERF && perf_needs_children() ? PMCD_CHILDREN : 0;
+}
+
 /* The first event's total. */
 static inline uint64_t total(struct pmcd *set)
 {

@@ -5,12 +5,13 @@
 #include <linux/seccomp.h>
 #include <sys/mount.h>
 #include <sys/prctl.h>
+#include <sys/utsname.h>
 
 #include "lib/open.h"
 
 #define BACKEND		"PMCDIRECT_BACKEND"
 #define CPUS		OPTIONS(.scope = PMCD_SCOPE_CPUS)
-#define PROCESS		OPTIONS(.scope = PMCD_SCOPE_PROCESS)
+#define PROCESS		OPTIONS(.scope = PMCD_SCOPE_PROCESS, .flags = process_flags())
 
 /* Returns PMCD_THROUGH_PERF, 0 for the module, or a negative errno. */
 static int way_of_counting(void)
@@ -178,6 +179,19 @@ TEST(what_perf_cannot_do_needs_the_module)
 	EXPECT_ERROR_SAYS("this needs the module");
 	EXPECT_EQ(1, shell("pmcdirect enable"));
 	EXPECT_SAID("this needs the module");
+}
+
+TEST(a_process_without_its_children_is_refused_only_before_linux_5_13)
+{
+	struct utsname kernel;
+	bool old;
+
+	MUST(uname(&kernel));
+	old = strverscmp(kernel.release, "5.13") < 0;
+	EXPECT_EQ(old ? -EOPNOTSUPP : 0, try_open(WORK, OPTIONS(.scope = PMCD_SCOPE_PROCESS)));
+	if (!old)
+		return;
+	EXPECT_ERROR_SAYS("add PMCD_CHILDREN; or else this needs the module");
 }
 
 TEST_F(settings, without_user_access_it_reads_by_system_call)

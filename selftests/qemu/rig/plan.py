@@ -62,6 +62,13 @@ NOT_ON_BUILD_MACHINES = (
     "daemons_perf.a_set_of_cpus_outlives_the_thread_that_opened_it",
     "software_events_perf."
     "what_the_kernel_keeps_from_a_user_is_refused_and_not_zero")
+# perf can leave out the children of a process from Linux 5.13 on.
+WITHOUT_CHILDREN = (
+    "software_events.each_scope_has_its_own",
+    "software_events_perf.each_scope_has_its_own",
+    "scopes_perf.process_scope_counts_threads_present_future_and_ended",
+    "daemons_perf.heir.of_a_process.cannot_end_its_parents_set",
+    "mixed_perf.mixed.each_count_is_right_or_flagged_and_most_are_right")
 WITHOUT_MODULE = (*ANYWHERE, *through_perf("names", "commands"), "fallback",
                   "competition")
 EXACT_WITHOUT_MODULE = through_perf("exact", "bench", "stat_exact")
@@ -137,7 +144,8 @@ def riscv(guest: str, series: str) -> list[Boot]:
 
 
 def without_module(guest: str, series: str) -> list[Boot]:
-    return [Boot(Machine(guest, series), ("software_events", *WITHOUT_MODULE)),
+    return [Boot(Machine(guest, series), ("software_events", *WITHOUT_MODULE),
+                 WITHOUT_CHILDREN * (series == "5.10")),
             Boot(Machine(guest, series, exact=True), EXACT_WITHOUT_MODULE)]
 
 
