@@ -83,9 +83,16 @@ TEST(a_close_gives_the_counters_back_while_a_child_lives_on)
 	kill_holder(child);
 }
 
+static struct pmcd *open_in_scope(enum pmcd_scope scope)
+{
+	unsigned int flags = scope == PMCD_SCOPE_PROCESS ? process_flags() : 0;
+
+	return open_set(WORK, OPTIONS(.scope = scope, .flags = flags));
+}
+
 TEST_F(scope, time_off_the_counters_is_flagged_and_later_samples_are_good)
 {
-	struct pmcd *set = open_set(WORK, OPTIONS(.scope = variant->scope));
+	struct pmcd *set = open_in_scope(variant->scope);
 	uint64_t count;
 
 	move_to(0);
@@ -107,7 +114,7 @@ TEST_F(scope, time_off_the_counters_is_flagged_and_later_samples_are_good)
 /* Only the groups of a process take part in perf's multiplexing. */
 TEST_F(scope, beside_multiplexing_a_count_is_right_or_flagged_and_never_scaled)
 {
-	struct pmcd *set = open_set(WORK, OPTIONS(.scope = variant->scope));
+	struct pmcd *set = open_in_scope(variant->scope);
 	unsigned int flagged = 0;
 
 	move_to(0);
@@ -153,6 +160,52 @@ TEST(a_counter_may_be_taken_at_any_moment_without_a_signal_or_a_wrong_count)
 	harassing = false;
 	join(thread);
 }
+
+#ifdef __riscv
+/* Each change of this setting takes the right away, and leaves the page as it is. */
+TEST(a_read_survives_the_loss_of_its_right)
+{
+	struct pmcd *set = open_set(WORK, NULL);
+
+	ASSERT_FALSE(pmcd_properties(set) & PMCD_READS_BY_SYSCALL);
+	for (int i = 0; i < 20; i++)
+		EXPECT_EQ(2, work_of(MEASURE(set, work(2); write_file(PERF_USER_ACCESS, "0");
+					     write_file(PERF_USER_ACCESS, "1"))));
+}
+
+TEST(any_other_illegal_instruction_still_ends_the_program)
+{
+	open_set(WORK, NULL);
+	EXPECT_EQ(-SIGILL, IN_CHILD(__asm__ __volatile__("unimp")));
+	EXPECT_EQ(-SIGILL, IN_CHILD(pmcd__read_at(pmcd__place(31))));
+	EXPECT_EQ(-SIGILL, IN_CHILD(raise(SIGILL)));
+}
+
+static bool opens_for_system_calls(void)
+{
+	struct pmcd *set = open_set(WORK, NULL);
+	bool by_syscall = pmcd_properties(set) & PMCD_READS_BY_SYSCALL;
+
+	pmcd_close(set);
+	return by_syscall;
+}
+
+TEST(a_program_that_has_its_own_use_for_the_signal_reads_by_system_call)
+{
+	sigset_t only;
+
+	signal(SIGILL, _exit);
+	EXPECT_TRUE(opens_for_system_calls());
+	EXPECT_TRUE(signal(SIGILL, SIG_DFL) == _exit);
+	EXPECT_FALSE(opens_for_system_calls());
+	EXPECT_FALSE(opens_for_system_calls());
+
+	sigemptyset(&only);
+	sigaddset(&only, SIGILL);
+	sigprocmask(SIG_BLOCK, &only, NULL);
+	EXPECT_TRUE(opens_for_system_calls());
+}
+#endif
 
 static void *lose_counters_and_end(void *set)
 {

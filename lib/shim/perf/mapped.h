@@ -4,6 +4,7 @@
 #define PMCD_PERF_MAPPED_H
 
 #include "lib/shim/perf/part.h"
+#include "lib/shim/perf/revoked.h"
 
 /* Linux gives 32-bit Arm programs no such access. */
 #ifdef __arm__
@@ -32,9 +33,8 @@ PMCD_INLINE bool pmcd_add_count(const struct pmcd_mapping *mapping,
 	uint64_t value;
 
 	/* An index of zero, for no counter, becomes bit 63. */
-	if (!(mapping->safe_slots >> slot % 64 & 1))
+	if (!(mapping->safe_slots >> slot % 64 & 1) || !pmcd_try_counter(slot, &value))
 		return false;
-	value = pmcd__read_at(pmcd__place(slot));
 	unused_bits = -page->pmc_width % 64U;
 	*count += ((int64_t)(value << unused_bits) >> unused_bits) + page->offset;
 	return true;

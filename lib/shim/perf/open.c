@@ -22,6 +22,7 @@
 #include "lib/shim/perf/open.h"
 #include "lib/shim/perf/read.h"
 #include "lib/shim/perf/refusal.h"
+#include "lib/shim/perf/revoked.h"
 
 #define THREADS		"/proc/self/task/"
 #define MOST_TRIES	100
@@ -360,7 +361,8 @@ static int open_planned(struct pmcd_part *part)
 	if (request->scope == PMCD_SCOPE_PROCESS && !request->software)
 		err = try_on_this_thread(part);
 	part->is_mapped = CAN_READ_PAGES && request->scope == PMCD_SCOPE_THREAD &&
-			  !request->software && every_cpu_has_a_kind(&part->plan);
+			  !request->software && every_cpu_has_a_kind(&part->plan) &&
+			  pmcd_catch_revoked_reads();
 	return err ?: open_scope(part, request->scope);
 }
 
