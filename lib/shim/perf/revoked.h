@@ -13,9 +13,8 @@ bool pmcd_catch_revoked_reads(void);
 /* As pmcd__read_at(). The handler in revoked.c knows this read by t1, and clears t2. */
 PMCD_INLINE bool pmcd_try_counter(uint32_t slot, uint64_t *value)
 {
-	unsigned long place = pmcd__place(slot);
-	register unsigned long target __asm__("t2") = place;
-	register uint64_t result __asm__("t1") = ~place;
+	register unsigned long target __asm__("t2") = pmcd__place(slot);
+	register uint64_t result __asm__("t1") = ~target;
 
 	__asm__ __volatile__("jalr t0, 0(%1)" : "+r" (result), "+r" (target) : : "t0");
 	*value = result;
