@@ -187,6 +187,7 @@ TEST(pinned_events_keep_their_counters_and_are_named)
 {
 	int fds[64];
 	unsigned int count = perf_take_all(1, (struct perf_event_attr){ PERF_WORK }, fds);
+	uint64_t before[64];
 	struct pmcd *set;
 
 	move_to(1);
@@ -197,9 +198,19 @@ TEST(pinned_events_keep_their_counters_and_are_named)
 	close(fds[0]);
 	PERF_OPEN(1, PERF_WORK);
 	set = open_set(WORK, NULL);
-	EXPECT_EQ(6, work_of(MEASURE(set, work(6))));
+
+	/* These events count the whole CPU. Other programs may run there until we keep them off. */
+	MUST(sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ 1 }));
 	for (unsigned int i = 1; i < count; i++)
-		EXPECT_EQ(6, work_in_long_run(perf_read(fds[i]).count));
+		before[i] = perf_read(fds[i]).count;
+	EXPECT_EQ(6, work_of(MEASURE(set, work(6))));
+	for (unsigned int i = 1; i < count; i++) {
+		struct perf_reading after = perf_read(fds[i]);
+
+		EXPECT_GT(WORK_UNIT, before[i]);
+		EXPECT_EQ(6, work_in(after.count - before[i]));
+		EXPECT_EQ(after.enabled, after.running);
+	}
 }
 
 TEST(a_pinned_cycles_event_does_not_stop_ours)
