@@ -6,8 +6,6 @@
 
 #include "lib/helpers.h"
 
-#define PROCESS(...)	OPTIONS(.scope = PMCD_SCOPE_PROCESS, __VA_ARGS__)
-
 static bool is_held(void)
 {
 	return holder_of(PMCD_HOLDER_SETS).slots || holder_of(PMCD_HOLDER_EXCLUSIVE).slots;

@@ -6,8 +6,6 @@
 
 #include "lib/helpers.h"
 
-#define PROCESS	OPTIONS(.scope = PMCD_SCOPE_PROCESS, .flags = process_flags())
-
 static void *use_as_stranger(void *set)
 {
 	uint64_t count;
@@ -133,7 +131,7 @@ TEST(snapshots_that_do_not_belong_together_are_flagged)
 
 TEST(a_closed_descriptor_is_an_error_and_no_count)
 {
-	struct pmcd *set = open_set(WORK, PROCESS);
+	struct pmcd *set = open_set(WORK, PROCESS(.flags = process_flags()));
 	uint64_t count;
 
 	closefrom(3);
@@ -159,7 +157,7 @@ TEST(a_tight_window_is_refused_or_flagged_for_all_that_it_cannot_follow)
 		return;
 	EXPECT_EQ(-EPERM, join(start_thread(enter, set)));
 	EXPECT_EQ(EPERM, IN_CHILD(_exit(-(long)enter(set))));
-	EXPECT_EQ(-EOPNOTSUPP, (long)enter(open_set(WORK, PROCESS)));
+	EXPECT_EQ(-EOPNOTSUPP, (long)enter(open_set(WORK, PROCESS(.flags = process_flags()))));
 	EXPECT_ERROR_SAYS("use pmcd_start()");
 
 	ASSERT_EQ(0, pmcd_enter(set, &window));

@@ -6,7 +6,6 @@
 
 #include "lib/helpers.h"
 
-#define PROCESS(...)	OPTIONS(.scope = PMCD_SCOPE_PROCESS, __VA_ARGS__)
 #define CPUS(...)	OPTIONS(.scope = PMCD_SCOPE_CPUS, __VA_ARGS__)
 
 /* The set is what lets an outsider do the work, and it shares the counter too. */

@@ -171,8 +171,8 @@ TEST(each_scope_has_its_own)
 	if (perf_needs_children())
 		SKIP(return, "%s", pmcd_error());
 	sets[0] = open_set("page-faults", NULL);
-	sets[1] = open_set("page-faults", OPTIONS(.scope = PMCD_SCOPE_PROCESS));
-	sets[2] = open_set("faults", OPTIONS(.scope = PMCD_SCOPE_PROCESS, .flags = PMCD_CHILDREN));
+	sets[1] = open_set("page-faults", PROCESS());
+	sets[2] = open_set("faults", PROCESS(.flags = PMCD_CHILDREN));
 
 	touch_new_pages(PAGES);
 	join(start_thread(touch_in_thread, NULL));

@@ -19,6 +19,7 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/utsname.h>
 #include <time.h>
 
 #include "lib/harness.h"
@@ -65,6 +66,7 @@ static inline void touch_new_pages(unsigned int count)
 #define EXPECT_ERRNO(code, call)	EXPECT_EQ(code, (call) < 0 ? errno : 0)
 
 #define OPTIONS(...) (&(struct pmcd_options){ .size = sizeof(struct pmcd_options), __VA_ARGS__ })
+#define PROCESS(...) OPTIONS(.scope = PMCD_SCOPE_PROCESS, __VA_ARGS__)
 
 static inline struct pmcd *open_set(const char *events, const struct pmcd_options *options)
 {
@@ -84,10 +86,18 @@ static inline int try_open(const char *events, const struct pmcd_options *option
 	return result;
 }
 
+static inline bool kernel_is_before(const char *release)
+{
+	struct utsname kernel;
+
+	MUST(uname(&kernel));
+	return strverscmp(kernel.release, release) < 0;
+}
+
 /* Before Linux 5.13, perf counts the threads of a process only together with its children. */
 static inline bool perf_needs_children(void)
 {
-	return try_open("page-faults", OPTIONS(.scope = PMCD_SCOPE_PROCESS)) == -EOPNOTSUPP;
+	return try_open("page-faults", PROCESS()) == -EOPNOTSUPP;
 }
 
 /* The flags of a process's set, in a case whose children do no work. */

@@ -6,7 +6,6 @@
 #include "lib/helpers.h"
 
 #define MOST_TIMES_SLOWER	30
-#define PROCESS(...)		OPTIONS(.scope = PMCD_SCOPE_PROCESS, __VA_ARGS__)
 
 static inline void allow_many_files(void)
 {

@@ -4,7 +4,6 @@
 #include "lib/perf.h"
 #include "lib/task_scopes.h"
 
-#define PROCESS	OPTIONS(.scope = PMCD_SCOPE_PROCESS)
 #define CPU_0	OPTIONS(.scope = PMCD_SCOPE_CPUS, .cpus = "0")
 
 /* It can use every counter that WORK can. See TWO_SETS_COUNT_WORK. */
@@ -47,7 +46,7 @@ static const char *most_events(void)
 
 TEST(events_that_do_not_fit_are_refused_and_nothing_stays_taken)
 {
-	const struct pmcd_options *scopes[] = { NULL, PROCESS, CPU_0 };
+	const struct pmcd_options *scopes[] = { NULL, PROCESS(), CPU_0 };
 	const char *most = strdup(most_events());
 	int lowest_free = dup(0);
 
@@ -65,7 +64,7 @@ TEST(so_is_a_set_for_which_others_leave_no_counter)
 	move_to(0);
 	take_all_counters();
 	EXPECT_EQ(-EBUSY, try_open(WORK, NULL));
-	EXPECT_EQ(-EBUSY, try_open(WORK, PROCESS));
+	EXPECT_EQ(-EBUSY, try_open(WORK, PROCESS()));
 	EXPECT_EQ(-EBUSY, try_open(WORK, CPU_0));
 	give_counters_back();
 	EXPECT_EQ(0, try_open(WORK, NULL));

@@ -5,13 +5,11 @@
 #include <linux/seccomp.h>
 #include <sys/mount.h>
 #include <sys/prctl.h>
-#include <sys/utsname.h>
 
 #include "lib/open.h"
 
 #define BACKEND		"PMCDIRECT_BACKEND"
 #define CPUS		OPTIONS(.scope = PMCD_SCOPE_CPUS)
-#define PROCESS		OPTIONS(.scope = PMCD_SCOPE_PROCESS, .flags = process_flags())
 
 /* Returns PMCD_THROUGH_PERF, 0 for the module, or a negative errno. */
 static int way_of_counting(void)
@@ -97,7 +95,7 @@ TEST_F(settings, at_paranoid_2_anyone_counts_a_thread_or_process_in_user_mode)
 	become_nobody(NOBODY);
 	EXPECT_EQ(PMCD_THROUGH_PERF, way_of_counting());
 	EXPECT_LT(10000, count_loop("cycles", NULL));
-	EXPECT_LT(10000, count_loop("cycles", PROCESS));
+	EXPECT_LT(10000, count_loop("cycles", PROCESS(.flags = process_flags())));
 
 	EXPECT_EQ(-EPERM, try_open("cycles", CPUS));
 	EXPECT_ERROR_SAYS("kernel.perf_event_paranoid=0");
@@ -156,12 +154,13 @@ static void *wait_for_ever(void *unused)
 
 static int count_in_sandbox(void)
 {
-	struct pmcd *set = open_set(WORK, PROCESS);
+	struct pmcd *set = open_set(WORK, PROCESS(.flags = process_flags()));
 
 	if (work_of(MEASURE(set, work(3))) != 3)
 		return 1;
 	start_thread(wait_for_ever, NULL);
-	return try_open(WORK, PROCESS) != -ENOENT || !strstr(pmcd_error(), "another PID namespace");
+	return try_open(WORK, PROCESS(.flags = process_flags())) != -ENOENT ||
+	       !strstr(pmcd_error(), "another PID namespace");
 }
 
 TEST(under_another_namespaces_proc_a_process_is_counted_or_refused)
@@ -183,12 +182,9 @@ TEST(what_perf_cannot_do_needs_the_module)
 
 TEST(a_process_without_its_children_is_refused_only_before_linux_5_13)
 {
-	struct utsname kernel;
-	bool old;
+	bool old = kernel_is_before("5.13");
 
-	MUST(uname(&kernel));
-	old = strverscmp(kernel.release, "5.13") < 0;
-	EXPECT_EQ(old ? -EOPNOTSUPP : 0, try_open(WORK, OPTIONS(.scope = PMCD_SCOPE_PROCESS)));
+	EXPECT_EQ(old ? -EOPNOTSUPP : 0, try_open(WORK, PROCESS()));
 	if (!old)
 		return;
 	EXPECT_ERROR_SAYS("add PMCD_CHILDREN; or else this needs the module");

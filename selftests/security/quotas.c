@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What an administrator can keep from users. Changes the module's parameters: for guests only. */
-#include <sys/utsname.h>
 
 #include "lib/perf.h"
 
@@ -149,7 +148,6 @@ TEST_F(quota, kernel_memory_is_charged_to_the_caller)
 {
 	char events[PMCD_MAX_EVENTS * 8] = "";
 	long objects = charged_in_objects(), pages = charged_in_pages();
-	struct utsname kernel;
 
 	for (int i = 0; i < PMCD_MAX_EVENTS; i++)
 		strcat(events, "cycles,");
@@ -160,8 +158,7 @@ TEST_F(quota, kernel_memory_is_charged_to_the_caller)
 	EXPECT_LT(3000, (charged_in_objects() - objects) / 500);
 
 	/* Earlier kernels cannot map a page that is charged. */
-	MUST(uname(&kernel));
-	if (strverscmp(kernel.release, "5.11") >= 0)
+	if (!kernel_is_before("5.11"))
 		EXPECT_LT(getpagesize() * 3 / 4, (charged_in_pages() - pages) / 500);
 }
 
