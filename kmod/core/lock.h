@@ -3,7 +3,7 @@
  * The order of the module's locks:
  *
  *   samplers_mutex (sampler.c); or kernel_param_lock(), then open_mutex (open_access.c)
- *     hook_mutex (hook.c)
+ *     hook_mutex (hook.c); or a backend's mutex for its trials (zeroing.c, perf_revoke.c)
  *       cpus_read_lock()
  *         pmcd_mutex		the list of clients, and who has which counter
  *           &pmcd_reader.mutex	also taken inside a page fault's mmap_lock

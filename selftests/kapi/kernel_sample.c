@@ -6,12 +6,20 @@
 
 /* Without a global control, which these AMD guests lack, perf's handler stops no counter. */
 #ifdef __x86_64__
-#define HAS_NMI			true
 #define CALLBACK_IS_COUNTED	(!is_intel())
 #else
-#define HAS_NMI			(!shell("dmesg | grep -q 'PMU driver.*using NMIs'"))
 #define CALLBACK_IS_COUNTED	false
 #endif
+
+/* Arm's driver tells only in its message at boot. */
+static bool overflow_is_nmi(void)
+{
+#ifdef __x86_64__
+	return true;
+#else
+	return !shell("dmesg | grep -q 'PMU driver.*using NMIs'");
+#endif
+}
 
 static int64_t now_ns(void)
 {
@@ -61,7 +69,7 @@ TEST(a_sample_says_where_when_and_who)
 	EXPECT_GE(now_ns(), seen.time_ns);
 	EXPECT_LE(now_ns() - 5000000, seen.time_ns);
 	EXPECT_EQ(0, seen.with_mhz + seen.nr_user_frames + seen.lost);
-	EXPECT_EQ(HAS_NMI ? seen.samples[0] : 0, seen.in_nmi);
+	EXPECT_EQ(overflow_is_nmi() ? seen.samples[0] : 0, seen.in_nmi);
 }
 
 TEST(other_rates_are_met_too)

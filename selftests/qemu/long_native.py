@@ -48,7 +48,9 @@ class Native(unittest.TestCase):
         scratch = Path(self.enterContext(tempfile.TemporaryDirectory()))
         root = scratch / "root"
         source = build.release(root)
-        call("make", "-j2", "selftests", f"TESTS={' '.join(SAFE)}",
+        marked = [file.stem for file in source.glob("selftests/*/*.c")
+                  if "\n#define SAFE_ON_REAL_MACHINES" in file.read_text()]
+        call("make", "-j2", "selftests", f"TESTS={' '.join(marked)}",
              *build.compiler(X86)[1:], "LDFLAGS=-static",
              f"KSELFTEST={kselftest()}", cwd=source)
         shutil.copytree(kselftest(), root / "kselftest")
