@@ -25,7 +25,7 @@ static const struct pmcd_options scopes[NR_SCOPES] = {
 
 static struct pmcd *sets[NR_SCOPES];
 static int64_t done[NR_SCOPES], done_at_open[NR_SCOPES];
-static unsigned int seed;
+static unsigned int seed, costly_deeds;
 
 static struct {
 	unsigned int right;
@@ -51,7 +51,15 @@ static void work_anywhere(unsigned int units)
 	pmcd_close(permit);
 }
 
-/* The steps themselves are code too: a round may start a dozen programs. */
+/*
+ * The deeds are code too, and the costly ones take up to a seventh of a unit each. So only two
+ * happen until the sets are renewed, or a right total could look wrong.
+ */
+static bool may_be_costly(void)
+{
+	return costly_deeds++ < 2;
+}
+
 static int64_t judged_work(bool flagged, uint64_t count)
 {
 	return flagged ? -1 : (int64_t)work_among_others(count);
@@ -102,6 +110,8 @@ static void spawn_program(void)
 {
 	pid_t pid;
 
+	if (!may_be_costly())
+		return;
 	MUST(-posix_spawn(&pid, "/proc/self/exe", NULL, NULL, (char *[]){ "work", NULL }, environ));
 	MUST(-abs(wait_for(pid)));
 	expect(FAMILY, 2);
@@ -123,6 +133,8 @@ static void open_other_sets(void)
 {
 	struct pmcd *others[THROUGH_PERF ? 1 : 18];
 
+	if (!may_be_costly())
+		return;
 	for (size_t i = 0; i < ARRAY_SIZE(others); i++)
 		others[i] = open_set(WORK, NULL);
 	for (size_t i = 0; i < ARRAY_SIZE(others); i++)
@@ -238,6 +250,8 @@ static void play_round(void)
 		for (int scope = 0; scope < NR_SCOPES; scope++)
 			if (failed[scope] || renew_all)
 				reopen(scope);
+		if (renew_all)
+			costly_deeds = 0;
 	}
 }
 
