@@ -90,10 +90,12 @@ class Released(unittest.TestCase):
         scratch = Path(self.enterContext(tempfile.TemporaryDirectory()))
         call("git", "archive", "-o", scratch / "tar", RELEASE, cwd=ROOT)
         call("tar", "-xf", "tar", cwd=scratch)
+        library = build.programs(arch, "lib") / "libpmcdirect.so.0"
         call("make", "-j2", f"CROSS_COMPILE={arch.triple}-", "OUT=out",
              "LDFLAGS=-static", f"KSELFTEST={kselftest()}", "lib",
              *(f"out/selftests/{name}" for name in STATIC), cwd=scratch)
-        install(f"g++-{arch.triple}" if guest != "x86-intel" else "g++")
+        install(f"g++-{arch.triple}" if guest != "x86-intel" else "g++",
+                "patchelf")
         call(f"{arch.triple}-g++", "-O2", "-Iinclude", "-o", "dynamic",
              "-xc++", "-", "-xnone", "out/libpmcdirect.so.0", cwd=scratch,
              stdin=PROGRAM)
@@ -113,8 +115,7 @@ class Released(unittest.TestCase):
             f"cd /usr/local/bin; {loader} --library-path . ./dynamic; "
             "rmmod pmcdirect; sysctl -qew kernel.perf_user_access=1; "
             f"{loader} --library-path . ./alone",
-            [*files, scratch / "dynamic", scratch / "alone",
-             build.programs(arch, "lib") / "libpmcdirect.so.0",
+            [*files, scratch / "dynamic", scratch / "alone", library,
              *(scratch / "out/selftests" / name for name in STATIC)],
             output.extend, output.extend)
         *results, rest = output.decode().split("===\n")

@@ -97,7 +97,6 @@ def selftests(arch: Arch, *names: str) -> list[Path]:
 def kselftest_tree(arch: Arch, tree: Path, names: Sequence[str],
                    out: Path | None = None, more: Sequence[str] = ()) -> Path:
     """Install these tests in the form that a board gets."""
-    install("rsync")
     library = programs(arch, "lib")
     make(out or library, "-C", "selftests", f"OUT={out or library}", "install",
          *compiler(arch), "LDFLAGS=-static",

@@ -116,4 +116,6 @@ def source_tools() -> Path:
 
 
 def kselftest() -> Path:
+    """With rsync, by which its rules install the tests."""
+    install("rsync")
     return source_tools() / "tools/testing/selftests"
