@@ -11,6 +11,18 @@
 #define OVERTIME_MS	180000
 #define REST_MS		3000
 
+/*
+ * What sets and perf count beside the sampler. On RISC-V, QEMU counts an event on only one
+ * general counter, so a sampler can start only while nobody else counts cycles.
+ */
+#ifdef __riscv
+#define RIVAL_EVENT		"instructions"
+#define RIVAL_PERF_EVENT	PERF_GENERIC(INSTRUCTIONS)
+#else
+#define RIVAL_EVENT		"cycles"
+#define RIVAL_PERF_EVENT	PERF_GENERIC(CPU_CYCLES)
+#endif
+
 enum deed {
 	RIGHT, FLAGGED, WRONG, WINDOW_RIGHT, WINDOW_FLAGGED,
 	KILLED, PERF, SAMPLED, OPENED, PLUGGED, UNLOADED, NR_DEEDS
@@ -75,7 +87,7 @@ static void wander(void)
 static struct pmcd *try_set(const struct pmcd_options *options)
 {
 	struct pmcd *set;
-	int result = pmcd_open(&set, BELOW(2) ? WORK : WORK ",cycles", options);
+	int result = pmcd_open(&set, BELOW(2) ? WORK : WORK "," RIVAL_EVENT, options);
 
 	if (result && result != -EBUSY && result != -ENOENT && result != -ENODEV &&
 	    result != -ENXIO) {
@@ -177,7 +189,7 @@ static void use_perf(void)
 
 	for (int i = 0; i < 3; i++)
 		fds[i] = perf_try_open(BELOW(nr_cpus + 1) - 1, (struct perf_event_attr){
-			PERF_GENERIC(CPU_CYCLES), .pinned = !BELOW(4),
+			RIVAL_PERF_EVENT, .pinned = !BELOW(4),
 			.sample_period = i ? 0 : 5000000,
 		});
 	busy_ms(20);
@@ -197,7 +209,7 @@ static void keep_using_perf(void)
 static void use_sampler(void)
 {
 	int fd = open(CLIENT_DEVICE, O_RDONLY);
-	int result = TRY(fd, OPEN, .events = "cycles") ?: TRY(fd, START, .hz = 100);
+	int result = TRY(fd, OPEN, .events = RIVAL_EVENT) ?: TRY(fd, START, .hz = 100);
 
 	if (!result) {
 		busy_ms(200);
