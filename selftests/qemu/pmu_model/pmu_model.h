@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The calls that rig/emulator.py inserts into QEMU. */
+/* The calls that rig/patches.py inserts into QEMU. */
 #ifndef PMU_MODEL_H
 #define PMU_MODEL_H
 

@@ -61,7 +61,7 @@ class Guest:
     qemu_options: str = ""
     kernel_options: str = ""
     environment: tuple[str, ...] = ()
-    # Stock QEMU for x86 is safe only with one: see pmu_model/stale_int3.c.
+    # Stock QEMU for x86 is safe only with one: see stale_code/stale_int3.c.
     threads: str = "multi"
     # A board has its own number of CPUs, and its device tree is the kernel's.
     board_cpus: int = 0
