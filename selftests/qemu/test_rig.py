@@ -5,8 +5,9 @@ import subprocess
 import tempfile
 import unittest
 from pathlib import Path
+from unittest import mock
 
-from rig import build, manual, plan, structure, tap
+from rig import RigError, build, machine, manual, plan, structure, tap
 from rig.host import ROOT
 from rig.kernel import Kernel
 from rig.progress import Progress
@@ -134,6 +135,26 @@ class Resuming(unittest.TestCase):
         self.assertIsNone(Progress(self.tree).recall("page"))
 
 
+class HangsOnce(machine.Machine):
+    def qemu_command(self, image, root):
+        return ["sh", "-c", 'mkdir "$0" && exec sleep 9; '
+                "echo '@up .'; echo '@end 07.'", root]
+
+
+@mock.patch.object(machine, "DEBUG_KERNEL_BOOTS_WITHIN", 0.5)
+class HangBeforeInit(unittest.TestCase):
+    def boot(self, series):
+        scratch = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        return HangsOnce("arm64", series, timeout=2).boot(
+            scratch, scratch / "hung", print, print)
+
+    def test_a_debug_kernel_is_booted_again(self):
+        self.assertEqual(7, self.boot("6.1-debug"))
+
+    def test_another_kernel_fails(self):
+        self.assertRaisesRegex(RigError, "had not finished", self.boot, "6.1")
+
+
 class Guests(unittest.TestCase):
     def test_streams_status_and_files_pass_unchanged(self):
         with tempfile.TemporaryDirectory() as scratch:
@@ -154,6 +175,12 @@ class Guests(unittest.TestCase):
         self.assertRegex(done.stdout, rb"0\.5\d times the instructions")
         self.assertRegex(done.stdout, rb"us, counted [1-9]\d{4,}")
         self.assertRegex(done.stdout, rb"100000 turns of a loop: [23]00\d{3} ")
+
+    def test_code_that_one_cpu_changes_while_another_runs_it_is_new(self):
+        for guest in "arm64", "armv7":
+            done = run(guest, "--add", ROOT / "selftests/qemu/stale_code/"
+                       "patch_code.c", "--", "patch_code")
+            self.assertEqual(b"0\n", done.stdout, (guest, done.stderr))
 
     def assert_fails(self, words, *arguments):
         done = run("arm64", *arguments)

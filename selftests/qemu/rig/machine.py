@@ -28,6 +28,8 @@ TROUBLE = re.compile(
     rb"detected stalls?|blocked for more than|NMI received for unknown|"
     rb"nobody cared|unchecked MSR access")
 BOOT_ATTEMPTS = 3
+# With lockdep, Linux 6.1 tests Tasks RCU at boot, and that test can deadlock.
+DEBUG_KERNEL_BOOTS_WITHIN = 120
 
 
 class NeverStarted(Exception):
@@ -112,7 +114,8 @@ class Machine:
 
     def boot(self, image: Path, root: Path, out: Sink, err: Sink) -> int:
         """Likewise, for any kernel, and an archive that has init.c."""
-        patience = GUESTS[self.guest].arch.boots_within
+        patience = (DEBUG_KERNEL_BOOTS_WITHIN if SERIES[self.series].is_debug
+                    else GUESTS[self.guest].arch.boots_within)
         for _ in range(BOOT_ATTEMPTS - 1 if patience else 0):
             with suppress(NeverStarted):
                 return self.boot_once(image, root, out, err, patience)
