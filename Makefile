@@ -187,8 +187,9 @@ bench-native: $(COSTS)
 test: $(PYTHON)
 	@selftests/qemu/suite
 
+# Guests often sleep or wait, so a third job keeps two cores busy.
 test-all: $(PYTHON)
-	@selftests/qemu/suite --all --resume
+	@selftests/qemu/suite --all --resume --jobs 3
 
 test-native: $(LIBRARY)
 	@$(MAKE) -s $(IN_SELFTESTS) install INSTALL_PATH=$(abspath $(OUT))/native-tests \

@@ -29,6 +29,8 @@ export PATH=/usr/local/bin:/usr/bin:/usr/sbin
 # Less for the emulated CPUs to compile.
 export KCFLAGS=-g0 CONFIG_PMCDIRECT_SAMPLER=n CONFIG_PMCDIRECT_OPEN_ACCESS=n
 /bin/busybox mount -t proc proc /proc
+# QEMU translates a program again for each address that it is given.
+echo 0 >/proc/sys/kernel/randomize_va_space
 /bin/busybox mount -t sysfs sysfs /sys
 ln -s /proc/self/fd /dev/fd
 ln -s mawk /usr/bin/awk

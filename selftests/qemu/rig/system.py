@@ -135,10 +135,11 @@ class System:
                       key=minor_version)
         for name in "vmlinuz", "initrd.img":
             self.read_disk(f"dump /boot/{name}-{release} {name}")
+        # QEMU translates a program again for each address that it is given.
         command = self.machine.qemu_command(
             self.scratch / "vmlinuz", self.scratch / "initrd.img",
             "root=/dev/sda rw quiet loglevel=5 fsck.mode=skip mitigations=off "
-            f"{kernel_options}")
+            f"norandmaps {kernel_options}")
         command += ["-drive", "file=disk,format=raw,cache=unsafe"]
         first_boot = not self.qemu
         if first_boot:
