@@ -56,7 +56,7 @@ class Examples(unittest.TestCase):
             latency.split("instructions")[1])), latency)
 
     def test_in_cpp_by_cmake_and_in_python(self):
-        install("cmake", "ccache", "g++", "libbenchmark-dev", "python3")
+        install("cmake", "g++", "libbenchmark-dev", "python3")
         system, built = self.scratch / "system", self.scratch / "built"
         call("make", "-j2", "install-library", f"DESTDIR={system}",
              "PREFIX=/usr", "PACKAGES=", *build.compiler(HOST),

@@ -43,7 +43,7 @@ class InTree(unittest.TestCase):
 
     def install_tests(self, tree):
         install("rsync")
-        build.programs(ARM64, "lib")
+        build.install_compiler(ARM64)
         call("make", "-j2", "-C", self.selftests, "TARGETS=pmcdirect",
              "ARCH=arm64", f"CROSS_COMPILE={ARM64.triple}-",
              "USERLDFLAGS=-static", f"TESTS={' '.join(PROGRAMS)}", "install",

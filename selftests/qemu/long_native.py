@@ -44,7 +44,7 @@ def copy_with_libraries(program, root):
 
 class Native(unittest.TestCase):
     def test_the_safe_tests_pass_and_a_report_is_written(self):
-        install("make", "rsync", "ccache")
+        install("make", "rsync")
         scratch = Path(self.enterContext(tempfile.TemporaryDirectory()))
         root = scratch / "root"
         source = build.release(root)

@@ -57,7 +57,7 @@ class Packages(WithRelease):
     def test_a_cross_build_is_staged_and_counts_on_the_board(self):
         kernel = Kernel(ARM64, SERIES["6.1-lean"])
         root = self.scratch / "root"
-        build.programs(ARM64, "lib")
+        build.install_compiler(ARM64)
         call("env", f"LINUX={kernel.headers}", f"ROOT={root}", "MAKEFLAGS=-j2",
              "LDFLAGS=-static", "sh", "-ec",
              manual.recipe("docs/packaging.md", "CROSS_COMPILE"),

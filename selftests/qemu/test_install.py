@@ -57,7 +57,7 @@ class Kselftest(unittest.TestCase):
 class Staged(unittest.TestCase):
     def setUp(self):
         install("git", "pkgconf")
-        build.programs(ARM64, "lib")
+        build.install_compiler(ARM64)
         self.scratch = Path(self.enterContext(tempfile.TemporaryDirectory()))
         self.clone = self.scratch / "clone"
         self.root = self.scratch / "with a blank"

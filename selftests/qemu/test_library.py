@@ -86,7 +86,7 @@ class Library(unittest.TestCase):
         compilers = [("g++", "-xc++", "-std=c++17"),
                      (f"{ARM.triple}-gcc", "-xc", "-march=armv6+fp", "-marm")]
         for arch in ARCHES:
-            build.programs(arch, "lib")
+            build.install_compiler(arch)
             clang = ("clang", f"--target={arch.triple}")
             compilers.append((*clang, "-xc++", "-std=c++17"))
             for compiler, standard in itertools.product(

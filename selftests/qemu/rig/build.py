@@ -3,6 +3,7 @@
 
 import os
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
 from .debian import cross_package, host_arch
@@ -15,7 +16,9 @@ BUILD = ROOT / "build"
 PACKAGES = ("pkgconf", "libjansson-dev", "libcairo2-dev")
 
 
+@cache
 def make(out: Path, *arguments: str) -> Path:
+    """Once in a run, since even a make with nothing to do takes a second."""
     install("make", "ccache")
     with locked(out):
         call("make", "-sC", ROOT, f"-j{os.cpu_count()}", "WERROR=1",
@@ -54,9 +57,17 @@ def faulty_module(kernel: Kernel) -> Path:
     return modules(kernel, "faulty-module") / "faulty/kmod/pmcdirect.ko"
 
 
+def install_compiler(arch: Arch) -> None:
+    install(cross_package("gcc", arch), *["musl-dev"] * (arch == X86_MUSL),
+            "libc6-dev" if arch.debian == host_arch()
+            else f"libc6-dev-{arch.debian}-cross")
+
+
 def compiler(arch: Arch) -> tuple[str, ...]:
     """For make. With ccache, a fresh checkout compiles only what is new.
     Debugging information would take a quarter of the time."""
+    install_compiler(arch)
+    install("ccache")
     # musl has no headers of the kernel, and finds glibc's only after its own.
     for_musl = ("AR=ar", "CPPFLAGS=-idirafter /usr/include "
                 f"-idirafter /usr/include/{X86.triple}") * (arch == X86_MUSL)
@@ -66,9 +77,6 @@ def compiler(arch: Arch) -> tuple[str, ...]:
 
 def programs(arch: Arch, *targets: str) -> Path:
     """Make user-space targets, and return the directory that holds them."""
-    install(cross_package("gcc", arch), *["musl-dev"] * (arch == X86_MUSL),
-            "libc6-dev" if arch.debian == host_arch()
-            else f"libc6-dev-{arch.debian}-cross")
     return make(BUILD / ("musl" if arch == X86_MUSL else arch.debian),
                 *compiler(arch), "LDFLAGS=-static", "PACKAGES=", *targets)
 

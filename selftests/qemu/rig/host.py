@@ -11,6 +11,7 @@ import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
 from . import RigError
@@ -50,19 +51,25 @@ def call(*argv: str | Path, cwd: Path | None = None, stdin: str = "") -> str:
     return done.stdout
 
 
+@cache
+def installed() -> set[str]:
+    known = call("dpkg-query", "-W", "-f",
+                 "${db:Status-Status} ${Package} ${Provides}\n")
+    return {word.rstrip(",") for line in known.splitlines()
+            if line.startswith("installed ") for word in line.split()}
+
+
 def install(*packages: str) -> None:
     """Install those of Debian's packages that this machine lacks."""
     if not shutil.which("apt-get"):
         raise RigError("the emulated machines are made from Debian's "
                        "packages: run this on Debian 12 or later, or in a "
                        "Debian container")
-    known = call("dpkg-query", "-W", "-f",
-                 "${db:Status-Status} ${Package} ${Provides}\n")
-    present = {word.rstrip(",") for line in known.splitlines()
-               if line.startswith("installed ") for word in line.split()}
-    missing = [name for name in packages if name not in present]
-    if missing:
-        with locked(CACHE / "host-packages"):
+    if installed().issuperset(packages):
+        return
+    with locked(CACHE / "host-packages"):
+        installed.cache_clear()
+        if missing := [name for name in packages if name not in installed()]:
             apt_install(missing)
 
 

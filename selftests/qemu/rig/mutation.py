@@ -110,7 +110,6 @@ def compile_all(machine: Machine, mutants: Sequence[Mutant],
     call("sed", "-i", "s/load_client(0)/load_client(1)/",
          *source.glob("selftests/kapi/*.c"))
     programs = {mutant.test.split()[0] for mutant in mutants}
-    build.programs(guest.programs_arch, "lib")
     call("make", "-j2", "-C", "selftests", "install", "LDFLAGS=-static",
          *build.compiler(guest.programs_arch),
          f"CPPFLAGS=-include {source}/mutant.h", f"KSELFTEST={kselftest()}",
