@@ -225,6 +225,37 @@ TEST(the_totals_of_an_ended_thread_show_that_it_lost_its_counters)
 	EXPECT_EQ(-EIO, pmcd_read(set, &count));
 }
 
+/* The kernel closes a thread's own descriptors after pthread_join() has returned. */
+static void *count_and_end_slowly(void *set)
+{
+	int ends[2];
+
+	move_to(1);
+	*(struct pmcd **)set = open_set(WORK, NULL);
+	work(2);
+	MUST(unshare(CLONE_FILES));
+	for (int i = 0; i < 200; i++)
+		MUST(pipe(ends));
+	return NULL;
+}
+
+TEST(the_totals_of_a_thread_are_not_flagged_while_it_ends)
+{
+	unsigned int flagged = 0;
+
+	move_to(0);
+	for (int round = 0; round < 10; round++) {
+		struct pmcd *set;
+		uint64_t count;
+
+		join(start_thread(count_and_end_slowly, &set));
+		for (int reads = 0; reads < 100; reads++)
+			flagged += pmcd_read(set, &count) != 0;
+		pmcd_close(set);
+	}
+	EXPECT_EQ(0, flagged);
+}
+
 TEST(a_cpu_that_went_offline_spoils_the_totals)
 {
 	struct pmcd *set = open_set(WORK, OPTIONS(.scope = PMCD_SCOPE_CPUS));

@@ -358,10 +358,10 @@ THROUGH_PERF = [
         (TAKEN,
          "[[(int64_t)(enabled - running) <= first->missed => 1]]"),
         ("competition a_cpu_that_went_offline_spoils_the_totals",
-         "[[group->cpu >= 0 && reading.enabled == time => 0]]"),
+         "[[time_enabled(first) == enabled => 0]]"),
         ("competition "
          "the_totals_of_an_ended_thread_show_that_it_lost_its_counters",
-         "[[group->cpu < 0 && reading.enabled > time => 0]]"),
+         "[[witnessed > running => 0]]"),
         ("misuse_perf another_thread_gets_errors_or_asks_for_the_totals",
          "[[syscall(SYS_gettid) == part->thread => 1]]")),
     *in_file(

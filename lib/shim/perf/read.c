@@ -87,26 +87,25 @@ static void check_times(struct pmcd_part *part, struct pmcd_group *first, uint64
 	first->missed = enabled - running;
 }
 
-/* The witness of a thread has to have run no longer than its groups. A CPU's time goes on. */
-static void check_not_stopped(struct pmcd_part *part, const struct pmcd_group *group, uint64_t time)
+/* Returns zero for a group that is not open or cannot be read. */
+static uint64_t time_enabled(const struct pmcd_group *group)
 {
 	struct pmcd_group_reading reading;
 
-	if (!group->nr_events || pmcd_group_read(group, &reading))
-		return;
-	if (group->cpu < 0 && reading.enabled > time)
-		note_gap(part, GAP_OFF_COUNTERS);
-	else if (group->cpu >= 0 && reading.enabled == time)
-		note_gap(part, GAP_STOPPED);
+	return group->nr_events && !pmcd_group_read(group, &reading) ? reading.enabled : 0;
 }
 
 /* Adds the counts of the @nr_kinds groups of one thread or CPU to @totals. */
 static int read_target(struct pmcd_part *part, struct pmcd_group *first, unsigned int nr_kinds,
 		       const struct pmcd_group *left_out, struct pmcd_totals *totals)
 {
-	uint64_t enabled = 0, running = 0;
+	uint64_t enabled = 0, running = 0, witnessed = 0;
 	struct pmcd_group_reading reading;
 	bool anew = !part->is_counting;
+
+	/* The witness is read first, as a thread runs on for a while after pthread_join(). */
+	if (totals->state & PMCD_STATE_ENDED)
+		witnessed = time_enabled(first + nr_kinds);
 
 	for (struct pmcd_group *group = first; group < first + nr_kinds; group++) {
 		const struct pmcd_kind_plan *plan = group->plan;
@@ -136,10 +135,11 @@ static int read_target(struct pmcd_part *part, struct pmcd_group *first, unsigne
 	}
 
 	check_times(part, first, enabled, running, anew || first->missed == INT64_MIN);
-	if (first->cpu >= 0)
-		check_not_stopped(part, first, enabled);
-	else if (totals->state & PMCD_STATE_ENDED)
-		check_not_stopped(part, first + nr_kinds, running);
+	if (witnessed > running)
+		note_gap(part, GAP_OFF_COUNTERS);
+	/* A CPU's time goes on until perf stops its groups. */
+	if (first->cpu >= 0 && time_enabled(first) == enabled)
+		note_gap(part, GAP_STOPPED);
 	return 0;
 }
 
