@@ -43,17 +43,32 @@ TEST_F(machine, after_a_refusal)
 	EXPECT_EQ(-EOPNOTSUPP, try_open("cycles," MISSING_EVENT, BOTH(.flags = PMCD_EXCLUSIVE)));
 }
 
-/* The end of the last set undoes everything, which would hide what this looks for. */
-TEST_F(machine, after_either_while_another_cpu_still_counts)
+TEST_F(machine, after_either_beside_a_set_on_another_cpu)
 {
-	const char *too_many = strdup(spare_events(0, PMCD_MAX_EVENTS));
 	struct pmcd *other = open_set("cycles", OPTIONS(.cpus = "0"));
 
 	move_to(0);
 	pmcd_close(open_set(EVENTS, OPTIONS(.cpus = "1")));
-	EXPECT_EQ(self->found.room[1], perf_room(1));
+	EXPECT_EQ(-EBUSY, try_open(spare_events(0, PMCD_MAX_EVENTS),
+				   OPTIONS(.cpus = "1", .flags = PMCD_EXCLUSIVE)));
+	pmcd_close(other);
+}
+
+/*
+ * The end of the last set undoes everything, which would hide what this looks for. It cannot
+ * compare the registers as well, because perf_room() leaves counts of its own in them.
+ */
+TEST(after_either_while_another_cpu_still_counts)
+{
+	const char *too_many = strdup(spare_events(0, PMCD_MAX_EVENTS));
+	unsigned int room = perf_room(1);
+	struct pmcd *other = open_set("cycles", OPTIONS(.cpus = "0"));
+
+	move_to(0);
+	pmcd_close(open_set(EVENTS, OPTIONS(.cpus = "1")));
+	EXPECT_EQ(room, perf_room(1));
 	EXPECT_EQ(-EBUSY, try_open(too_many, OPTIONS(.cpus = "1", .flags = PMCD_EXCLUSIVE)));
-	EXPECT_EQ(self->found.room[1], perf_room(1));
+	EXPECT_EQ(room, perf_room(1));
 	EXPECT_EQ(0, try_open(EVENTS, OPTIONS(.cpus = "1")));
 	pmcd_close(other);
 }
