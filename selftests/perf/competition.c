@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Sets that count through perf, while others want perf's counters. Needs two CPUs. */
 #define THROUGH_PERF 1
+#include <sys/ptrace.h>
+
 #include "lib/perf.h"
 #include "lib/task_scopes.h"
 
@@ -223,6 +225,74 @@ TEST(the_totals_of_an_ended_thread_show_that_it_lost_its_counters)
 
 	join(start_thread(lose_counters_and_end, &set));
 	EXPECT_EQ(-EIO, pmcd_read(set, &count));
+}
+
+static pthread_barrier_t barrier;
+
+static void *lose_counters_and_wait(void *set)
+{
+	lose_counters_and_end(set);
+	/* This thread will be gone altogether before the others on its CPU go on. */
+	MUST(sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ 1 }));
+	pthread_barrier_wait(&barrier);
+	pthread_barrier_wait(&barrier);
+	return NULL;
+}
+
+/* The child exits with 1 if the totals are flagged. It stops after @steps of PTRACE_SYSCALL. */
+static pid_t start_reader(struct pmcd *set, int steps)
+{
+	pid_t child = fork();
+	uint64_t count;
+
+	if (!child) {
+		MUST(ptrace(PTRACE_TRACEME, 0, NULL, NULL));
+		raise(SIGSTOP);
+		_exit(pmcd_read_cpu(set, PMCD_ALL_CPUS, &count) == -EIO);
+	}
+	MUST(waitpid(child, NULL, 0));
+	while (steps--) {
+		MUST(ptrace(PTRACE_SYSCALL, child, NULL, NULL));
+		MUST(waitpid(child, NULL, 0));
+	}
+	return child;
+}
+
+TEST(a_loss_is_not_missed_if_the_thread_ends_during_the_read)
+{
+	move_to(0);
+	pthread_barrier_init(&barrier, NULL, 2);
+	for (int steps = 0; steps < 10; steps++) {
+		struct pmcd *set;
+		pthread_t thread = start_thread(lose_counters_and_wait, &set);
+		pid_t reader;
+
+		pthread_barrier_wait(&barrier);
+		reader = start_reader(set, steps);
+		pthread_barrier_wait(&barrier);
+		join(thread);
+		MUST(ptrace(PTRACE_DETACH, reader, NULL, NULL));
+		EXPECT_EQ(1, wait_for(reader))
+			TH_LOG("after %d steps", steps);
+		pmcd_close(set);
+	}
+}
+
+TEST(a_child_learns_of_a_loss_that_its_parent_has_recovered_from)
+{
+	struct pmcd *set;
+	uint64_t count;
+	pid_t reader;
+
+	move_to(0);
+	set = open_set(WORK, NULL);
+	reader = start_reader(set, 0);
+	take_all_counters();
+	work(2);
+	give_counters_back();
+	EXPECT_EQ(-EIO, pmcd_read(set, &count));
+	MUST(ptrace(PTRACE_DETACH, reader, NULL, NULL));
+	EXPECT_EQ(1, wait_for(reader));
 }
 
 /* The kernel closes a thread's own descriptors after pthread_join() has returned. */

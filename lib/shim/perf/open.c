@@ -97,7 +97,7 @@ static int open_group(struct pmcd_part *part, const struct pmcd_kind_plan *plan,
 }
 
 /*
- * In thread scope, its time shows whether the groups ran until the thread's end. With
+ * In thread scope, its time shows other readers whether the groups ran all the time. With
  * PMCD_FROM_EXEC, it keeps perf from swapping the originals with a child's copies, after
  * which that child's exec would cancel the flag for all later children.
  */

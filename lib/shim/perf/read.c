@@ -103,8 +103,11 @@ static int read_target(struct pmcd_part *part, struct pmcd_group *first, unsigne
 	struct pmcd_group_reading reading;
 	bool anew = !part->is_counting;
 
-	/* The witness is read first, as a thread runs on for a while after pthread_join(). */
-	if (totals->state & PMCD_STATE_ENDED)
+	/*
+	 * Only the witness shows a loss once the opener has ended, or has enabled the groups again
+	 * in another process. It is read first, as a thread runs on even after pthread_join().
+	 */
+	if (totals->state && part->plan.request.scope == PMCD_SCOPE_THREAD)
 		witnessed = time_enabled(first + nr_kinds);
 
 	for (struct pmcd_group *group = first; group < first + nr_kinds; group++) {
@@ -135,7 +138,7 @@ static int read_target(struct pmcd_part *part, struct pmcd_group *first, unsigne
 	}
 
 	check_times(part, first, enabled, running, anew || first->missed == INT64_MIN);
-	if (witnessed > running)
+	if (witnessed > running && !part->last_gap)
 		note_gap(part, GAP_OFF_COUNTERS);
 	/* A CPU's time goes on until perf stops its groups. */
 	if (first->cpu >= 0 && time_enabled(first) == enabled)
