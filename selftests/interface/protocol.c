@@ -104,6 +104,8 @@ static int64_t (* const reads[])(void) = {
 static void *neighbour(void *unused)
 {
 	open_set(WORK, OPTIONS(.cpus = "0-1"));
+	/* If its answer preempted it, it would go on later, in the middle of some window. */
+	MUST(sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ 1 }));
 	sem_post(&answered);
 	while (!sem_wait(&asked)) {
 		move_to(1);
