@@ -208,13 +208,19 @@ TEST(a_program_that_has_its_own_use_for_the_signal_reads_by_system_call)
 }
 #endif
 
+/* Other readers cannot see a loss that is shorter than the open, which a busy host prolongs. */
+static void lose_counters_for_long(void)
+{
+	take_all_counters();
+	busy_ms(200);
+	give_counters_back();
+}
+
 static void *lose_counters_and_end(void *set)
 {
 	move_to(0);
 	*(struct pmcd **)set = open_set(WORK, NULL);
-	take_all_counters();
-	work(2);
-	give_counters_back();
+	lose_counters_for_long();
 	return NULL;
 }
 
@@ -287,9 +293,7 @@ TEST(a_child_learns_of_a_loss_that_its_parent_has_recovered_from)
 	move_to(0);
 	set = open_set(WORK, NULL);
 	reader = start_reader(set, 0);
-	take_all_counters();
-	work(2);
-	give_counters_back();
+	lose_counters_for_long();
 	EXPECT_EQ(-EIO, pmcd_read(set, &count));
 	MUST(ptrace(PTRACE_DETACH, reader, NULL, NULL));
 	EXPECT_EQ(1, wait_for(reader));
