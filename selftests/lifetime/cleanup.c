@@ -51,6 +51,7 @@ TEST_F(machine, after_either_beside_a_set_on_another_cpu)
 	pmcd_close(open_set(EVENTS, OPTIONS(.cpus = "1")));
 	EXPECT_EQ(-EBUSY, try_open(spare_events(0, PMCD_MAX_EVENTS),
 				   OPTIONS(.cpus = "1", .flags = PMCD_EXCLUSIVE)));
+	EXPECT_EQ(0, try_open(EVENTS, OPTIONS(.cpus = "1")));
 	pmcd_close(other);
 }
 
