@@ -139,7 +139,7 @@ TEST(a_drift_makes_no_difference_and_hides_none)
 	struct pmcd_results *results;
 
 	/* One verdict in twenty is wrong by chance, so nothing else may disturb the samples. */
-	MUST(sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ 1 }));
+	take_real_time_priority();
 	results = RUN(cases, .events = "instructions", .samples = 1001, .warmups = 16);
 	more = &pmcd_bench_get(results, 2, 0)->difference;
 

@@ -37,7 +37,7 @@ FIXTURE(regions) { };
 FIXTURE_SETUP(regions)
 {
 	count_regions("instructions,cycles");
-	MUST(sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ 1 }));
+	take_real_time_priority();
 	for (int i = 0; i < MANY; i++)
 		sprintf(names[i], "name %04d", i);
 }

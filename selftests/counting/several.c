@@ -11,7 +11,7 @@ FIXTURE(several) { };
 /* With no switch, no read has to be repeated. */
 FIXTURE_SETUP(several)
 {
-	MUST(sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ 1 }));
+	take_real_time_priority();
 }
 
 FIXTURE_TEARDOWN(several) { }

@@ -105,7 +105,7 @@ static void *neighbour(void *unused)
 {
 	open_set(WORK, OPTIONS(.cpus = "0-1"));
 	/* If its answer preempted it, it would go on later, in the middle of some window. */
-	MUST(sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ 1 }));
+	take_real_time_priority();
 	sem_post(&answered);
 	while (!sem_wait(&asked)) {
 		move_to(1);

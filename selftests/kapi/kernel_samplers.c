@@ -115,7 +115,7 @@ TEST(one_that_perf_pushes_out_says_so)
 static void hog_cpu_1(void)
 {
 	move_to(1);
-	MUST(sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ .sched_priority = 1 }));
+	take_real_time_priority();
 	for (;;)
 		spin(1000);
 }

@@ -363,6 +363,12 @@ static inline long join(pthread_t thread)
 	return (long)result;
 }
 
+/* From now on, no ordinary task preempts the calling thread. */
+static inline void take_real_time_priority(void)
+{
+	MUST(sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ .sched_priority = 1 }));
+}
+
 /* Returns the exit status, or minus the fatal signal. */
 static inline int wait_for(pid_t pid)
 {

@@ -200,7 +200,7 @@ TEST(pinned_events_keep_their_counters_and_are_named)
 	set = open_set(WORK, NULL);
 
 	/* These events count the whole CPU. Other programs may run there until we keep them off. */
-	MUST(sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ 1 }));
+	take_real_time_priority();
 	for (unsigned int i = 1; i < count; i++)
 		before[i] = perf_read(fds[i]).count;
 	EXPECT_EQ(6, work_of(MEASURE(set, work(6))));

@@ -239,7 +239,7 @@ static void *lose_counters_and_wait(void *set)
 {
 	lose_counters_and_end(set);
 	/* This thread will be gone altogether before the others on its CPU go on. */
-	MUST(sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ 1 }));
+	take_real_time_priority();
 	pthread_barrier_wait(&barrier);
 	pthread_barrier_wait(&barrier);
 	return NULL;
@@ -248,14 +248,11 @@ static void *lose_counters_and_wait(void *set)
 /* The child exits with 1 if the totals are flagged. It stops after @steps of PTRACE_SYSCALL. */
 static pid_t start_reader(struct pmcd *set, int steps)
 {
-	pid_t child = fork();
 	uint64_t count;
+	pid_t child = SPAWN(MUST(ptrace(PTRACE_TRACEME, 0, NULL, NULL));
+			    raise(SIGSTOP);
+			    _exit(pmcd_read_cpu(set, PMCD_ALL_CPUS, &count) == -EIO));
 
-	if (!child) {
-		MUST(ptrace(PTRACE_TRACEME, 0, NULL, NULL));
-		raise(SIGSTOP);
-		_exit(pmcd_read_cpu(set, PMCD_ALL_CPUS, &count) == -EIO);
-	}
 	MUST(waitpid(child, NULL, 0));
 	while (steps--) {
 		MUST(ptrace(PTRACE_SYSCALL, child, NULL, NULL));

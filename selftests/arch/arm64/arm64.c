@@ -175,7 +175,7 @@ TEST(a_long_stall_is_flagged_even_if_it_does_not)
 TEST(a_term_that_jumps_by_half_a_wrap_does_not_pass_for_a_rebase)
 {
 	/* A switch would change seq by more in any case. */
-	MUST(sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ 1 }));
+	take_real_time_priority();
 	for (int i = 0; i < 5; i++) {
 		struct pmcd *set = open_set(WORK, NULL);
 		const struct pmcd_page *page = pmcd__page(set);

@@ -48,7 +48,7 @@ TEST(cycles_go_on_past_32_bits)
 	move_to(1);
 	set_soft_watchdog("0");
 	write_file(RT_RUNTIME, "-1");
-	MUST(sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ 1 }));
+	take_real_time_priority();
 
 	EXPECT_EQ(0, pmcd_properties(set));
 	while (last < 5000000000) {
