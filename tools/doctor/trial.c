@@ -58,13 +58,23 @@ static __attribute__((noinline)) uint64_t least_count(struct pmcd *set, unsigned
 /* A counter of instructions gives the same for the same code, whatever else is wrong with it. */
 static bool follows_time(struct pmcd *set)
 {
-	uint64_t first = least_count(set, TURNS);
+	uint64_t count = least_count(set, TURNS);
 
 	for (int i = 0; i < 3; i++)
-		if (least_count(set, TURNS) != first)
+		if (least_count(set, TURNS) != count)
 			return true;
-	/* So may a coarse clock on a quiet machine, but that misses one more turn. */
-	return first && first != UINT64_MAX && least_count(set, TURNS + 1) <= first;
+	if (!count || count == UINT64_MAX)
+		return false;
+
+	/* So may a coarse clock on a quiet machine, but that cannot rise with each further turn. */
+	for (int more = 1; more <= 8; more++) {
+		uint64_t next = least_count(set, TURNS + more);
+
+		if (next <= count)
+			return true;
+		count = next;
+	}
+	return false;
 }
 
 static void explain_wrong_count(struct pmcd *set, int cpu, const char *event, uint64_t count)
