@@ -15,10 +15,19 @@ endif
 OUR_CFLAGS := -std=gnu11 -Iinclude -Wall -Wextra -Wshadow -Wmissing-prototypes \
 	      -Wno-missing-field-initializers $(if $(WERROR),-Werror)
 
+# $(call show,CC,file) goes before a command, and prints one short line in its place.
+ifeq ($(V),1)
+show =
+else ifneq ($(findstring s,$(firstword -$(MAKEFLAGS))),)
+show = @
+else
+show = @printf '  %-3s %s\n' $(1) $(2);
+endif
+
 HEADERS		:= $(wildcard include/*.h include/*/*.h)
 LIB_SOURCES	:= $(wildcard common/*.c lib/*/*.c lib/*/*/*.c)
 LIBRARY		:= $(OUT)/libpmcdirect.a
-SHARED		:= $(OUT)/libpmcdirect.so.0
+SHARED		:= $(OUT)/libpmcdirect.so.1
 OBJECTS		:= $(patsubst %.c,$(OUT)/lib/%.o,$(LIB_SOURCES))
 # The shared library's few thread-local variables are in static TLS; see lib/base/error.c.
 SHARED_OBJECTS	:= $(filter-out %/error.o,$(OBJECTS)) $(OUT)/shared/error.o
@@ -89,17 +98,8 @@ module-with-hook:
 	cp -u $(OUT)/hooks/kmod/pmcdirect.ko $(OUT)/hooks/$(HOOK).ko
 
 LIB_PREREQUISITES := $(wildcard common/*.h lib/*/*.h lib/*/*/*.h) $(HEADERS) Makefile
-# The speed of these matters most. The others are compiled for size, without the optimisations
-# that gcc's -Os still makes at the cost of longer code.
-HOT_SOURCES := lib/bench/% lib/regions/calls.c lib/regions/costs.c \
-	       lib/shim/sets/exported.c lib/shim/sets/read.c
-if_accepted = $(shell $(CC) -Werror $(1) -E -xc /dev/null >/dev/null 2>&1 && echo $(1))
-FOR_SIZE := -fomit-frame-pointer -fno-optimize-sibling-calls \
-	    $(call if_accepted,-fno-move-loop-invariants -fno-tree-loop-im -fno-thread-jumps) \
-	    $(call if_accepted,-mno-outline-atomics)
-COMPILE_LIB = $(CC) $(OUR_CFLAGS) -I. -fPIC -fvisibility=hidden $(CPPFLAGS) \
-	      $(if $(filter $(HOT_SOURCES),$<),$(CFLAGS),$(FOR_SIZE) $(CFLAGS:-O2=-Os)) \
-	      $(LIB_CFLAGS) -c -o $@ $<
+COMPILE_LIB = $(call show,CC,$<) $(CC) $(OUR_CFLAGS) -I. -fPIC -fvisibility=hidden $(CPPFLAGS) \
+	      $(CFLAGS) $(LIB_CFLAGS) -c -o $@ $<
 
 $(OUT)/lib/%.o: %.c $(LIB_PREREQUISITES)
 	@mkdir -p $(@D)
@@ -113,11 +113,11 @@ $(OUT)/shared/%.o: lib/base/%.c $(LIB_PREREQUISITES)
 $(addprefix $(OUT)/lib/lib/bench/,run.o sample.o turns.o): private OUR_CFLAGS += -fexceptions
 
 $(LIBRARY): $(OBJECTS)
-	rm -f $@ && $(AR) rcs $@ $^
+	$(call show,AR,$@) rm -f $@ && $(AR) rcs $@ $^
 
 $(SHARED): $(SHARED_OBJECTS) lib/libpmcdirect.map
-	$(CC) $(CFLAGS) $(filter-out -static,$(LDFLAGS)) -shared -Wl,-soname,$(@F) \
-		-Wl,--version-script=lib/libpmcdirect.map -o $@ $(SHARED_OBJECTS) $(LIBS)
+	$(call show,LD,$@) $(CC) $(CFLAGS) $(filter-out -static,$(LDFLAGS)) -shared -o $@ \
+		-Wl,-soname,$(@F) -Wl,--version-script=lib/libpmcdirect.map $(SHARED_OBJECTS) $(LIBS)
 
 # Some subcommands need packages. Each counts as there if a program can be linked with it.
 PKG_CONFIG ?= $(CROSS_COMPILE)pkg-config
@@ -139,26 +139,28 @@ $(OUT)/tools/plot/%.o $(OUT)/tools/results/%.o: private OUR_CFLAGS += $(call pac
 
 $(OUT)/tools/%.o: tools/%.c $(wildcard tools/*/*.h) $(HEADERS) Makefile
 	@mkdir -p $(@D)
-	$(CC) $(OUR_CFLAGS) -Itools -D_GNU_SOURCE= $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
+	$(call show,CC,$<) $(CC) $(OUR_CFLAGS) -Itools -D_GNU_SOURCE= $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
 
 # It changes when a package comes or goes.
 $(COMMAND).objects: FORCE
 	@mkdir -p $(@D) && echo $(COMMAND_SOURCES:.c=.o) | cmp -s - $@ || echo $(COMMAND_SOURCES:.c=.o) >$@
 
 $(COMMAND): $(COMMAND_OBJECTS) $(LIBRARY) $(COMMAND).objects
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o %.a,$^) $(call package_flags,--libs) $(LIBS) -lm
+	$(call show,LD,$@) $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o %.a,$^) \
+		$(call package_flags,--libs) $(LIBS) -lm
 
 $(EXAMPLES) $(GUEST_INIT): $(OUT)/%: %.c $(LIBRARY)
 	@mkdir -p $(@D)
-	$(CC) $(OUR_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $< $(LIBRARY) $(LIBS)
+	$(call show,CC,$<) $(CC) $(OUR_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $< \
+		$(LIBRARY) $(LIBS)
 
 # Each library that is compared adds its -DWITH_ and the flags to build with it.
 RIVALS ?= $(shell for name in papi libperf; do pkg-config --exists $$name 2>/dev/null && \
 		echo -DWITH_$$name | tr a-z A-Z && pkg-config --cflags --libs $$name; done)
 
 $(COSTS): $(wildcard selftests/costs/*.[ch]) selftests/modules/client/requests.h $(LIBRARY)
-	$(CC) $(OUR_CFLAGS) -D_GNU_SOURCE $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ \
-		$(filter-out %.h,$^) $(RIVALS) $(LIBS) -lm
+	$(call show,CC,$@) $(CC) $(OUR_CFLAGS) -D_GNU_SOURCE $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) \
+		-o $@ $(filter-out %.h,$^) $(RIVALS) $(LIBS) -lm
 
 include install/install.mk
 

@@ -42,7 +42,7 @@ installed. Members of the group pmcdirect may then count.
 
 %build
 %{?set_build_flags}
-make %{?_smp_mflags} %{folders} lib command
+make %{?_smp_mflags} %{folders} V=1 lib command
 
 %install
 make %{folders} DESTDIR=%{buildroot} install

@@ -38,9 +38,8 @@ put 644 "$PREFIX/include/uapi" include/uapi/*.h
 install -D -m 644 tools/completion.bash "$STAGE$PREFIX/share/bash-completion/completions/pmcdirect"
 
 put 644 "$LIBDIR" "$OUT/libpmcdirect.a"
-install -m 755 "$OUT/libpmcdirect.so.0" "$STAGE$LIBDIR/libpmcdirect.so.$VERSION"
-ln -s "libpmcdirect.so.$VERSION" "$STAGE$LIBDIR/libpmcdirect.so.0"
-ln -s libpmcdirect.so.0 "$STAGE$LIBDIR/libpmcdirect.so"
+put 755 "$LIBDIR" "$OUT/libpmcdirect.so.1"
+ln -s libpmcdirect.so.1 "$STAGE$LIBDIR/libpmcdirect.so"
 mkdir "$STAGE$LIBDIR/pkgconfig"
 cat >"$STAGE$LIBDIR/pkgconfig/pmcdirect.pc" <<EOF
 prefix=$PREFIX

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-library = ctypes.CDLL("libpmcdirect.so.0")
+library = ctypes.CDLL("libpmcdirect.so.1")
 library.pmcd_error.restype = ctypes.c_char_p
 library.pmcd_event_label.restype = ctypes.c_char_p
 MAX_EVENTS = 32

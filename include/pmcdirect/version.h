@@ -3,6 +3,6 @@
 #ifndef PMCDIRECT_VERSION_H
 #define PMCDIRECT_VERSION_H
 
-#define PMCD_VERSION	"0.1.0"
+#define PMCD_VERSION	"0.2.0"
 
 #endif

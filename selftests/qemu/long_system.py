@@ -176,7 +176,7 @@ class Installation(unittest.TestCase):
         call("make", "deb", cwd=source)
         packages = list(source.glob("build/deb/*.deb"))
         self.assertEqual(
-            {"pmcdirect-dkms", "libpmcdirect0", "libpmcdirect-dev",
+            {"pmcdirect-dkms", "libpmcdirect1", "libpmcdirect-dev",
              "pmcdirect"}, {file.name.split("_")[0] for file in packages})
         call("lintian", "--fail-on", "error", *packages)
         into.mkdir()
@@ -201,5 +201,5 @@ class Installation(unittest.TestCase):
             self.assertTrue(self.open_access_works())
             self.check_counting()
             self.system.run("apt-get purge -y pmcdirect pmcdirect-dkms "
-                            "libpmcdirect0 libpmcdirect-dev")
+                            "libpmcdirect1 libpmcdirect-dev")
             self.assertEqual(clean, self.system.run(TRACES))

@@ -88,8 +88,8 @@ class Staged(unittest.TestCase):
         example = manual.recipe("README.md", "pmcd_open")
         files = [self.compile("static", example, "-static"),
                  self.compile("shared", example),
-                 shutil.copy(self.root / PREFIX[1:] / "lib/libpmcdirect.so.0",
-                             self.scratch / "libpmcdirect.so.0"),
+                 shutil.copy(self.root / PREFIX[1:] / "lib/libpmcdirect.so.1",
+                             self.scratch / "libpmcdirect.so.1"),
                  *(Path(call(f"{ARM64.triple}-gcc", f"-print-file-name={name}")
                         .strip())
                    for name in ("ld-linux-aarch64.so.1", "libc.so.6"))]

@@ -124,11 +124,11 @@ class Library(unittest.TestCase):
         with tempfile.TemporaryDirectory() as scratch:
             call("gcc", "-o", f"{scratch}/pmcdirect", f"-Wl,-rpath,{self.out}",
                  *build.command_objects(self.out),
-                 self.out / "libpmcdirect.so.0", "-lm")
+                 self.out / "libpmcdirect.so.1", "-lm")
             self.assertIn("doctor", call(f"{scratch}/pmcdirect", "--help"))
 
     def test_a_list_is_split_into_names_and_labels(self):
-        library = ctypes.CDLL(str(self.out / "libpmcdirect.so.0"))
+        library = ctypes.CDLL(str(self.out / "libpmcdirect.so.1"))
         seen = []
         visit = ctypes.CFUNCTYPE(None, *[ctypes.c_char_p] * 3)(
             lambda name, label, _: seen.append((name, label)))
@@ -144,14 +144,14 @@ class Library(unittest.TestCase):
         self.assertEqual(
             "0 Cycles:uk\n0 cpu/config=0x1b7,config1=0x10001/u\n-7 \n-22 \n",
             call("env", "LIBPFM_FORCE_PMU=skl", "python3", "-c", SPELL,
-                 self.out / "libpmcdirect.so.0", "Cycles:uk",
+                 self.out / "libpmcdirect.so.1", "Cycles:uk",
                  "OFFCORE_RESPONSE_0:DMND_DATA_RD:ANY_RESPONSE",
                  "RETIRED_MISPREDICTED_BRANCH_INSTRUCTIONS", "cylces"))
 
     def test_plugins_load_with_either_library(self):
         with tempfile.TemporaryDirectory() as scratch:
             plugins = []
-            for number, library in enumerate(["a"] * 4 + ["so.0"] * 4):
+            for number, library in enumerate(["a"] * 4 + ["so.1"] * 4):
                 plugins.append(f"{scratch}/{number}.so")
                 call("gcc", "-fPIC", "-shared", f"-I{ROOT}/include", "-o",
                      plugins[-1], "-xc", "-", "-xnone",
@@ -163,18 +163,18 @@ class Library(unittest.TestCase):
     def test_the_shared_library_needs_only_libc(self):
         for arch in ARCHES:
             listing = call(f"{arch.triple}-readelf", "-d",
-                           build.programs(arch, "lib") / "libpmcdirect.so.0")
+                           build.programs(arch, "lib") / "libpmcdirect.so.1")
             self.assertEqual(["libc.so.6"], re.findall(
                 r"NEEDED.*\[((?!ld-).*)\]", listing))
 
     def test_the_shared_library_exports_every_function_and_no_other(self):
         listing = call("nm", "-D", "--defined-only",
-                       self.out / "libpmcdirect.so.0")
+                       self.out / "libpmcdirect.so.1")
         self.assertEqual(public_functions(),
                          set(re.findall(r" (pmcd_[a-z]\w*)@", listing)))
 
     def test_another_language_can_load_it(self):
-        library = ctypes.CDLL(str(self.out / "libpmcdirect.so.0"))
+        library = ctypes.CDLL(str(self.out / "libpmcdirect.so.1"))
         library.pmcd_error.restype = ctypes.c_char_p
         self.assertEqual(-22, library.pmcd_open(
             ctypes.byref(ctypes.c_void_p()), b"cylces", None))
@@ -184,13 +184,13 @@ class Library(unittest.TestCase):
         install("libpfm4")
         self.assertEqual("4 0x1 0x1b7 0x10001\n", call(
             "env", "LIBPFM_FORCE_PMU=skl", "python3", "-c", PARSE,
-            self.out / "libpmcdirect.so.0",
+            self.out / "libpmcdirect.so.1",
             "OFFCORE_RESPONSE_0:DMND_DATA_RD:ANY_RESPONSE"))
 
     def error_for(self, name):
         install("libpfm4")
         return call("env", "LIBPFM_FORCE_PMU=skl", "python3", "-c", ERROR,
-                    self.out / "libpmcdirect.so.0", name)
+                    self.out / "libpmcdirect.so.1", name)
 
     def test_a_list_without_commas_is_told_of_them(self):
         for gap in " \t\n;":

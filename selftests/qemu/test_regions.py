@@ -98,7 +98,7 @@ class Regions(unittest.TestCase):
         out = build.programs(HOST, "lib")
         call(compiler, "-O2", "-fopenmp", *options, f"-I{ROOT}/include", "-o",
              cls.tools / name, "-xc", "-", "-xnone",
-             out / "libpmcdirect.so.0", f"-Wl,-rpath,{out}", stdin=PLAYER)
+             out / "libpmcdirect.so.1", f"-Wl,-rpath,{out}", stdin=PLAYER)
         return cls.tools / name
 
     def setUp(self):

@@ -28,7 +28,7 @@ def doubles(values):
 class Figures(unittest.TestCase):
     def setUp(self):
         self.library = ctypes.CDLL(
-            str(build.programs(HOST, "lib") / "libpmcdirect.so.0"))
+            str(build.programs(HOST, "lib") / "libpmcdirect.so.1"))
         self.library.pmcd_error.restype = ctypes.c_char_p
         self.library.pmcd_metrics_value.restype = ctypes.c_double
         self.library.pmcd_metrics_get.restype = ctypes.POINTER(ctypes.c_char_p)
