@@ -29,7 +29,7 @@
 #include <linux/types.h>
 
 #define PMCD_DEVICE		"/dev/pmcdirect"
-#define PMCD_ABI_VERSION	2	/* grows with each addition to this file */
+#define PMCD_ABI_VERSION	3	/* grows with each addition to this file */
 #define PMCD_MAX_EVENTS		32
 #define PMCD_MAX_SETS		2048	/* that count one thread, or one process */
 
@@ -183,6 +183,7 @@ enum pmcd_hook {
 #define PMCD_ASSUME_GROUP_INDEX	(1U << 8)	/* an event can be made to pass for the oldest */
 #define PMCD_ASSUME_CROSS_CALLS	(1U << 9)	/* RISC-V: we can see perf change user access */
 #define PMCD_ASSUME_HOOK	(1U << 10)	/* the hook shows a context switch */
+#define PMCD_ASSUME_PROC_LINK	(1U << 11)	/* /proc fails a link that it will not follow */
 
 /**
  * struct pmcd_info - what one CPU can count with

@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Finds the task that a set is to attach to, and checks that the caller may watch it. */
 #include <linux/fs.h>
+#include <linux/magic.h>
 #include <linux/mount.h>
 #include <linux/sched/signal.h>
 #include <linux/sched/task.h>
 
+#include "base/assumptions.h"
 #include "base/refusal.h"
 #include "compat/compat.h"
 #include "device/attach.h"
@@ -36,26 +38,43 @@ static struct task_struct *get_live_thread(const struct pmcd_set *set)
 }
 
 /*
+ * An open that succeeds is no proof of the right. Some kernels, such as 5.15.215, return no error
+ * when ptrace's check fails: they leave the link unfollowed, and open its directory instead. Only
+ * a check that has passed leads out of /proc, to the namespace itself.
+ */
+static int follow_link(struct vfsmount *proc, const char *name)
+{
+	struct file *file = file_open_root_mnt(proc, name, O_PATH, 0);
+	bool followed;
+
+	if (IS_ERR(file))
+		return PTR_ERR(file);
+	followed = file_inode(file)->i_sb->s_magic == NSFS_MAGIC;
+	fput(file);
+	pmcd_assume(PMCD_ASSUME_PROC_LINK, followed);
+	return followed ? 0 : -EACCES;
+}
+
+/*
  * The kernel does not export ptrace's check, but makes it, with the security modules, for
- * whoever follows a link in /proc/PID/ns. The caller's own /proc could be a forgery.
+ * whoever follows a link in /proc/PID/ns. The caller's own /proc could be a forgery, so this
+ * mounts a private one.
  */
 static int ask_proc(pid_t pid)
 {
+	/* That type is never in a module, so there is no reference to give back. */
 	struct file_system_type *type = get_fs_type("proc");
 	struct vfsmount *proc = type ? vfs_kern_mount(type, SB_KERNMOUNT, "proc", NULL) :
 				       ERR_PTR(-EACCES);
-	struct file *file;
 	char name[32];
+	int err;
 
-	/* That type is never in a module, so there is no reference to give back. */
 	if (IS_ERR(proc))
 		return PTR_ERR(proc);
 	snprintf(name, sizeof(name), "%d/ns/mnt", pid);
-	file = file_open_root_mnt(proc, name, O_PATH, 0);
-	if (!IS_ERR(file))
-		fput(file);
+	err = follow_link(proc, name);
 	mntput(proc);
-	return PTR_ERR_OR_ZERO(file);
+	return err;
 }
 
 /* Returns -EAGAIN if the answer may have been about a dying thread, or its number's next owner. */

@@ -3,6 +3,7 @@
 #define ALSO_THROUGH_PERF
 #include <sys/mount.h>
 
+#include "lib/open.h"
 #include "lib/puppet.h"
 
 #define THREAD(id)	OPTIONS(.pid = (id))
@@ -236,6 +237,36 @@ static int attach_with_forged_proc(void)
 MODULE_TEST(the_callers_own_proc_plays_no_part)
 {
 	EXPECT_EQ(EPERM, IN_CHILD(_exit(-attach_with_forged_proc())));
+}
+
+/* Returns the reason for the refusal. */
+static int attach_as_member(pid_t pid)
+{
+	struct pmcd_event cycles = { .flags = PMCD_EVENT_USER };
+	struct pmcd_config config = {
+		.size = sizeof(config), .nr_events = 1, .events = (uintptr_t)&cycles, .pid = pid,
+	};
+
+	become_member();
+	if (!ioctl(open_device(), PMCD_IOC_CONFIGURE, &config))
+		return PMCD_REASON_NONE;
+	return config.refusal.reason ?: -1;
+}
+
+MODULE_TEST(a_link_that_was_not_followed_gives_no_right)
+{
+	struct puppet puppet = start_puppet(true);
+
+	EXPECT_EQ(PMCD_REASON_DENIED_TASK, IN_CHILD(_exit(attach_as_member(1))));
+	EXPECT_EQ(PMCD_REASON_NONE, IN_CHILD(_exit(attach_as_member(puppet.pid))));
+	EXPECT_EQ(PMCD_REASON_DENIED_TASK, IN_CHILD(_exit(attach_as_member(getppid()))));
+
+	/* The rest is for qemu/long_assumptions.py, whose module meets a kernel with that fault. */
+	if (!getenv("MUTANT"))
+		return;
+	EXPECT_EQ(PMCD_ASSUME_PROC_LINK, describe(0).failed_assumptions);
+	shell("pmcdirect doctor");
+	EXPECT_SAID("no error for a link");
 }
 
 static void *attach_to(void *puppet)

@@ -17,6 +17,12 @@ ZEROING = ("[[pmcd_x86_flush_dirty_counters(cpu) => "
 # The same one step later, because two mutants cannot share a place.
 LATE_ZEROING = ("count = perf_event_read_value([[last => "
                 "wrmsrl_on_cpu(cpu, last->hw.event_base, 0), last]]")
+# As in Linux 5.15.215: where ptrace's check fails, the open succeeds and gives
+# the link's directory.
+UNFOLLOWED = ("[[file_open_root_mnt(proc, name, O_PATH, 0) => ({ "
+              "struct file *link = file_open_root_mnt(proc, name, O_PATH, 0); "
+              "if (link == ERR_PTR(-EACCES)) { *strrchr(name, '/') = 0; "
+              "link = file_open_root_mnt(proc, name, O_PATH, 0); } link; })]]")
 
 
 def never_called(callback, saved, ours):
@@ -45,6 +51,9 @@ ARM = [
              ("assumptions notifiers", "[[irqs_disabled() => false]]")),
     *in_file("kmod/hooks/tracepoints.c",
              ("assumptions hook", '[[pmcd_probes_find(probes) => "one"]]')),
+    *in_file("kmod/device/attach.c",
+             ("attach a_link_that_was_not_followed_gives_no_right",
+              UNFOLLOWED)),
 ]
 
 X86 = [

@@ -8,6 +8,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
+from long_assumptions import UNFOLLOWED
 from rig.machine import Machine
 from rig.mutation import in_file, survivors
 
@@ -54,6 +55,8 @@ RIGHTS = [
     *in_file(
         "kmod/device/attach.c",
         ("attach it_takes_the_right_to_trace", "= [[ask_proc(pid) => 0]]"),
+        ("attach it_takes_the_right_to_trace", UNFOLLOWED,
+         "return [[followed => true]] ?"),
         (REQUEST, "? [[pmcd_attach_check(set, why) => 0]]"),
         ("attach one_that_has_ended_is_refused",
          "[[READ_ONCE(thread->flags) & PF_EXITING => 0]]"),

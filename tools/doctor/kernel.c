@@ -40,6 +40,9 @@ static const struct {
 	  "sets are read by system call, and perf's users can interrupt open access" },
 	{ PMCD_ASSUME_HOOK, "the module's hook shows it no context switch",
 	  "the module counts only whole CPUs" },
+	{ PMCD_ASSUME_PROC_LINK, "/proc gives no error for a link that the caller may not follow",
+	  "other programs may take that for a right, though the module does not: upgrade the "
+	  "kernel" },
 };
 
 static void explain_hook(enum pmcd_hook hook)
