@@ -34,6 +34,7 @@ SHARED_OBJECTS	:= $(filter-out %/error.o,$(OBJECTS)) $(OUT)/shared/error.o
 # Older C libraries keep dlopen() and pthread_once() apart.
 LIBS		:= -pthread -ldl
 COMMAND		:= $(OUT)/pmcdirect
+PLOTTER		:= $(COMMAND)-plot
 EXAMPLES	:= $(patsubst %.c,$(OUT)/%,$(wildcard examples/*.c))
 COSTS		:= $(OUT)/costs
 GUEST_INIT	:= $(OUT)/selftests/qemu/init
@@ -127,27 +128,37 @@ if_usable = $(shell flags=$$($(PKG_CONFIG) --cflags --libs $(1) 2>/dev/null) && 
 ifeq ($(origin PACKAGES),undefined)
 PACKAGES := $(and $(call if_usable,jansson,json_array()),jansson $(call if_usable,cairo,cairo_version()))
 endif
-package_flags = $(if $(strip $(PACKAGES)),$(shell $(PKG_CONFIG) $(1) $(PACKAGES)))
-either_or_left_out = $(if $(filter $(1),$(PACKAGES)),$(2)/left_out.c, \
-	$(filter-out %/left_out.c,$(wildcard $(2)/*.c)))
+has = $(filter $(1),$(PACKAGES))
+package_flags = $(if $(call has,$(2)),$(shell $(PKG_CONFIG) $(1) $(call has,$(2))))
+sources_in = $(filter-out %/left_out.c,$(wildcard $(1:=/*.c)))
 
-COMMAND_SOURCES := $(filter-out $(call either_or_left_out,jansson,tools/results) \
-	$(call either_or_left_out,cairo,tools/plot),$(wildcard tools/*.c tools/*/*.c))
-COMMAND_OBJECTS := $(COMMAND_SOURCES:%.c=$(OUT)/%.o)
+# Only the plotter is linked with Cairo; see tools/plot/launch.c.
+PLOTTER_SOURCES := $(filter-out %/launch.c,$(call sources_in,tools/base tools/results tools/plot))
+COMMAND_SOURCES := $(filter-out tools/results/% tools/plot/%,$(wildcard tools/*.c tools/*/*.c)) \
+	$(if $(call has,jansson),$(call sources_in,tools/results),tools/results/left_out.c) \
+	$(if $(call has,cairo),tools/plot/launch.c,tools/plot/left_out.c)
 
-$(OUT)/tools/plot/%.o $(OUT)/tools/results/%.o: private OUR_CFLAGS += $(call package_flags,--cflags)
+$(OUT)/tools/plot/%.o $(OUT)/tools/results/%.o: \
+	private OUR_CFLAGS += $(call package_flags,--cflags,jansson cairo)
 
 $(OUT)/tools/%.o: tools/%.c $(wildcard tools/*/*.h) $(HEADERS) Makefile
 	@mkdir -p $(@D)
 	$(call show,CC,$<) $(CC) $(OUR_CFLAGS) -Itools -D_GNU_SOURCE= $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
 
-# It changes when a package comes or goes.
+# This list changes when a package comes or goes, and then the command is linked again.
 $(COMMAND).objects: FORCE
 	@mkdir -p $(@D) && echo $(COMMAND_SOURCES:.c=.o) | cmp -s - $@ || echo $(COMMAND_SOURCES:.c=.o) >$@
 
-$(COMMAND): $(COMMAND_OBJECTS) $(LIBRARY) $(COMMAND).objects
-	$(call show,LD,$@) $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o %.a,$^) \
-		$(call package_flags,--libs) $(LIBS) -lm
+link_with = $(call show,LD,$@) $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o %.a,$^) \
+	    $(call package_flags,--libs,$(1)) $(LIBS) -lm
+
+$(COMMAND): $(COMMAND_SOURCES:%.c=$(OUT)/%.o) $(LIBRARY) $(COMMAND).objects \
+	    | $(if $(call has,cairo),$(PLOTTER))
+	$(call link_with,jansson)
+
+$(PLOTTER): $(PLOTTER_SOURCES:%.c=$(OUT)/%.o) $(LIBRARY)
+	@mkdir -p $(@D)
+	$(call link_with,jansson cairo)
 
 $(EXAMPLES) $(GUEST_INIT): $(OUT)/%: %.c $(LIBRARY)
 	@mkdir -p $(@D)

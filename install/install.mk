@@ -18,6 +18,7 @@ $(INSTALLERS): export MANIFEST := $(PREFIX)/share/pmcdirect/manifest
 $(INSTALLERS): export STAGE := $(OUT)/root
 $(INSTALLERS): export OUT := $(OUT)
 $(INSTALLERS): export LIBS := $(LIBS)
+$(INSTALLERS): export PACKAGES := $(PACKAGES)
 $(INSTALLERS): export VERSION := $(VERSION)
 
 # What root builds stays the user's to remove.

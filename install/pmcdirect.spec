@@ -74,6 +74,7 @@ done
 %license LICENSES/MIT
 %doc README.md docs
 /usr/bin/%{name}
+/usr/libexec/%{name}
 %{_libdir}/lib%{name}.so.*
 /usr/share/bash-completion/completions/%{name}
 /usr/share/man/man[14]/*

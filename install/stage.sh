@@ -32,6 +32,9 @@ fi
 
 rm -rf "$STAGE"
 put 755 "$PREFIX/bin" "$OUT/pmcdirect"
+case $PACKAGES in
+*cairo*) put 755 "$PREFIX/libexec/pmcdirect" "$OUT/pmcdirect-plot" ;;
+esac
 put 644 "$PREFIX/include" include/*.h include/*.hpp
 put 644 "$PREFIX/include/pmcdirect" include/pmcdirect/*.h
 put 644 "$PREFIX/include/uapi" include/uapi/*.h

@@ -12,7 +12,7 @@
 #include "doctor/doctor.h"
 #include "info/info.h"
 #include "list/list.h"
-#include "plot/plot.h"
+#include "plot/launch.h"
 #include "results/commands.h"
 #include "stat/stat.h"
 

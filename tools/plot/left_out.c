@@ -2,6 +2,6 @@
 /* In place of this folder, where its packages are missing. */
 
 #include "base/left_out.h"
-#include "plot/plot.h"
+#include "plot/launch.h"
 
 LEFT_OUT(plot, "Jansson and Cairo: install libjansson-dev, libcairo2-dev");

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* pmcdirect plot: sorts saved results into panels, one for each event. */
+/* pmcdirect-plot, which "pmcdirect plot" runs: sorts saved results into a panel for each event. */
 #include <limits.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -7,7 +7,6 @@
 #include "base/options.h"
 #include "base/util.h"
 #include "plot/panels.h"
-#include "plot/plot.h"
 
 #define MOST_PANELS	64
 #define MOST_ROWS	500
@@ -136,9 +135,8 @@ static int plot(int argc, char **argv)
 	return EXIT_SUCCESS;
 }
 
-const struct command plot_command = {
+static const struct command command = {
 	.name		= "plot",
-	.summary	= "draw saved results",
 	.help		=
 		"Usage: pmcdirect plot FILE.json... -o FILE.svg\n"
 		"\n"
@@ -150,3 +148,10 @@ const struct command plot_command = {
 	.most_operands	= INT_MAX,
 	.run		= plot,
 };
+
+int main(int argc, char **argv)
+{
+	/* getopt_long() begins its messages with this word. */
+	argv[0] = "plot";
+	return run_command(&command, argc, argv);
+}

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-#ifndef PMCD_TOOLS_PLOT_PLOT_H
-#define PMCD_TOOLS_PLOT_PLOT_H
+#ifndef PMCD_TOOLS_PLOT_LAUNCH_H
+#define PMCD_TOOLS_PLOT_LAUNCH_H
 
 #include "base/command.h"
 
