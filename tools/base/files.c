@@ -33,6 +33,14 @@ const char *field_of(const char *path, const char *key)
 	return value;
 }
 
+/* The C libraries disagree on basename(): some may change @path, or declare it elsewhere. */
+const char *last_part_of(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+
+	return slash ? slash + 1 : path;
+}
+
 bool exists(const char *pattern)
 {
 	glob_t found;

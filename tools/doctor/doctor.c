@@ -74,11 +74,24 @@ static bool check_device(void)
 	return !result;
 }
 
+/* Compares versions number by number, so that 0.9.0 is older than 0.10.0. */
+static bool is_older(const char *version, const char *than)
+{
+	unsigned int ours[3] = { }, theirs[3] = { }, i = 0;
+
+	if (sscanf(version, "%u.%u.%u", &ours[0], &ours[1], &ours[2]) < 1 ||
+	    sscanf(than, "%u.%u.%u", &theirs[0], &theirs[1], &theirs[2]) < 1)
+		return false;
+	while (i < 2 && ours[i] == theirs[i])
+		i++;
+	return ours[i] < theirs[i];
+}
+
 static void check_version(void)
 {
 	const char *loaded = first_line("/sys/module/pmcdirect/version");
 
-	if (*loaded && strverscmp(loaded, pmcd_version()) < 0)
+	if (is_older(loaded, pmcd_version()))
 		report(NOTE, "reload_due", RELOAD_MODULE, "the loaded module is older than this "
 		       "command, which is %s: they work together, but after an upgrade a reload is "
 		       "due",

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/files.h"
 #include "base/options.h"
 #include "base/util.h"
 #include "plot/panels.h"
@@ -41,7 +42,7 @@ static void add_trace(const struct file *file, struct trace trace)
 
 static char *name_with_file(const struct series *series, const char *path)
 {
-	const char *name = basename(path), *dot = strrchr(name, '.');
+	const char *name = last_part_of(path), *dot = strrchr(name, '.');
 
 	return text_of("%.*s: %s", (int)(dot ? (size_t)(dot - name) : strlen(name)), name,
 		       series->name);

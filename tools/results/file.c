@@ -22,7 +22,7 @@ void refuse(const struct file *file, const char *format, ...)
 	va_start(arguments, format);
 	vsnprintf(words, sizeof(words), format, arguments);
 	va_end(arguments);
-	fprintf(stderr, "%s: '", program_invocation_short_name);
+	fputs("pmcdirect: '", stderr);
 	pmcd_put_plain(stderr, file->path, 0);
 	fputs("' ", stderr);
 	pmcd_put_plain(stderr, words, 0);
@@ -132,7 +132,7 @@ void check_same_kind(const struct file *one, const struct file *other)
 
 static void put_warning(const char *words)
 {
-	fprintf(stderr, "%s: warning: ", program_invocation_short_name);
+	fputs("pmcdirect: warning: ", stderr);
 	pmcd_put_plain(stderr, words, 0);
 	putc('\n', stderr);
 }

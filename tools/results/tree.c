@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include <string.h>
 
+#include "base/files.h"
 #include "base/util.h"
 #include "results/tree.h"
 
@@ -106,7 +107,7 @@ static char *name_process(const struct file *file)
 	char *name;
 
 	if (!json_is_real(rank))
-		return must(strdup(basename(file->path)));
+		return must(strdup(last_part_of(file->path)));
 	return must(asprintf(&name, "rank %.0f", json_real_value(rank)) < 0 ? NULL : name);
 }
 

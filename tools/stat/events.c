@@ -105,8 +105,8 @@ static void keep_bundle(struct chooser *chooser)
 {
 	struct events *events = chooser->events;
 
-	events->bundles = must(reallocarray(events->bundles, events->nr_bundles + 1,
-					    sizeof(*events->bundles)));
+	events->bundles = must(realloc(events->bundles,
+				       (events->nr_bundles + 1) * sizeof(*events->bundles)));
 	events->bundles[events->nr_bundles++] = chooser->bundle;
 }
 

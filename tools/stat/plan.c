@@ -57,7 +57,7 @@ static int try_in_pass(struct plan *plan, struct sets *sets, struct pass *pass,
 
 static struct pass *add_pass(struct plan *plan, struct choice events)
 {
-	plan->passes = must(reallocarray(plan->passes, plan->nr_passes + 1, sizeof(*plan->passes)));
+	plan->passes = must(realloc(plan->passes, (plan->nr_passes + 1) * sizeof(*plan->passes)));
 	plan->passes[plan->nr_passes] = (struct pass){ events };
 	return &plan->passes[plan->nr_passes++];
 }

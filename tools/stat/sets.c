@@ -23,8 +23,8 @@ static struct subject *add_subject(struct sets *sets, char *label)
 
 	/* It doubles whenever it is full. */
 	if (!(count & (count - 1)))
-		sets->subjects = must(reallocarray(sets->subjects, 2 * count + 1,
-						   sizeof(*sets->subjects)));
+		sets->subjects = must(realloc(sets->subjects,
+					      (2 * count + 1) * sizeof(*sets->subjects)));
 	sets->subjects[count] = (struct subject){ label, PMCD_ALL_CPUS };
 	return &sets->subjects[count];
 }

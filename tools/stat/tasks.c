@@ -115,7 +115,7 @@ struct tasks threads_of(const struct tasks *tasks)
 		else
 			glob(pattern, GLOB_NOSORT, NULL, &paths);
 		for (size_t i = 0; i < paths.gl_pathc; i++) {
-			struct task thread = { atoi(basename(paths.gl_pathv[i])), true };
+			struct task thread = { atoi(last_part_of(paths.gl_pathv[i])), true };
 
 			if (look_up(&thread))
 				add_task(&threads, &thread);
