@@ -2,7 +2,6 @@
 
 OUT	?= build/$(or $(notdir $(CROSS_COMPILE:-=)),native)
 KDIR	?= /lib/modules/$(shell uname -r)/build
-GUEST	?= arm64
 CFLAGS	?= -O2 -g
 
 ifeq ($(origin CC),default)
@@ -36,15 +35,35 @@ LIBS		:= -pthread -ldl
 COMMAND		:= $(OUT)/pmcdirect
 PLOTTER		:= $(COMMAND)-plot
 EXAMPLES	:= $(patsubst %.c,$(OUT)/%,$(wildcard examples/*.c))
+CHECKSUM	:= $(OUT)/examples/checksum
 COSTS		:= $(OUT)/costs
 GUEST_INIT	:= $(OUT)/selftests/qemu/init
 
 .PHONY: all module test-module client-modules faulty-module module-with-hook lib command \
-	examples selftests guest-init costs demo demo-in-guest bench bench-native \
-	test test-all test-native lint clean FORCE
+	examples selftests guest-init costs demo bench bench-native \
+	help test test-all test-native lint clean FORCE
 .DELETE_ON_ERROR:
 
-all: lib command examples module
+# The command knows what each distribution needs in order to build for the running kernel.
+KDIR_IS_GIVEN	:= $(filter-out file,$(origin KDIR))
+FOR_THIS_KERNEL := $(if $(CROSS_COMPILE)$(KDIR_IS_GIVEN),,yes)
+WITHOUT_MODULE	:= echo "The library and the command are in $(OUT), and count through perf."
+
+# The library works without the module. So only one who has named a kernel gets a failure.
+all: lib command examples $(if $(KDIR_IS_GIVEN),module)
+ifdef FOR_THIS_KERNEL
+	@if ! why=$$($(COMMAND) doctor --build 2>&1); then \
+		printf '%s\n' "The module is left out, as it cannot be built here:" "$$why"; \
+		$(WITHOUT_MODULE); \
+	elif ! $(MAKE) --no-print-directory module; then \
+		echo "The module is left out, as it does not build for this kernel: see above."; \
+		$(WITHOUT_MODULE); \
+	fi
+else ifndef KDIR_IS_GIVEN
+	@echo "The module is left out: a cross build needs KDIR, the folder of the board's kernel."
+	@$(WITHOUT_MODULE)
+endif
+
 lib: $(LIBRARY) $(SHARED)
 command: $(COMMAND)
 examples: $(EXAMPLES)
@@ -68,9 +87,6 @@ define kbuild
 	@find $(OUT)$(3)/$(1) $(OUT)$(3)/common -xtype l -delete
 	+$(call kbuild_make,$(1),$(3)) $(if $(WERROR),W=1 KCFLAGS="-Werror $(KCFLAGS)") $(2) modules
 endef
-
-# The command knows what each distribution needs in order to build for the running kernel.
-FOR_THIS_KERNEL := $(if $(CROSS_COMPILE),,$(filter file,$(origin KDIR)))
 
 module: $(if $(FOR_THIS_KERNEL),$(COMMAND))
 	@$(if $(FOR_THIS_KERNEL),$(COMMAND) doctor --build)
@@ -181,15 +197,16 @@ PYTHON := $(shell command -v python3 >/dev/null || echo install-python)
 install-python:
 	$(if $(filter 0,$(shell id -u)),,sudo) sh -c 'apt-get update; apt-get install -y python3'
 
-# With GUEST given, it goes straight to that emulated machine.
-demo: $(OUT)/examples/checksum
-	@$(if $(filter file,$(origin GUEST)),$< || { echo "So the same program runs in a guest.";,{) \
-		$(MAKE) -s demo-in-guest; }
-
-demo-in-guest: $(PYTHON)
-	@echo "In an emulator, instructions are exact but cycles say nothing about speed."
-	@selftests/qemu/run $(GUEST) $(if $(filter raspi2,$(GUEST)),,--exact) \
-		--add examples/checksum.c -- checksum
+ifdef GUEST
+demo: $(PYTHON)
+	@selftests/qemu/demo $(GUEST)
+else
+# The checksum's second run only finds out whether this machine has counters.
+demo:
+	@$(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$$(nproc)) $(CHECKSUM)
+	@echo && $(CHECKSUM)
+	@$(CHECKSUM) cycles >/dev/null 2>&1 || { echo && selftests/qemu/demo.sh; }
+endif
 
 bench: $(PYTHON)
 	@selftests/qemu/bench
@@ -214,3 +231,34 @@ lint: $(PYTHON)
 
 clean:
 	rm -rf build
+
+define HELP
+Building, into $(OUT):
+  make                    the library, the command, the examples, and if it can the module
+  make lib                only the library; also: command, examples, module
+  make demo               compares two checksums on this CPU; or with GUEST=arm64, emulated
+  make clean              removes all that was built
+
+Installing, into PREFIX=$(PREFIX):
+  make install            everything, with the module through DKMS; needs root
+  make install-library    all but the module; needs no root with PREFIX=$$HOME/.local
+  make install-module     the module as it is built for KDIR, with no DKMS
+  make uninstall          undoes install; also: uninstall-library
+  make deb                Debian packages; also: rpm, and dist for a tarball
+
+Testing, in emulated machines on Debian 12 or later:
+  make test               the selftests; test-all adds every kernel and the long tests
+  make lint               the linters
+  make bench              what a read, a switch and a sample cost
+
+Testing, on this machine:
+  make test-native        the selftests that are safe on real hardware
+  make bench-native       the costs on this CPU
+  make selftests          only builds the selftests
+
+Variables: V=1 shows each command. CC, CFLAGS, CPPFLAGS, LDFLAGS, CROSS_COMPILE, KDIR,
+PREFIX, LIBDIR and DESTDIR are as usual. PACKAGES= builds without Jansson and Cairo.
+endef
+
+help:
+	@:$(info $(HELP))

@@ -1,15 +1,17 @@
 // SPDX-License-Identifier: MIT
-/* Which of two ways to compute the IP checksum is faster, and by how much? */
+/* Which of two ways to compute the IP checksum is faster, and by how much? checksum [EVENTS] */
 #include <err.h>
 #include <inttypes.h>
 #include <linux/perf_event.h>
 #include <pmcdirect_bench.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #define PACKET_SIZE	1500
+#define CALLS_TO_TIME	64
 
 struct packet {
 	uint8_t data[PACKET_SIZE];
@@ -49,7 +51,7 @@ static void checksum_by_32(void *argument)
 	packet->checksum = fold(sum);
 }
 
-/* Only here to show that perf goes on working. */
+/* The benchmark does not need this. It shows that perf can count at the same time. */
 static int open_perf(void)
 {
 	struct perf_event_attr attr = {
@@ -62,14 +64,36 @@ static int open_perf(void)
 	return syscall(SYS_perf_event_open, &attr, 0, -1, -1, 0);
 }
 
-int main(void)
+static bool has_counters(void)
+{
+	struct pmcd *set;
+
+	if (pmcd_open(&set, "cycles", NULL) < 0)
+		return false;
+	pmcd_close(set);
+	return true;
+}
+
+static void print_verdicts(const struct pmcd_results *results)
+{
+	const struct pmcd_bench_stats *first, *second;
+
+	for (unsigned int event = 0; (first = pmcd_bench_get(results, 0, event)); event++) {
+		second = pmcd_bench_get(results, 1, event);
+		if (first->fine_median > 0)
+			printf("32 bits at a time takes %.2f times the %s.\n",
+			       second->fine_median / first->fine_median, first->event);
+	}
+}
+
+int main(int argc, char **argv)
 {
 	static struct packet packets[2];
 	const struct pmcd_bench_case cases[] = {
 		{ "by 16 bits", checksum_by_16, &packets[0], PACKET_SIZE },
 		{ "by 32 bits", checksum_by_32, &packets[1], PACKET_SIZE },
 	};
-	const struct pmcd_bench_stats *first, *second;
+	struct pmcd_bench_options options = { sizeof(options), .events = argc > 1 ? argv[1] : NULL };
 	struct pmcd_results *results;
 	int perf = open_perf();
 	uint64_t by_perf;
@@ -78,23 +102,25 @@ int main(void)
 		packets[0].data[i] = i * 7;
 	packets[1] = packets[0];
 
-	if (pmcd_bench(&results, cases, 2, NULL) < 0 ||
+	if (!options.events && !has_counters()) {
+		printf("The CPU's counters cannot be used here: '%s cycles' says why.\n"
+		       "So this compares the time of one call, in nanoseconds.\n\n", argv[0]);
+		options.events = "task-clock";
+		/* A clock may tick too coarsely to time a single call. */
+		options.batch = CALLS_TO_TIME;
+	}
+
+	if (pmcd_bench(&results, cases, 2, &options) < 0 ||
 	    pmcd_bench_print(results, stdout, PMCD_BENCH_TABLE) < 0)
 		errx(1, "%s", pmcd_error());
 	if (packets[0].checksum != packets[1].checksum)
 		errx(1, "the two checksums differ");
 
 	putchar('\n');
-	for (unsigned int event = 0; (first = pmcd_bench_get(results, 0, event)); event++) {
-		second = pmcd_bench_get(results, 1, event);
-		printf("32 bits at a time takes %.2f times the %s.\n",
-		       (double)second->median / first->median, first->event);
-	}
+	print_verdicts(results);
 	pmcd_bench_free(results);
 
 	if (perf >= 0 && read(perf, &by_perf, sizeof(by_perf)) > 0)
 		printf("perf, beside us, counted %" PRIu64 " cycles in the whole run.\n", by_perf);
-	else
-		puts("perf is not available here.");
 	return 0;
 }

@@ -1,7 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: MIT
 # Compiles with clang for a kernel that gcc has built, and whose Makefile passes gcc's options.
-# Only those are left out that do not change what the code means. Any other is clang's error.
+# It drops only options that do not change what the code means. clang reports any other that it lacks.
 for option; do
 	shift
 	case $option in

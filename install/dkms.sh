@@ -21,7 +21,8 @@ find_release() {
 	words=$(tr '\0=' '  ' <"/proc/$1/cmdline")
 	case $words in
 	*" autoinstall "*)
-		# It reads dkms.conf for some other kernel, and then does not forgive a skip.
+		# autoinstall first reads dkms.conf with another kernel's release, and fails if only the
+		# second reading skips. So the real release is taken from its command line.
 		release=$(echo "$words" | sed -En 's/.* (-k|--kernelver) +([^ /]+).*/\2/p')
 		release=${release:-$(uname -r)}
 		machine=$(echo "$words" | sed -En 's/.* (-a|--arch) +([^ ]+).*/\2/p')

@@ -18,6 +18,7 @@ remove() {
 	done
 }
 
+# Lists the directories that are ours to remove: those that this or an earlier installation makes.
 list_directories() {
 	find "$STAGE" -mindepth 1 -type d -printf '/%P/\n' | while read -r path; do
 		if [ ! -d "$DESTDIR$path" ] || grep -qsFx "$path" "$manifest" ||
@@ -27,7 +28,19 @@ list_directories() {
 	done
 }
 
+# Programs that were linked with an earlier soname need that library's files. Staging them
+# again keeps them in the manifest, so that uninstalling still removes them.
+keep_older_libraries() {
+	grep -s '/libpmcdirect\.so\.0[.0-9]*$' "$manifest" | while read -r path; do
+		if [ -e "$DESTDIR$path" ]; then
+			install -d "$STAGE${path%/*}"
+			cp -P --preserve=mode "$DESTDIR$path" "$STAGE$path"
+		fi
+	done
+}
+
 add() {
+	keep_older_libraries
 	install -D -m 644 /dev/null "$STAGE$MANIFEST"
 	{
 		list_directories
@@ -35,12 +48,12 @@ add() {
 	} | sort >"$STAGE$MANIFEST"
 	[ ! -e "$manifest" ] || comm -23 "$manifest" "$STAGE$MANIFEST" | remove
 
-	# The list comes first, so that "make uninstall" works even after a failure.
+	# The manifest is installed first, so that "make uninstall" works even after a failure.
 	install -D -m 644 "$STAGE$MANIFEST" "$manifest"
 	while read -r path; do
 		case $path in
 		*/) install -d "$DESTDIR$path" ;;
-		# A new file, not new contents: a running program keeps the old one.
+		# Overwriting a file in place would crash the programs that have it mapped.
 		*) cp -P --preserve=mode --remove-destination "$STAGE$path" "$DESTDIR$path" ;;
 		esac
 	done <"$STAGE$MANIFEST"

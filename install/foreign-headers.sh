@@ -3,8 +3,8 @@
 # On 32-bit Debian or Raspberry Pi OS, installs the headers of a 64-bit kernel, and clang:
 # foreign-headers.sh [RELEASE]
 #
-# Their package asks for the 64-bit system's compiler, which would replace this system's own.
-# So it is packed again without that wish.
+# The headers' package depends on the 64-bit compiler, which would replace this system's own.
+# So the package is made again without that dependency.
 set -eu
 package=linux-headers-${1:-$(uname -r)}
 work=$(mktemp -d)

@@ -21,30 +21,32 @@ $(INSTALLERS): export LIBS := $(LIBS)
 $(INSTALLERS): export PACKAGES := $(PACKAGES)
 $(INSTALLERS): export VERSION := $(VERSION)
 
-# What root builds stays the user's to remove.
+# After "sudo make install", the owner of the source must still be able to remove build/.
 GIVE_BUILD_BACK := trap '[ "$$(id -u)" != 0 ] || chown -hR --reference=. build 2>/dev/null || :' EXIT
 
-# With DESTDIR, they touch nothing outside it.
+# With DESTDIR, install and uninstall touch nothing outside that folder.
 install: lib command
 	@$(GIVE_BUILD_BACK); \
-	install/stage.sh && $(if $(DESTDIR),install/files.sh add,install/machine.sh install)
+	install/stage.sh && \
+	$(if $(DESTDIR),install/files.sh add && install/epilogue.sh,install/machine.sh install)
 
 uninstall:
 	@$(if $(DESTDIR),install/files.sh remove,install/machine.sh uninstall)
 
 # All but the module, which needs no root if PREFIX is the user's own.
 install-library: lib command
-	@$(GIVE_BUILD_BACK); install/library.sh add
+	@$(GIVE_BUILD_BACK); install/library.sh add && \
+	install/epilogue.sh "only 'sudo make install' installs it"
 
 uninstall-library:
 	@install/library.sh remove
 
-# The module as it is built for KDIR, and not its source: for a system that has no DKMS.
+# For a system without DKMS: installs the module that was built for KDIR, and not its source.
 install-module: module
 	+$(call kbuild_make,kmod) INSTALL_MOD_PATH="$(if $(filter-out /%,$(firstword $(DESTDIR))),$(CURDIR)/)$(DESTDIR)" \
 		modules_install
 
-# What other modules build against, for a module that DKMS does not build.
+# The headers and symbols that other modules build against. DKMS installs them by itself.
 install-kernel-api: module
 	@install/kernel-api.sh keep "$(DESTDIR)/lib/modules/$$(cat $(OUT)/kmod/release)/pmcdirect" \
 		"" $(OUT)/kmod/Module.symvers
@@ -53,11 +55,11 @@ dist:
 	@mkdir -p $(dir $(TARBALL))
 	@tar -czf $(TARBALL) --sort=name --owner=0 --group=0 --mode=go=rX \
 		--exclude=__pycache__ --transform='s,^,$(RELEASE)/,S' \
-		.gitignore CONTRIBUTING.md Kconfig LICENSES Makefile README.md dkms.conf \
-		common debian docs examples include install kmod lib man selftests tools
+		.gitignore CHANGELOG.md CMakeLists.txt CONTRIBUTING.md Kconfig LICENSES Makefile \
+		README.md dkms.conf common debian docs examples include install kmod lib man selftests tools
 	@echo "Made $(TARBALL)"
 
-# In a copy, which gets the changelog that tells Debian's tools the version.
+# Debian's tools read the version from debian/changelog, so that is written into a copy.
 deb: dist
 	@command -v dh_dkms >/dev/null || \
 		{ echo "First run: sudo apt install build-essential debhelper dh-dkms" \

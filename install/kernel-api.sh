@@ -20,7 +20,7 @@ link)
 	ln -s "$kept" "$offered"
 	;;
 unlink)
-	# Another version may have taken its place.
+	# The link may belong to another version of pmcdirect by now.
 	[ "$(readlink "$offered")" != "$kept" ] || rm "$offered"
 	;;
 esac

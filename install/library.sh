@@ -20,3 +20,9 @@ fi
 
 [ "$1" = remove ] || install/stage.sh library
 install/files.sh "$1"
+
+# Python and dlopen() find the library through the dynamic linker's cache.
+if [ -z "$DESTDIR" ] && [ "$(id -u)" = 0 ] &&
+	/sbin/ldconfig -NXv 2>/dev/null | grep -q "^$LIBDIR:"; then
+	/sbin/ldconfig
+fi

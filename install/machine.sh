@@ -12,7 +12,8 @@ fail() {
 	exit 1
 }
 
-# The versions that DKMS has, or that it has in this state for that kernel.
+# Lists the versions that DKMS has: registered [STATE RELEASE]
+# With arguments, it lists only those that are in that state for that kernel.
 registered() {
 	dkms status -m pmcdirect ${2:+-k "$2"} |
 		sed -n "s|^pmcdirect[/,] *\([^,:]*\).*: ${1-}.*|\1|p" | sort -u
@@ -44,7 +45,7 @@ undo_build() {
 	fi
 }
 
-# If this fails, the machine is as it was.
+# Builds the module with DKMS. If that fails, it puts back what was installed before.
 build() {
 	rm -rf "$replaced"
 	if is_registered && ! diff -r "$STAGE$source" "$source" >/dev/null; then
@@ -75,29 +76,23 @@ install_for() {
 	is_registered installed "$1" || dkms install -m pmcdirect -v "$VERSION" -k "$1"
 }
 
-say_what_next() {
-	echo
-	echo "pmcdirect $VERSION is installed, and loads at every boot. Next, type:"
-	echo "    sudo usermod -aG pmcdirect ${SUDO_USER:-\$USER}    # to count without root"
-	echo "    newgrp pmcdirect    # or log in again"
-	echo "    $PREFIX/bin/pmcdirect doctor"
-	pkg-config --exists pmcdirect 2>/dev/null ||
-		echo "    export PKG_CONFIG_PATH=$LIBDIR/pkgconfig"
-	echo "    cc -O2 first.c \$(pkg-config --cflags --libs pmcdirect)"
+# Fails, and says why, if no package could make the module work on the running kernel.
+kernel_is_suitable() {
+	install/supported.sh "$running" "$(uname -m)" || return
+	[ -e /proc/modules ] || { echo "this kernel takes no modules" && false; }
 }
 
 install() {
 	"$OUT/pmcdirect" --version >/dev/null 2>&1 ||
 		fail "The compiler builds for another machine: leave CC and CROSS_COMPILE out," \
 			"or give DESTDIR."
-	if ! reason=$(install/supported.sh "$running" "$(uname -m)"); then
+	if ! reason=$(kernel_is_suitable); then
 		install/library.sh add
-		ldconfig
-		echo "The module is left out, since $reason."
-		echo "The library and the command are installed, and count through perf."
+		install/epilogue.sh "$reason"
 		return
 	fi
-	"$OUT/pmcdirect" doctor --install || fail "Nothing was installed."
+	"$OUT/pmcdirect" doctor --install || fail "Nothing was installed." \
+		"'sudo make install-library' installs all but the module."
 	for directory in "$PREFIX" "$LIBDIR" /usr/src /etc; do
 		check_writable "$directory"
 	done
@@ -114,7 +109,7 @@ install() {
 			echo "Warning: Linux $kernel will be without pmcdirect." >&2
 	done
 	install/system.sh start || exec env PMCDIRECT_BACKEND=module "$OUT/pmcdirect" doctor
-	say_what_next
+	install/epilogue.sh
 }
 
 uninstall() {

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-# Every version does all that the earlier ones did.
+# Source that was written for an earlier version compiles with this one.
 set(PACKAGE_VERSION @VERSION@)
 if(NOT PACKAGE_VERSION VERSION_LESS PACKAGE_FIND_VERSION)
   set(PACKAGE_VERSION_COMPATIBLE TRUE)

@@ -8,7 +8,7 @@ if(NOT TARGET pmcdirect::pmcdirect)
   set_target_properties(pmcdirect::pmcdirect PROPERTIES
     IMPORTED_LOCATION "${_pmcdirect_lib}/libpmcdirect.so.1"
     IMPORTED_SONAME libpmcdirect.so.1
-    # Or the first call of a function looks it up, inside what is being counted.
+    # Without this, the first call of a function looks it up, inside what is being counted.
     INTERFACE_LINK_OPTIONS "LINKER:-z,now"
     INTERFACE_INCLUDE_DIRECTORIES "${_pmcdirect_include}")
 

@@ -72,10 +72,14 @@ done
 
 %files
 %license LICENSES/MIT
-%doc README.md docs
+%doc CHANGELOG.md README.md docs
 /usr/bin/%{name}
 /usr/libexec/%{name}
-%{_libdir}/lib%{name}.so.*
+%{_libdir}/lib%{name}.so.1
+# Version 0.1.0 brought these two, and the programs that were linked with it need them.
+# As ghosts they are never installed, but an upgrade leaves them, and a removal deletes them.
+%ghost %attr(777,root,root) %{_libdir}/lib%{name}.so.0
+%ghost %attr(755,root,root) %{_libdir}/lib%{name}.so.0.1.0
 /usr/share/bash-completion/completions/%{name}
 /usr/share/man/man[14]/*
 

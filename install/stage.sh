@@ -23,7 +23,8 @@ for path in "$PREFIX" "$LIBDIR"; do
 	esac
 done
 
-# Only under /usr do udev, systemd and the dynamic linker look of themselves.
+# udev, systemd and the dynamic linker search /usr, but not every other prefix. For those, the
+# settings go to /etc, and programs are linked with the library's path.
 if [ "$PREFIX" = /usr ]; then
 	system=/usr/lib dracut=/usr/lib/dracut rpath=
 else
@@ -77,7 +78,7 @@ done
 put 644 "$system/udev/rules.d" install/60-pmcdirect.rules
 mkdir "$STAGE$system/modules-load.d"
 echo pmcdirect >"$STAGE$system/modules-load.d/pmcdirect.conf"
-# Or dracut would freeze the module and its parameters into the initramfs.
+# Without this, dracut copies the module and its parameters into the initramfs, where they go stale.
 mkdir -p "$STAGE$dracut/dracut.conf.d"
 echo 'omit_drivers+=" pmcdirect "' >"$STAGE$dracut/dracut.conf.d/pmcdirect.conf"
 

@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: MIT
 """The rig keeps its promises, above all that of failing when it should."""
 
+import os
+import re
 import subprocess
 import tempfile
 import unittest
@@ -29,13 +31,51 @@ class Manual(unittest.TestCase):
 
 
 class Demo(unittest.TestCase):
-    def test_it_counts_here_or_says_why_not_and_counts_in_a_guest(self):
-        done = subprocess.run(["make", "-sC", ROOT, "demo"], text=True,
-                              capture_output=True, check=False)
+    VERDICT = r"32 bits at a time takes (\d\.\d\d) times the (\S+)\."
+
+    def setUp(self) -> None:
+        self.scratch = Path(self.enterContext(tempfile.TemporaryDirectory()))
+
+    def stand_in(self, name: str, script: str) -> None:
+        (self.scratch / name).write_text(f"#!/bin/sh\n{script}\n")
+        (self.scratch / name).chmod(0o755)
+
+    def demo(self, *variables: str) -> str:
+        done = subprocess.run(
+            ["env", *variables, "make", "-sC",
+             ROOT, "demo"], text=True, capture_output=True, check=False)
         self.assertEqual(0, done.returncode, done.stderr)
-        self.assertRegex(done.stdout, r"takes \d\.\d\d times the cycles")
-        self.assertEqual("In an emulator" in done.stdout,
-                         "the module" in done.stderr, done.stderr)
+        return done.stdout
+
+    def test_it_compares_by_time_here_and_then_counts_in_a_guest(self) -> None:
+        self.stand_in("qemu-system-aarch64", f"touch {self.scratch}/used; "
+                      'exec /usr/bin/qemu-system-aarch64 "$@"')
+        here, there = self.demo(
+            f"PATH={self.scratch}:{os.environ['PATH']}").split("an emulator")
+        [(ratio, event)] = re.findall(self.VERDICT, here)
+        self.assertEqual("task-clock", event)
+        self.assertTrue(0.2 < float(ratio) < 1, here)
+        self.assertRegex(there, r"0\.5\d times the instructions")
+        self.assertTrue((self.scratch / "used").exists())
+
+    def assert_left_out(self, reason: str) -> None:
+        said = self.demo(f"PATH={self.scratch}:{os.environ['PATH']}",
+                         f"XDG_CACHE_HOME={self.scratch}",
+                         f"PYTHONPATH={self.scratch}")
+        self.assertRegex(said, rf"{self.VERDICT}\n\n.*left out: .*{reason}.*"
+                         r"\n\Z")
+
+    def test_without_a_network_the_guest_is_left_out(self) -> None:
+        self.stand_in("apt-get", "echo 'E: no network' >&2; exit 100")
+        self.assert_left_out("cannot be fetched")
+
+    def test_without_root_the_guest_is_left_out(self) -> None:
+        self.stand_in("dpkg-query", ":")
+        self.stand_in("sudo", "exit 1")
+        self.stand_in("apt-get", "exit 100")
+        (self.scratch / "sitecustomize.py").write_text(
+            "import os; os.geteuid = lambda: 1000")
+        self.assert_left_out("takes root to install qemu-system-arm")
 
 
 class Layers(unittest.TestCase):

@@ -57,10 +57,14 @@ def faulty_module(kernel: Kernel) -> Path:
     return modules(kernel, "faulty-module") / "faulty/kmod/pmcdirect.ko"
 
 
-def install_compiler(arch: Arch) -> None:
-    install(cross_package("gcc", arch), *["musl-dev"] * (arch == X86_MUSL),
+def compiler_packages(arch: Arch) -> list[str]:
+    return [cross_package("gcc", arch), *["musl-dev"] * (arch == X86_MUSL),
             "libc6-dev" if arch.debian == host_arch()
-            else f"libc6-dev-{arch.debian}-cross")
+            else f"libc6-dev-{arch.debian}-cross"]
+
+
+def install_compiler(arch: Arch) -> None:
+    install(*compiler_packages(arch))
 
 
 def compiler(arch: Arch) -> tuple[str, ...]:
@@ -119,6 +123,15 @@ def release(into: Path) -> Path:
     call("make", "-sC", ROOT, "dist", f"TARBALL={into}/release.tar.gz")
     call("tar", "-xf", "release.tar.gz", cwd=into)
     return next(into.glob("pmcdirect-*"))
+
+
+def earlier_release(into: Path, commit: str) -> Path:
+    """Unpack that commit from the repository, and return its directory."""
+    source = into / f"release-{commit}"
+    source.mkdir(parents=True)
+    call("git", "archive", "-o", f"{source}.tar", commit, cwd=ROOT)
+    call("tar", "-xf", f"{source}.tar", cwd=source)
+    return source
 
 
 def compile_for_guest(arch: Arch, source: Path, program: Path) -> None:

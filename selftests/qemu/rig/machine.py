@@ -47,6 +47,8 @@ class Machine:
     megabytes: int | None = None
     # A file of kmod/hooks, in place of the best that the kernel offers.
     hook: str = ""
+    # The host's own QEMU, in place of the one that the rig compiles.
+    packaged_qemu: bool = False
 
     def __str__(self) -> str:
         return (f"{self.guest}, Linux {self.series}{', exact' * self.exact}"
@@ -56,7 +58,8 @@ class Machine:
         install(guest.arch.qemu_package)
         if self.exact and not guest.counts_exactly:
             raise RigError(f"{guest.name} does not boot with --exact")
-        emulator = guest.emulator or guest.arch.emulator
+        emulator = (None if self.packaged_qemu
+                    else guest.emulator or guest.arch.emulator)
         return [
             "env", *guest.environment,
             *(emulator.command() if emulator else [guest.arch.qemu]),
