@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""A staged installation from a git clone, and programs built against it."""
+"""Building and installing from a release, and programs built against it."""
 
 import os
 import re
@@ -12,6 +12,7 @@ from pathlib import Path
 from rig import RigError, build, manual
 from rig.host import ROOT, call, install
 from rig.machine import Machine
+from rig.native import HOST
 from rig.table import ARM64, X86
 
 PREFIX = "/opt/counters"
@@ -31,6 +32,34 @@ int main(void)
     puts(pmcd_error());
 }
 """
+
+# The doctor reads the loaded module's version from this file.
+PRETEND_VERSIONS = """
+for version in 0.1.0 0.10.0; do
+    echo $version >/tmp/version
+    mount --bind /tmp/version /sys/module/pmcdirect/version
+    echo "$version: $(pmcdirect doctor | grep -c 'a reload is due')"
+    umount /sys/module/pmcdirect/version
+done
+"""
+
+FETCHES_IT = """
+cmake_minimum_required(VERSION 3.24)
+project(user C)
+include(FetchContent)
+FetchContent_Declare(pmcdirect URL ${TARBALL})
+FetchContent_MakeAvailable(pmcdirect)
+add_executable(first first.c)
+target_link_libraries(first PRIVATE pmcdirect::pmcdirect)
+"""
+
+NOBODY = 65534
+
+
+def first_program() -> str:
+    """The README's, with events that need no counters."""
+    return re.sub(r'(pmcd_open\(&set, )"[^"]*"', r'\1"task-clock,task-clock"',
+                  manual.recipe("README.md", "pmcd_open"))
 
 
 def listing(root):
@@ -104,11 +133,34 @@ class Staged(unittest.TestCase):
 
         output = bytearray()
         Machine("arm64", "6.1", exact=True, timeout=100).run(
-            "cp /usr/local/bin/*.so.* /lib; static; shared; newer",
+            "cp /usr/local/bin/*.so.* /lib; static; shared; newer" +
+            PRETEND_VERSIONS,
             files, output.extend, output.extend)
         self.assertEqual(2, len(re.findall(
             rb"measure\n[1-9]\d+ cycles, [1-9]\d+ instr", output)), output)
         self.assertRegex(output.decode(), r"\n0\n-25 .*module.* is too old")
+        self.assertIn(b"0.1.0: 1\n0.10.0: 0\n", output)
+
+    def test_an_upgrade_leaves_the_old_sonames_files(self) -> None:
+        old = self.root / PREFIX[1:] / "lib/libpmcdirect.so.0"
+        manifest = self.root / PREFIX[1:] / "share/pmcdirect/manifest"
+        for file in old.with_suffix(".0.1.0"), old.with_name("gone"), manifest:
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_text("old")
+        old.symlink_to("libpmcdirect.so.0.1.0")
+        manifest.write_text("".join(sorted(
+            f"/{name}{'/' * (self.root / name).is_dir()}\n"
+            for name in listing(self.root))))
+
+        for target in "install-library", "install":
+            said = self.make(target, "CFLAGS=-O0", "PACKAGES=",
+                             f"LIBDIR={PREFIX}/lib64")
+            self.assertEqual("old", old.read_text())
+            self.assertFalse(old.with_name("gone").exists())
+            self.assertRegex(said, "Left out: .*'plot'.*libcairo2-dev")
+            self.assertEqual(target != "install", "out: the module" in said)
+        self.make("uninstall")
+        self.assertEqual(set(), listing(self.root))
 
     def test_upgrading_and_uninstalling_leave_nothing_behind(self):
         (self.root / "usr/src").mkdir(parents=True)
@@ -149,3 +201,109 @@ class Staged(unittest.TestCase):
                 cwd=self.clone, capture_output=True, text=True, check=False)
             self.assertIn(f"Cannot install to '{prefix}'", done.stderr)
             self.assertEqual(before, listing(self.root))
+
+
+class OrdinaryUser(unittest.TestCase):
+    """One with a new home, and nothing of pmcdirect's in the environment."""
+
+    home: Path
+    source: Path
+    built: str
+
+    @classmethod
+    def setUpClass(cls) -> None:
+        install("python3", *build.PACKAGES)
+        cls.home = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
+        cls.source = build.release(cls.home)
+        (cls.source / "first.c").write_text(first_program())
+        if not os.geteuid():
+            call("chown", "-R", f"{NOBODY}:{NOBODY}", cls.home)
+        # No kernel has this release, so it has no headers here.
+        cls.built = cls.shell("setarch --uname-2.6 make -j2")
+
+    @classmethod
+    def shell(cls, script: str) -> str:
+        drop = ("setpriv", f"--reuid={NOBODY}", f"--regid={NOBODY}",
+                "--clear-groups") * (not os.geteuid())
+        return call(*drop, "env", "-i", f"HOME={cls.home}", "CFLAGS=-O0",
+                    f"PATH={os.defpath}", "sh", "-c", f"exec 2>&1\n{script}",
+                    cwd=cls.source)
+
+    def test_make_says_why_it_leaves_the_module_out(self) -> None:
+        self.assertRegex(self.built, r"(?m)^  CC  tools/main\.c$")
+        self.assertNotIn("-Wall", self.built)
+        self.assertRegex(self.built, r"The module is left out, .*\n"
+                         r"(.+\n)+The library and the command are in")
+        for words in "module", "KDIR=/none":
+            with self.assertRaises(RigError):
+                self.shell(f"setarch --uname-2.6 make {words}")
+
+    def test_the_users_flags_are_used_and_can_be_seen(self) -> None:
+        again = "make -W lib/base/error.c build/native/lib/lib/base/error.o"
+        self.assertEqual("", self.shell(f"{again} -s"))
+        self.assertEqual(["-O2"], re.findall(
+            r"-O\w", self.shell(f"{again} V=1 CFLAGS=-O2")))
+
+    def test_help_lists_targets_that_exist(self) -> None:
+        targets = re.findall(r"(?m)^  make (\S+)", self.shell("make help"))
+        self.assertLessEqual({"demo", "install", "test"}, set(targets))
+        rules = self.shell("make -pq help || :")
+        for target in targets:
+            self.assertRegex(rules, rf"(?m)^\.PHONY:.* {target}( |$)")
+
+    def test_the_readmes_route_without_root_works_as_typed(self) -> None:
+        said = self.shell(manual.recipe("README.md", "$HOME/.local") +
+                          manual.recipe("README.md", "pkg-config"))
+        self.assertNotIn("not found", said)
+        self.assertRegex(said, r"Counting (works|does not work)\.")
+        self.assertRegex(said, r"the code to measure\n[1-9]\d* ")
+
+    def test_an_install_says_what_is_left_out_and_what_to_set(self) -> None:
+        install_it = 'make install-library PREFIX="$HOME/other"'
+        said = self.shell(install_it)
+        self.assertRegex(said, "Left out: the module, since .*make install")
+        exports = "".join(re.findall(r"export .*\n", said))
+        self.assertRegex(self.shell(f"""set -e; {exports}
+            {re.findall("cc -O2 .*", said)[0]}; ./a.out
+            python3 -c 'import ctypes; ctypes.CDLL("libpmcdirect.so.1")'
+            pmcdirect stat --json -r3 -e task-clock -o s.json true
+            pmcdirect plot s.json -o -"""), r"(?s)to measure.*<svg")
+        self.assertNotIn("export", self.shell(exports + install_it))
+
+    def test_only_plot_loads_cairo(self) -> None:
+        loaded = "LD_DEBUG=files build/native/pmcdirect {} --help"
+        self.assertIn("libcairo", self.shell(loaded.format("plot")))
+        for word in "stat", "doctor", "compare":
+            self.assertNotIn("libcairo", self.shell(loaded.format(word)))
+
+    def test_plot_says_when_its_program_is_missing(self) -> None:
+        self.assertRegex(self.shell(
+            "cp build/native/pmcdirect ~; ~/pmcdirect plot; echo $?"),
+            r"needs a second program.*pmcdirect-plot: No such .*\n2\n")
+
+
+class CMake(unittest.TestCase):
+    def test_fetchcontent_gives_the_target_of_find_package(self) -> None:
+        install("cmake")
+        scratch = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        build.release(scratch)
+        (scratch / "CMakeLists.txt").write_text(FETCHES_IT)
+        (scratch / "first.c").write_text(first_program())
+        for shared in False, True:
+            call("cmake", "-B", "out", f"-DBUILD_SHARED_LIBS={shared}",
+                 f"-DTARBALL={scratch}/release.tar.gz", "-DCMAKE_C_FLAGS=-O0",
+                 cwd=scratch)
+            call("cmake", "--build", "out", "-j2", cwd=scratch)
+            self.assertRegex(call(scratch / "out/first"), r"measure\n[1-9]")
+            self.assertEqual(shared, "libpmcdirect.so.1" in call(
+                "ldd", scratch / "out/first"))
+
+        def interface(library: Path) -> list[str]:
+            """What it exports, and the other libraries that it needs."""
+            return [*call("nm", "-Dj", "--defined-only", library).split(),
+                    *re.findall(r"NEEDED.*\[((?!ld-).*)\]",
+                                call("readelf", "-d", library))]
+
+        self.assertEqual(
+            interface(build.programs(HOST, "lib") / "libpmcdirect.so.1"),
+            interface(next(scratch.glob("out/**/libpmcdirect.so.1"))))
