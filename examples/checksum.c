@@ -93,7 +93,9 @@ int main(int argc, char **argv)
 		{ "by 16 bits", checksum_by_16, &packets[0], PACKET_SIZE },
 		{ "by 32 bits", checksum_by_32, &packets[1], PACKET_SIZE },
 	};
-	struct pmcd_bench_options options = { sizeof(options), .events = argc > 1 ? argv[1] : NULL };
+	struct pmcd_bench_options options = {
+		.size = sizeof(options), .events = argc > 1 ? argv[1] : NULL,
+	};
 	struct pmcd_results *results;
 	int perf = open_perf();
 	uint64_t by_perf;

@@ -22,7 +22,7 @@ static unsigned int hz = 997;
 module_param(hz, uint, 0444);
 MODULE_PARM_DESC(hz, "Samples in each second of a busy CPU (default: 997)");
 
-/* No frames stand for user mode. */
+/* A chain with no frames stands for the samples that were taken in user mode. */
 struct chain {
 	unsigned long samples;
 	unsigned int depth;
@@ -53,7 +53,7 @@ static void record(const struct pmcd_sample *sample, void *context)
 		}
 		if (chain->depth == sample->nr_kernel_frames &&
 		    !memcmp(chain->frames, sample->kernel_frames, size)) {
-			/* Whoever sees a count sees its chain. */
+			/* A reader that sees the count must also see the frames. */
 			smp_store_release(&chain->samples, chain->samples + 1);
 			return;
 		}

@@ -44,7 +44,7 @@ static int __init time_sort_init(void)
 		return err;
 	}
 
-	/* Interrupts are counted too, and the least counts are those without any. */
+	/* Interrupts are counted too, so keep the least count: that run was not interrupted. */
 	for (run = 0; run < RUNS; run++) {
 		if (time_once(set, counts))
 			continue;

@@ -149,7 +149,7 @@ static int disable(int argc, char **argv)
 		lasting = true;
 	if (lasting)
 		unpersist();
-	/* The setting may be the very thing that keeps the module from loading. */
+	/* --persist succeeds with no module, as the saved setting may be why it did not load. */
 	result = pmcd_disable_open_access();
 	if (result && !(lasting && result == -ENOENT && !exists("/sys/module/pmcdirect")))
 		errx(EXIT_FAILURE, "%s", pmcd_error());

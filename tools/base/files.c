@@ -13,7 +13,7 @@ const char *first_line(const char *path)
 	return field_of(path, "");
 }
 
-/* What follows @key on the first line that has it, without a colon, an equals sign or quotes. */
+/* Returns the value on the first line that begins with @key, without its separator or quotes. */
 const char *field_of(const char *path, const char *key)
 {
 	FILE *file = fopen(path, "re");
@@ -59,7 +59,7 @@ const char *release(void)
 	return text;
 }
 
-/* A path in the running kernel's directory of modules, good until the next. */
+/* Returns a path in the running kernel's directory of modules. The next call overwrites it. */
 const char *in_modules(const char *name)
 {
 	static char path[256];

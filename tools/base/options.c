@@ -12,7 +12,7 @@
 
 static const struct command *chosen;
 
-/* A script must not take a result that was lost for one that was given. */
+/* Fails if the output could not be written, so that no script trusts an incomplete result. */
 int finish(int status)
 {
 	if (fflush(stdout) || ferror(stdout))

@@ -24,7 +24,7 @@ static inline void *must(void *allocated)
 	return allocated;
 }
 
-/* The caller may free it. */
+/* Like sprintf(), but into new memory, which the caller may free. */
 static inline __attribute__((format(printf, 1, 2))) char *text_of(const char *format, ...)
 {
 	va_list arguments;

@@ -11,7 +11,7 @@ static void hide_word(char *text, const char *name)
 {
 	size_t length = name ? strlen(name) : 0;
 
-	/* That is nobody's name, and findings use the word. */
+	/* "root" identifies nobody, and the findings use it as an ordinary word. */
 	if (!length || !strcmp(name, "root"))
 		return;
 	for (char *found = text; (found = strstr(found, name)); found++)
@@ -20,7 +20,7 @@ static void hide_word(char *text, const char *name)
 			memset(found, '*', length);
 }
 
-/* Overwrites each with asterisks. */
+/* Overwrites the names of the host and the user with asterisks. */
 void hide_names(char *text)
 {
 	struct utsname system = { };

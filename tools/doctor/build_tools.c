@@ -40,7 +40,7 @@ static bool is_red_hat(void)
 	return system_is_like("fedora") || system_is_like("rhel");
 }
 
-/* Its 64-bit edition calls itself Debian. */
+/* The 64-bit edition calls itself Debian, and only /etc/rpi-issue gives it away. */
 static bool is_raspberry_pi_os(void)
 {
 	return system_is_like("raspbian") || exists("/etc/rpi-issue");
@@ -61,11 +61,11 @@ static const char *headers_package(void)
 		return "kernel-devel-" SAME_RELEASE;
 	if (system_is_like("suse"))
 		return "kernel-default-devel";
-	/* It has several kernels, and each says which package it is from. */
+	/* Arch has several kernels. Each names its package in the file pkgbase. */
 	if (system_is_like("arch"))
 		return exists(in_modules("pkgbase")) ?
 		       "\"$(cat /lib/modules/\"$(uname -r)\"/pkgbase)\"-headers" : "linux-headers";
-	/* Its kernels were not packaged like Debian's until they had this in their names. */
+	/* Only the Pi's newer kernels, with "-rpi-" in their names, are packaged like Debian's. */
 	if (is_raspberry_pi_os() && !strstr(release(), "-rpi-"))
 		return "raspberrypi-kernel-headers";
 	return "linux-headers-" SAME_RELEASE;

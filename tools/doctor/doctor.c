@@ -27,7 +27,7 @@
 #define GROUP		"pmcdirect"
 #define JOIN_GROUP	"sudo usermod -aG " GROUP " \"$USER\""
 
-/* Read from the file, so that a static program can do it. */
+/* This reads /etc/group itself, because getgrnam() does not work in a static program. */
 static void explain_no_permission(void)
 {
 	char *rest = must(strdup(field_of("/etc/group", GROUP))), *whole = rest;
@@ -51,7 +51,7 @@ static void explain_no_permission(void)
 		       "you may not open " PMCD_DEVICE ": join its group, and log in again");
 }
 
-/* Returns whether it answers. */
+/* Returns whether the module's device answers. */
 static bool check_device(void)
 {
 	struct pmcd_info info = { .size = sizeof(info) };
@@ -134,7 +134,10 @@ static void check_counting(bool full)
 			try_every_kind_of_core();
 		if (backend_is("perf"))
 			return;
-		/* From here on, the library is to say what is wrong with the module. */
+		/*
+		 * Stop the library from falling back to perf, so that it reports the module's
+		 * errors.
+		 */
 		setenv(BACKEND, "module", true);
 	}
 
@@ -157,7 +160,7 @@ static FILE *begin_report(const char *path)
 		err(EXIT_FAILURE, "cannot write the report, so choose another place with "
 		    "--output; %s",
 		    path);
-	/* The experiments fork. */
+	/* The experiments fork, and a child would write any buffered text a second time. */
 	setlinebuf(file);
 	setlinebuf(stdout);
 	copy_findings_to(file);

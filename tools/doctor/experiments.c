@@ -128,7 +128,7 @@ static void judge(struct bench *bench, struct outcome *outcome)
 		conclude(outcome, GOOD, "%" PRId64 " instructions for %d", count, INSTRUCTIONS);
 }
 
-/* What cannot be tried is a note. Returns whether the set is open. */
+/* Returns whether the set is open. An experiment that this machine cannot do gives only a note. */
 static bool prepare(struct bench *bench, const char *events, struct outcome *outcome)
 {
 	int result;
@@ -161,7 +161,7 @@ static void count_by_syscall(const struct site *site, struct outcome *outcome)
 		judge(&bench, outcome);
 }
 
-/* Each way is judged while the other is counting too. */
+/* Checks our count and perf's, each while the other is counting too. */
 static void count_beside_perf(const struct site *site, struct outcome *outcome)
 {
 	struct bench ours = { site, .take = take_snapshots }, perfs = ours;
@@ -199,7 +199,7 @@ static void let_rival_run(struct bench *bench, int part __attribute__((unused)))
 		abort();
 }
 
-/* It runs as many turns as we do, so a count that had its instructions would be double. */
+/* The rival runs as many turns as we do, so a count that wrongly included it would double. */
 static bool start_rival(struct bench *bench)
 {
 	int there[2], back[2];
@@ -236,7 +236,7 @@ static void count_over_switches(const struct site *site, struct outcome *outcome
 		conclude(outcome, PROBLEM, "there is no room for a second process");
 }
 
-/* Three parts of a sample are here and one is there, or the other way round. */
+/* Moves to the other CPU after the first of a sample's four parts. */
 static void migrate(struct bench *bench, int part)
 {
 	if (!part)
@@ -265,7 +265,7 @@ static void count_over_migrations(const struct site *site, struct outcome *outco
 		judge(&bench, outcome);
 }
 
-/* Long enough for the deepest idle state, which may take the counters' power. */
+/* Sleeps long enough for the deepest idle state, which may cut the counters' power. */
 static void idle(struct bench *bench __attribute__((unused)), int part)
 {
 	if (part % 2)

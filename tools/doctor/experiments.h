@@ -22,7 +22,7 @@ struct experiment {
 	void (*run)(const struct site *site, struct outcome *outcome);
 };
 
-/* It ends with an empty one. */
+/* The last entry is empty. */
 extern const struct experiment experiments[];
 
 __attribute__((format(printf, 3, 4)))

@@ -42,7 +42,7 @@ static void describe_file(const char *what, const char *value)
 		report(GOOD, "machine", NULL, "%s: %s", what, value);
 }
 
-/* It also starts the clock. */
+/* Also starts the clock that limits the time of all experiments. */
 void describe_machine(void)
 {
 	static const char * const fields[] = {
@@ -136,7 +136,7 @@ void try_every_kind_of_core(void)
 		report(PROBLEM, "no_affinity", NULL, "this process may not choose its CPU: run the "
 		       "command outside its sandbox");
 
-	/* A migration to another kind of core has more that can go wrong. */
+	/* Migrate to another kind of core if there is one, since more can go wrong that way. */
 	for (int i = 0; i < nr_kinds; i++)
 		try_kind(&kinds[i], &(struct site){
 			kinds[i].cpu, nr_kinds > 1 ? kinds[(i + 1) % nr_kinds].cpu : spare });

@@ -26,7 +26,7 @@ bool counts_only_cpus(void)
 	return info.hook == PMCD_HOOK_NONE || info.failed_assumptions & PMCD_ASSUME_HOOK;
 }
 
-/* It counts the calling thread, or where that cannot be done the CPU that it runs on. */
+/* Opens a set for the calling thread. If that cannot be done, it opens one for the thread's CPU. */
 int open_for_loop(struct pmcd **set, const char *events)
 {
 	struct pmcd_options options = { .size = sizeof(options), .scope = PMCD_SCOPE_CPUS };

@@ -12,7 +12,7 @@
 
 #define CPUINFO		"/proc/cpuinfo"
 
-/* Returns whether it is of a kind that can be supported. */
+/* Returns whether the module can support this kind of CPU. */
 bool check_cpu(void)
 {
 	static const struct {
@@ -36,7 +36,7 @@ bool check_cpu(void)
 	return true;
 }
 
-/* These set the counters up behind everyone's back. */
+/* Looks for other modules that program the counters without telling perf or us. */
 void check_rivals(void)
 {
 	static const char * const rivals[] = {

@@ -39,7 +39,10 @@ static void explain_busy(int cpu)
 	free(holders);
 }
 
-/* Where interrupts are counted, the least is without any. UINT64_MAX if none was valid. */
+/*
+ * Returns the least of several samples, which is the one that interrupts disturbed least. Returns
+ * UINT64_MAX if no sample was valid.
+ */
 static __attribute__((noinline)) uint64_t least_count(struct pmcd *set, unsigned long turns)
 {
 	struct pmcd_snapshot before, after;
@@ -55,7 +58,10 @@ static __attribute__((noinline)) uint64_t least_count(struct pmcd *set, unsigned
 	return least;
 }
 
-/* A counter of instructions gives the same for the same code, whatever else is wrong with it. */
+/*
+ * Whether the counter is really a clock. A counter of instructions gives the same count each time
+ * for the same code, even if that count is wrong.
+ */
 static bool follows_time(struct pmcd *set)
 {
 	uint64_t count = least_count(set, TURNS);
@@ -66,7 +72,10 @@ static bool follows_time(struct pmcd *set)
 	if (!count || count == UINT64_MAX)
 		return false;
 
-	/* So may a coarse clock on a quiet machine, but that cannot rise with each further turn. */
+	/*
+	 * A coarse clock on a quiet machine may repeat its count too. But it cannot rise with every
+	 * single turn that is added.
+	 */
 	for (int more = 1; more <= 8; more++) {
 		uint64_t next = least_count(set, TURNS + more);
 
@@ -108,7 +117,10 @@ static void judge(struct pmcd *set, int cpu, const char *event)
 		       cpu, count, event, 2 * TURNS);
 }
 
-/* As a program would read it. In a child, in case access has just been taken away. */
+/*
+ * Reads the counter with a bare instruction, as a program would. A child does that, because the
+ * read raises a signal if access has just been taken away.
+ */
 static bool stands_still(uint32_t slot)
 {
 	pid_t child = fork();
@@ -147,7 +159,9 @@ static bool count_on(int cpu)
 	struct pmcd *set;
 	int result;
 
-	/* First, since a set may start what a program has stopped. */
+	/*
+	 * This comes first, because opening a set may restart counters that a program has stopped.
+	 */
 	try_open_access(cpu);
 	result = open_for_loop(&set, event);
 	if (result == -EOPNOTSUPP) {
@@ -185,7 +199,7 @@ void count_everywhere(void)
 			       cpu);
 		}
 	}
-	/* A sandbox may forbid the choice. */
+	/* A sandbox may forbid choosing a CPU. Then try the one that we are on. */
 	if (!tried)
 		count_on(sched_getcpu());
 }

@@ -71,7 +71,7 @@ static bool leads(const struct machine *machine, unsigned int cpu, likeness *ali
 	return machine->cpus[cpu].online;
 }
 
-/* As for "taskset -c", or with @ranges false one by one. */
+/* Prints ranges such as 0-3, as "taskset -c" takes them. Without @ranges, it prints each CPU. */
 static void print_cpus(const struct machine *machine, unsigned int first, likeness *alike,
 		       bool ranges)
 {
@@ -256,7 +256,7 @@ static void survey(struct machine *machine)
 		cpu->nr_holders = get_holders(number, &cpu->holders);
 	}
 
-	/* Last, so that we are not among the holders. */
+	/* This open comes last, so that our own set is not listed among the holders. */
 	machine->reads_known = !pmcd_open(&set, "cycles", NULL);
 	machine->properties = set ? pmcd_properties(set) : 0;
 	pmcd_close(set);

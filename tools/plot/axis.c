@@ -32,7 +32,7 @@ void finish_axis(struct axis *axis, bool from_zero)
 		return;
 	}
 
-	/* One value alone would fill the axis with its own digits. */
+	/* If all values are nearly equal, start at zero, or the ticks would need many digits. */
 	if (from_zero || axis->most - axis->least <= axis->most / 1e4)
 		axis->least = 0;
 	rough = fmax(axis->most - axis->least, axis->most ? 0.001 : 1) / TICKS;
@@ -42,7 +42,7 @@ void finish_axis(struct axis *axis, bool from_zero)
 	axis->most = floor(axis->most / axis->step + 1) * axis->step;
 }
 
-/* A value outside the range is put on its end. */
+/* A value outside the range is placed at the nearer end of the axis. */
 double place_of(const struct axis *axis, double value)
 {
 	double part = axis->logarithmic ? log(value / axis->least) / log(axis->most / axis->least) :

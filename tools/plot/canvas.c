@@ -118,7 +118,7 @@ static double width_of(struct canvas *canvas, const char *text)
 	return extents.x_advance;
 }
 
-/* Without control characters, and without the noncharacters that Cairo and XML refuse. */
+/* Copies @text without control characters, or the noncharacters that Cairo and XML refuse. */
 static char *printable(const char *text)
 {
 	char *start = must(strndup(text, LONGEST_TEXT)), *plain;
@@ -163,7 +163,7 @@ double draw_text(struct canvas *canvas, double x, double y, enum alignment align
 	return width;
 }
 
-/* It begins a panel. */
+/* Begins a new panel, and draws its title. */
 void draw_title(struct canvas *canvas, const char *event, const char *what)
 {
 	double x = MARGIN, y = canvas->y + LINE_HEIGHT / 2;

@@ -83,7 +83,7 @@ void draw_lines(struct canvas *canvas, const struct trace *traces, size_t count)
 		include_value(&x, points[i].x);
 		include_value(&y, points[i].y);
 	}
-	/* Time goes evenly, and a quiet interval is simply low. */
+	/* Intervals get linear axes. Including zero keeps an axis from becoming logarithmic. */
 	if (!parameter) {
 		include_value(&x, 0);
 		include_value(&y, 0);

@@ -48,7 +48,7 @@ static char *name_with_file(const struct series *series, const char *path)
 		       series->name);
 }
 
-/* The same case of several files stands side by side. */
+/* Reorders the traces, so that the same case from different files stands side by side. */
 static void bring_together(struct panel *panel)
 {
 	for (size_t i = 0; i + 1 < panel->count; i++) {

@@ -10,7 +10,7 @@
 #define NARROWEST_BAR	0.5
 #define NARROWEST_NAME	20
 
-/* Those inside @outer, whose own bar begins at @x. Returns the deepest level that it drew. */
+/* Draws the regions inside @outer, whose bar begins at @x. Returns the deepest level drawn. */
 static unsigned int draw_bars(struct canvas *canvas, const struct region *outer, unsigned int event,
 			      double whole, double x, size_t color)
 {

@@ -39,7 +39,7 @@ struct comparison {
 	size_t nr_worse;
 };
 
-/* Two files that each have one command are about the same thing, whatever it is called. */
+/* If each file has only one command, the two are compared even if their names differ. */
 static char *key_of(const struct comparison *comparison, const struct series *series)
 {
 	bool by_name = comparison->files->kind < RUNS ||
@@ -51,7 +51,7 @@ static char *key_of(const struct comparison *comparison, const struct series *se
 		       by_name ? series->name : "", series->parameter ? series->value : -1);
 }
 
-/* Where several have the same name, the first goes with the first. */
+/* Pairs the old series with the new. Several with the same name are paired in their order. */
 static void find_partners(struct comparison *comparison)
 {
 	const struct series_list *old = &comparison->lists[0], *new = &comparison->lists[1];
@@ -95,7 +95,10 @@ static bool is_chosen(const struct comparison *comparison, const char *event)
 	return !comparison->events;
 }
 
-/* The saved figure counts. The samples only say how far it could have been off. */
+/*
+ * Shifts the samples so that their median is the saved figure. That figure is what is compared, and
+ * the samples give only its uncertainty.
+ */
 static void center_samples(struct series *series)
 {
 	double shift = series->figure - median_of(series);
@@ -263,7 +266,7 @@ static int compare(int argc, char **argv)
 		print_lone_series(&comparison, side);
 		repeat_warnings(&comparison.files[side], side ? "new" : "old");
 	}
-	/* Or a CI job would pass for ever. */
+	/* Comparing nothing is an error, or a CI job with a wrong file would pass for ever. */
 	if (!comparison.nr_compared)
 		refuse(&comparison.files[1], "has no case and event in common with '%s'%s",
 		       comparison.files->path,

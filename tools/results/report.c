@@ -191,7 +191,7 @@ static int report(int argc, char **argv)
 			first = file;
 			continue;
 		}
-		/* Once is enough, among thousands. */
+		/* There may be thousands of files, so warn only of the first that differs. */
 		if (!has_warned && json_object_get(first.first, "context") &&
 		    !json_equal(json_object_get(first.first, "context"),
 				json_object_get(file.first, "context"))) {

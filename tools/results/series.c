@@ -7,7 +7,7 @@
 
 static struct series *add_series(struct series_list *list, const char *name, const char *event)
 {
-	/* It doubles whenever it is full. */
+	/* The array is full when its count is a power of two, and then it doubles. */
 	if (!(list->count & (list->count - 1)))
 		list->all = must(realloc(list->all, (2 * list->count + 1) * sizeof(*list->all)));
 	list->all[list->count] = (struct series){ name, event };
@@ -32,7 +32,7 @@ double *sorted_samples(const struct series *series)
 	return sorted;
 }
 
-/* As the benchmark has it: the lower of two middle ones. */
+/* Of two middle samples it takes the lower, as pmcd_bench() does. */
 double median_of(const struct series *series)
 {
 	double *sorted = sorted_samples(series);
@@ -186,7 +186,7 @@ static void read_interval(struct series_list *list, const struct file *file, con
 	}
 }
 
-/* They last as long as the program. There is at least one. */
+/* Returns the file's series, of which there is at least one. They are never freed. */
 struct series_list series_in(const struct file *file)
 {
 	static void (* const readers[])(struct series_list *, const struct file *,

@@ -5,7 +5,7 @@
 #include "base/util.h"
 #include "results/tree.h"
 
-/* One more than the library writes. */
+/* This is one level deeper than the library ever writes. */
 #define MOST_DEPTH	258
 
 static struct region *new_region(const struct tree *tree, struct region *parent, const char *name)
@@ -36,7 +36,7 @@ static struct region *child_of(const struct tree *tree, const struct file *file,
 	return known ? (struct region *)known : new_region(tree, parent, name);
 }
 
-/* A name may have slashes of its own, so the depth decides if there is one. */
+/* A name may contain slashes, so the path is split only if the record has no usable depth. */
 static struct region *find_region(const struct tree *tree, const struct file *file,
 				  const json_t *record, struct region *previous)
 {
@@ -156,7 +156,7 @@ static double add_up(struct region *region, unsigned int index)
 	return event->extent;
 }
 
-/* After the last file. */
+/* Call this once, after the last file has been merged. */
 void finish_merging(struct tree *tree, const struct file *last)
 {
 	if (!tree->root)

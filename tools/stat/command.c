@@ -36,7 +36,7 @@ void raise_file_limit(struct runner *runner)
 void prepare_runner(struct runner *runner)
 {
 	runner->input_start = lseek(STDIN_FILENO, 0, SEEK_CUR);
-	/* If it were ignored, the command's status would be lost. */
+	/* If SIGCHLD were ignored, the kernel would discard the command's exit status. */
 	signal(SIGCHLD, SIG_DFL);
 	sigemptyset(&runner->signals);
 	sigaddset(&runner->signals, SIGCHLD);
@@ -45,7 +45,7 @@ void prepare_runner(struct runner *runner)
 	sigprocmask(SIG_BLOCK, &runner->signals, &runner->found_signals);
 }
 
-/* One that came before the command was there has not reached it. */
+/* Takes a pending signal to stop. The command has not started yet, so it would never get it. */
 bool is_stopped_already(struct runner *runner)
 {
 	sigset_t stops = runner->signals;
@@ -127,14 +127,14 @@ bool wait_until(struct runner *runner, struct results *results, uint64_t deadlin
 		if (sigtimedwait(&runner->signals, &info, &limit) < 0 || info.si_signo == SIGCHLD)
 			continue;
 		runner->stopped_by = info.si_signo;
-		/* What the terminal sends, the command has had too. */
+		/* Pass the signal on, unless the terminal sent it: then the command got it too. */
 		if (runner->pid && info.si_code != SI_KERNEL)
 			kill(runner->pid, info.si_signo);
 	}
 	return true;
 }
 
-/* Its time is up, which is no failure. */
+/* Ends a command whose time is up. That does not count as a failure. */
 void end_command(struct runner *runner, struct results *results)
 {
 	int earlier = runner->stopped_by;
@@ -148,7 +148,7 @@ void end_command(struct runner *runner, struct results *results)
 	results->status = EXIT_SUCCESS;
 }
 
-/* Only so does a shell know to stop the loop that we are in. */
+/* Dies of the signal that stopped us. A shell ends its loop only if its child died that way. */
 void pass_signal_on(const struct runner *runner)
 {
 	if (!runner->stopped_by)

@@ -9,7 +9,7 @@
 #include "base/util.h"
 #include "stat/events.h"
 
-/* perf's, in its order. */
+/* These are perf's default events, in perf's order. */
 #define DEFAULT_EVENTS \
 	"task-clock,context-switches,cpu-migrations,page-faults,cycles,stalled-cycles-frontend," \
 	"stalled-cycles-backend,instructions,branches,branch-misses"
@@ -70,7 +70,7 @@ unsigned int find_or_add_event(struct events *events, const char *name)
 	return add_event(events, name, name);
 }
 
-/* Just after the library has failed with @result. */
+/* Call this just after the library has failed with @result, while pmcd_error() says why. */
 void leave_out(struct event *event, int result)
 {
 	event->left_out = result;
@@ -183,7 +183,10 @@ void choose_events(struct events *events, const struct sets *sets)
 {
 	const struct request *request = sets->request;
 	struct chooser chooser = { events, sets, .repeats = true };
-	/* A mistake is explained best with the whole list at hand. */
+	/*
+	 * Check the whole list first, since the library explains a mistake best when it sees it
+	 * all.
+	 */
 	int result = request->events ? pmcd_split_events(request->events, ignore_name, NULL) : 0;
 
 	if (result && result != -E2BIG)

@@ -127,7 +127,9 @@ static bool plan_one_pass(struct plan *plan, struct sets *sets)
 	add_pass(plan, asked_for);
 	for_each_bundle(bundle, &plan->events) {
 		result = try_in_pass(plan, sets, plan->passes, bundle);
-		/* Then there is no counter at all, which is more than an event left out. */
+		/*
+		 * If even the first bundle finds no room, no counter is free, and that is an error.
+		 */
 		if (result == -EBUSY && bundle == plan->events.bundles)
 			fail_to_count(result, pmcd_error());
 		if (is_for_lack_of_room(result) && may_have_own_run(sets->request, bundle->need))
@@ -207,7 +209,10 @@ static void finish_pass(struct plan *plan, struct pass *pass, const char *own_me
 	free(wanted);
 }
 
-/* Gives each kind of reason once. Hardware's events come last, and theirs has the most remedies. */
+/*
+ * Prints each kind of reason once. It goes backwards, because the hardware's events come last, and
+ * their reasons offer the most remedies.
+ */
 static __attribute__((noreturn)) void fail_without_events(const struct events *events)
 {
 	int told = 0;

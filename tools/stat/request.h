@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* As for perf. */
+/* These exit statuses are the same as perf's. */
 #define STATUS_USAGE	129
 #define STATUS_FAILED	255
 

@@ -19,7 +19,7 @@ void prepare_results(struct results *results)
 	results->times = must(calloc(runs, results->plan->nr_passes * NR_TIMES * sizeof(uint64_t)));
 }
 
-/* One for each event of the pass. */
+/* Returns an array with a count for each event of the pass. */
 uint64_t *counts_of(const struct results *results, unsigned int run, size_t subject,
 		    const struct pass *pass)
 {
@@ -35,7 +35,7 @@ uint64_t *times_of(const struct results *results, unsigned int run, const struct
 	return results->times + ((size_t)run * plan->nr_passes + (pass - plan->passes)) * NR_TIMES;
 }
 
-/* The one whose count of that event the report shows, or NULL if it shows none. */
+/* Returns the pass from which the report takes that event's count, or NULL if it has none. */
 const struct pass *pass_of(const struct plan *plan, unsigned int event)
 {
 	for_each_pass(pass, plan)
@@ -58,14 +58,14 @@ struct samples event_samples(const struct results *results, size_t subject, unsi
 	return samples_at(results, subject, pass, pass->places[event]);
 }
 
-/* Those of every pass of every run. */
+/* Returns the times of every pass of every run. */
 struct samples time_samples(const struct results *results, enum time_kind kind)
 {
 	return (struct samples){ results->times + kind, NR_TIMES,
 				 (size_t)results->nr_runs * results->plan->nr_passes };
 }
 
-/* Rounded, and exact however large. */
+/* Returns the rounded mean. It never forms the sum, which could overflow. */
 uint64_t mean_of(struct samples samples)
 {
 	uint64_t whole = 0, rest = samples.count / 2;
@@ -96,7 +96,7 @@ double spread_of(struct samples samples)
 	return mean && runs > 1 ? 100 * sqrt(squares / (runs - 1) / runs) / mean : 0;
 }
 
-/* Of two commands, whose runs were taken in turns. */
+/* Compares the samples of two commands, whose runs were taken in turns. */
 struct pmcd_difference difference_of(struct samples first, struct samples second)
 {
 	size_t count = first.count < second.count ? first.count : second.count;

@@ -21,7 +21,7 @@ static struct subject *add_subject(struct sets *sets, char *label)
 {
 	size_t count = sets->nr_subjects++;
 
-	/* It doubles whenever it is full. */
+	/* The array is full when its count is a power of two, and then it doubles. */
 	if (!(count & (count - 1)))
 		sets->subjects = must(realloc(sets->subjects,
 					      (2 * count + 1) * sizeof(*sets->subjects)));
@@ -49,7 +49,7 @@ void prepare_sets(struct sets *sets, const struct request *request)
 		add_subject(sets, NULL);
 }
 
-/* The library has parsed the list of CPUs, so its set is asked which they are. */
+/* Asks the open set which CPUs it has, to avoid parsing the list of CPUs a second time. */
 static void find_cpus(struct sets *sets)
 {
 	const char *online = online_cpus(), *last = strchr(online, 0);
@@ -110,7 +110,7 @@ static int open_some(struct sets *sets, const char *events, size_t most)
 	return opened ? 0 : result;
 }
 
-/* Whether the CPUs have them. This and the next return what the library does. */
+/* Checks that the CPUs have these events. Returns 0 or the library's negative errno. */
 int check_events(const struct sets *sets, const char *events)
 {
 	struct pmcd_options options = options_for(sets, 0);
@@ -119,7 +119,7 @@ int check_events(const struct sets *sets, const char *events)
 	return pmcd_check(events, &options);
 }
 
-/* Whether they fit on the counters together. */
+/* Checks that these events fit on the counters together. Returns 0 or a negative errno. */
 int try_events(struct sets *sets, const char *events)
 {
 	int result = open_some(sets, events, 1);
@@ -128,7 +128,7 @@ int try_events(struct sets *sets, const char *events)
 	return result;
 }
 
-/* Each run has new ones, which leave out what earlier runs left running. */
+/* Each run gets new sets, so that it does not count processes that earlier runs left behind. */
 void open_sets(struct sets *sets, const char *events)
 {
 	int result = open_some(sets, events, sets->nr_sets);

@@ -12,7 +12,7 @@
 #include "stat/stat.h"
 
 static FILE *output;
-/* Those about the whole job. They end with NULL. */
+/* The warnings about the whole job. The list ends with NULL. */
 static char *warnings[3];
 
 static void add_warning(char *text)
@@ -27,7 +27,7 @@ static void open_output(const struct request *request)
 	output = path && strcmp(path, "-") ? fopen(path, request->append ? "ae" : "we") : stderr;
 	if (!output)
 		err(STATUS_FAILED, "cannot write to '%s'", path);
-	/* So that a line is written whole, among the command's own. */
+	/* Write each line whole, so that the command's own output cannot split it. */
 	setvbuf(output, NULL, _IOLBF, BUFSIZ);
 }
 
@@ -57,7 +57,10 @@ static void prepare_commands(struct job *job)
 	}
 }
 
-/* Many scripts leave an idle pipe there, so plain repeats are warned only of one with input. */
+/*
+ * Warns if standard input is a pipe, which only the first run could read. Many scripts leave an
+ * unused pipe there, so with plain -r it warns only if input is waiting.
+ */
 static void check_input(const struct job *job)
 {
 	bool compares_runs = job->plan.nr_passes > 1 || job->nr_commands > 1;
@@ -101,7 +104,7 @@ static void print_reports(struct job *job)
 	fflush(output);
 }
 
-/* On standard error, even beside -x: the fields have no room for them. */
+/* These warnings go to standard error even with -x, whose fields have no room for them. */
 static void warn_of_limits(const struct job *job)
 {
 	for (struct results *results = job->results; results < job->results + job->nr_commands;
@@ -138,7 +141,7 @@ static int run_stat(int argc, char **argv)
 	raise_file_limit(&job.runner);
 	prepare_sets(&job.sets, request);
 	make_plan(&job.plan, &job.sets);
-	/* Before the output is opened, so that a mistake does not empty an old one. */
+	/* Open the sets before the output, so that a failure does not empty an earlier report. */
 	open_sets(&job.sets, job.plan.passes->list);
 	open_output(request);
 	prepare_commands(&job);

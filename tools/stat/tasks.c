@@ -49,7 +49,7 @@ static int by_number(const void *left, const void *right)
 
 static void add_task(struct tasks *tasks, const struct task *task)
 {
-	/* It doubles whenever it is full. */
+	/* The array is full when its count is a power of two, and then it doubles. */
 	if (!(tasks->count & (tasks->count - 1)))
 		tasks->all = must(realloc(tasks->all, (2 * tasks->count + 1) * sizeof(*task)));
 	tasks->all[tasks->count++] = *task;
@@ -100,7 +100,7 @@ struct tasks find_tasks(const char *list, bool are_threads)
 	return sorted_without_repeats(tasks);
 }
 
-/* Those that are running now. */
+/* Returns the threads of @tasks that are running now. */
 struct tasks threads_of(const struct tasks *tasks)
 {
 	struct tasks threads = { };
