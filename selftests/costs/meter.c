@@ -12,27 +12,33 @@
 #include "costs.h"
 
 #define TRIALS	15
-#define LABEL	"%-56s"
+#define WIDTH	72
 
 static int clock_ratio, instructions_fd, cycles_fd;
+static const char *row_suffix = "";
 
 static int open_meter(uint64_t config)
 {
-	int fd = open_perf((struct perf_event_attr){ .config = config, .pinned = 1 }, 0);
-
-	if (fd < 0)
-		err(1, "perf cannot count CPU 0, which takes root and its driver");
-	return fd;
+	return open_perf((struct perf_event_attr){ .config = config, .pinned = 1 }, 0);
 }
 
-void open_meters(int ns_per_instruction)
+/* Returns false if perf cannot count CPU 0. */
+bool open_meters(int ns_per_instruction)
 {
 	clock_ratio = ns_per_instruction;
 	if (clock_ratio)
-		return;
+		return true;
 	instructions_fd = open_meter(PERF_COUNT_HW_INSTRUCTIONS);
 	cycles_fd = open_meter(PERF_COUNT_HW_CPU_CYCLES);
-	printf(LABEL "  %12s %10s %10s\n", "", "instructions", "cycles", "ns");
+	if (instructions_fd < 0 || cycles_fd < 0)
+		return false;
+	printf("\n%*s  %12s %10s %10s\n", WIDTH, "", "instructions", "cycles", "ns");
+	return true;
+}
+
+bool is_emulated(void)
+{
+	return clock_ratio;
 }
 
 static double read_meter(int fd)
@@ -64,6 +70,12 @@ struct cost difference(struct cost from, struct cost taken, double divisor)
 		(from.cycles - taken.cycles) / divisor,
 		(from.nanoseconds - taken.nanoseconds) / divisor,
 	};
+}
+
+/* Only in an emulator does a time tell the number of instructions. */
+struct cost cost_of_time(double nanoseconds)
+{
+	return (struct cost){ clock_ratio ? nanoseconds / clock_ratio : NAN, NAN, nanoseconds };
 }
 
 /* The least is that of a run with no interrupt. */
@@ -99,15 +111,43 @@ struct cost measure_sleeper(repeater *repeat, void *subject, long times)
 	if (!clock_ratio)
 		return measure(repeat, subject, times);
 	instructions_fd = open_meter(PERF_COUNT_HW_INSTRUCTIONS);
+	if (instructions_fd < 0)
+		err(1, "perf cannot count CPU 0");
 	cost = measure(repeat, subject, times);
 	close(instructions_fd);
 	instructions_fd = 0;
 	return cost;
 }
 
+void end_rows_with(const char *suffix)
+{
+	row_suffix = suffix;
+}
+
+/* The rig takes the first two blanks in a row for the end of the label. */
+static void print_label(const char *what)
+{
+	int length = printf("%s%s", what, row_suffix);
+
+	printf("%*s  ", length < WIDTH ? WIDTH - length : 0, "");
+}
+
+void print_heading(const char *unit)
+{
+	printf("%*s  %12s\n", WIDTH, "", unit);
+}
+
 void print_cost(const char *what, struct cost cost)
 {
-	printf(LABEL "  %12ld", what, lround(cost.instructions));
+	if (isinf(cost.instructions)) {
+		print_absent(what, "refused");
+		return;
+	}
+	print_label(what);
+	if (isnan(cost.instructions))
+		printf("%12s", "");
+	else
+		printf("%12ld", lround(cost.instructions));
 	if (!clock_ratio)
 		printf(" %10.1f %10.1f", cost.cycles, cost.nanoseconds);
 	putchar('\n');
@@ -115,10 +155,18 @@ void print_cost(const char *what, struct cost cost)
 
 void print_number(const char *what, double number)
 {
-	printf(LABEL "  %12ld\n", what, lround(number));
+	print_label(what);
+	printf("%12ld\n", lround(number));
+}
+
+void print_fraction(const char *what, double number)
+{
+	print_label(what);
+	printf("%12.1f\n", number);
 }
 
 void print_absent(const char *what, const char *why)
 {
-	printf(LABEL "  (%s)\n", what, why);
+	print_label(what);
+	printf("(%s)\n", why);
 }

@@ -3,8 +3,6 @@
 #include <pmcdirect_regions.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #ifdef WITH_PAPI
 #include <papi.h>
@@ -12,6 +10,7 @@
 
 #include "costs.h"
 
+#define EVENTS	"cycles,instructions"
 #define MANY	10000
 
 static char names[MANY][16];
@@ -30,10 +29,27 @@ static inline void pass_through_next(long nr_names)
 
 DEFINE_REPEATER(repeat_names, long, pass_through_next(subject))
 
-static void measure_ours(void)
+/* Where nothing can count, regions do nothing, which would look very cheap. */
+static void choose_events(void)
 {
-	setenv("PMCDIRECT_EVENTS", "cycles,instructions", true);
+	pmcd_close(open_set(EVENTS, NULL));
+	setenv("PMCDIRECT_EVENTS", EVENTS, true);
+}
+
+static void measure_literal(void)
+{
+	choose_events();
 	print_cost("a region: pmcdirect", measure_read(repeat_literal, NULL));
+}
+
+void measure_region(void)
+{
+	in_child(measure_literal);
+}
+
+static void measure_names(void)
+{
+	choose_events();
 	for (int i = 0; i < MANY; i++)
 		sprintf(names[i], "name %04d", i);
 	print_cost("a region: pmcdirect, 10 names in variables",
@@ -50,7 +66,7 @@ static void measure_papi(void)
 {
 	int err;
 
-	setenv("PAPI_EVENTS", "PAPI_TOT_CYC,PAPI_TOT_INS", true);
+	setenv("PAPI_EVENTS", "perf::CYCLES,perf::INSTRUCTIONS", true);
 	err = PAPI_hl_region_begin("one") ?: PAPI_hl_region_end("one");
 	if (err)
 		print_absent("a region: PAPI", PAPI_strerror(err));
@@ -64,22 +80,8 @@ static void measure_papi(void)
 }
 #endif
 
-/* Each keeps its counters to the end of its process, and would write a report there. */
-static void in_child(void (*function)(void))
-{
-	int status;
-
-	fflush(stdout);
-	if (!fork()) {
-		function();
-		_exit(fflush(stdout));
-	}
-	if (wait(&status) < 0 || status)
-		errx(1, "measuring regions has failed");
-}
-
 void compare_regions(void)
 {
-	in_child(measure_ours);
+	in_child(measure_names);
 	in_child(measure_papi);
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The other ways to read one, two or four counters into 64 bits, each at its fastest. */
+#include <math.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -113,6 +114,91 @@ static void close_group(int n, const long *fds)
 	}
 }
 
+struct cost measure_system_call(long fd)
+{
+	return measure_read(repeat_call, (void *)fd);
+}
+
+/* One read() of a group of @n events, in the state that the kernel's switch for user access has. */
+struct cost measure_group_by_system_call(int n)
+{
+	struct cost cost;
+	long fds[MOST];
+
+	open_group(n, fds);
+	cost = measure_system_call(*fds);
+	close_group(n, fds);
+	return cost;
+}
+
+/* As a program has it that knows its counter, and keeps the value in a register. */
+#if defined(__aarch64__)
+#define BARE_READ	"mrs %0, pmccntr_el0" : "=r" (value) :
+#elif defined(__arm__)
+#define BARE_READ	"mrc p15, 0, %0, c9, c13, 0" : "=r" (value) :
+#elif defined(__riscv)
+#define BARE_READ	"rdcycle %0" : "=r" (value) :
+#else
+#define BARE_READ	"rdpmc" : "=a" (value) : "c" (slot) : "edx"
+#define NEEDS_SLOT
+#endif
+
+static inline void read_once(unsigned long slot __attribute__((unused)))
+{
+	unsigned long value;
+
+	__asm__ __volatile__(BARE_READ);
+}
+
+DEFINE_REPEATER(read_bare, unsigned long, read_once(subject))
+
+/* An open set gives this thread the right to execute the instruction. */
+void measure_bare_read(void)
+{
+	const char *what = "read: the bare instruction";
+	struct pmcd *set = open_set(EVENT, NULL);
+#ifdef NEEDS_SLOT
+	long fd;
+
+	open_group(1, &fd);
+	if (pages[0]->cap_user_rdpmc && pages[0]->index)
+		print_cost(what, measure_read(read_bare, (void *)(pages[0]->index - 1UL)));
+	else
+		print_absent(what, "no user access");
+	close_group(1, &fd);
+#else
+	print_cost(what, measure_read(read_bare, NULL));
+#endif
+	pmcd_close(set);
+}
+
+static __attribute__((noinline)) uint64_t window_of_page(long fd __attribute__((unused)))
+{
+	const struct perf_event_mmap_page *page = *pages;
+	uint64_t before = read_page(page);
+
+	return read_page(page) - before;
+}
+
+static __attribute__((noinline)) uint64_t window_of_calls(long fd)
+{
+	uint64_t before, after;
+
+	if (read(fd, &before, sizeof(before)) <= 0 || read(fd, &after, sizeof(after)) <= 0)
+		errx(1, "perf has no counter for an event: end its other users");
+	return after - before;
+}
+
+/* What the event counts between two reads. There is no barrier, where ours have three. */
+static void print_window(const char *what, uint64_t (*window)(long fd), long fd)
+{
+	double least = INFINITY;
+
+	for (int i = 0; i < 100; i++)
+		least = fmin(least, window(fd));
+	print_number(what, least);
+}
+
 static void measure_perf(int n)
 {
 	repeater *repeat = n == 1 ? repeat_page : n == 2 ? repeat_2_pages : repeat_4_pages;
@@ -126,9 +212,13 @@ static void measure_perf(int n)
 		print_cost(row(n, "perf's page"), measure_read(repeat, *pages));
 	else
 		print_absent(row(n, "perf's page"), "no user access");
-	if (n == 1 && has_access)
+	if (n == 1 && has_access) {
 		print_cost("a lone read: perf's page", measure_lone(lone_page, *pages));
-	print_cost(row(n, "perf's read()"), measure_read(repeat_call, (void *)*fds));
+		print_window("empty window: perf's page", window_of_page, *fds);
+	}
+	print_cost(row(n, "perf's read()"), measure_system_call(*fds));
+	if (n == 1)
+		print_window("empty window: perf's read()", window_of_calls, *fds);
 	close_group(n, fds);
 }
 
@@ -173,14 +263,26 @@ static void measure_libperf(long n)
 #ifdef WITH_PAPI
 DEFINE_REPEATER(repeat_papi, long, PAPI_read(subject, (void *)results))
 
+/* These are the events of nth_event(). PAPI has no presets for the PMU of QEMU's Arm machine. */
+static int add_papi_events(int events, int n)
+{
+	int err = PAPI_add_named_event(events, "perf::INSTRUCTIONS");
+	char name[32];
+
+	for (int i = 1; !err && i < n; i++) {
+		sprintf(name, "perf_raw::r%llx", (unsigned long long)nth_event(i).config);
+		err = PAPI_add_named_event(events, i == 1 ? "perf::CYCLES" : name);
+	}
+	return err;
+}
+
 /* The low-level interface, which uses perf's page where it knows how. */
 static void measure_papi(int n)
 {
-	static const int presets[] = { PAPI_TOT_INS, PAPI_TOT_CYC, PAPI_BR_INS, PAPI_BR_MSP };
 	int events = PAPI_NULL, err = PAPI_library_init(PAPI_VER_CURRENT);
 
 	if (err == PAPI_VER_CURRENT)
-		err = PAPI_create_eventset(&events) ?: PAPI_add_events(events, (int *)presets, n) ?:
+		err = PAPI_create_eventset(&events) ?: add_papi_events(events, n) ?:
 		      PAPI_start(events);
 	if (err)
 		print_absent(row(n, "PAPI"), PAPI_strerror(err));
@@ -207,17 +309,26 @@ DEFINE_REPEATER(reopen_ours, void *, pmcd_close(open_set("instructions,cycles", 
 DEFINE_REPEATER(reopen_perfs, long *, open_group(2, subject); results[0] = pages[0]->lock;
 		results[1] = pages[1]->lock; close_group(2, subject))
 
+static void measure_own_open(void)
+{
+	print_cost("open and close of 2, beside another: pmcdirect",
+		   measure_sleeper(reopen_ours, NULL, 4));
+}
+
 /* Each has a user already, so that neither sets itself up. */
 void compare_opens(void)
 {
 	struct pmcd *other = open_set("instructions,cycles", "0");
 	long fds[2], held;
 
-	print_cost("open and close of 2, beside another: pmcdirect",
-		   measure_sleeper(reopen_ours, NULL, 4));
+	measure_own_open();
 	pmcd_close(other);
 	held = open_perf(nth_event(1), -1);
 	print_cost("open and close of 2, beside another: perf",
 		   measure_sleeper(reopen_perfs, fds, 4));
+	close(held);
+	/* The library refuses a set that finds no counter, and ARMv7 has only one for cycles. */
+	held = open_perf(nth_event(2), -1);
+	through_perf(measure_own_open);
 	close(held);
 }

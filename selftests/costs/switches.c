@@ -80,22 +80,53 @@ static void stop(struct helper *helper)
 }
 
 DEFINE_REPEATER(yield, void *, sched_yield())
+DEFINE_REPEATER(yield_and_read, struct pmcd *, sched_yield(); pmcd_read(subject, results))
 
-/* Between two real-time threads, since for those the scheduler always does the same. */
-static struct cost measure_switch(void (*open)(struct helper *helper))
+/*
+ * From here on, each yield is a round: a switch to @other, and one back. Both become real-time
+ * threads, since for those the scheduler always does the same.
+ */
+static void begin_rounds(struct helper *self, struct helper *other,
+			 void (*open)(struct helper *helper))
 {
-	struct helper self = { .open = open }, other;
-	struct cost round;
-
 	if (sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ 1 }))
 		err(1, "cannot become a real-time thread");
-	open(&self);
-	start(&other, open, true);
-	round = measure(yield, NULL, ROUNDS);
-	stop(&other);
-	close_counters(&self);
+	*self = (struct helper){ .open = open };
+	open(self);
+	start(other, open, true);
+}
+
+static void end_rounds(struct helper *self, struct helper *other)
+{
+	stop(other);
+	close_counters(self);
 	sched_setscheduler(0, SCHED_OTHER, &(struct sched_param){ });
+}
+
+static struct cost measure_switch(void (*open)(struct helper *helper))
+{
+	struct helper self, other;
+	struct cost round;
+
+	begin_rounds(&self, &other, open);
+	round = measure(yield, NULL, ROUNDS);
+	end_rounds(&self, &other);
 	return difference(round, (struct cost){ }, 2);
+}
+
+/* One partner serves both measurements, because another could cost more to switch to. */
+void measure_read_after_switch(void)
+{
+	struct pmcd *set = open_set(EVENT, NULL);
+	struct cost with_read, without;
+	struct helper self, other;
+
+	begin_rounds(&self, &other, open_nothing);
+	with_read = measure(yield_and_read, set, ROUNDS);
+	without = measure(yield, NULL, ROUNDS);
+	end_rounds(&self, &other);
+	print_cost("first read after a switch: pmcd_read", difference(with_read, without, 1));
+	pmcd_close(set);
 }
 
 /* Both perf and we keep our hooks for a while after the last user. */

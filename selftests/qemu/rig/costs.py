@@ -1,28 +1,30 @@
 # SPDX-License-Identifier: MIT
 """Run selftests/costs in a guest of each architecture, beside its rivals."""
 
+import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
 
-from . import RigError, build, manual
+from . import RigError, build
 from .debian import Archive, host_arch
 from .host import ROOT, cached, call, install
 from .kernel import Kernel
 from .machine import Machine
+from .native import HOST
 from .table import GUESTS, RISCV, SERIES, Arch
 
 COLUMNS = {"arm64": "arm64", "x86-64": "x86-intel", "ARMv7": "armv7",
            "RISC-V": "riscv64"}
-# PAPI's tables are libpfm4's, which has the A57 but not its twin the A72.
-ENVIRONMENT = {"arm64": "LIBPFM_FORCE_PMU=arm_ac57"}
 
 # Further ways to compile the inline reads.
 VARIANTS = {"clang": "clang --target={} -O2", "-fPIC": "{}-gcc -O2 -fPIC",
             "-O0": "{}-gcc -O0"}
 
+# A row's figure, or in parentheses why it has none.
 Column = dict[str, int | str]
+THROUGH_PERF = ", through perf"
 
 
 def libperf(arch: Arch) -> list[str]:
@@ -49,18 +51,27 @@ def libperf(arch: Arch) -> list[str]:
 
 
 def papi(arch: Arch) -> list[str]:
+    """Debian 13 has PAPI 7.1, the first that reads inline on arm64. It is
+    not built for RISC-V, and 7.2 finds no PMU that it knows in that guest."""
     if arch == RISCV:
         return []
+    suite = "trixie"
+    libraries = [f"usr/lib/{arch.triple}/lib{name}.a"
+                 for name in ("papi", "pfm")]
 
     def fetch(root: Path) -> None:
-        Archive("bookworm", arch.debian).unpack(root, *(
+        Archive(suite, arch.debian).unpack(root, *(
             f"{name}:{arch.debian}" for name in ("libpapi-dev",
                                                  "libpfm4-dev")))
+        # Debian 12's libc lacks C23's forms, which only add binary numbers.
+        for library in libraries:
+            call(f"{arch.triple}-objcopy", *(
+                f"--redefine-sym=__isoc23_{name}={name}"
+                for name in ("fscanf", "sscanf", "strtol")), root / library)
 
-    root = cached(f"papi-{arch.debian}", "bookworm", fetch)
+    root = cached(f"papi-{arch.debian}", suite, fetch)
     return ["-DWITH_PAPI", f"-isystem {root}/usr/include",
-            *(f"{root}/usr/lib/{arch.triple}/lib{name}.a"
-              for name in ("papi", "pfm"))]
+            *(f"{root}/{library}" for library in libraries)]
 
 
 def variants(arch: Arch, out: Path) -> Iterator[Path]:
@@ -78,7 +89,41 @@ def variants(arch: Arch, out: Path) -> Iterator[Path]:
         yield program
 
 
-def run(guest: str, cpus: int = 1) -> Column:
+def parse(output: str) -> Column:
+    column: Column = {}
+    for line in output.splitlines():
+        what, value = (part.strip() for part in line.split("  ", 1))
+        if what:
+            column[what] = int(value) if value.strip("-").isdigit() else value
+    return column
+
+
+def in_guest(guest: str, script: str, files: Sequence[Path],
+             cpus: int = 1) -> Column:
+    """In the script, $costs runs the program. The module is not yet loaded."""
+    arch = GUESTS[guest].arch
+    output, errors = bytearray(), bytearray()
+    machine = Machine(guest, arch.series, cpus, exact=True, load=False)
+    if machine.run(
+            "set -eo pipefail; cd /proc/sys/kernel; "
+            "echo 0 >perf_cpu_time_max_percent; echo -1 >perf_event_paranoid; "
+            f"costs='costs -e {2 ** arch.time_shift}'; {script}",
+            files, output.extend, errors.extend):
+        raise RigError(f"on {machine}:\n{(output + errors).decode()}")
+    return parse(output.decode())
+
+
+def without_rivals(arch: Arch) -> Path:
+    return build.programs(arch, "costs", "RIVALS=") / "costs"
+
+
+def some_rows(guest: str, option: str, cpus: int = 1) -> Column:
+    """Only the rows that this option of the program chooses."""
+    return in_guest(guest, f"modprobe pmcdirect; $costs {option}",
+                    [without_rivals(GUESTS[guest].arch)], cpus)
+
+
+def all_rows(guest: str) -> Column:
     arch = GUESTS[guest].arch
     build.programs(arch, "lib")
     (build.BUILD / arch.debian / "with-rivals").mkdir(exist_ok=True)
@@ -86,67 +131,31 @@ def run(guest: str, cpus: int = 1) -> Column:
     out = build.programs(arch, "costs", f"COSTS={program}",
                          f"RIVALS={' '.join(libperf(arch) + papi(arch))}")
     client = build.client_modules(Kernel(arch, SERIES[arch.series]))
-    costs = f"{ENVIRONMENT.get(guest, '')} costs -e {2 ** arch.time_shift}"
-    others = "".join(f"; costs{name} -e {2 ** arch.time_shift} -r | "
-                     f"sed 's/^/with {name}: /'" for name in VARIANTS)
-    output, errors = bytearray(), bytearray()
-    machine = Machine(guest, arch.series, cpus, exact=True, load=False)
-    if machine.run(
-            "cd /proc/sys/kernel; echo 0 >perf_cpu_time_max_percent; "
-            "echo -1 >perf_event_paranoid; "
-            "[ ! -e perf_user_access ] || echo 1 >perf_user_access; set -e; "
-            f"unloaded=$({costs} -s); modprobe pmcdirect; "
-            "insmod /usr/local/bin/pmcdirect_client.ko; " +
-            (f"{costs} -u $unloaded{others}" if cpus == 1 else f"{costs} -c"),
-            [program, *client, *(variants(arch, out) if cpus == 1 else ())],
-            output.extend, errors.extend):
-        raise RigError(f"on {machine}:\n{(output + errors).decode()}")
-
-    column: Column = {}
-    for line in output.decode().splitlines():
-        what, value = line.split("  ", 1)
-        column[what] = value.strip() if "(" in value else int(value)
-    return column | (sizes(arch, out) if cpus == 1 else {})
+    column = in_guest(
+        guest, "unloaded=$($costs -s); modprobe pmcdirect; "
+        "insmod /usr/local/bin/pmcdirect_client.ko; $costs -u $unloaded" +
+        "".join(f"; costs{name} -e {2 ** arch.time_shift} -i | "
+                f"sed 's/^/with {name}: /'" for name in VARIANTS),
+        [program, *client, *variants(arch, out)])
+    if guest != "arm64":
+        return column
+    many_cpus, rows = some_rows(guest, "-c", 8), list(column.items())
+    after = 1 + list(column).index(next(iter(many_cpus)))
+    return dict(rows[:after]) | many_cpus | dict(rows[after:])
 
 
-def sizes(arch: Arch, out: Path) -> Column:
-    """Of the README's program, with the static library and a shared libc."""
-    program = out / "with-rivals/only-counts"
-    call(f"{arch.triple}-gcc", "-O2", f"-I{ROOT}/include", "-o",
-         program, "-xc", "-", "-xnone", out / "libpmcdirect.a",
-         stdin=manual.recipe("README.md", "pmcd_open"))
-    sections = call(f"{arch.triple}-size", "-A", program).splitlines()
-    return {f"bytes of {what} in a program that only counts":
-            sum(int(line.split()[1]) for line in sections
-                if line.startswith(names))
-            for what, names in (("code", (".text",)),
-                                ("names and messages", (".rodata", ".data")))}
+def measure(names: Sequence[str] = tuple(COLUMNS),
+            option: str = "") -> dict[str, Column]:
+    def column(name: str) -> Column:
+        guest = COLUMNS[name]
+        return some_rows(guest, option) if option else all_rows(guest)
 
-
-def measure() -> dict[str, Column]:
     with ThreadPool(2) as pool:
-        *columns, many_cpus = pool.starmap(
-            run, [*((guest, 1) for guest in COLUMNS.values()), ("arm64", 8)])
-    rows = list(columns[0].items())
-    after = 1 + [what for what, _ in rows].index(next(iter(many_cpus)))
-    columns[0] = dict(rows[:after]) | many_cpus | dict(rows[after:])
-    return dict(zip(COLUMNS, columns))
+        return dict(zip(names, pool.map(column, names, chunksize=1)))
 
 
-def table(columns: dict[str, Column]) -> str:
-    """A cell has the figure of gcc -O2, and in the second table those of the
-    variants."""
-    heading = [f"| Instructions | {' | '.join(columns)} |",
-               "|---" + "|--:" * len(columns) + "|"]
-    first, second = [*heading], [f"With {' / '.join(VARIANTS)}:", "", *heading]
-    for what in columns["arm64"]:
-        if what.startswith(tuple(f"with {name}: " for name in VARIANTS)):
-            continue
-        cells = (str(column.get(what, "")) for column in columns.values())
-        first.append(f"| {what} | {' | '.join(cells)} |")
-        if f"with clang: {what}" in columns["arm64"]:
-            cells = (" / ".join(str(column[f"with {name}: {what}"])
-                                for name in VARIANTS)
-                     for column in columns.values())
-            second.append(f"| {what} | {' | '.join(cells)} |")
-    return "\n".join([*first, "", *second])
+def measure_natively() -> dict[str, Column]:
+    """Nanoseconds on this machine, under the name of its CPU."""
+    cpu = re.search(r"^Model name: *(.+)", call("lscpu"), re.M)
+    return {cpu[1] if cpu else HOST.debian:
+            parse(call(without_rivals(HOST), "-n"))}
