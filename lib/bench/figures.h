@@ -16,11 +16,11 @@ static inline struct pmcd_figure pmcd_whole(uint64_t number)
 	return figure;
 }
 
-/* Only a batch gives fractions. */
+/* A figure has decimal places only if each sample was a batch of calls. */
 #define FIGURE_OF(stats, name) \
 	((stats)->batch > 1 ? pmcd_figure((stats)->fine_##name, 3, "") : pmcd_whole((stats)->name))
 
-/* Rounds a half up, as printf() does not. */
+/* printf() rounds an exact half to the even digit. The tiny factor makes it round up. */
 static inline struct pmcd_figure pmcd_ratio(double count, double divisor, const char *none)
 {
 	return pmcd_figure(count / divisor * (1 + 1 / 1e15), 3, none);

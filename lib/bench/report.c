@@ -119,7 +119,7 @@ static void print_csv(FILE *to, const struct pmcd_results *results)
 			print_csv_line(to, results, row, event);
 }
 
-/* Those whose formula begins with that event. */
+/* Prints the metrics whose formula begins with @event. */
 static void print_json_metrics(FILE *to, const struct pmcd_results *results, unsigned int row,
 			       unsigned int event)
 {

@@ -44,7 +44,10 @@ static int alloc_rows(struct pmcd_row **rows, const void *cases, uint64_t count)
 	return *rows ? (int)count : pmcd_fail_for_samples();
 }
 
-/* These two return how many rows there are, or an error. The caller frees them in any case. */
+/*
+ * This function and the next return the number of rows, or a negative errno. The caller frees
+ * *@rows even after a failure.
+ */
 int pmcd_rows_of_cases(struct pmcd_row **rows, const struct pmcd_bench_case *cases,
 		       unsigned int nr_cases, const struct pmcd_bench_options *options)
 {
@@ -114,6 +117,8 @@ int pmcd_choose_bench_events(struct pmcd_bench_options *options)
 		pmcd_close(set);
 		options->events = err == -EOPNOTSUPP ? "cycles" : "cycles,instructions";
 	}
-	/* Not only once the passes before it have taken their time. */
+	/*
+	 * Check all events now, so that a bad one does not fail after the earlier passes have run.
+	 */
 	return pmcd_check(options->events, NULL);
 }

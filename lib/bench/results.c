@@ -17,7 +17,7 @@ int pmcd_fail_for_samples(void)
 	return pmcd_fail(ENOMEM, "there is no memory for the samples: ask for fewer");
 }
 
-/* In bytes, without swapping. */
+/* The bytes that this process can allocate without swapping or reaching a cgroup's limit. */
 static uint64_t available_memory(void)
 {
 	uint64_t least = (uint64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE), limit;
@@ -27,7 +27,7 @@ static uint64_t available_memory(void)
 	if (pmcd_read_line("/proc/meminfo", "MemAvailable:", text, sizeof(text)))
 		least = strtoull(text, NULL, 10) * 1024;
 	while (pmcd_next_cgroup_setting(&walk, "memory.max", text, sizeof(text))) {
-		/* Without a limit, the file has a word. */
+		/* Without a limit the file says "max", which parses as 0. */
 		limit = strtoull(text, NULL, 10);
 		if (limit && limit < least)
 			least = limit;
@@ -35,10 +35,13 @@ static uint64_t available_memory(void)
 	return least;
 }
 
-/* The kernel would grant it all, and kill the program half way through. */
+/* calloc() would succeed for far too much, and the kernel would kill the program in mid-run. */
 static int check_memory(size_t samples, unsigned int nr_rows, unsigned int nr_events)
 {
-	/* Beside the counts and their flags, a comparison copies two rows' and sorts them. */
+	/*
+	 * Each sample has a count and flags. Comparing two rows takes a copy of each row's samples,
+	 * and a third copy for sorting.
+	 */
 	double needed = samples * ((double)nr_rows * nr_events *
 				   (sizeof(uint64_t) + sizeof(uint32_t)) + 3 * sizeof(double));
 	uint64_t available = available_memory();
@@ -111,7 +114,7 @@ int pmcd_results_alloc(struct pmcd_results **made, const struct pmcd_row *rows,
 	return 0;
 }
 
-/* From the medians. It is NaN where one of them only means "too little to measure". */
+/* Works a metric out from the medians. It is NaN if one of them is below the overhead. */
 double pmcd_row_metric(const struct pmcd_results *results, unsigned int row,
 		       unsigned int pass_start, unsigned int index)
 {

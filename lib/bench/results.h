@@ -10,15 +10,15 @@
 
 /**
  * struct pmcd_row - one case, at one value of a sweep
- * @name: that of the case, or NULL
+ * @name: the case's name, or NULL
  * @suffix: follows the name in reports
- * @number: that of the case, from 1
- * @function: is counted
- * @bare: counts what is to be taken off that, or is NULL for an empty function
- * @setup: optional: comes before each sample
- * @argument: for those three
- * @bytes: for one call
- * @value: that of the sweep's parameter
+ * @number: the case's number, from 1
+ * @function: the function to count
+ * @bare: the function whose count is the overhead, or NULL for an empty one
+ * @setup: is called before each sample, unless it is NULL
+ * @argument: the argument of @function and @setup
+ * @bytes: the bytes that one call deals with
+ * @value: the value of the sweep's parameter
  * @repeats: how many times one call does what is measured
  * @first: the index of the row that it is compared with
  */
@@ -41,14 +41,14 @@ struct pmcd_row {
  * @nr_rows: how many rows were measured
  * @nr_events: how many events were counted for each
  * @nr_values: in a sweep, how many rows each case has; or 0
- * @parameter: in a sweep, its name; or NULL
- * @firsts: for each row, as in struct pmcd_row
+ * @parameter: the name of the sweep's parameter, or NULL
+ * @firsts: for each row, the index of the row that it is compared with
  * @names: the events, as pmcd_open() takes them
  * @labels: what the report calls them
- * @metrics: at the first event of each pass, those of that pass
+ * @metrics: each pass's metrics, at the index of its first event
  * @context: where it was measured
  * @warnings: texts that end with a NULL
- * @stats: those of the first row for each event, then those of the second, and so on
+ * @stats: the statistics of each row and event; see pmcd_stats_of()
  */
 struct pmcd_results {
 	unsigned int nr_rows;

@@ -18,11 +18,11 @@
 
 /**
  * struct run - a benchmark under way
- * @pass: the latest, with what all passes share
- * @compiler: that of the program, or NULL
- * @properties: those of all sets so far
+ * @pass: the current pass. Its options, rows and results serve all passes.
+ * @compiler: the name of the program's compiler, or NULL
+ * @properties: the properties of all passes' sets so far, ORed together
  * @confined: whether the thread's affinity has been narrowed
- * @affinity: what it was before
+ * @affinity: the thread's affinity before that
  */
 struct run {
 	struct pmcd_pass pass;
@@ -93,7 +93,10 @@ static uint32_t core_type_of(int cpu)
 	return pmcd_get_info(cpu, &info) ? 0 : info.core_type;
 }
 
-/* A big core's counts cannot be compared with a little one's. Returns whether it mattered. */
+/*
+ * A big core's counts cannot be compared with a little one's. Returns whether the thread's affinity
+ * was narrowed.
+ */
 static bool keep_to_this_kind_of_core(cpu_set_t before[CPU_SETS])
 {
 	const size_t size = CPU_SETS * sizeof(*before);
@@ -122,7 +125,7 @@ static void end_run(struct run **ending)
 	free(run->pass.rows);
 }
 
-/* Hands the results over if all goes well. */
+/* After a success the caller owns *@results. After a failure end_run() frees them. */
 static int run_passes(struct run *run, struct pmcd_results **results)
 {
 	struct pmcd_pass *pass = &run->pass;
@@ -143,7 +146,7 @@ static int run_passes(struct run *run, struct pmcd_results **results)
 	return 0;
 }
 
-/* It ends the run even when an exception passes through. */
+/* The cleanup ends the run even if a measured function throws a C++ exception. */
 static __attribute__((noinline)) int run_with_cleanup(struct run *run,
 						      struct pmcd_results **results)
 {
@@ -162,7 +165,7 @@ static int begin_run(struct run *run, struct pmcd_results **results,
 	return pmcd_read_bench_options(&run->pass.options, options);
 }
 
-/* @nr_rows may be an error instead. */
+/* A negative @nr_rows is the error from making the rows, and is returned after cleaning up. */
 static int run_rows(struct run *run, struct pmcd_results **results, int nr_rows)
 {
 	struct pmcd_pass *pass = &run->pass;
@@ -205,7 +208,10 @@ int pmcd__bench_sequences(struct pmcd_results **results,
 							      nr_sequences, &run.pass.options));
 }
 
-/* These two are for callers without the header's macros. */
+/*
+ * In the header these names are macros that pass the compiler's name. Other languages call the
+ * functions.
+ */
 #undef pmcd_bench
 #undef pmcd_bench_sequences
 

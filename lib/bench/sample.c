@@ -10,7 +10,7 @@
 #define RETURN	"ret"
 #endif
 
-/* Where indirect calls are checked, each function that they reach begins with a mark. */
+/* With CET or BTI, a function that is called indirectly has to begin with this instruction. */
 #if defined(__CET__) && defined(__x86_64__)
 #define LANDING	"endbr64"
 #elif defined(__ARM_FEATURE_BTI_DEFAULT)
@@ -19,7 +19,7 @@
 #define LANDING	""
 #endif
 
-/* In assembly, so that the overhead does not depend on how we were optimised. */
+/* The empty function is in assembly, so that the overhead does not depend on the optimiser. */
 __asm__(".pushsection .text\n"
 	".balign 16\n"
 	".globl pmcd_bench__nothing\n"
@@ -55,7 +55,10 @@ sample_batch(const struct pmcd *set, void (*function)(void *), void *argument, u
 	return pmcd_delta(set, &before, &after, counts);
 }
 
-/* Through these, the compiler cannot make a copy for one of the functions. */
+/*
+ * The empty function and the measured one must be counted by the same code. Volatile pointers keep
+ * the compiler from making a special copy for the empty one.
+ */
 static __typeof__(sample_once) *volatile once = sample_once;
 static __typeof__(sample_batch) *volatile in_batch = sample_batch;
 

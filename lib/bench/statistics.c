@@ -8,7 +8,10 @@
 #include "lib/bench/results.h"
 #include "lib/bench/statistics.h"
 
-/* Samples with a switch are dropped if this many have none, or a quarter of the valid ones. */
+/*
+ * Samples with a context switch are dropped if enough samples had none: this many, or a quarter of
+ * the valid ones.
+ */
 #define ENOUGH_CLEAN		30
 
 static void choose_samples(struct pmcd_bench_stats *stats)
@@ -102,7 +105,7 @@ static int find_difference(struct pmcd_bench_stats *stats, const struct pmcd_ben
 	return err;
 }
 
-/* Sizes often span many powers of two, and unweighted the largest alone would decide the line. */
+/* Sizes often span many powers of two. Without weights, the largest would decide the line. */
 static double weight_of(const struct pmcd_bench_stats *stats)
 {
 	return stats->fine_median > 1 ? 1 / (stats->fine_median * stats->fine_median) : 1;
@@ -114,7 +117,7 @@ static double weight_of(const struct pmcd_bench_stats *stats)
 	     ((size_t)(first) + (results)->nr_values) * (results)->nr_events;		\
 	     stats += (results)->nr_events)
 
-/* By least squares, through the rows of the case whose first row is @first. */
+/* Fits a line to one case's medians by weighted least squares. @first is that case's first row. */
 static void fit_line(const struct pmcd_results *results, unsigned int first, unsigned int event)
 {
 	double weights = 0, x = 0, y = 0, xx = 0, xy = 0, slope, fixed, worst = 0;
@@ -151,7 +154,10 @@ static void fit_line(const struct pmcd_results *results, unsigned int first, uns
 	}
 }
 
-/* Once all rows are summarized for that event, works out how they relate to each other. */
+/*
+ * Compares each row with the first case, and fits the lines of a sweep. All rows must have been
+ * summarized for @event.
+ */
 int pmcd_relate_rows(const struct pmcd_results *results, unsigned int event)
 {
 	int err = 0;

@@ -12,10 +12,13 @@
 #include "lib/bench/surroundings.h"
 
 #define CPU_FOLDERS	"/sys/devices/system/cpu/"
-/* A sibling is busy if it has worked for this part of the time, and in more than one tick. */
+/* A sibling thread is busy if it worked for this share of the run, and for more than one tick. */
 #define BUSY_SHARE	0.2
 
-/* Adds each CPU's ticks since the boot, times @sign. */
+/*
+ * Adds each CPU's ticks since the boot, times @sign. A call with -1 at the start and one with 1 at
+ * the end leave the ticks of the run.
+ */
 static void add_ticks(struct pmcd_surroundings *surroundings, int sign)
 {
 	FILE *file = fopen("/proc/stat", "re");
@@ -36,7 +39,7 @@ static void add_ticks(struct pmcd_surroundings *surroundings, int sign)
 		fclose(file);
 }
 
-/* The caller frees @cpus. */
+/* The caller frees @surroundings->cpus. */
 void pmcd_watch_surroundings(struct pmcd_surroundings *surroundings)
 {
 	surroundings->cpus = calloc(MAX_CPUS, sizeof(*surroundings->cpus));
@@ -72,7 +75,7 @@ struct setting {
 	char text[64];
 };
 
-/* Empty if there is no such file. */
+/* The text is empty if there is no such file. */
 static struct setting setting_of(unsigned int cpu, const char *file)
 {
 	struct setting setting;
@@ -101,7 +104,7 @@ static void check_clock(unsigned int cpu, struct pmcd_results *results)
 		     cpu);
 }
 
-/* What the benchmark itself did there is left out. */
+/* Whether other programs kept that CPU busy. The benchmark's own time there is taken off. */
 static bool is_busy(const struct pmcd_surroundings *surroundings, unsigned int cpu)
 {
 	const struct pmcd_cpu_use *use = &surroundings->cpus[cpu];
@@ -130,7 +133,7 @@ static void check_siblings(const struct pmcd_surroundings *surroundings, unsigne
 	}
 }
 
-/* About the CPU on which the benchmark ran most. */
+/* The warnings about the clock and the sibling are for the CPU on which the benchmark ran most. */
 void pmcd_warn_of_surroundings(struct pmcd_surroundings *surroundings, struct pmcd_results *results)
 {
 	unsigned int usual = 0;

@@ -9,7 +9,7 @@
 #include "lib/bench/table.h"
 
 #define BINS	12
-/* A line that misses a median by more than this says little about the case. */
+/* The table calls a sweep's line a poor fit if it misses a median by more than this fraction. */
 #define POOR_FIT	0.1
 
 #define for_each_row(row, results)	for (unsigned int row = 0; row < (results)->nr_rows; row++)
@@ -17,7 +17,7 @@
 #define for_each_event(stats, results, index) \
 	for (unsigned int event_ = 0; (stats = pmcd_bench_get(results, index, event_)); event_++)
 
-/* From the minimum to well past the middle half. The last bin takes all that is beyond. */
+/* The bins run from the minimum to three spreads past the median. The last takes all beyond. */
 static void print_histogram(FILE *to, const struct pmcd_bench_stats *stats)
 {
 	static const char shades[] = " .:-=+*#";
@@ -38,7 +38,7 @@ static void print_histogram(FILE *to, const struct pmcd_bench_stats *stats)
 	putc('|', to);
 }
 
-/* In a sweep, the value stands at the right end of @width. */
+/* In a sweep, the parameter's value follows the name, and ends at the column @width. */
 static void print_name(FILE *to, const struct pmcd_results *results,
 		       const struct pmcd_bench_stats *stats, int width)
 {
@@ -87,10 +87,10 @@ static void print_notes(FILE *to, const struct pmcd_results *results)
 		fprintf(to, "Warning: %s.\n", *warning);
 }
 
-/* In a table, for a figure that comes from a sample which counted less than the overhead. */
+/* This stands in place of a figure whose sample counted less than the overhead. */
 #define BELOW	"<overhead"
 
-/* Whether the kept sample of that rank, from 0 for the least, is one of those. */
+/* Whether the kept sample of that rank, from 0 for the least, counted less than the overhead. */
 static bool is_below(const struct pmcd_bench_stats *stats, unsigned int rank)
 {
 	return rank < stats->nr_below_overhead;

@@ -62,7 +62,7 @@ static void show_progress(struct pmcd_pass *pass, const struct pmcd_bench_stats 
 	pass->progress_shown = true;
 }
 
-/* Those of the pass's events. */
+/* Returns the row's statistics for the first event of this pass. Its other events follow. */
 static struct pmcd_bench_stats *stats_of(const struct pmcd_pass *pass, unsigned int row)
 {
 	return pmcd_stats_of(pass->results, row, pass->first);

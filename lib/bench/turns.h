@@ -11,7 +11,7 @@
 
 /**
  * struct pmcd_turn - one row's part in a pass
- * @row: its index
+ * @row: the row's index
  * @spent: the nanoseconds that its samples have taken so far
  */
 struct pmcd_turn {
@@ -23,11 +23,11 @@ struct pmcd_turn {
  * struct pmcd_pass - the samples that one set takes
  * @options: as given, with zeros for the defaults
  * @rows: what is measured
- * @results: so far
+ * @results: what all passes have measured so far
  * @turns: one for each row, in the order of the latest round
- * @surroundings: is told where the thread runs
- * @set: the set
- * @number: that of the pass, from 0
+ * @surroundings: records the CPUs on which the thread runs
+ * @set: counts this pass's events
+ * @number: the number of the pass, from 0
  * @first: the index of its first event
  * @progress_at: when to show progress next, or 0 for never
  * @progress_shown: whether there is a line to be wiped

@@ -31,7 +31,7 @@ static size_t at_most(size_t count, size_t limit)
 	return count < limit ? count : limit;
 }
 
-/* A gap is a NaN. Returns how many values are left. */
+/* Removes the NaNs, which stand for dropped samples. Returns how many values are left. */
 static size_t close_gaps(double *values, size_t count)
 {
 	size_t left = 0;
@@ -42,7 +42,7 @@ static size_t close_gaps(double *values, size_t count)
 	return left;
 }
 
-/* A stretch with only gaps has NaN. Returns whether there was memory for it. */
+/* The median is NaN if a stretch's samples were all dropped. Returns false without memory. */
 static bool find_medians(double *medians, size_t stretches, const double *samples, size_t count)
 {
 	double *copy = calloc(count, sizeof(*copy));
@@ -60,8 +60,9 @@ static bool find_medians(double *medians, size_t stretches, const double *sample
 }
 
 /*
- * If there were no difference, half of @differences would be negative, with that @variance.
- * The interval leaves out as many at each end as would still be too few for that.
+ * If the two lists did not differ, the number of negative @differences would have a mean of half of
+ * them, and that @variance. So the interval runs between the sorted differences whose ranks lie
+ * Z_95 deviations below and above the middle. Too few differences give no verdict.
  */
 static void judge(struct pmcd_difference *result, double *differences, size_t count,
 		  double variance)
@@ -114,7 +115,7 @@ int pmcd_compare(struct pmcd_difference *difference, const double *first, size_t
 	return 0;
 }
 
-/* With enough places that it does not show as zero. */
+/* A value below 1 gets two significant digits, so that it does not show as zero. */
 static struct pmcd_figure signed_figure(double value, const char *unit)
 {
 	locale_t earlier = pmcd_begin_c_locale();

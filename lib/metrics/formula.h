@@ -12,7 +12,7 @@
  * @nr_steps: the length of @steps
  * @nr_operands: the length of @operands
  * @steps: each is one of the four operators, 'n' for a number, or 'e' for an operand
- * @operands: its distinct events. @index is for the caller to fill in: which count is that event's.
+ * @operands: its distinct events. The caller sets each one's index into the array of counts.
  */
 struct pmcd_formula {
 	unsigned int nr_steps;

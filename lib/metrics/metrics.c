@@ -22,7 +22,10 @@ struct found_metric {
 	struct pmcd_formula formula;
 };
 
-/* A name that cannot be parsed here, as from another machine, has no flags and matches nothing. */
+/*
+ * A saved file can name an event that this machine cannot parse. Its entry in @events then has no
+ * flags, and matches no operand.
+ */
 struct pmcd_metrics {
 	const char * const *names;
 	struct pmcd_event events[PMCD_MAX_EVENTS];
@@ -143,7 +146,10 @@ int pmcd_metrics_list(const char *wanted,
 	return visit_wanted(wanted, list_one, &(struct listing){ visit, context });
 }
 
-/* An operand that names no mode stands for its event in @modes, or for the kernel's in any. */
+/*
+ * Whether @event is what @operand names. An operand with no modifier takes its modes and kind of
+ * core from @modes. If such an operand is one of the kernel's events, any mode will do.
+ */
 static bool matches(const struct pmcd_operand *operand, const struct pmcd_event *event,
 		    uint32_t modes)
 {
@@ -159,7 +165,11 @@ static bool matches(const struct pmcd_operand *operand, const struct pmcd_event 
 	return !((event->flags ^ modes) & MODES_AND_CORES);
 }
 
-/* Returns whether all of the formula's events are there, with @first as the first. */
+/*
+ * Finds each operand among the counted events, taking the event @first for the first operand.
+ * Operands with no modifier follow its modes, so instructions:k is divided by cycles:k. Returns
+ * whether all were found.
+ */
 static bool tie(struct pmcd_formula *formula, const struct pmcd_metrics *metrics,
 		unsigned int first)
 {
@@ -179,7 +189,10 @@ static bool tie(struct pmcd_formula *formula, const struct pmcd_metrics *metrics
 	return matches(formula->operands, lead, lead->flags);
 }
 
-/* Whether this very metric has been found, or with @any_event one of its name. */
+/*
+ * Whether @metric is already in the list, with the same formula and first event. With @any_event,
+ * the same name is enough.
+ */
 static bool is_found(const struct pmcd_metrics *metrics, const struct pmcd_metric *metric,
 		     bool any_event)
 {

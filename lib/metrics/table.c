@@ -4,12 +4,12 @@
 #include "lib/metrics/table.h"
 #include "lib/metrics/topdown.h"
 
-/* Arm defines each for its own events, which on its cores perf's generic names stand for. */
+/* Arm defines these metrics over its own events. On its cores, perf's generic names mean those. */
 #define ARM(metric)	"Arm Neoverse N1 Core Telemetry Specification, " metric
 /* perf's driver for Arm may count speculative misses, where Arm's formula has retired ones. */
 #define LIKE_ARM(metric) ARM(metric) ", with perf's events for branches"
 
-/* Of those that begin with the same event, the first is the one that stands beside its count. */
+/* If several formulas begin with one event, stat shows the first of them beside that event. */
 static const struct pmcd_metric anywhere[] = {
 	{ "instructions_per_cycle", "insn per cycle", "basic",
 	  "instructions / cycles", ARM("ipc") },

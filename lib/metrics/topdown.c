@@ -34,7 +34,10 @@ static const struct pmcd_metric none[] = { { } };
 #define ISSUED		"r010e"
 #define RETIRED		"r02c2"
 
-/* @recovery is INT_MISC.RECOVERY_CYCLES. What retires cancels out of the backend's share. */
+/*
+ * @recovery is INT_MISC.RECOVERY_CYCLES. The backend's share is what the other three leave, and
+ * RETIRED cancels out of that sum.
+ */
 #define FOUR_WIDE(recovery) { LEVEL_1(TMA ", for a core without a busy sibling",	\
 	UNDELIVERED " / (4 * cycles)",							\
 	"(" ISSUED " - " RETIRED " + 4 * " recovery ") / (4 * cycles)",			\
@@ -119,7 +122,10 @@ static const struct pmcd_metric *for_this_cpu(void)
 #elif defined(__aarch64__) || defined(__arm__)
 #define TELEMETRY(core)	"Arm Neoverse " core " Core Telemetry Specification, Topdown_L1"
 
-/* A misprediction costs four cycles, of which @in_frontend and @in_backend count as stalls. */
+/*
+ * A misprediction costs four cycles. The core counts @in_frontend of them as stalls of the frontend
+ * and @in_backend as stalls of the backend, so the formulas move those to bad speculation.
+ */
 #define USED(width, extra)	"(1 - (STALL_SLOT" extra ") / (" width " * cycles))"
 #define NEOVERSE(core, width, extra, in_frontend, in_backend) { LEVEL_1(TELEMETRY(core),	\
 	"(STALL_SLOT_FRONTEND" extra ") / (" width " * cycles) - "			\
@@ -131,7 +137,7 @@ static const struct pmcd_metric *for_this_cpu(void)
 static const struct pmcd_metric v1[] = NEOVERSE("V1", "8", "", "4", "0");
 static const struct pmcd_metric v2[] = NEOVERSE("V2", "8", "", "1", "3");
 static const struct pmcd_metric n2[] = NEOVERSE("N2", "5", "", "1", "3");
-/* Before r0p3, it counts one stalled slot too many in each cycle. */
+/* Before revision r0p3, the N2 counts one stalled slot too many in each cycle. */
 static const struct pmcd_metric early_n2[] = NEOVERSE("N2", "5", " - cycles", "1", "3");
 
 /* Cores such as the N1 and the Pi 5's have no events for slots, but count stalled cycles. */

@@ -18,7 +18,7 @@ static __attribute__((noinline)) void count_calls(const struct pmcd *set, const 
 	pmcd_read(set, before);
 	pmcd_region_begin(name);
 	pmcd_region_end(name);
-	/* A gap has closed the set. */
+	/* The calls close the set if it has missed events. */
 	if (pmcd_this_thread->set)
 		pmcd_read(set, after);
 }
@@ -68,7 +68,10 @@ static uint64_t median_of(int64_t *values)
 	return values[TRIALS / 2];
 }
 
-/* Fills in @outer and @inner of @costs, the first with the cost of the measuring still in it. */
+/*
+ * Fills in each event's outer and inner cost. The outer cost still includes the trial's own two
+ * reads, which the trial NO_CALLS measures.
+ */
 static void measure(struct pmcd_region_thread *thread, enum trial trial, const char *name,
 		    struct pmcd_region_term *costs)
 {
@@ -135,7 +138,7 @@ static void set_costs(struct pmcd_region_thread *thread, struct pmcd_region *reg
 		struct pmcd_region_term *term = &region->terms[i];
 		uint64_t inner = costs ? costs[i].inner : thread->inner[i];
 
-		/* The samples so far had the old cost. */
+		/* The report takes the new cost off every sample, so adjust the earlier ones. */
 		term->sum += region->samples * (inner - term->inner);
 		term->inner = inner;
 		term->outer = costs ? costs[i].outer - thread->measuring[i] : thread->outer[i];
@@ -143,8 +146,9 @@ static void set_costs(struct pmcd_region_thread *thread, struct pmcd_region *reg
 }
 
 /*
- * Lets the usual calls recognise @name as @region's. A literal is known by its address, until the
- * same text comes from elsewhere. Any other text has to be compared, which has its own cost.
+ * Lets later calls find @region by @name without a detour. A name in read-only memory cannot
+ * change, so its address is enough. A name in other memory, or one that comes from a second
+ * address, has to be compared at each call, and the cost of that comparison is measured here.
  */
 void pmcd_learn_name(struct pmcd_region_thread *thread, struct pmcd_region *region,
 		     const char *name)

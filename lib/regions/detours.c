@@ -12,13 +12,16 @@
 
 #define MOST_REGIONS	100000
 #define MOST_NAME_BYTES	1023
-/* A thread that has found no counters does not look again at each of its calls. */
+/* After a failed open, a thread lets this many calls pass before it tries again. */
 #define PATIENCE	1000
 
 #define TOO_MANY	"(too many or too deep)"
 #define NO_NAME		"(name missing or too long)"
 
-/* Returns the thread, with a new set if one can be had; or NULL if it is to do nothing. */
+/*
+ * Tries to open a set for a thread that has none. Returns the thread, with or without a set, or
+ * NULL if this call is to be ignored.
+ */
 static struct pmcd_region_thread *revive(void)
 {
 	struct pmcd_region_thread *thread = pmcd_process_thread();

@@ -12,13 +12,13 @@
 #include "lib/regions/report.h"
 #include "lib/regions/settings.h"
 
-/* It tells the programs that this process starts that the file's plain name is taken. */
+/* This variable tells the programs that this process starts that the plain file name is taken. */
 #define OWNER	"PMCDIRECT_OUTPUT_OWNER"
 
 static pid_t first_pid;
 static char *first_folder;
 
-/* At load, since the program may fork or change its folder before its first region. */
+/* This runs at load, since the program may fork or change its folder before its first region. */
 static __attribute__((constructor)) void note_start(void)
 {
 	const char *output = secure_getenv("PMCDIRECT_OUTPUT"), *owner = getenv(OWNER);
@@ -36,7 +36,7 @@ static __attribute__((constructor)) void note_start(void)
 	}
 }
 
-/* As Open MPI, MPICH and Slurm give it, or -1. */
+/* Returns the rank that Open MPI, MPICH or Slurm has given this process, or -1. */
 static int find_rank(void)
 {
 	static const char * const names[] = {
@@ -79,7 +79,7 @@ static char *own_path(const char *given, int rank)
 	return path;
 }
 
-/* Returns whether it worked. */
+/* Returns whether the file was written. If not, it has said why on standard error. */
 static bool write_file(const struct pmcd_region_report *report, const char *given)
 {
 	char *path = own_path(given, report->rank);
@@ -106,7 +106,7 @@ static bool write_file(const struct pmcd_region_report *report, const char *give
 	return written;
 }
 
-/* In one piece, or the lines of several processes would be mixed. */
+/* The text is written in one piece, so that the lines of several processes do not mix. */
 static void write_to_stderr(const struct pmcd_region_report *report, bool with_table)
 {
 	char *text = NULL;

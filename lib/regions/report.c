@@ -21,7 +21,7 @@ static const struct pmcd_region_settings * const settings = &pmcd_region_setting
 #define for_each_metric(metric, i) \
 	for (unsigned int i = 0; (metric = pmcd_metrics_get(settings->metrics, i)); i++)
 
-/* A name that was only ever ended is a mistake, and no region. */
+/* Skips a name that was ended but never begun. The report lists that as a mistake instead. */
 static struct pmcd_region *next_shown(struct pmcd_region *region)
 {
 	do
@@ -33,7 +33,7 @@ static struct pmcd_region *next_shown(struct pmcd_region *region)
 #define for_each_shown(region, part) \
 	for (struct pmcd_region *region = (part)->tree.root; (region = next_shown(region));)
 
-/* A region with no valid sample has no count, so there the regions inside it stand in. */
+/* Adds up the children's counts. For a child with no valid sample, its own children count. */
 static uint64_t count_inside(const struct pmcd_region *region, unsigned int event)
 {
 	uint64_t sum = 0;
@@ -68,7 +68,7 @@ static struct pmcd_figure metric_of(const struct pmcd_region *region, unsigned i
 	return pmcd_figure(pmcd_metrics_value(settings->metrics, index, counts), places, none);
 }
 
-/* Returns whether there was memory for it. The caller frees the report in any case. */
+/* Returns false if memory ran out. The caller frees the report even then. */
 bool pmcd_region_sum_up(struct pmcd_region_report *report, const struct pmcd_region_thread *threads,
 			unsigned int properties)
 {

@@ -20,7 +20,7 @@ struct pmcd_region_part {
 /**
  * struct pmcd_region_report - what a process has counted
  * @rank: its place in an MPI job, or -1
- * @properties: those of its sets together
+ * @properties: the properties of all its sets, ORed together
  * @context: the machine
  * @nr_parts: the length of @parts
  * @parts: the sum, and then each thread in the order of their first regions

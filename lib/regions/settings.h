@@ -11,9 +11,9 @@
  * struct pmcd_region_settings - what the regions of this process count
  * @list: the events, for pmcd_open()
  * @nr_events: how many there are
- * @names: each of them
+ * @names: the name of each event
  * @labels: what the report calls them. No two are alike.
- * @metrics: all that can be worked out from them
+ * @metrics: the metrics that can be worked out from those events
  */
 struct pmcd_region_settings {
 	char list[MAX_EVENT_TEXT + 2];

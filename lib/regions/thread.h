@@ -14,23 +14,23 @@
  * @current: the region that it is in, or the root
  * @cache: regions by their parent and the address of their name. A hit still has to be checked.
  * @cache_shift: takes a hash down to an index of @cache
- * @nr_events: as in the settings
+ * @nr_events: how many events are counted
  * @set: what counts the thread, or NULL while nothing does
  * @counts: the latest reading of @set
  * @spent: what the calls themselves have counted so far. It is taken off every reading.
- * @outer: as in struct pmcd_region_term, for a name that is a literal
- * @inner: likewise
+ * @outer: what a begin and an end with a literal name add to the regions round them
+ * @inner: what they add to their own region
  * @measuring: what a trial counts with no calls in it
  * @recursion: what a call of a region inside itself costs, with its end
  * @miss: what a miss in @cache costs, beyond the part that is measured each time
- * @probe: a region outside the tree, for measuring costs.
+ * @probe: a region outside the tree, for measuring costs
  * @calibrating: whether @probe is in use
  * @calibrated: whether the costs above are known
- * @patience: how many calls are still to come before @set is tried again
+ * @patience: after a failed open, how many calls are to pass before the next try
  * @tree: its regions
- * @id: the kernel's, or 0 if it stands for several threads that have ended
- * @name: the thread's, at its first region
- * @next: in the list of all
+ * @id: the thread's ID, or 0 if this stands for several threads that have ended
+ * @name: the name that the thread had at its first region
+ * @next: the next in the list of all threads
  */
 struct pmcd_region_thread {
 	struct pmcd_region *current;
@@ -55,7 +55,10 @@ struct pmcd_region_thread {
 	struct pmcd_region_thread *next;
 };
 
-/* What a thread has in place of its own while it has no set. Every name misses in its cache. */
+/*
+ * pmcd_this_thread points here while a thread has no set. Every name misses in this one's cache, so
+ * every call takes a detour.
+ */
 extern struct pmcd_region_thread pmcd_idle_thread;
 extern struct pmcd_region pmcd_no_region;
 

@@ -34,7 +34,7 @@ bool pmcd_tree_init(struct pmcd_region_tree *tree)
 	return tree->root && tree->buckets;
 }
 
-/* By Fowler, Noll and Vo's hash. */
+/* The hash is FNV-1a of the name, seeded with the parent's address. */
 static struct pmcd_region **bucket_of(const struct pmcd_region_tree *tree,
 				      const struct pmcd_region *parent, const char *name)
 {
@@ -102,7 +102,7 @@ struct pmcd_region *pmcd_tree_add(struct pmcd_region_tree *tree, struct pmcd_reg
 	return region;
 }
 
-/* What is added has no overhead left in it. */
+/* Adds @part to @sum, and takes the cost of the begins and ends off on the way. */
 static void add_up(struct pmcd_region *sum, const struct pmcd_region *part)
 {
 	sum->samples += part->samples;
@@ -118,8 +118,8 @@ static void add_up(struct pmcd_region *sum, const struct pmcd_region *part)
 }
 
 /*
- * @open is the region that @from's thread is in, or NULL. It and those round it will get no end.
- * Returns whether there was memory for it all.
+ * Adds the tree @from to @into. @open is the region that @from's thread is still in, or NULL. That
+ * region and those round it count as lacking their end. Returns false if memory ran out.
  */
 bool pmcd_tree_merge(struct pmcd_region_tree *into, const struct pmcd_region_tree *from,
 		     const struct pmcd_region *open)

@@ -11,7 +11,7 @@
 /**
  * struct pmcd_region_term - one event of one region
  * @start: the thread's count at the begin of the sample that is under way
- * @sum: of the valid samples, each with @inner still in it
+ * @sum: the sum of the valid samples, each of which still includes @inner
  * @outer: what a begin and an end add to the regions round them
  * @inner: what they add to their own region
  */
@@ -22,7 +22,7 @@ struct pmcd_region_term {
 	uint64_t inner;
 };
 
-/* In &pmcd_region.state. The bits below these count the calls of itself that it is in. */
+/* Flags in &pmcd_region.state. The lower bits count the region's open recursive calls. */
 #define REGION_SPOILT		(1ULL << 62)	/* the sample under way is invalid */
 #define REGION_INHERITED	(1ULL << 63)	/* it was begun before a fork */
 #define REGION_FLAGS		(REGION_SPOILT | REGION_INHERITED)
@@ -30,18 +30,18 @@ struct pmcd_region_term {
 /**
  * struct pmcd_region - one name, at one place in a tree
  * @parent: the region round it, or NULL for the root
- * @literal: the address at which its name stands for ever, or one that no caller has
+ * @literal: the address of its name in read-only memory, or else pmcd_no_literal
  * @compared: @name if the caller's text has to be compared with that, or NULL
- * @state: not 0 if its end is no ordinary one
- * @samples: how many are in the sums
+ * @state: 0 if its next end is an ordinary one; see REGION_FLAGS
+ * @samples: how many samples are in the sums
  * @recursions: how often it was begun directly inside itself, which is no sample of its own
  * @invalid: how many samples were left out
  * @unended: how many of those, and of @recursions, lacked their end
  * @stray_ends: how often it was ended in @parent without having been begun
- * @name: a copy
+ * @name: a copy of the name
  * @depth: 0 for the root
- * @catches_all: it stands for regions that have no entry of their own, and those inside them
- * @first_child: in the order in which they were first begun
+ * @catches_all: it stands for all regions beyond a limit, and for the regions inside those
+ * @first_child: begins the list of the regions inside it, in the order of their first begins
  * @last_child: the end of that list
  * @sibling: the next in that list
  * @same_hash: the next in its bucket
