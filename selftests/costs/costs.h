@@ -70,6 +70,7 @@ void measure_rivals(void);
 void compare_opens(void);
 
 /* switches.c */
+void let_hooks_go(void);
 struct cost measure_plain_switch(void);
 void measure_read_after_switch(void);
 void compare_switches(double without_module);

@@ -130,6 +130,7 @@ static void measure_everything(double unloaded_switch)
 	compare_switches(unloaded_switch);
 	measure_own_calls();
 	measure_bare_read();
+	let_hooks_go();
 	measure_rivals();
 	compare_regions();
 	show_growth();

@@ -305,30 +305,43 @@ void measure_rivals(void)
 	}
 }
 
-DEFINE_REPEATER(reopen_ours, void *, pmcd_close(open_set("instructions,cycles", "0")))
+#define PAIR		"instructions,cycles"
+/* On RISC-V, QEMU has only one counter that counts instructions, and the meter is using it. */
+#ifdef __riscv
+#define PERF_PAIR	"dTLB-load-misses,cycles"
+#else
+#define PERF_PAIR	PAIR
+#endif
+
+DEFINE_REPEATER(reopen_ours, const char *, pmcd_close(open_set(subject, "0")))
 DEFINE_REPEATER(reopen_perfs, long *, open_group(2, subject); results[0] = pages[0]->lock;
 		results[1] = pages[1]->lock; close_group(2, subject))
 
-static void measure_own_open(void)
+static void print_own_open(char *events)
 {
 	print_cost("open and close of 2, beside another: pmcdirect",
-		   measure_sleeper(reopen_ours, NULL, 4));
+		   measure_sleeper(reopen_ours, events, 4));
+}
+
+static void print_open_through_perf(void)
+{
+	print_own_open(PERF_PAIR);
 }
 
 /* Each has a user already, so that neither sets itself up. */
 void compare_opens(void)
 {
-	struct pmcd *other = open_set("instructions,cycles", "0");
+	struct pmcd *other = open_set(PAIR, "0");
 	long fds[2], held;
 
-	measure_own_open();
+	print_own_open(PAIR);
 	pmcd_close(other);
 	held = open_perf(nth_event(1), -1);
 	print_cost("open and close of 2, beside another: perf",
 		   measure_sleeper(reopen_perfs, fds, 4));
 	close(held);
 	/* The library refuses a set that finds no counter, and ARMv7 has only one for cycles. */
-	held = open_perf(nth_event(2), -1);
-	through_perf(measure_own_open);
+	held = open_perf(nth_event(3), -1);
+	through_perf(print_open_through_perf);
 	close(held);
 }

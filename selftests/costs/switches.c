@@ -130,7 +130,7 @@ void measure_read_after_switch(void)
 }
 
 /* Both perf and we keep our hooks for a while after the last user. */
-static void let_hooks_go(void)
+void let_hooks_go(void)
 {
 	sleep(3);
 }
