@@ -83,7 +83,8 @@ def compile_all(root: Path) -> None:
 
 @dataclass(frozen=True)
 class PackagedForRiscv:
-    """The QEMU and OpenSBI of another suite."""
+    """The QEMU and OpenSBI of another suite. On RISC-V, version 7.2 ignores
+    the mode filters, and Debian 13's 10.0 raises no overflow interrupt."""
 
     suite: str
 

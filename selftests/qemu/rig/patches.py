@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""The rig's changes to the source of QEMU 7.2."""
+"""The rig's changes to the source of QEMU 7.2, each with its reason."""
 
 from pathlib import Path
 
@@ -21,7 +21,10 @@ def insert(patches: Patches, directory: Path) -> None:
 
 # In accel/tcg, for both targets.
 TRANSLATOR: Patches = (
-    # For stale_code/stale_icache.c. A block that may be of old bytes is
+    # When one emulated CPU changes code that another is running, stock QEMU
+    # can go on running the old code on both. Linux makes such changes, for
+    # example to turn perf's part of a context switch on. With these patches
+    # and stale_code/stale_icache.c, a block that may be of old bytes is
     # translated again, before another CPU can find it.
     ("../../include/exec/exec-all.h", "void tb_flush(CPUState *cpu);",
      "{} extern unsigned icache_invalidations;"),
@@ -43,7 +46,7 @@ TRANSLATOR: Patches = (
     # Stock QEMU empties its cache of jump targets at each flush of a TLB, and
     # on all CPUs for each block that it drops. Here an entry is checked when
     # it is next used, and so the cache can be larger. The comparison of
-    # cflags already rejects a dropped block.
+    # cflags already rejects a dropped block. This only saves time.
     ("tb-maint.c", "    tb_jmp_cache_inval_tb(tb);", ""),
     ("tb-jmp-cache.h", "CACHE_BITS 12", "CACHE_BITS 16"),
     ("tb-jmp-cache.h", "struct CPUJumpCache {", "{} uint64_t tlb_flushes;"),
@@ -71,8 +74,13 @@ INVALIDATES = (".type = ARM_CP_NO_RAW | ARM_CP_SUPPRESS_TB_END,"
                ".writefn = invalidate_icache_line,")
 
 X86: Patches = (
-    # A wakeup from S3 would load a kernel that is an ELF file anew.
+    # Stock QEMU loads a kernel that is an ELF file into memory again at a
+    # wakeup from S3, over the one that is running.
     ("../../hw/core/loader.c", "if (rom->isrom) {", "if (true) {{"),
+
+    # QEMU has no x86 PMU, so most of the rest hooks pmu_model/ in. The lines
+    # with "int3" are for stale_code/stale_int3.c, which mends stale code only
+    # at the breakpoints by which Linux changes its own.
     ("cpu.h", "end_reset_fields;",
      "{} int64_t pmu_left[2], pmu_branches[2];"),
     ("helper.h", "DEF_HELPER_1(cpuid, void, env)",
@@ -107,12 +115,9 @@ X86: Patches = (
      "{} if (pmu_model_wrmsr(env, val, GETPC())) return;"),
 )
 
-# The overflow timer runs in the CPU's own thread. In stock QEMU it can race
-# with a change of mode, and zero the counters.
-#
-# On request, odd CPUs have three general counters and no STALL_FRONTEND.
-# Translated code has the ID registers built in, so they must not share it.
 ARM: Patches = (
+    # On request, odd CPUs have three general counters and no STALL_FRONTEND.
+    # Translated code has the ID registers built in, so they must not share it.
     ("cpu.c", "pmu_init(cpu);", """{} pmu_v1_init(cpu);
      if (cs->cpu_index & 1 && getenv("ODD_CPUS_ARE_LITTLE")) {{
          cpu->isar.reset_pmcr_el0 =
@@ -120,6 +125,9 @@ ARM: Patches = (
          cpu->pmceid1 &= ~BIT_ULL(0x23 - 32);
          cs->cluster_index = 1;
      }}"""),
+
+    # In stock QEMU the overflow timer can race with the return to user mode,
+    # and then zeroes the counters. Here it runs in the CPU's own thread.
     ("helper.c", "void arm_pmu_timer_cb(void *opaque)\n{", """
      static void overflow_on_cpu(CPUState *cs, run_on_cpu_data unused) {{
          pmu_op_start(cs->env_ptr);
@@ -127,6 +135,8 @@ ARM: Patches = (
      }}
      {} async_run_on_cpu(opaque, overflow_on_cpu, RUN_ON_CPU_NULL);
      return;"""),
+
+    # A spinning CPU executes YIELD or WFE: see HAND_OVER.
     ("helper.h", "DEF_HELPER_1(yield, void, env)",
      "{}\nDEF_HELPER_FLAGS_0(spin, TCG_CALL_NO_RWG, void)"),
     ("op_helper.c", "void HELPER(yield)(",
@@ -141,7 +151,8 @@ ARM: Patches = (
     ("../../hw/arm/virt.c", 'ARM_CPU_TYPE_NAME("host"),',
      '{} ARM_CPU_TYPE_NAME("max32"),'),
 
-    # For old_cores/.
+    # QEMU lacks the counters of the ARM1176 and of the Cortex-A5, A8 and A9.
+    # These hook in the models of old_cores/.
     ("cpu.h", "end_reset_fields;", "{} uint64_t arm11_retired;"),
     ("cpu.h", "void pmu_init(ARMCPU *cpu);", "{} void pmu_v1_init(ARMCPU *);"),
     ("cpu_tcg.c", 'cpu->dtb_compatible = "arm,cortex-a8";', "{} " + HAS_PMU),
@@ -164,7 +175,8 @@ ARM: Patches = (
          tcg_temp_free_i64(n);
      }}"""),
 
-    # For stale_code/stale_icache.c: IC IVAU, ARMv8's ICIMVAU and ARMv7's.
+    # Code is translated again when the guest invalidates the instruction
+    # cache, by IC IVAU or either form of ICIMVAU: see stale_icache.c.
     ("helper.c", "static const ARMCPRegInfo not_v8_cp_reginfo[]",
      '#include "stale_icache.c"\n{}'),
     *(("helper.c", f"{encoding} .type = ARM_CP_NOP,", encoding + INVALIDATES)

@@ -54,6 +54,8 @@ ANYWHERE = through_perf("scopes", "misuse", "coroutines", *REAL_PROGRAMS,
 IN_CPU_SCOPE = ("scopes_perf.cpu_scope_counts_everyone_on_its_cpus",
                 "scopes_perf.a_cpu_scope_sample_is_of_one_cpu",
                 "scopes_perf.all_is_for_every_scope")
+# On RISC-V, QEMU leaves a second general counter for the same event at zero,
+# and sets through perf share no counter.
 TWO_SETS_OF_WORK = (*IN_CPU_SCOPE,
                     "daemons_perf.a_close_leaves_a_reused_descriptor_alone")
 NOT_ON_BUILD_MACHINES = (

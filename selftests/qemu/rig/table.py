@@ -21,7 +21,8 @@ class Arch:
     series: str = "6.1"
     qemu_options: str = ""
     kernel_options: str = ""
-    # If the boot itself can hang: the seconds after which to try it again.
+    # If the boot itself can hang, as with OpenSBI 1.1 on a busy host: the
+    # seconds after which to try it again.
     boots_within: float | None = None
     # Unless a guest has its own.
     emulator: Emulator | None = None
