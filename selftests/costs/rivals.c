@@ -180,11 +180,13 @@ static __attribute__((noinline)) uint64_t window_of_page(long fd __attribute__((
 	return read_page(page) - before;
 }
 
+/* Once a program has had a second thread, libc's read() would add tens of instructions here. */
 static __attribute__((noinline)) uint64_t window_of_calls(long fd)
 {
 	uint64_t before, after;
 
-	if (read(fd, &before, sizeof(before)) <= 0 || read(fd, &after, sizeof(after)) <= 0)
+	if (syscall(SYS_read, fd, &before, sizeof(before)) <= 0 ||
+	    syscall(SYS_read, fd, &after, sizeof(after)) <= 0)
 		errx(1, "perf has no counter for an event: end its other users");
 	return after - before;
 }
