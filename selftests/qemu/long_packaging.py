@@ -1,12 +1,15 @@
 # SPDX-License-Identifier: MIT
 """Packages and cross builds, and machines that the module is not for."""
 
+import os
 import re
 import shutil
 import subprocess
 import tempfile
 import unittest
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from rig import build, initramfs, manual
@@ -14,10 +17,18 @@ from rig.debian import Archive, host_arch
 from rig.host import cached, call, install
 from rig.kernel import Kernel
 from rig.machine import Machine
+from rig.native import HOST
 from rig.table import ARM64, SERIES, X86
 
 I386 = replace(X86, debian="i386", triple="i686-linux-gnu")
 COUNTED = r"measure\n[1-9]\d+ cycles, [1-9]\d+ instr"
+RELEASES = ("e399fe4", "5ecf70c")
+SAYS_VERSION = """
+#include <pmcdirect.h>
+#include <stdio.h>
+
+int main(void) { puts(pmcd_version()); }
+"""
 
 
 class WithRelease(unittest.TestCase):
@@ -74,6 +85,89 @@ class Packages(WithRelease):
         Machine("arm64", "6.1-lean", exact=True, timeout=200).boot(
             kernel.image, initramfs.pack(board), output.extend, output.extend)
         self.assertRegex(output.decode(), COUNTED + r"(?s:.*)Counting works")
+
+
+def files_in(root: Path) -> list[str]:
+    return sorted(str(path.relative_to(root)) for path in root.rglob("*")
+                  if not path.is_dir())
+
+
+class Upgrades(WithRelease):
+    """From the earlier releases. They need the repository's history."""
+
+    def check_upgrade(self, root: Path, upgrade: Callable[[], object]) -> None:
+        """A program that was built before it keeps the library that it had."""
+        library = next(root.glob("usr/**/libpmcdirect.so")).parent
+
+        def link(name: str) -> Path:
+            call("gcc", f"-I{root}/usr/include", "-o", self.scratch / name,
+                 "-xc", "-", f"-L{library}", f"-Wl,-rpath,{library}",
+                 "-lpmcdirect", stdin=SAYS_VERSION)
+            return self.scratch / name
+
+        old = link("old")
+        upgrade()
+        self.assertEqual("0.1.0\n", call(old))
+        self.assertEqual(self.source.name.split("-")[1] + "\n",
+                         call(link("new")))
+
+    def check_plot(self, root: Path) -> None:
+        command, saved = root / "usr/bin/pmcdirect", self.scratch / "s.json"
+        call(command, "stat", "--json", "-r3", "-e", "page-faults", "-o",
+             saved, "true")
+        self.assertIn("<svg", call(command, "plot", saved, "-o", "-"))
+
+    def test_by_make(self) -> None:
+        for commit, target in ((RELEASES[0], "install"),
+                               (RELEASES[1], "install"),
+                               (RELEASES[1], "install-library")):
+            scratch = Path(tempfile.mkdtemp(dir=self.scratch))
+            root = scratch / "root"
+            root.mkdir()
+            make = ("make", "-j2", *build.compiler(HOST), "CFLAGS=-O0",
+                    "OUT=out", "PREFIX=/usr", f"DESTDIR={root}")
+            call(*make, target, cwd=build.earlier_release(scratch, commit))
+            self.check_upgrade(root, partial(call, *make, target,
+                                             cwd=self.source))
+            self.assertEqual([self.source.name] * (target == "install"),
+                             [path.name for path in root.glob("usr/src/*")])
+            call(*make, f"un{target}", cwd=self.source)
+            self.assertEqual([], os.listdir(root), commit)
+
+    def packages(self, source: Path, *arguments: str) -> list[Path]:
+        """All but the module's, whose scripts would change this machine."""
+        call("make", *arguments, cwd=source)
+        return [file for file in source.glob(f"build/**/*.{arguments[0]}")
+                if "dkms" not in file.name]
+
+    def test_by_debians_packages(self) -> None:
+        install("build-essential", "debhelper", "dh-dkms", *build.PACKAGES)
+        root, records = self.scratch / "root", self.scratch / "root/var"
+        (records / "lib/dpkg").mkdir(parents=True)
+        dpkg = ("env", f"PATH={os.defpath}:/sbin", "dpkg", f"--root={root}",
+                "--log=/dev/null", "--force-depends,not-root")
+        call(*dpkg, "-i", *self.packages(
+            build.earlier_release(self.scratch, RELEASES[-1]), "deb"))
+        self.check_upgrade(root, partial(call, *dpkg, "-i",
+                                         *self.packages(self.source, "deb")))
+        self.check_plot(root)
+        call(*dpkg, "--purge", "pmcdirect", "libpmcdirect-dev",
+             "libpmcdirect0", "libpmcdirect1")
+        self.assertEqual([], files_in(root / "usr"))
+
+    def test_by_rpms(self) -> None:
+        install("rpm", *build.PACKAGES)
+        root = self.scratch / "root"
+        flags = "RPMFLAGS=--nodeps --define '_libdir /usr/lib64'"
+        rpm = ("unshare", "--map-root-user", "rpm", f"--root={root}",
+               "--dbpath=/var/lib/rpm", "--nodeps")
+        call(*rpm, "-i", *self.packages(
+            build.earlier_release(self.scratch, RELEASES[-1]), "rpm", flags))
+        self.check_upgrade(root, partial(
+            call, *rpm, "-U", *self.packages(self.source, "rpm", flags)))
+        self.check_plot(root)
+        call(*rpm, "-e", "pmcdirect", "pmcdirect-devel")
+        self.assertEqual([], files_in(root / "usr"))
 
 
 def fetch_i386_kernel(root):
