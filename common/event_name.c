@@ -323,7 +323,8 @@ enum pmcd_name_fault pmcd_name_parse_modifiers(__u32 mode, struct pmcd_name *nam
 	struct pmcd_event *event = &name->event;
 	bool clock = event->type == PMCD_TYPE_CLOCK ||
 		     (event->type == PMCD_TYPE_SOFTWARE &&
-		      event->config == PERF_COUNT_SW_TASK_CLOCK);
+		      (event->config == PERF_COUNT_SW_TASK_CLOCK ||
+		       event->config == PMCD_SOFTWARE_TIME));
 
 	event->flags = pmcd_name_modifiers(letters + (*letters == ':'));
 	if (*letters && !event->flags)

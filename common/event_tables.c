@@ -46,6 +46,8 @@ const struct pmcd_word pmcd_whole_names[] = {
 	  ABOUT("A constant clock that stops with the core, in both modes") },
 
 #ifndef __KERNEL__
+	{ "time", PMCD_TYPE_SOFTWARE, PMCD_SOFTWARE_TIME, ABOUT("Nanoseconds of the wall clock") },
+	{ "duration_time", PMCD_TYPE_SOFTWARE, PMCD_SOFTWARE_TIME },
 	{ "task-clock", SOFTWARE(TASK_CLOCK), ABOUT("Nanoseconds on a CPU, in both modes") },
 	{ "cpu-clock", SOFTWARE(TASK_CLOCK) },
 	{ "page-faults", SOFTWARE(PAGE_FAULTS), ABOUT("Page faults, as the kernel counts them") },

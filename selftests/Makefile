@@ -57,7 +57,7 @@ all: $(TEST_GEN_PROGS) $(TEST_GEN_PROGS_EXTENDED)
 
 vpath %.c $(FOLDERS) lib
 
-OUR_CFLAGS := -std=gnu11 -D_GNU_SOURCE= -I. -I$(PROJECT)/include -I$(PROJECT)/lib/shim \
+OUR_CFLAGS := -std=gnu11 -D_GNU_SOURCE= -I. -I$(PROJECT)/include \
 	-isystem $(KSELFTEST) -pthread -funwind-tables -Wall -Wextra -Wshadow -Wno-sign-compare \
 	-Wno-missing-field-initializers $(if $(WERROR),-Werror)
 
@@ -73,7 +73,17 @@ $(addprefix $(OUTPUT)/,$(notdir $(FOR_BOTH:.c=_perf.o))): $(OUTPUT)/%_perf.o: %.
 	$(CC) $(OUR_CFLAGS) -DTHROUGH_PERF=1 $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
 
 $(TEST_GEN_PROGS) $(TEST_GEN_PROGS_EXTENDED): %: %.o $(LIBRARY)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(LIBRARY) $(LIBS)
+
+# protocol interrupts every instruction of the section "probed", so it gets the library's side of
+# the reads in that section. A breakpoint cannot stand everywhere in 32-bit Arm's Thumb code.
+PROBED := $(if $(filter arm,$(MACHINE)),,sets/snapshot sets/window part/part perf/terms perf/guards)
+
+$(OUTPUT)/protocol $(OUTPUT)/protocol_perf: $(PROBED:%=$(OUTPUT)/probed/%.o)
+
+$(OUTPUT)/probed/%.o: $(LIBRARY)
+	@mkdir -p $(@D)
+	$(shell $(CC) -print-prog-name=objcopy) --rename-section .text=probed $(OUT)/lib/lib/shim/$*.o $@
 
 $(LIBRARY): FORCE
 	@$(MAKE) -sC $(PROJECT) OUT=$(OUT) CC="$(CC)" $@

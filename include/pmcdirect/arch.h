@@ -11,12 +11,14 @@
  *                       that label. If it is 0, they read all terms in a loop and go to label 1.
  *   PMCD__READ_CLOBBERS the registers that those two change
  *
- * It may also have its own form of each of the defaults below.
+ * It may also have its own form of each of the defaults below. Where a program can read the clock
+ * that Linux keeps time by, it has PMCD__CLOCK_SLOT and pmcd__read_clock().
  */
 #ifndef PMCDIRECT_ARCH_H
 #define PMCDIRECT_ARCH_H
 
 #define PMCD_INLINE		static __inline__ __attribute__((__always_inline__, __unused__))
+#define pmcd__likely(test)	__builtin_expect(!!(test), 1)
 #define pmcd__unlikely(test)	__builtin_expect(!!(test), 0)
 /* The compiler has to have the variable ready here, and may not use it earlier. */
 #define pmcd__pin(variable)	__asm__ __volatile__("" : "+r" (variable))
@@ -39,13 +41,31 @@
 #define PMCD__VALUE		uint64_t
 #endif
 
+#ifndef PMCD__PAIRS_STORES
+#define PMCD__PAIRS_STORES	0
+#endif
+
 #ifndef PMCD__MAY_LACK_FENCE
 #define PMCD__MAY_LACK_FENCE	0
 #endif
 
-#ifndef pmcd__is_clock
-#define pmcd__is_clock(place)	((void)(place), 0)
+#ifndef PMCD__CLOCK_SLOT
 #define pmcd__read_clock()	0
+#endif
+
+/* Where a read is a call, the clock is a place like any other. */
+#ifndef PMCD__CLOCK_NEEDS_TEST
+#define PMCD__CLOCK_NEEDS_TEST	0
+#endif
+#define pmcd__is_clock(place)	(PMCD__CLOCK_NEEDS_TEST && (uint32_t)(place) == PMCD_X86_TSC_SLOT)
+
+/*
+ * On arm64 and RISC-V, perf takes the right to read a counter away together with the counter.
+ * There a place may begin with a guard, which skips the read unless @word->has_counters.
+ */
+#ifndef PMCD__HAS_GUARDS
+#define PMCD__HAS_GUARDS	0
+#define pmcd__read_guarded(place, word)	((void)(word), pmcd__read_raw(place))
 #endif
 
 /* A counter's value as the instruction leaves it. Putting it together can wait. */

@@ -30,8 +30,8 @@ PMCD_INLINE unsigned long pmcd__thread(void)
 
 /*
  * The counter's number is part of the instruction, so a read calls into a table
- * of all 32, which the linker keeps once. PMSELR_EL0 would cost a barrier,
- * cannot select the cycle counter, and may change under us.
+ * of all 32 and the clock, which the linker keeps once. PMSELR_EL0 would cost a
+ * barrier, cannot select the cycle counter, and may change under us.
  */
 PMCD_INLINE unsigned long pmcd__place(uint32_t slot)
 {
@@ -53,6 +53,10 @@ PMCD_INLINE unsigned long pmcd__place(uint32_t slot)
 		PMCD__LANDING
 		"	mrs	x16, pmccntr_el0\n"
 		"	ret\n"
+		"	.balign 8\n"
+		PMCD__LANDING
+		"	mrs	x16, cntvct_el0\n"
+		"	ret\n"
 		".popsection\n"
 		".endif\n"
 		"	adrp	%0, " PMCD__SLOTS "\n"
@@ -71,6 +75,8 @@ PMCD_INLINE unsigned long pmcd__place(uint32_t slot)
 #define PMCD__PAIRS_BY_HAND
 #endif
 
+#define PMCD__PAIRS_STORES	1
+
 /* Two neighbouring words in one instruction, which no interrupt can divide. */
 #define PMCD__LOAD_PAIR(first, second, address)					\
 	__asm__ __volatile__("ldp %0, %1, %2" : "=r" (first), "=r" (second)	\
@@ -83,6 +89,29 @@ PMCD_INLINE uint64_t pmcd__read_at(unsigned long place)
 	__asm__ __volatile__("blr %1" : "=r" (value) : "r" (place) : "x30");
 	return value;
 }
+
+#ifndef __KERNEL__
+#define PMCD__HAS_GUARDS	1
+
+PMCD_INLINE uint64_t pmcd__read_guarded(unsigned long place, const volatile void *word)
+{
+	register const volatile void *for_guard __asm__("x17") = word;
+	register uint64_t value __asm__("x16");
+
+	__asm__ __volatile__("blr %1" : "=r" (value) : "r" (place), "r" (for_guard) : "x30");
+	return value;
+}
+
+#define PMCD__CLOCK_SLOT	32
+
+PMCD_INLINE uint64_t pmcd__read_clock(void)
+{
+	uint64_t ticks;
+
+	__asm__ __volatile__("mrs %0, cntvct_el0" : "=r" (ticks));
+	return ticks;
+}
+#endif
 
 #define PMCD__READ_TERM(at)						\
 	"	ldr	x16, [%[page], %c[place] + " at "]\n"		\

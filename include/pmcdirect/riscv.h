@@ -56,6 +56,30 @@ PMCD_INLINE uint64_t pmcd__read_at(unsigned long place)
 	return value;
 }
 
+#ifndef __KERNEL__
+#define PMCD__HAS_GUARDS	1
+
+PMCD_INLINE uint64_t pmcd__read_guarded(unsigned long place, const volatile void *word)
+{
+	register const volatile void *for_guard __asm__("t3") = word;
+	register unsigned long target __asm__("t2") = place;
+	register uint64_t value __asm__("t1");
+
+	__asm__ __volatile__("jalr t0, 0(%1)" : "=r" (value) : "r" (target), "r" (for_guard) : "t0");
+	return value;
+}
+
+#define PMCD__CLOCK_SLOT	1
+
+PMCD_INLINE uint64_t pmcd__read_clock(void)
+{
+	uint64_t ticks;
+
+	__asm__ __volatile__("rdtime %0" : "=r" (ticks));
+	return ticks;
+}
+#endif
+
 #define PMCD__READ_TERM(at)						\
 	"	ld	t2, %[place] + " at "(%[page])\n"		\
 	"	jalr	t0, 0(t2)\n"					\

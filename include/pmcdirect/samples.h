@@ -1,48 +1,21 @@
 /* SPDX-License-Identifier: MIT */
-/* Part of <pmcdirect.h>: pmcd_start() and pmcd_stop(). */
+/*
+ * Part of <pmcdirect.h>: the code of pmcd_start() and pmcd_stop(). Only the reads of the counters
+ * are here. The library does all the rest, before the start's reads and after the stop's. That
+ * includes reading the further terms of a watched page, since each needs a check of its own.
+ */
 #ifndef PMCDIRECT_SAMPLES_H
 #define PMCDIRECT_SAMPLES_H
 
-#include "page.h"
+#include "view.h"
 
-/* Programs have these calls compiled in, so the library has to export them for ever. */
-void pmcd__snapshot_by_ioctl(const struct pmcd *set, struct pmcd_snapshot *snapshot);
-void pmcd__stop_again(const struct pmcd *set, struct pmcd_snapshot *snapshot);
+/* Returns whether the counters are still to be read. @failed is the number of attempts so far. */
+int pmcd__begin_start(const struct pmcd *set, struct pmcd_snapshot *snapshot, unsigned int failed,
+		      struct pmcd__ticket *ticket);
 
-/* A system call orders a read too, so the fence may be left out where there is one. */
-PMCD_INLINE void pmcd__fence_for(const struct pmcd_page *page)
-{
-	if (!PMCD__MAY_LACK_FENCE || (unsigned long)page->window_reader)
-		pmcd__fence();
-}
-
-PMCD_INLINE void pmcd__copy_terms(const struct pmcd_page *page, struct pmcd_snapshot *snapshot)
-{
-	uint32_t i;
-
-	/* A copy of the whole would take so many registers that 32-bit Arm moves the caller's. */
-	snapshot->marks.set = page->marks.set;
-	snapshot->marks.switches = page->marks.switches;
-	snapshot->marks.migrations = page->marks.migrations;
-	snapshot->marks.gaps = page->marks.gaps;
-	snapshot->marks.last_gap = page->marks.last_gap;
-	/* Or clang puts these stores off until the measurement has begun. */
-	*(volatile uint32_t *)&snapshot->state = 0;
-	*(volatile uint32_t *)&snapshot->retried = 0;
-	for (i = 0; i < page->nr_events; i++) {
-		snapshot->terms[i].base = page->terms[i].base;
-		snapshot->terms[i].prev = page->terms[i].prev;
-		snapshot->terms[i].mask = page->terms[i].mask;
-	}
-}
-
-PMCD_INLINE void pmcd__read_first(struct pmcd_snapshot *snapshot, unsigned long place)
-{
-	if (pmcd__unlikely(pmcd__is_clock(place)))
-		snapshot->terms[0].value = pmcd__read_clock();
-	else
-		pmcd__store_raw(&snapshot->terms[0].value, pmcd__read_raw(place));
-}
+/* The counters were read by @page, unless that is NULL. @seq is the word from just before. */
+void pmcd__finish_stop(const struct pmcd *set, struct pmcd_snapshot *snapshot,
+		       const struct pmcd_page *page, uint32_t seq);
 
 /*
  * Reads every event but the first, from the last down. Both ends of a sample do so, and these
@@ -54,9 +27,9 @@ PMCD_INLINE void pmcd__read_others(const struct pmcd *set, const struct pmcd_pag
 {
 	unsigned long n;
 
-	/* Or in a loop, the compiler fetches these once beforehand. */
+	/* For the same reason, the compiler must not fetch these ahead of a loop. */
 	__asm__ __volatile__("" : "+r" (snapshot) : : "memory");
-	n = pmcd__nr_straight(set);
+	n = pmcd__head(set)->nr_unrolled;
 	__asm__ __volatile__(PMCD__JUMP_OR_LOOP
 			     "4:\n" PMCD__READ_TERM("96")
 			     "3:\n" PMCD__READ_TERM("64")
@@ -71,58 +44,78 @@ PMCD_INLINE void pmcd__read_others(const struct pmcd *set, const struct pmcd_pag
 }
 
 /* The first event is read last here and first in pmcd_stop(), so that it counts least. */
-PMCD_INLINE void pmcd_start(const struct pmcd *set, struct pmcd_snapshot *snapshot)
+PMCD_CALL void pmcd_start(const struct pmcd *set, struct pmcd_snapshot *snapshot)
 {
-	const struct pmcd_page *page = pmcd__page(set);
-	uint32_t attempts = 0, seq;
-	unsigned long first;
+	struct pmcd__ticket given;
+	unsigned int failed = 0;
 
-	for (;;) {
-		seq = pmcd__seq(page);
-		if (pmcd__unlikely(!pmcd__is_me(page->window_reader) ||
-				   attempts == PMCD__ATTEMPTS)) {
-			pmcd__snapshot_by_ioctl(set, snapshot);
-			break;
-		}
-		pmcd__copy_terms(page, snapshot);
-		first = page->terms[0].place;
+	while (pmcd__likely(pmcd__begin_start(set, snapshot, failed, &given))) {
+		/* These loads come before the fence, and are the same at every place in a program. */
+		const volatile struct pmcd__ticket *ticket = &given;
+		const struct pmcd_page *page = ticket->view.page;
+		const struct pmcd__word *word = ticket->view.word;
+		unsigned long place = ticket->first_place;
+		uint32_t seq = ticket->seq;
+
 		pmcd__fence();
 		pmcd__read_others(set, page, snapshot);
-		pmcd__read_first(snapshot, first);
-		if (!pmcd__unlikely(pmcd__changed(page, seq)))
+		if (pmcd__unlikely(pmcd__is_clock(place)))
+			snapshot->terms[0].value = pmcd__read_clock();
+		else
+			pmcd__store_raw(&snapshot->terms[0].value, pmcd__read_raw(place));
+		if (pmcd__likely(pmcd__word_is(word, seq)))
 			break;
-		attempts++;
-		pmcd__pin(attempts);
+		failed++;
+		pmcd__pin(failed);
 	}
-	pmcd__fence_for(page);
+	pmcd__fence_for(set);
 }
 
-/* Returns whether it worked. @page is that of @set, wherever the library has mapped it. */
-PMCD_INLINE int pmcd__try_stop(const struct pmcd *set, const struct pmcd_page *page,
-			       struct pmcd_snapshot *snapshot)
+/*
+ * The terms need not be up to date for this, as long as the counters have kept their places.
+ * So a sample has the same overhead after a switch. Returns whether this thread is the reader.
+ */
+PMCD_INLINE int pmcd__try_stop(const struct pmcd *set, struct pmcd_snapshot *snapshot, int of_clock)
 {
-	uint32_t seq = pmcd__seq(page), copied;
+	const struct pmcd__head *head = pmcd__head(set);
+	struct pmcd__view view = pmcd__load_view(of_clock ? &head->any : &head->no_clock_first);
+	uint32_t seq;
 
-	if (pmcd__unlikely(!pmcd__is_me(page->window_reader)))
+	if (pmcd__unlikely(!pmcd__is_me(view.page->window_reader)))
 		return 0;
-	pmcd__read_first(snapshot, page->terms[0].place);
-	pmcd__read_others(set, page, snapshot);
-
-	/* Reading again would count this attempt, and after a rebase there is no need. */
-	do {
-		copied = pmcd__seq(page);
-		if (pmcd__unlikely(copied - seq > PMCD_SEQ_REBASE))
-			return 0;
-		pmcd__copy_terms(page, snapshot);
-	} while (pmcd__unlikely(pmcd__changed(page, copied)));
+	seq = view.word->seq;
+	pmcd__barrier();
+	if (of_clock && pmcd__is_clock(view.page->terms[0].place))
+		snapshot->terms[0].value = pmcd__read_clock();
+	else
+		pmcd__store_raw(&snapshot->terms[0].value,
+				pmcd__read_guarded(view.page->terms[0].place, view.word));
+	pmcd__read_others(set, view.page, snapshot);
+	pmcd__finish_stop(set, snapshot, view.page, seq);
 	return 1;
 }
 
-PMCD_INLINE void pmcd_stop(const struct pmcd *set, struct pmcd_snapshot *snapshot)
+PMCD_CALL void pmcd_stop(const struct pmcd *set, struct pmcd_snapshot *snapshot)
 {
-	pmcd__fence_for(pmcd__page(set));
-	if (pmcd__unlikely(!pmcd__try_stop(set, pmcd__page(set), snapshot)))
-		pmcd__stop_again(set, snapshot);
+	pmcd__fence_for(set);
+	if (pmcd__unlikely(!pmcd__try_stop(set, snapshot, 0)) &&
+	    !(PMCD__CLOCK_NEEDS_TEST && pmcd__try_stop(set, snapshot, 1)))
+		pmcd__finish_stop(set, snapshot, NULL, 0);
+}
+
+PMCD_CALL int pmcd_overhead(const struct pmcd *set, uint64_t *overhead)
+{
+	struct pmcd_snapshot before, after;
+	struct pmcd__trials trials = { 0, 0 };
+	uint64_t counts[PMCD_MAX_EVENTS];
+	unsigned int flags;
+
+	do {
+		pmcd_start(set, &before);
+		pmcd_stop(set, &after);
+		flags = pmcd_delta(set, &before, &after, counts);
+	} while (pmcd__keep_least(&trials, flags, pmcd_nr_events(set), counts, overhead));
+	return trials.result;
 }
 
 #endif

@@ -1,28 +1,33 @@
 /* SPDX-License-Identifier: MIT */
-/* Part of <pmcdirect.h>: pmcd_read() and pmcd_read_n(). */
+/* Part of <pmcdirect.h>: the code of pmcd_read() and pmcd_read_n(). */
 #ifndef PMCDIRECT_TOTALS_H
 #define PMCDIRECT_TOTALS_H
 
-#include "page.h"
+#include "view.h"
 
-/* Programs have these calls compiled in, so the library has to export them for ever. */
+/* These bring the terms up to date, or else ask the kernel. */
 int pmcd__read_again(const struct pmcd *set, uint64_t *counts);
 int pmcd__read_n_again(const struct pmcd *set, unsigned int n, uint64_t *counts);
 
-PMCD_INLINE uint64_t pmcd__total(const struct pmcd_term *term, int may_be_clock)
+/* Only the first term's place can have a guard. */
+PMCD_INLINE uint64_t pmcd__total(struct pmcd__view view, unsigned int i)
 {
+	const struct pmcd_term *term = &view.page->terms[i];
+	PMCD__VALUE step;
 #ifdef PMCD__PAIRS_BY_HAND
-	uint64_t mask, place, base, prev, step;
+	uint64_t mask, place, base, prev;
 
 	PMCD__LOAD_PAIR(mask, place, &term->mask);
 	PMCD__LOAD_PAIR(base, prev, &term->base);
-	step = (may_be_clock ? pmcd__read_any(place) : pmcd__read_at(place)) - prev;
-	/* Or the compiler first moves the value out of the next read's way. */
+	step = (i ? pmcd__read_at(place) : pmcd__read_guarded(place, view.word)) - prev;
 	pmcd__pin(step);
 	return base + (step & mask);
 #else
-	PMCD__VALUE step = may_be_clock ? pmcd__read_any(term->place) : pmcd__read_at(term->place);
-
+#if PMCD__HAS_GUARDS
+	step = i ? pmcd__read_at(term->place) : pmcd__read_guarded(term->place, view.word);
+#else
+	step = pmcd__read_at(term->place);
+#endif
 	step -= (PMCD__VALUE)term->prev;
 	pmcd__pin(step);
 	/* No counter has fewer than 32 bits. */
@@ -30,90 +35,91 @@ PMCD_INLINE uint64_t pmcd__total(const struct pmcd_term *term, int may_be_clock)
 #endif
 }
 
-/* Returns whether there is another. */
-PMCD_INLINE int pmcd__read_term(const struct pmcd_page *page, uint32_t i, uint64_t *counts)
+#define PMCD__READ_FURTHER(i) do {						\
+	if (i)									\
+		totals[i] = pmcd__total(view, i);				\
+	if ((i) && is_watched) {						\
+		pmcd__barrier();						\
+		sum -= pmcd__watched(view.page)->words[i]->seq;			\
+	}									\
+} while (0)
+
+/* Reads the terms after the first. If the page is watched, returns zero unless a word changed. */
+PMCD_INLINE uint32_t pmcd__read_further(struct pmcd__view view, unsigned int n, uint32_t further,
+					int is_watched, uint64_t *totals)
 {
-	counts[i] = pmcd__total(&page->terms[i], 1);
-	return page->nr_events > i + 1;
-}
+	uint32_t sum = is_watched ? pmcd__watched(view.page)->sums[n] : 0;
 
-/* Returns whether this thread may read the totals. */
-PMCD_INLINE int pmcd__begin_totals(const struct pmcd_page *page, uint32_t *seq)
-{
-#ifdef PMCD__LOAD_PAIR
-	uint64_t reader, next;
-
-	PMCD__LOAD_PAIR(reader, next, &page->totals_reader);
-	*seq = (uint32_t)next;
-	return pmcd__is_me(reader);
-#else
-	*seq = pmcd__seq(page);
-	return pmcd__is_me(page->totals_reader);
-#endif
-}
-
-/* The first few go without a loop, which would cost instructions for each. */
-PMCD_INLINE void pmcd__read_further(const struct pmcd_page *page, uint64_t *counts)
-{
-	uint32_t i = 4;
-
-	/* Or the compiler warns of an array that has room for only this set's counts. */
-	__asm__("" : "+r" (counts));
-	if (pmcd__read_term(page, 1, counts) && pmcd__read_term(page, 2, counts) &&
-	    pmcd__read_term(page, 3, counts)) {
-		while (pmcd__read_term(page, i, counts))
-			i++;
+	pmcd__barrier();
+	if (n) {
+		PMCD__FOR_EACH(n, PMCD__READ_FURTHER);
+		return sum;
 	}
+	/* The caller's array need have room only for this set, which the compiler would warn of. */
+	__asm__("" : "+r" (totals));
+	if (pmcd__likely(further & PMCD__HAS_TERM(2))) {
+		if (pmcd__likely(further & PMCD__HAS_TERM(3)))
+			PMCD__READ_FURTHER(3);
+		PMCD__READ_FURTHER(2);
+	}
+	PMCD__READ_FURTHER(1);
+	return sum;
 }
 
-/* Returns whether it worked. */
-PMCD_INLINE int pmcd__try_read(const struct pmcd_page *page, uint64_t *counts)
+/* Reads the first @n totals, or with zero all of them. Returns whether it worked. */
+PMCD_INLINE int pmcd__try_read(const struct pmcd *set, unsigned int n, uint64_t *counts)
 {
-	uint32_t seq;
-
-	if (pmcd__unlikely(!pmcd__begin_totals(page, &seq)))
-		return 0;
-	if (pmcd__read_term(page, 0, counts))
-		pmcd__read_further(page, counts);
-	return !pmcd__changed(page, seq);
-}
-
-/* Where stores that follow each other can be paired, they wait until all counters are read. */
+	const struct pmcd__head *head = pmcd__head(set);
+	struct pmcd__view view = pmcd__load_view(&head->totals[n]);
+	uint32_t seq, further;
 #ifdef PMCD__LOAD_PAIR
-#define PMCD__GET_TOTAL(i)	(totals[i] = pmcd__total(&page->terms[i], n == 1))
-#define PMCD__PUT_TOTAL(i)	(counts[i] = totals[i])
+	uint64_t reader, seq_and_more;
+
+	PMCD__LOAD_PAIR(reader, seq_and_more, &view.page->totals_reader);
+	seq = (uint32_t)seq_and_more;
 #else
-#define PMCD__GET_TOTAL(i)	(counts[i] = pmcd__total(&page->terms[i], n == 1))
-#define PMCD__PUT_TOTAL(i)	((void)totals[i])
+	unsigned long reader;
+
+	seq = view.page->seq;
+	pmcd__barrier();
+	reader = (unsigned long)view.page->totals_reader;
 #endif
-
-PMCD_INLINE int pmcd__try_read_n(const struct pmcd *set, unsigned int n, uint64_t *counts)
-{
-	const struct pmcd_page *page = pmcd__page(set);
-	uint64_t totals[PMCD_MAX_WINDOW_EVENTS] = { 0 };
-	uint32_t seq;
-
-	if (pmcd__unlikely(!pmcd__begin_totals(page, &seq) || (n != 1 && !pmcd__has_plain(set, n))))
+	if (pmcd__unlikely(!pmcd__is_me(reader)))
 		return 0;
-	PMCD__FOR_EACH(n, PMCD__GET_TOTAL);
-	PMCD__FOR_EACH(n, PMCD__PUT_TOTAL);
-	return !pmcd__changed(page, seq);
+	counts[0] = pmcd__total(view, 0);
+
+	further = head->further;
+	if (n ? n == 1 : !further)
+		return pmcd__word_is(view.word, seq);
+	/* An unchanged first word also shows that the thread still has the right to read. */
+	if (further & PMCD__WATCHED)
+		return pmcd__likely(pmcd__word_is(view.word, seq)) &&
+		       !pmcd__read_further(view, n, further, 1, counts);
+	pmcd__read_further(view, n, further, 0, counts);
+	return pmcd__word_is(view.word, seq);
 }
 
-PMCD_INLINE int pmcd_read_n(const struct pmcd *set, unsigned int n, uint64_t *counts)
-{
-	if (pmcd__unlikely(!pmcd__try_read_n(set, n, counts)))
-		return pmcd__read_n_again(set, n, counts);
-	return 0;
-}
-
-PMCD_INLINE int pmcd_read(const struct pmcd *set, uint64_t *counts)
+PMCD_CALL int pmcd_read(const struct pmcd *set, uint64_t *counts)
 {
 	/* If the compiler can see that there is room for only one count, there is only one. */
-	if (pmcd__unlikely(__builtin_object_size(counts, 0) == sizeof(*counts) ?
-			   !pmcd__try_read_n(set, 1, counts) :
-			   !pmcd__try_read(pmcd__page(set), counts)))
-		return pmcd__read_again(set, counts);
+	unsigned int n = __builtin_object_size(counts, 0) == sizeof(*counts);
+
+	return pmcd__likely(pmcd__try_read(set, n, counts)) ? 0 : pmcd__read_again(set, counts);
+}
+
+#define PMCD__PUT_TOTAL(i)	(counts[i] = totals[i])
+
+PMCD_CALL int pmcd_read_n(const struct pmcd *set, unsigned int n, uint64_t *counts)
+{
+	/* Where stores that follow each other can be paired, they wait until all counters are read. */
+	uint64_t totals[PMCD_MAX_WINDOW_EVENTS] = { 0 };
+	int waits = PMCD__PAIRS_STORES && __builtin_constant_p(n);
+
+	if (pmcd__unlikely(!n || n > PMCD_MAX_WINDOW_EVENTS ||
+			   !pmcd__try_read(set, n, waits ? totals : counts)))
+		return pmcd__read_n_again(set, n, counts);
+	if (waits)
+		PMCD__FOR_EACH(n, PMCD__PUT_TOTAL);
 	return 0;
 }
 

@@ -1,90 +1,120 @@
 /* SPDX-License-Identifier: MIT */
-/* Part of <pmcdirect.h>: pmcd_enter() and pmcd_leave(), and their forms for several events. */
+/*
+ * Part of <pmcdirect.h>: windows, which measure with less overhead than pmcd_start() and
+ * pmcd_stop(). A window makes its checks before its first read and after its last.
+ */
 #ifndef PMCDIRECT_WINDOWS_H
 #define PMCDIRECT_WINDOWS_H
 
-#include "page.h"
+#include "view.h"
 
-/* Programs have these calls compiled in, so the library has to export them for ever. */
-int pmcd__prepare_window(const struct pmcd *set);
-unsigned int pmcd__end_window(const struct pmcd *set, uint32_t seq, uint32_t gaps,
-			      uint32_t switches, uint64_t mask, uint64_t *count);
-int pmcd__prepare_window_n(const struct pmcd *set, unsigned int n);
-unsigned int pmcd__end_window_n(const struct pmcd *set, uint32_t seq, uint32_t gaps,
-				uint32_t switches, unsigned int n, const uint64_t *masks,
-				uint64_t *counts);
+/* The measurement from pmcd_enter_n() to pmcd_leave_n(). The fields are private. */
+struct pmcd_window_n {
+	struct pmcd__ticket ticket;
+	unsigned long reader;
+	unsigned long places[PMCD_MAX_WINDOW_EVENTS];
+	PMCD__RAW firsts[PMCD_MAX_WINDOW_EVENTS];
+};
 
-/* From pmcd__prepare_window(): the page holds what the window needs, though it has no reader. */
-#define PMCD__BEGUN	1
+/* The same from pmcd_enter() to pmcd_leave(). */
+struct pmcd_window {
+	struct pmcd_window_n of_one;
+};
 
-PMCD_INLINE int pmcd_enter(const struct pmcd *set, struct pmcd_window *window)
-{
-	const struct pmcd_page *page = pmcd__page(set);
+/**
+ * pmcd_enter_n() - begin a measurement of the set's first @n events, with the least overhead
+ * @set: a set that this thread opened, and that is read inline
+ * @window: a local variable, for pmcd_leave_n()
+ * @n: a constant from 1 to PMCD_MAX_WINDOW_EVENTS
+ *
+ * Both ends read the counters in the same order, so each event counts about the same overhead.
+ *
+ * Call pmcd_leave_n() only if this call has succeeded, and never in a child that was forked in
+ * between: the child would get a signal. Another thread would get PMCD_INVALID. To make sure of
+ * that on Arm and RISC-V, the first window of a set that the module counts makes one system call.
+ *
+ * Return: 0 or a negative errno.
+ */
+PMCD_CALL __attribute__((__warn_unused_result__))
+int pmcd_enter_n(const struct pmcd *set, struct pmcd_window_n *window, unsigned int n);
 
-	window->seq = pmcd__seq(page);
-	while (pmcd__unlikely(!pmcd__is_me(page->window_reader) || !pmcd__windows_prepared(set) ||
-			      pmcd__is_clock(page->terms[0].place))) {
-		int err = pmcd__prepare_window(set);
+/**
+ * pmcd_leave_n() - end what pmcd_enter_n() began
+ * @set: as given to pmcd_enter_n()
+ * @window: as filled in by pmcd_enter_n()
+ * @n: as given to pmcd_enter_n()
+ * @counts: receives @n counts, or zeros if the sample is invalid
+ *
+ * Return: 0, or PMCD_INVALID. The sample is invalid in another thread, and after any context
+ *	switch or migration. With a 32-bit counter, one that took over 50 ms may be invalid too.
+ */
+PMCD_CALL unsigned int pmcd_leave_n(const struct pmcd *set, const struct pmcd_window_n *window,
+				    unsigned int n, uint64_t *counts);
 
-		if (err < 0)
-			return err;
-		window->seq = pmcd__seq(page);
-		if (err == PMCD__BEGUN)
-			break;
-	}
-	window->switches = page->marks.switches;
-	window->gaps = page->marks.gaps;
-	window->mask = page->terms[0].mask;
-	window->place = page->terms[0].place;
+/**
+ * pmcd_enter() - pmcd_enter_n() for the first event alone
+ * @set: as for pmcd_enter_n()
+ * @window: a local variable, for pmcd_leave()
+ *
+ * Return: 0 or a negative errno.
+ */
+PMCD_CALL __attribute__((__warn_unused_result__))
+int pmcd_enter(const struct pmcd *set, struct pmcd_window *window);
 
-	/* Keeping all of a value may take instructions. The rest follows from this one. */
-	window->earlier = pmcd__read_at(window->place);
-	pmcd__pin(window->earlier);
-	pmcd__fence();
-	window->first = (uint32_t)pmcd__read_at(window->place);
-	pmcd__fence();
-	return 0;
-}
+/**
+ * pmcd_leave() - end what pmcd_enter() began
+ * @set: as given to pmcd_enter()
+ * @window: as filled in by pmcd_enter()
+ * @count: receives the first event's count, or zero if the sample is invalid
+ *
+ * Return: as for pmcd_leave_n().
+ */
+PMCD_CALL unsigned int pmcd_leave(const struct pmcd *set, const struct pmcd_window *window,
+				  uint64_t *count);
 
-PMCD_INLINE unsigned int pmcd_leave(const struct pmcd *set, const struct pmcd_window *window,
-				    uint64_t *count)
-{
-	uint64_t earlier = window->earlier, last;
+/**
+ * pmcd_overhead_n() - what each event counts in a window that has no code in it
+ * @set: as for pmcd_enter_n()
+ * @n: likewise
+ * @overhead: receives the least count of each of those events, to be subtracted from samples
+ *
+ * Return: 0 or a negative errno.
+ */
+PMCD_CALL int pmcd_overhead_n(const struct pmcd *set, unsigned int n, uint64_t *overhead);
 
-	pmcd__fence();
-	last = pmcd__read_at(window->place);
-	pmcd__pin(earlier);
-	*count = last - earlier - (uint32_t)(window->first - earlier);
-	return pmcd__end_window(set, window->seq, window->gaps, window->switches, window->mask,
-				count);
-}
+/* The rest of this file is the code of those calls. */
 
-#define PMCD__NOTE_TERM(i) \
-	(window->places[i] = page->terms[i].place, window->masks[i] = page->terms[i].mask)
+int pmcd__open_window(const struct pmcd *set, unsigned int n, struct pmcd__ticket *ticket);
+unsigned int pmcd__close_window(const struct pmcd *set, const struct pmcd__ticket *ticket,
+				unsigned int n, uint64_t *counts);
+
+#define PMCD__NOTE_PLACE(i) \
+	(window->places[i] = (i) ? ticket.view.page->terms[i].place : ticket.first_place)
 #define PMCD__READ_FIRST(i)	(window->firsts[i] = pmcd__read_raw(window->places[i]))
 
-PMCD_INLINE int pmcd_enter_n(const struct pmcd *set, struct pmcd_window_n *window, unsigned int n)
+/* The library sees only copies of the ticket, so that the window can stay in registers. */
+PMCD_CALL int pmcd_enter_n(const struct pmcd *set, struct pmcd_window_n *window, unsigned int n)
 {
-	const struct pmcd_page *page = pmcd__page(set);
+	struct pmcd__ticket ticket;
+	int err = pmcd__open_window(set, n, &ticket);
 
-	window->seq = pmcd__seq(page);
-	while (pmcd__unlikely(!pmcd__is_me(page->window_reader) || !pmcd__windows_prepared(set) ||
-			      !pmcd__has_plain(set, n))) {
-		int err = pmcd__prepare_window_n(set, n);
-
-		if (err < 0)
-			return err;
-		window->seq = pmcd__seq(page);
-		if (err == PMCD__BEGUN)
-			break;
-	}
-	window->switches = page->marks.switches;
-	window->gaps = page->marks.gaps;
-	PMCD__FOR_EACH(n, PMCD__NOTE_TERM);
+	if (pmcd__unlikely(err < 0))
+		return err;
+	window->ticket = ticket;
+	window->reader = PMCD__HAS_GUARDS && ticket.is_guarded ? pmcd__thread() : 0;
+	PMCD__FOR_EACH(n, PMCD__NOTE_PLACE);
+	pmcd__pin(window->reader);
 	pmcd__fence();
 	PMCD__FOR_EACH(n, PMCD__READ_FIRST);
 	pmcd__fence();
 	return 0;
+}
+
+/* One check serves for all of a window's reads. If it fails, the window is invalid anyway. */
+PMCD_INLINE int pmcd__may_leave(const struct pmcd_window_n *window)
+{
+	return !PMCD__HAS_GUARDS || !window->reader ||
+	       (pmcd__is_me(window->reader) && window->ticket.view.word->has_counters);
 }
 
 #define PMCD__READ_LAST(i)	(lasts[i] = pmcd__read_raw(window->places[i]))
@@ -94,23 +124,51 @@ PMCD_INLINE int pmcd_enter_n(const struct pmcd *set, struct pmcd_window_n *windo
 	pmcd__pin_raw(first);							\
 	pmcd__pin_raw(lasts[i]);						\
 	counts[i] = pmcd__value_of(lasts[i]) - pmcd__value_of(first);		\
-	masks[i] = window->masks[i];						\
 } while (0)
 
-PMCD_INLINE unsigned int pmcd_leave_n(const struct pmcd *set, const struct pmcd_window_n *window,
-				      unsigned int n, uint64_t *counts)
+PMCD_CALL unsigned int pmcd_leave_n(const struct pmcd *set, const struct pmcd_window_n *window,
+				    unsigned int n, uint64_t *counts)
 {
 	PMCD__RAW lasts[PMCD_MAX_WINDOW_EVENTS];
-	uint64_t masks[PMCD_MAX_WINDOW_EVENTS];
+	struct pmcd__ticket ticket;
 
-	/* Only for the sake of a warning, where @n is no constant. */
+	/* If @n is no constant, the compiler cannot tell that each one is set before it is used. */
 	if (!__builtin_constant_p(n))
 		__builtin_memset(lasts, 0, sizeof(lasts));
 	pmcd__fence();
-	PMCD__FOR_EACH(n, PMCD__READ_LAST);
-	PMCD__FOR_EACH(n, PMCD__SUBTRACT);
-	return pmcd__end_window_n(set, window->seq, window->gaps, window->switches, n, masks,
-				  counts);
+	if (pmcd__likely(pmcd__may_leave(window))) {
+		PMCD__FOR_EACH(n, PMCD__READ_LAST);
+		PMCD__FOR_EACH(n, PMCD__SUBTRACT);
+	}
+	ticket = window->ticket;
+	return pmcd__close_window(set, &ticket, n, counts);
+}
+
+PMCD_CALL int pmcd_enter(const struct pmcd *set, struct pmcd_window *window)
+{
+	return pmcd_enter_n(set, &window->of_one, 1);
+}
+
+PMCD_CALL unsigned int pmcd_leave(const struct pmcd *set, const struct pmcd_window *window,
+				  uint64_t *count)
+{
+	return pmcd_leave_n(set, &window->of_one, 1, count);
+}
+
+PMCD_CALL int pmcd_overhead_n(const struct pmcd *set, unsigned int n, uint64_t *overhead)
+{
+	uint64_t counts[PMCD_MAX_WINDOW_EVENTS];
+	struct pmcd_window_n window;
+	struct pmcd__trials trials = { 0, 0 };
+
+	do {
+		int err = pmcd_enter_n(set, &window, n);
+
+		if (err)
+			return err;
+	} while (pmcd__keep_least(&trials, pmcd_leave_n(set, &window, n, counts), n, counts,
+				  overhead));
+	return trials.result;
 }
 
 #endif

@@ -24,7 +24,8 @@ PMCD_INLINE unsigned long pmcd__thread(void)
 	return pointer;
 }
 
-#define pmcd__is_clock(place)	((uint32_t)(place) == PMCD_X86_TSC_SLOT)
+#define PMCD__CLOCK_SLOT	PMCD_X86_TSC_SLOT
+#define PMCD__CLOCK_NEEDS_TEST	1
 
 PMCD_INLINE uint64_t pmcd__read_clock(void)
 {
@@ -72,7 +73,16 @@ PMCD_INLINE void pmcd__store_raw(uint64_t *to, PMCD__RAW raw)
 
 PMCD_INLINE uint64_t pmcd__read_at(unsigned long place)
 {
+#ifdef __x86_64__
+	uint64_t value;
+
+	/* gcc would put the halves together in rdx, and then move them. */
+	__asm__ __volatile__("rdpmc; shl $32, %%rdx; or %%rdx, %0"
+			     : "=a" (value) : "c" (place) : "rdx", "cc");
+	return value;
+#else
 	return pmcd__value_of(pmcd__read_raw(place));
+#endif
 }
 
 #define PMCD__READ_TERM(at)						\

@@ -230,6 +230,9 @@ enum pmcd_event_type {
 	PMCD_TYPE_CLOCK		= 0x100,
 };
 
+/* The config of PMCD_TYPE_SOFTWARE for the event "time", which is not one of perf's. */
+#define PMCD_SOFTWARE_TIME	0x10000
+
 /* The configs of PMCD_TYPE_CLOCK, on x86. They take no counter, and always count both modes. */
 enum pmcd_clock {
 	PMCD_CLOCK_TSC		= 0,

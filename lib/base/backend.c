@@ -11,30 +11,36 @@
 #include "lib/base/backend.h"
 #include "lib/base/error.h"
 
-static bool is_missing(int code)
+static const struct {
+	int code;
+	const char *remedy;
+} obstacles[] = {
+	[MODULE_IS_MISSING] = {
+		ENOENT, "load the module with 'sudo modprobe pmcdirect' (there is no " PMCD_DEVICE
+		"; 'pmcdirect doctor' tells why)" },
+	[MODULE_IS_CLOSED] = {
+		EACCES, "get permission to open " PMCD_DEVICE " with 'sudo usermod -aG pmcdirect "
+		"$USER', and log in again" },
+	[MODULE_IS_KEPT_OUT] = { EPERM, "start the container with --device " PMCD_DEVICE },
+	[MODULE_IS_UNWANTED] = { EOPNOTSUPP, "unset PMCDIRECT_BACKEND to use the module" },
+	[MODULE_LACKS_TRACEPOINTS] = {
+		EOPNOTSUPP, "build the kernel with tracepoints, which " TRACEPOINT_OPTIONS " give" },
+};
+
+const char *pmcd_how_to_get_module(enum pmcd_why_not_module why_not)
 {
-	return code == ENOENT || code == ENODEV || code == ENXIO;
+	return obstacles[why_not].remedy;
 }
 
-const char *pmcd_how_to_get_module(int absence)
+int pmcd_errno_without_module(enum pmcd_why_not_module why_not)
 {
-	if (is_missing(absence))
-		return "load the module with 'sudo modprobe pmcdirect' (there is no " PMCD_DEVICE
-		       "; 'pmcdirect doctor' tells why)";
-	if (absence == EACCES)
-		return "get permission to open " PMCD_DEVICE " with 'sudo usermod -aG pmcdirect "
-		       "$USER', and log in again";
-	if (absence == EPERM)
-		return "start the container with --device " PMCD_DEVICE;
-	if (absence == NO_TRACEPOINTS)
-		return "build the kernel with tracepoints, which " TRACEPOINT_OPTIONS " give";
-	return "unset PMCDIRECT_BACKEND to use the module";
+	return obstacles[why_not].code;
 }
 
-int pmcd_fail_for_module(int absence, const char *what)
+int pmcd_fail_for_module(enum pmcd_why_not_module why_not, const char *what)
 {
-	return pmcd_fail(absence, "%s; this needs the module: %s", what,
-			 pmcd_how_to_get_module(absence));
+	return pmcd_fail(obstacles[why_not].code, "%s; this needs the module: %s", what,
+			 obstacles[why_not].remedy);
 }
 
 static struct pmcd_span chosen_backend(void)
@@ -49,13 +55,13 @@ bool pmcd_backend_is_chosen(void)
 	return chosen_backend().length;
 }
 
-/* After a success, either *@fd is the device, or it is -1 and *@absence is set. */
-int pmcd_choose_backend(int *fd, int *absence)
+/* After a success, either *@fd is the device, or it is -1 and *@why_not says why. */
+int pmcd_choose_backend(int *fd, enum pmcd_why_not_module *why_not)
 {
 	struct pmcd_span wanted = chosen_backend();
 
 	*fd = -1;
-	*absence = EOPNOTSUPP;
+	*why_not = MODULE_IS_UNWANTED;
 	if (wanted.length && pmcd_span_is(wanted, "perf"))
 		return 0;
 	if (wanted.length && !pmcd_span_is(wanted, "module"))
@@ -64,12 +70,16 @@ int pmcd_choose_backend(int *fd, int *absence)
 				 wanted.text);
 
 	*fd = open(PMCD_DEVICE, O_RDONLY | O_CLOEXEC);
-	*absence = *fd < 0 ? errno : 0;
-	if (!*absence)
-		return 0;
-	if (*absence == EMFILE)
+	if (*fd >= 0)
+		*why_not = MODULE_IS_USABLE;
+	else if (errno == ENOENT || errno == ENODEV || errno == ENXIO)
+		*why_not = MODULE_IS_MISSING;
+	else if (errno == EACCES || errno == EPERM)
+		*why_not = errno == EACCES ? MODULE_IS_CLOSED : MODULE_IS_KEPT_OUT;
+	else if (errno == EMFILE)
 		return pmcd_fail_with(EMFILE, pmcd_no_descriptors);
-	if (!is_missing(*absence) && *absence != EACCES && *absence != EPERM)
-		return pmcd_fail(*absence, "cannot open " PMCD_DEVICE ": %s", strerror(*absence));
-	return wanted.length ? pmcd_fail_for_module(*absence, "PMCDIRECT_BACKEND forbids perf") : 0;
+	else
+		return pmcd_fail(errno, "cannot open " PMCD_DEVICE ": %s", strerror(errno));
+	return *why_not && wanted.length ?
+	       pmcd_fail_for_module(*why_not, "PMCDIRECT_BACKEND forbids perf") : 0;
 }

@@ -41,6 +41,7 @@ void pmcd_context_find(struct pmcd_context *context, const char *compiler, unsig
 	SET(context, CONTEXT_KERNEL, "%s", system.release);
 	SET(context, CONTEXT_COMPILER, "%s", compiler ?: "");
 	SET(context, CONTEXT_COUNTING, "%s, %s%s",
+	    properties & PMCD_TIME_ONLY ? "clock" :
 	    properties & PMCD_THROUGH_PERF ? "perf" : "module",
 	    properties & PMCD_READS_BY_SYSCALL ? "by system call" : "inline",
 	    properties & PMCD_UNFILTERED ? ", unfiltered" : "");

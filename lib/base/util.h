@@ -7,6 +7,8 @@
 /* For what memset() clears during a measurement. Its instructions depend on the alignment. */
 #define SAME_COST		__attribute__((aligned(64)))
 
+#define UNUSED			__attribute__((unused))
+
 #define PMU_FOLDERS		"/sys/bus/event_source/devices/"
 
 #define MAX_CPUS		8192

@@ -86,7 +86,7 @@ void pmcd_region_begin(const char *name)
 		return;
 	}
 	for_each_term(thread, note_start, thread, region, thread->counts);
-	pmcd__fence_for(pmcd__page(thread->set));
+	pmcd__fence_for(thread->set);
 }
 
 void pmcd_region_end(const char *name)
@@ -109,7 +109,7 @@ void pmcd_region_end(const char *name)
 	}
 
 	thread->current = region->parent;
-	pmcd__fence_for(pmcd__page(thread->set));
+	pmcd__fence_for(thread->set);
 	if (unlikely(pmcd_read(thread->set, thread->counts))) {
 		region->invalid++;
 		pmcd_thread_lose_set(thread);

@@ -147,7 +147,7 @@ TEST(a_vfork_child_gets_errors_and_its_parent_reads_on)
 	}
 	be_switched_out();
 	if (!THROUGH_PERF)
-		EXPECT_NE(0, pmcd__page(set)->window_reader);
+		EXPECT_NE(0, page_of(set)->window_reader);
 }
 
 static int use_while_parent_runs(void *unused)

@@ -44,7 +44,8 @@ TEST(an_empty_sample_is_small_and_always_the_same)
 	int64_t end = now_ms() + 1500;
 
 	TH_LOG("an empty sample counts %lu instructions", (unsigned long)empty - 2);
-	EXPECT_GE(AT_MOST(THROUGH_PERF ? 800 : 16), empty - 2);
+	EXPECT_GE(AT_MOST(!THROUGH_PERF ? 17 : pmcd_properties(set) & PMCD_READS_BY_SYSCALL ? 800 : 24),
+		  empty - 2);
 	/* Long enough for rebases to fall into pmcd_stop(). */
 	while (now_ms() < end) {
 		long flagged = 0, earlier = switches();
@@ -91,7 +92,7 @@ TEST(a_read_is_cheap)
 	TH_LOG("pmcd_read costs %lu instructions", (unsigned long)cost);
 	EXPECT_LT(5, cost);
 	EXPECT_EQ(THROUGH_PERF && pmcd_properties(set) & PMCD_READS_BY_SYSCALL,
-		  cost > AT_MOST(THROUGH_PERF ? 60 : 30));
+		  cost > AT_MOST(30));
 }
 
 static __attribute__((noipa)) struct sample enter_loop(struct pmcd *set, unsigned long turns)
@@ -127,7 +128,7 @@ TEST(the_tight_window_counts_a_loop_and_little_else)
 		return;
 	one = enter_loop_unswitched(set, 1);
 	ASSERT_EQ(0, one.flags);
-	EXPECT_GE(AT_MOST(THROUGH_PERF ? 400 : 7), one.counts[0] - 2);
+	EXPECT_GE(AT_MOST(THROUGH_PERF ? 16 : 8), one.counts[0] - 2);
 	/* Enough for ticks to fall into some. */
 	for (int i = 0; i < 500; i++) {
 		struct sample many = enter_loop_unswitched(set, 100001);
@@ -169,7 +170,7 @@ TEST(the_kernels_events_are_read_outside_the_window)
 		beside = MIN(beside, measure_loop(mixed, 1).counts[1]);
 	}
 	EXPECT_LE(plain, beside);
-	EXPECT_GE(plain + AT_MOST(300), beside);
+	EXPECT_GE(plain, beside);
 }
 
 static void *spin_elsewhere(void *unused)

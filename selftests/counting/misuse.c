@@ -177,7 +177,7 @@ MODULE_TEST(a_read_that_had_to_be_repeated_is_flagged)
 
 	for (int i = 0; i < 10; i++) {
 		pmcd_start(set, &before);
-		pmcd__stop_again(set, &after);
+		pmcd__finish_stop(set, &after, NULL, 0);
 		EXPECT_EQ(PMCD_SWITCHED, pmcd_delta(set, &before, &after, &count) & ~PMCD_MIGRATED);
 	}
 }
@@ -223,17 +223,23 @@ MODULE_TEST(a_value_from_just_before_a_rebase_gives_the_right_count)
 {
 	struct pmcd *set = open_set(WORK, NULL);
 	struct pmcd_snapshot before, after;
-	uint64_t count, rebased;
+	const struct pmcd_page *page = pmcd__head(set)->any.page;
+	struct sample sample;
 
+	move_to(0);
+	take_real_time_priority();
 	pmcd_start(set, &before);
 	work(3);
 	pmcd_stop(set, &after);
-	ASSERT_EQ(0, pmcd_delta(set, &before, &after, &count) & PMCD_INVALID);
 
-	after.terms[0].base += 100 * WORK_UNIT;
-	after.terms[0].prev = (after.terms[0].prev + 100 * WORK_UNIT) & after.terms[0].mask;
-	EXPECT_EQ(0, pmcd_delta(set, &before, &after, &rebased) & PMCD_INVALID);
-	EXPECT_EQ(count, rebased);
+	/* The switch moves the term past the value, and is then passed off as a rebase. */
+	work(2);
+	be_switched_out();
+	pmcd__finish_stop(set, &after, page, page_of(set)->seq - PMCD_SEQ_REBASE);
+	sample.flags = pmcd_delta(set, &before, &after, sample.counts);
+	EXPECT_FALSE(after.retried);
+	EXPECT_EQ(0, sample.flags & PMCD_INVALID);
+	EXPECT_EQ(3, (sample.counts[0] + WORK_UNIT / 2) / WORK_UNIT);
 }
 
 TEST_HARNESS_MAIN

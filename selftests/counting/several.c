@@ -70,8 +70,7 @@ TEST_F(several, and_so_is_a_window)
 		return;
 	ASSERT_EQ(0, net_window(set, net));
 	for (int i = 0; i < 4; i++) {
-		/* Through perf, the window includes a call's set-up, which varies by place. */
-		EXPECT_GE(THROUGH_PERF ? 8 : 0, llabs((int64_t)net[i] - 100))
+		EXPECT_EQ(100, net[i])
 			TH_LOG("event %d", i);
 	}
 }
@@ -117,7 +116,7 @@ TEST_F(several, the_first_totals_lie_between_those_of_whole_reads)
 }
 
 #ifdef __x86_64__
-MODULE_TEST(a_clock_is_read_wherever_it_stands_but_not_in_a_window)
+TEST(a_clock_is_read_wherever_it_stands_but_not_in_a_window)
 {
 	struct pmcd *set = open_set("instructions,instructions,tsc,instructions", NULL);
 	struct sample sample = MEASURE(set, NOPS(100));
@@ -132,8 +131,7 @@ MODULE_TEST(a_clock_is_read_wherever_it_stands_but_not_in_a_window)
 	pmcd_leave_n(set, &window, 2, counts);
 }
 
-/* On the page, the clock also stands in for the kernel's events. */
-MODULE_TEST(and_behind_the_kernels_events)
+TEST(and_behind_the_kernels_events)
 {
 	struct pmcd *set = open_set("page-faults,faults,tsc", NULL);
 	struct sample sample = MEASURE(set, NOPS(100));

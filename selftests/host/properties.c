@@ -8,9 +8,8 @@
 #include <string.h>
 
 #include "common/span.h"
-#include "lib/shim/device/handle.h"
-#include "lib/shim/names/cpu_list.h"
-#include "lib/shim/names/events.h"
+#include "lib/shim/perf/perf.h"
+#include "lib/shim/sets/sets.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -22,9 +21,10 @@ static bool are_same(const struct pmcd_events *one, const struct pmcd_events *ot
 
 static void check_events(const char *text)
 {
-	static struct pmcd_events events, again;
+	static struct pmcd_event_list list, again;
+	const struct pmcd_events *events = &list.all;
 	char respelt[2 * MAX_EVENT_TEXT], *end = respelt;
-	int result = pmcd_parse_events(text, &events);
+	int result = pmcd_parse_events(text, &list);
 
 	if (result) {
 		assert(result == -EINVAL || result == -E2BIG || result == -EOPNOTSUPP);
@@ -33,14 +33,14 @@ static void check_events(const char *text)
 	}
 
 	/* Case, blanks and a last comma change nothing. */
-	for (unsigned int i = 0; i < events.count; i++) {
-		assert(events.events[i].flags & (PMCD_EVENT_USER | PMCD_EVENT_KERNEL));
-		end += sprintf(end, " %s ,", events.names[i]);
+	for (unsigned int i = 0; i < events->count; i++) {
+		assert(events->events[i].flags & (PMCD_EVENT_USER | PMCD_EVENT_KERNEL));
+		end += sprintf(end, " %s ,", events->names[i]);
 	}
 	for (end = respelt; *end; end++)
 		*end = toupper((unsigned char)*end);
 	result = pmcd_parse_events(respelt, &again);
-	assert(result ? strlen(respelt) > MAX_EVENT_TEXT : are_same(&events, &again));
+	assert(result ? strlen(respelt) > MAX_EVENT_TEXT : are_same(events, &again.all));
 }
 
 static void check_cpus(const char *text)
@@ -51,9 +51,9 @@ static void check_cpus(const char *text)
 	assert(pmcd_parse_cpus(text, mask) || memcmp(mask, none, sizeof(mask)));
 }
 
-/* The page as the module would have it @lead events before or after the counter is read. */
+/* The page as the module would have it @lead events before the counter is read. */
 static void take(struct pmcd_snapshot *snapshot, uint64_t mask, uint64_t total, uint64_t value,
-		 int64_t lead)
+		 uint64_t lead)
 {
 	*snapshot = (struct pmcd_snapshot){ .marks.set = 1 };
 	snapshot->terms[0].mask = mask;
@@ -64,20 +64,29 @@ static void take(struct pmcd_snapshot *snapshot, uint64_t mask, uint64_t total, 
 
 static void check_wraps(const uint64_t random[6])
 {
-	static struct {
-		struct pmcd_handle handle;
-		struct pmcd_page page;
-	} set = { .handle.events.count = 1, .handle.id = 1 };
+	static struct pmcd set = { .events.all.count = 1, .id = 1 };
 	uint64_t mask = UINT64_MAX >> random[0] % 33, total = random[1] >> 2;
 	uint64_t events = random[2] >> 2, counted;
 	struct pmcd_snapshot before, after;
 
-	take(&before, mask, total, random[3], (random[4] & mask) - mask / 2 - 1);
-	take(&after, mask, total + events, random[3] + events, (random[5] & mask) - mask / 2 - 1);
-	assert(!pmcd_delta((struct pmcd *)&set.page, &before, &after, &counted));
+	take(&before, mask, total, random[3], random[4] & mask);
+	take(&after, mask, total + events, random[3] + events, random[5] & mask);
+	assert(!pmcd_delta(&set, &before, &after, &counted));
 	assert(counted == events);
-	assert(!events || pmcd_delta((struct pmcd *)&set.page, &after, &before, &counted));
+	assert(!events || pmcd_delta(&set, &after, &before, &counted));
 }
+
+#ifdef __x86_64__
+/* The big cores of Lunar Lake lack the fixed counters 4 to 6, and would fault on them. */
+static void check_slots(uint64_t random)
+{
+	for (uint32_t fixed = 0; fixed < 7; fixed++)
+		assert(pmcd_every_kind_has_slot(1U << 30 | fixed, random % PMCD_MAX_EVENTS + 1) ==
+		       (fixed < 3));
+}
+#else
+#define check_slots(random)
+#endif
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -89,5 +98,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	free(text);
 	memcpy(random, data, size < sizeof(random) ? size : sizeof(random));
 	check_wraps(random);
+	check_slots(random[0]);
 	return 0;
 }

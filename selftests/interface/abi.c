@@ -137,20 +137,7 @@ TEST(what_inline_reads_touch_keeps_its_layout)
 	AT(pmcd_page, marks, 24);
 	AT(pmcd_page, terms, 64);
 
-	AT(pmcd_snapshot, state, 24);
-	AT(pmcd_snapshot, retried, 28);
-	AT(pmcd_snapshot, terms[1].base, 64);
-	AT(pmcd_snapshot, terms[1].prev, 72);
-	AT(pmcd_snapshot, terms[1].mask, 80);
-	AT(pmcd_snapshot, terms[1].value, 88);
 	EXPECT_EQ(1056, sizeof(struct pmcd_snapshot));
-
-	EXPECT_EQ(40, sizeof(struct pmcd_window));
-#if defined(__x86_64__)
-	EXPECT_EQ(272, sizeof(struct pmcd_window_n));
-#else
-	EXPECT_EQ(sizeof(long) == 8 ? 208 : 144, sizeof(struct pmcd_window_n));
-#endif
 
 	AT(pmcd_options, flags, 4);
 	AT(pmcd_options, scope, 8);

@@ -1,8 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Each inline read, interrupted at each instruction by all that can happen. */
+/*
+ * Each inline read, interrupted at each instruction by all that can happen. The Makefile puts the
+ * library's own side of those reads among the instructions too.
+ */
+#define ALSO_THROUGH_PERF
+#include <limits.h>
 #include <semaphore.h>
 
 #include "lib/breakpoints.h"
+#include "lib/perf.h"
 
 #define EVENTS		WORK ",cycles," WORK "," WORK
 #define UNITS		2
@@ -10,11 +16,14 @@
 
 static struct pmcd *set;
 static unsigned int units = UNITS;
+static bool switches_too;
 static sem_t asked, answered;
 
 static __attribute__((noipa)) void do_work(void)
 {
 	work(units);
+	if (switches_too)
+		be_switched_out();
 }
 
 /*
@@ -60,10 +69,10 @@ static PROBED int64_t by_total(void)
 
 static int64_t by_totals(void)
 {
-	uint64_t before = total(set);
-	int64_t after = by_total();
+	uint64_t before[4];
+	int64_t after = pmcd_read(set, before) ? -1 : by_total();
 
-	return after < 0 ? -1 : (int64_t)work_in(after - before);
+	return after < 0 ? -1 : (int64_t)work_in(after - *before);
 }
 
 static PROBED int64_t by_window_n(void)
@@ -83,17 +92,18 @@ static PROBED int64_t by_total_n(void)
 	uint64_t counts[3], first;
 
 	do_work();
-	return pmcd_read_n(set, 3, counts) || pmcd_read_n(set, 1, &first) || first < counts[0] ||
-	       first - counts[0] > WRAPPING_UNITS * WORK_UNIT + MOST_STRAY ? -1 :
-	       (int64_t)counts[2];
+	if (pmcd_read_n(set, 3, counts) || pmcd_read_n(set, 1, &first))
+		return -1;
+	return first < counts[0] || first - counts[0] > WRAPPING_UNITS * WORK_UNIT + MOST_STRAY ?
+	       INT64_MAX / 2 : (int64_t)counts[2];
 }
 
 static int64_t by_totals_n(void)
 {
-	uint64_t before = total(set);
-	int64_t after = by_total_n();
+	uint64_t before[4];
+	int64_t after = pmcd_read(set, before) ? -1 : by_total_n();
 
-	return after < 0 ? INT64_MAX : (int64_t)work_in(after - before);
+	return after < 0 ? -1 : (int64_t)work_in(after - *before);
 }
 
 static int64_t (* const reads[])(void) = {
@@ -129,6 +139,13 @@ static void migrate(void)
 	switch_away();
 }
 
+/* Through perf, the handler's read makes the terms anew under the one that it has interrupted. */
+static __attribute__((unused)) void migrate_and_read(void)
+{
+	migrate();
+	total(set);
+}
+
 static void open_beside_neighbour(void)
 {
 	move_to(0);
@@ -143,6 +160,37 @@ static void open_beside_neighbour(void)
 
 static unsigned int moves;
 
+#if THROUGH_PERF
+static int rivals[64];
+static unsigned int nr_rivals;
+
+static void open_where_rivals_will_come(void)
+{
+	move_to(0);
+	pmcd_close(set);
+	while (nr_rivals)
+		close(rivals[--nr_rivals]);
+	set = open_set(EVENTS, NULL);
+}
+
+/* A CPU's pinned events go before any thread's, and take the counters that come first. */
+static void push_counter_aside(void)
+{
+	uint64_t place = page_of(set)->terms[0].place;
+
+	rivals[nr_rivals++] = PERF_OPEN(0, PERF_RIVAL, .pinned = 1);
+	rivals[nr_rivals++] = PERF_OPEN(0, PERF_RIVAL, .pinned = 1);
+	total(set);
+	moves += place != page_of(set)->terms[0].place;
+}
+
+static void take_counters_for_a_while(void)
+{
+	nr_rivals = perf_take_all(0, (struct perf_event_attr){ PERF_RIVAL }, rivals);
+	while (nr_rivals)
+		close(rivals[--nr_rivals]);
+}
+#else
 static void open_where_open_access_will_come(void)
 {
 	move_to(0);
@@ -158,13 +206,14 @@ static void open_where_open_access_will_come(void)
 
 static void move_counter(void)
 {
-	uint64_t place = pmcd__page(set)->terms[0].place;
+	uint64_t place = page_of(set)->terms[0].place;
 
 	MUST(pmcd_enable_open_access(OPEN_FURTHER, 0));
-	moves += place != *(const volatile __u64 *)&pmcd__page(set)->terms[0].place;
+	moves += place != page_of(set)->terms[0].place;
 }
+#endif
 
-#ifndef __riscv
+#if !THROUGH_PERF && !defined(__riscv)
 /* On x86, the counters of an exclusive set begin there. */
 static void open_just_below_wrap(void)
 {
@@ -182,11 +231,11 @@ static void open_just_below_wrap(void)
 /* Where the counter is narrow, the page then follows without a switch. */
 static void wrap(void)
 {
-	const struct pmcd_page *page = pmcd__page(set);
-	uint32_t seq = pmcd__seq(page);
+	const volatile struct pmcd_page *page = page_of(set);
+	uint32_t seq = page->seq;
 
 	work(WRAPPING_UNITS);
-	while (page->terms[0].mask == UINT32_MAX && pmcd__seq(page) == seq)
+	while (page->terms[0].mask == UINT32_MAX && page->seq == seq)
 		;
 }
 #endif
@@ -194,59 +243,79 @@ static void wrap(void)
 static void rehearse(void)
 {
 	units = 0;
-	for (size_t i = 0; i < ARRAY_SIZE(reads); i++)
-		reads[i]();
+	for (size_t i = 0; i < 2 * ARRAY_SIZE(reads); i++) {
+		switches_too = i % 2;
+		reads[i / 2]();
+	}
 	units = UNITS;
 }
 
-/* The read whose code it is. */
-static size_t owner_of(const unsigned char *address)
-{
-	const uintptr_t starts[] = {
-		(uintptr_t)by_snapshots, (uintptr_t)by_window, (uintptr_t)by_total,
-		(uintptr_t)by_window_n, (uintptr_t)by_total_n
-	};
-	uintptr_t nearest = 0;
-	size_t owner = 0;
+struct tally {
+	unsigned int hits;
+	unsigned int flagged;
+	unsigned int windows_right;
+};
 
-	for (size_t i = 0; i < ARRAY_SIZE(starts); i++) {
-		if (starts[i] <= (uintptr_t)address && starts[i] > nearest) {
-			nearest = starts[i];
-			owner = i;
-		}
+/*
+ * Tries one read after another, until one comes by @address. Only after a switch does a read make
+ * its terms anew, so each is tried with one too. Returns the work that it counted.
+ */
+static int64_t interrupt_at(unsigned char *address, void (*disturb)(void), struct tally *tally)
+{
+	for (size_t i = 0; i < 2 * ARRAY_SIZE(reads); i++) {
+		int64_t (*read)(void) = reads[i % ARRAY_SIZE(reads)];
+		bool is_window = read == by_window || read == by_window_n;
+		int64_t counted;
+
+		switches_too = i >= ARRAY_SIZE(reads);
+		if (switches_too && (is_window || !THROUGH_PERF))
+			continue;
+		set_breakpoint(address, disturb);
+		counted = read();
+		if (clear_breakpoint())
+			continue;
+		tally->hits++;
+		tally->windows_right += counted >= 0 && is_window;
+		tally->flagged += counted < 0 && !is_window;
+		return counted;
 	}
-	return owner;
+	return UNITS;
 }
 
 /* What @disturb does itself, @own, is counted if it falls into the measurement. */
-static void try_everywhere(struct __test_metadata *_metadata, void (*prepare)(void),
-			   void (*disturb)(void), int own)
+static struct tally try_everywhere(struct __test_metadata *_metadata, void (*prepare)(void),
+				   void (*disturb)(void), int own)
 {
-	unsigned int hits = 0, flagged = 0, windows_right = 0;
+	unsigned int prepared_at = UINT_MAX;
+	struct tally tally = { };
 
 	prepare();
+	EXPECT_EQ(0, pmcd_properties(set) & PMCD_READS_BY_SYSCALL);
 	find_instructions(rehearse);
 	for (unsigned int i = 0; i < nr_instructions; i++) {
-		size_t owner = owner_of(instructions[i]);
 		int64_t counted;
-		bool hit, is_window = reads[owner] == by_window || reads[owner] == by_window_n;
 
-		prepare();
-		set_breakpoint(instructions[i], disturb);
-		counted = reads[owner]();
-		hit = !clear_breakpoint();
-		hits += hit;
-		windows_right += hit && counted >= 0 && is_window;
-		flagged += counted < 0 && !is_window;
+		if (prepared_at != tally.hits || own)
+			prepare();
+		prepared_at = tally.hits;
+		counted = interrupt_at(instructions[i], disturb, &tally);
 		EXPECT_TRUE(counted < 0 || counted == UNITS || counted == UNITS + own)
 			TH_LOG("%jd at %p", (intmax_t)counted, instructions[i]);
 	}
-	TH_LOG("interrupted at %u instructions; %u flagged, %u windows right", hits, flagged,
-	       windows_right);
-	EXPECT_LT(120, hits);
-	EXPECT_GT(hits / 10, flagged);
+	TH_LOG("interrupted at %u instructions; %u flagged, %u windows right", tally.hits,
+	       tally.flagged, tally.windows_right);
+	EXPECT_LT(120, tally.hits);
 	/* What happens before a window opens, or after it has been judged, must not flag it. */
-	EXPECT_LE(10, windows_right);
+	EXPECT_LE(10, tally.windows_right);
+	return tally;
+}
+
+static void survive(struct __test_metadata *_metadata, void (*prepare)(void), void (*disturb)(void),
+		    int own)
+{
+	struct tally tally = try_everywhere(_metadata, prepare, disturb, own);
+
+	EXPECT_GT(tally.hits / 10, tally.flagged);
 }
 
 FIXTURE(reads) { };
@@ -254,22 +323,41 @@ FIXTURE_SETUP(reads) { }
 
 FIXTURE_TEARDOWN(reads)
 {
-	MUST(pmcd_disable_open_access());
+	if (!THROUGH_PERF)
+		MUST(pmcd_disable_open_access());
 }
 
 TEST_F_TIMEOUT(reads, survive_a_switch, 300)
 {
-	try_everywhere(_metadata, open_beside_neighbour, switch_away, 0);
+	survive(_metadata, open_beside_neighbour, switch_away, 0);
 }
 
 TEST_F_TIMEOUT(reads, survive_a_migration, 300)
 {
-	try_everywhere(_metadata, open_beside_neighbour, migrate, 0);
+	survive(_metadata, open_beside_neighbour, migrate, 0);
+}
+
+#if THROUGH_PERF
+TEST_F_TIMEOUT(reads, survive_a_read_in_the_signal_handler, 300)
+{
+	survive(_metadata, open_beside_neighbour, migrate_and_read, 0);
 }
 
 TEST_F_TIMEOUT(reads, survive_a_move_of_the_counter, 300)
 {
-	try_everywhere(_metadata, open_where_open_access_will_come, move_counter, 0);
+	survive(_metadata, open_where_rivals_will_come, push_counter_aside, 0);
+	EXPECT_LT(120, moves);
+}
+
+TEST_F_TIMEOUT(reads, are_flagged_or_right_after_a_loss_of_the_counters, 300)
+{
+	EXPECT_LT(50, try_everywhere(_metadata, open_where_rivals_will_come,
+				     take_counters_for_a_while, 0).flagged);
+}
+#else
+TEST_F_TIMEOUT(reads, survive_a_move_of_the_counter, 300)
+{
+	survive(_metadata, open_where_open_access_will_come, move_counter, 0);
 	EXPECT_LT(120, moves);
 }
 
@@ -277,8 +365,9 @@ TEST_F_TIMEOUT(reads, survive_a_move_of_the_counter, 300)
 #ifndef __riscv
 TEST_F_TIMEOUT(reads, survive_a_wrap, 300)
 {
-	try_everywhere(_metadata, open_just_below_wrap, wrap, WRAPPING_UNITS);
+	survive(_metadata, open_just_below_wrap, wrap, WRAPPING_UNITS);
 }
+#endif
 #endif
 
 int main(int argc, char **argv)

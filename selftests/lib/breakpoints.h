@@ -27,7 +27,7 @@
 
 extern unsigned char __start_probed[], __stop_probed[];
 
-static unsigned char *instructions[2048], *armed, displaced[sizeof(TRAP) - 1];
+static unsigned char *instructions[8192], *armed, displaced[sizeof(TRAP) - 1];
 static unsigned int nr_instructions;
 static void (*at_breakpoint)(void);
 
@@ -90,7 +90,9 @@ static void find_instructions(void (*rehearsal)(void) __attribute__((unused)))
 	struct sigaction action = { .sa_sigaction = on_trap, .sa_flags = SA_SIGINFO };
 
 	MUST(sigaction(SIGTRAP, &action, NULL));
+#ifdef __arm__
 	MUST(sigaction(SIGILL, &action, NULL));
+#endif
 #ifdef __x86_64__
 	asm volatile("pushf; orw $0x100, (%%rsp); popf" : : : "memory");
 	rehearsal();

@@ -9,6 +9,13 @@
 #define PERF_SPARE	.type = PERF_TYPE_RAW, .config = 0x40
 #define PERF_GENERIC(name) .type = PERF_TYPE_HARDWARE, .config = PERF_COUNT_HW_##name
 
+/* It can use every counter that WORK can. See TWO_SETS_COUNT_WORK. */
+#ifdef __riscv
+#define PERF_RIVAL	.type = PERF_TYPE_HW_CACHE, .config = 0x10003
+#else
+#define PERF_RIVAL	PERF_WORK
+#endif
+
 /* An event of this thread or with @cpu of that CPU. Only samplers see both modes. */
 #define PERF_OPEN(cpu, ...)	perf_open(cpu, (struct perf_event_attr){ __VA_ARGS__ })
 

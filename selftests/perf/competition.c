@@ -8,26 +8,19 @@
 
 #define CPU_0	OPTIONS(.scope = PMCD_SCOPE_CPUS, .cpus = "0")
 
-/* It can use every counter that WORK can. See TWO_SETS_COUNT_WORK. */
-#ifdef __riscv
-#define RIVAL	.type = PERF_TYPE_HW_CACHE, .config = 0x10003
-#else
-#define RIVAL	PERF_WORK
-#endif
-
 static unsigned int nr_rivals;
 static int rivals[64];
 
 /* A CPU's pinned events go before any thread's. */
 static void take_all_counters(void)
 {
-	nr_rivals = perf_take_all(0, (struct perf_event_attr){ RIVAL }, rivals);
+	nr_rivals = perf_take_all(0, (struct perf_event_attr){ PERF_RIVAL }, rivals);
 }
 
 static void ask_for_too_many_counters(void)
 {
 	for (nr_rivals = 0; nr_rivals < 24; nr_rivals++)
-		rivals[nr_rivals] = PERF_OPEN(0, RIVAL);
+		rivals[nr_rivals] = PERF_OPEN(0, PERF_RIVAL);
 }
 
 static void give_counters_back(void)
@@ -208,11 +201,10 @@ TEST(a_program_that_has_its_own_use_for_the_signal_reads_by_system_call)
 }
 #endif
 
-/* Other readers cannot see a loss that is shorter than the open, which a busy host prolongs. */
-static void lose_counters_for_long(void)
+static void lose_counters(void)
 {
 	take_all_counters();
-	busy_ms(200);
+	busy_ms(1);
 	give_counters_back();
 }
 
@@ -220,7 +212,7 @@ static void *lose_counters_and_end(void *set)
 {
 	move_to(0);
 	*(struct pmcd **)set = open_set(WORK, NULL);
-	lose_counters_for_long();
+	lose_counters();
 	return NULL;
 }
 
@@ -290,7 +282,7 @@ TEST(a_child_learns_of_a_loss_that_its_parent_has_recovered_from)
 	move_to(0);
 	set = open_set(WORK, NULL);
 	reader = start_reader(set, 0);
-	lose_counters_for_long();
+	lose_counters();
 	EXPECT_EQ(-EIO, pmcd_read(set, &count));
 	MUST(ptrace(PTRACE_DETACH, reader, NULL, NULL));
 	EXPECT_EQ(1, wait_for(reader));
@@ -326,6 +318,24 @@ TEST(the_totals_of_a_thread_are_not_flagged_while_it_ends)
 	}
 	EXPECT_EQ(0, flagged);
 }
+
+#ifdef __aarch64__
+/* perf loads a 32-bit counter anew after two seconds of cycles, and changes only that one's page. */
+TEST(a_further_event_is_right_after_its_counter_has_been_loaded_anew)
+{
+	struct pmcd *set = open_set(WORK ",cycles", NULL);
+	uint64_t before[2], between[2], after[2] = { };
+
+	move_to(1);
+	while (after[1] < 5000000000) {
+		ASSERT_EQ(0, pmcd_read_cpu(set, PMCD_ALL_CPUS, before));
+		spin(100000);
+		ASSERT_EQ(0, pmcd_read(set, between) ?: pmcd_read_cpu(set, PMCD_ALL_CPUS, after));
+		ASSERT_LE(before[1], between[1]);
+		ASSERT_LE(between[1], after[1]);
+	}
+}
+#endif
 
 TEST(a_cpu_that_went_offline_spoils_the_totals)
 {

@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* When the library counts through perf, and what it says when perf will not. */
 #define THROUGH_PERF 1
-#include <linux/filter.h>
-#include <linux/seccomp.h>
 #include <sys/mount.h>
-#include <sys/prctl.h>
 
+#include "lib/filters.h"
 #include "lib/open.h"
 
 #define BACKEND		"PMCDIRECT_BACKEND"
@@ -118,19 +116,6 @@ TEST_F(settings, at_paranoid_3_the_refusal_names_both_remedies)
 	EXPECT_LT(0, count_loop("task-clock", NULL));
 }
 
-static void forbid_perf(int code)
-{
-	struct sock_filter filter[] = {
-		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
-		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_perf_event_open, 0, 1),
-		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | code),
-		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
-	};
-
-	MUST(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER,
-		   &(struct sock_fprog){ ARRAY_SIZE(filter), filter }));
-}
-
 /* Docker answers with the first, and Podman with the second. */
 TEST(so_does_that_of_a_containers_filter)
 {
@@ -138,7 +123,7 @@ TEST(so_does_that_of_a_containers_filter)
 
 	hide_device();
 	for (size_t i = 0; i < ARRAY_SIZE(codes); i++) {
-		forbid_perf(codes[i]);
+		forbid(SYS_perf_event_open, SECCOMP_RET_ERRNO | codes[i]);
 		EXPECT_EQ(-ENOENT, way_of_counting());
 		EXPECT_ERROR_SAYS("seccomp filter");
 		EXPECT_ERROR_SAYS("--cap-add PERFMON");

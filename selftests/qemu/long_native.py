@@ -17,8 +17,9 @@ from rig.kernel import kselftest
 from rig.machine import Machine
 from rig.table import X86
 
-SAFE = """abi beside_perf coroutines daemons exclusive misuse mixed names page
-regions rights scopes sharing software_events twins""".split()
+SAFE = """abi beside_perf clocks coroutines daemons exclusive misuse mixed
+names neighbourly page regions rights scopes sharing software_events
+twins""".split()
 
 # The files come in an archive, which keeps their times for make.
 COMMAND = """

@@ -72,7 +72,8 @@ print(len([ctypes.CDLL(path) for path in sys.argv[1:]]))
 
 
 def public_functions():
-    headers = "".join(path.read_text() for path in ROOT.glob("include/*.h"))
+    headers = "".join(path.read_text() for pattern in ("*.h", "pmcdirect/*.h")
+                      for path in (ROOT / "include").glob(pattern))
     return set(re.findall(r"^ \* (pmcd_\w+)\(\) - ", headers, re.M))
 
 

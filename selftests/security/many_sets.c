@@ -70,7 +70,7 @@ TEST_F_TIMEOUT(many, of_others_cost_a_sleep_nothing, 300)
 	kill_holder(holder);
 }
 
-/* A program built with the first release's header needs the page to be right at once. */
+/* A program that maps the page itself needs it to be right at once. */
 TEST_F(many, are_all_read_inline_and_in_any_order)
 {
 	struct pmcd_snapshot starts[40], stop;
@@ -83,7 +83,7 @@ TEST_F(many, are_all_read_inline_and_in_any_order)
 	}
 	be_switched_out();
 	for (size_t i = 0; i < ARRAY_SIZE(starts); i++) {
-		EXPECT_NE(0, pmcd__page(sets[i])->window_reader);
+		EXPECT_NE(0, page_of(sets[i])->window_reader);
 		pmcd_stop(sets[i], &stop);
 		sample.flags = pmcd_delta(sets[i], &starts[i], &stop, sample.counts);
 		EXPECT_EQ(0, sample.flags & PMCD_INVALID);

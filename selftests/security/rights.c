@@ -92,7 +92,7 @@ static int ask_about(struct pmcd *set, unsigned long command)
 	struct pmcd_set_request request = { .size = sizeof(request) };
 
 	/* A child's page is blank. */
-	id = pmcd__page(set)->marks.set ?: id;
+	id = page_of(set)->marks.set ?: id;
 	request.set = id;
 	return ioctl(open_device(), command, &request) ? errno : 0;
 }

@@ -1,15 +1,11 @@
 // SPDX-License-Identifier: MIT
 /* Explains an event that CPUs lack: which of them do, and what they have instead. */
 #include <linux/perf_event.h>
-#include <stdbool.h>
 #include <string.h>
 #include <sys/ioctl.h>
 
 #include "common/x86_event_select.h"
-#include "lib/base/error.h"
-#include "lib/base/util.h"
-#include "lib/shim/device/handle.h"
-#include "lib/shim/device/missing.h"
+#include "lib/shim/device/device.h"
 
 #define MAX_CPUS_NAMED	24
 
@@ -107,11 +103,11 @@ static enum pmcd_reason check_on(int fd, struct pmcd_config config, const struct
 	return last->reason;
 }
 
-int pmcd_explain_missing(int code, const struct pmcd_handle *set,
-			 const struct pmcd_config *config)
+int pmcd_explain_missing(int code, const struct pmcd_request *request)
 {
-	const struct pmcd_event *event = &set->events.events[config->refusal.event];
-	const char *name = set->events.names[config->refusal.event];
+	const struct pmcd_config *config = &request->config;
+	const struct pmcd_event *event = &request->events.events[config->refusal.event];
+	const char *name = request->events.names[config->refusal.event];
 	struct pmcd_info info = { .size = sizeof(info), .cpu = PMCD_THIS_CPU };
 	unsigned int cpu, having = 0, lacking = 0;
 	struct verdict last = { };
@@ -121,10 +117,10 @@ int pmcd_explain_missing(int code, const struct pmcd_handle *set,
 				 "'taskset -c %d pmcdirect list' shows those that it has",
 				 name, config->refusal.cpu);
 
-	ioctl(set->fd, PMCD_IOC_INFO, &info);
+	ioctl(request->fd, PMCD_IOC_INFO, &info);
 	pmcd_fail(code, "these CPUs do not implement the event '%.80s':", name);
 	for (cpu = 0; cpu < info.nr_cpus && cpu < MAX_CPUS; cpu++) {
-		enum pmcd_reason reason = check_on(set->fd, *config, event, cpu, &last);
+		enum pmcd_reason reason = check_on(request->fd, *config, event, cpu, &last);
 
 		having += !reason;
 		if (reason == PMCD_REASON_EVENT_MISSING && lacking++ < MAX_CPUS_NAMED)
@@ -137,7 +133,7 @@ int pmcd_explain_missing(int code, const struct pmcd_handle *set,
 				  lacking > MAX_CPUS_NAMED ? " and more" : "");
 	} else {
 		pmcd_fail(code, "this CPU does not implement the event '%.80s'", name);
-		append_remedy(set->fd, config, *event);
+		append_remedy(request->fd, config, *event);
 	}
 	return -code;
 }

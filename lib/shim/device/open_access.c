@@ -2,12 +2,8 @@
 /* The machine-wide switch for programs that read a counter with no library. */
 #include <errno.h>
 
-#include "lib/base/error.h"
 #include "lib/base/sized.h"
-#include "lib/shim/device/handle.h"
-#include "lib/shim/device/request.h"
-#include "lib/shim/device/sizes.h"
-#include "lib/shim/names/events.h"
+#include "lib/shim/device/device.h"
 
 static int copy_events(struct pmcd_open_access *request, const struct pmcd_events *events)
 {
@@ -37,29 +33,26 @@ static int copy_events(struct pmcd_open_access *request, const struct pmcd_event
 int pmcd_enable_open_access(const char *events, unsigned int flags)
 {
 	struct pmcd_open_access request = { .size = sizeof(request) };
-	struct pmcd_handle handle = { };
-	int err = events ? pmcd_parse_events(events, &handle.events) : 0;
+	struct pmcd_event_list list = { };
+	int err = events ? pmcd_parse_events(events, &list) : 0;
 
 	if (flags & ~(PMCD_OPEN_ON | PMCD_OPEN_WRITABLE | PMCD_OPEN_DIVIDE))
 		return pmcd_fail(EINVAL, "the flags have unknown bits: use PMCD_OPEN_WRITABLE and "
 				 "PMCD_OPEN_DIVIDE");
 	request.flags = flags | PMCD_OPEN_ON;
-	return err ?: copy_events(&request, &handle.events) ?:
-	       pmcd_request(PMCD_IOC_SET_OPEN, &request, &request.refusal, &handle);
+	return err ?: copy_events(&request, &list.all) ?:
+	       pmcd_ask_module(PMCD_IOC_SET_OPEN, &request, &request.refusal, &list.all);
 }
 
 int pmcd_disable_open_access(void)
 {
 	struct pmcd_open_access request = { .size = sizeof(request) };
-	struct pmcd_handle handle = { };
 
-	return pmcd_request(PMCD_IOC_SET_OPEN, &request, &request.refusal, &handle);
+	return pmcd_ask_module(PMCD_IOC_SET_OPEN, &request, &request.refusal, NULL);
 }
 
 int pmcd_get_open_access(struct pmcd_open_access *access)
 {
-	struct pmcd_handle handle = { };
-
 	return pmcd_clear_sized(access, OPEN_ACCESS_V1_SIZE, "pmcd_open_access") ?:
-	       pmcd_request(PMCD_IOC_GET_OPEN, access, &access->refusal, &handle);
+	       pmcd_ask_module(PMCD_IOC_GET_OPEN, access, &access->refusal, NULL);
 }

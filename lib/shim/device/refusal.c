@@ -6,16 +6,8 @@
 #include <string.h>
 #include <sys/ioctl.h>
 
-#include "lib/base/backend.h"
-#include "lib/base/error.h"
 #include "lib/base/read_line.h"
-#include "lib/base/util.h"
-#include "lib/shim/device/handle.h"
-#include "lib/shim/device/missing.h"
-#include "lib/shim/device/refusal.h"
-#include "lib/shim/device/sizes.h"
-#include "lib/shim/names/cpu_list.h"
-#include "lib/shim/names/raw_codes.h"
+#include "lib/shim/device/device.h"
 
 #define MAX_HOLDERS_NAMED	4
 
@@ -152,36 +144,26 @@ static int explain_unknown(int code, int fd, unsigned int reason)
 	return -code;
 }
 
-static int explain_invalid(int code, const struct pmcd_handle *set, unsigned int index,
-			   const char *name)
+int pmcd_explain_refusal(int code, const struct pmcd_request *request)
 {
-	const struct pmcd_event *event = &set->events.events[index % PMCD_MAX_EVENTS];
-
-	if (event->flags & PMCD_EVENT_PMU_MASK && module_version(set->fd) < PMCD_ABI_VERSION)
-		return explain_unknown(code, set->fd, PMCD_REASON_EVENT_INVALID);
-	return pmcd_explain_invalid_code(code, event, name);
-}
-
-int pmcd_explain_refusal(int code, const struct pmcd_handle *set,
-			 const struct pmcd_config *config)
-{
+	const struct pmcd_config *config = &request->config;
 	const struct pmcd_refusal *why = &config->refusal;
-	const char *name = (unsigned int)why->event < set->events.count ?
-			   set->events.names[why->event] : "";
+	unsigned int blamed = (unsigned int)why->event < request->events.count ? why->event : 0;
+	const char *name = request->events.names[blamed];
 
 	switch (why->reason) {
 	case PMCD_REASON_NO_PMU:
-		return explain_no_pmu(code, set->fd, why->cpu);
+		return explain_no_pmu(code, request->fd, why->cpu);
 	case PMCD_REASON_CPU_OFFLINE:
 		return pmcd_fail(code, NO_SUCH_CPU, why->cpu);
 	case PMCD_REASON_EVENT_INVALID:
-		return explain_invalid(code, set, why->event, name);
+		return pmcd_explain_invalid_code(code, &request->events.events[blamed], name);
 	case PMCD_REASON_NO_SUCH_PMU:
 		return pmcd_fail(code, "no CPU that has been online has the PMU of '%.80s': bring "
 				 "one online, or leave the event out",
 				 name);
 	case PMCD_REASON_EVENT_MISSING:
-		return pmcd_explain_missing(code, set, config);
+		return pmcd_explain_missing(code, request);
 	case PMCD_REASON_EVENT_AMBIGUOUS:
 		return pmcd_explain_ambiguous_code(code, why->cpu, name);
 	case PMCD_REASON_EVENT_UNPLACED:
@@ -198,7 +180,7 @@ int pmcd_explain_refusal(int code, const struct pmcd_handle *set,
 		return pmcd_explain_unlisted_code(code, why->cpu, name);
 	case PMCD_REASON_NO_COUNTER:
 		pmcd_fail(code, "no counter is left for '%.80s'", name);
-		pmcd_error_append(append_counters(set->fd, why->cpu) ?
+		pmcd_error_append(append_counters(request->fd, why->cpu) ?
 				  "; count fewer events at a time, or end one of those" :
 				  "; count fewer events at a time");
 		return -code;
@@ -207,7 +189,7 @@ int pmcd_explain_refusal(int code, const struct pmcd_handle *set,
 		pmcd_fail(code, why->reason == PMCD_REASON_PMU_TAKEN ?
 				"an exclusive set has the counters" :
 				"an exclusive set needs every counter");
-		append_counters(set->fd, why->cpu);
+		append_counters(request->fd, why->cpu);
 		pmcd_error_append("; wait for that to end");
 		return -code;
 	case PMCD_REASON_PERF_IN_USE:
@@ -243,7 +225,7 @@ int pmcd_explain_refusal(int code, const struct pmcd_handle *set,
 				 "CONFIG_KVM, or best with " TRACEPOINT_OPTIONS);
 	case PMCD_REASON_NO_TRACEPOINTS:
 		return pmcd_fail(code, "the module cannot follow a process on this kernel: %s",
-				 pmcd_how_to_get_module(NO_TRACEPOINTS));
+				 pmcd_how_to_get_module(MODULE_LACKS_TRACEPOINTS));
 	case PMCD_REASON_ASSUMPTION:
 		return pmcd_fail(code, "this kernel differs from what the module assumes: "
 				 "'pmcdirect doctor' says how; try PMCDIRECT_BACKEND=perf");
@@ -281,5 +263,5 @@ int pmcd_explain_refusal(int code, const struct pmcd_handle *set,
 		return pmcd_fail(code, "a thread or process may have %d sets: close some",
 				 PMCD_MAX_SETS);
 	}
-	return explain_unknown(code, set->fd, why->reason);
+	return explain_unknown(code, request->fd, why->reason);
 }

@@ -4,35 +4,33 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "lib/base/backend.h"
-#include "lib/shim/device/handle.h"
-#include "lib/shim/device/refusal.h"
-#include "lib/shim/device/request.h"
-#include "lib/shim/names/events.h"
+#include "lib/shim/device/device.h"
 
-/* @why is the refusal inside @request. @handle has the names of the events that it may blame. */
-int pmcd_request(unsigned long command, void *request, const struct pmcd_refusal *why,
-		 struct pmcd_handle *handle)
+/* @why is the refusal inside @argument. @events are those that it may blame, or NULL. */
+int pmcd_ask_module(unsigned long command, void *argument, const struct pmcd_refusal *why,
+		    const struct pmcd_events *events)
 {
-	struct pmcd_config config = { .size = sizeof(config) };
-	int absence, err = pmcd_choose_backend(&handle->fd, &absence);
+	/* Open access counts cycles without being asked to. */
+	struct pmcd_request request = {
+		.events = { 1, { { PMCD_TYPE_HARDWARE, PMCD_EVENT_USER } }, { "cycles" } },
+		.config.size = sizeof(request.config),
+	};
+	int err = pmcd_choose_backend(&request.fd, &request.why_not);
 
 	if (err)
 		return err;
-	if (absence)
-		return pmcd_fail_for_module(absence, command == PMCD_IOC_HOLDERS ?
+	if (request.why_not)
+		return pmcd_fail_for_module(request.why_not, command == PMCD_IOC_HOLDERS ?
 					    "perf cannot tell who holds counters" :
 					    "perf has no open access");
-	if (ioctl(handle->fd, command, request)) {
-		err = errno;
-		config.refusal = *why;
-		/* Open access counts cycles without being asked to. */
-		if (why->event < 0) {
-			pmcd_parse_events("cycles", &handle->events);
-			config.refusal.event = 0;
-		}
-		err = pmcd_explain_refusal(err, handle, &config);
+	if (ioctl(request.fd, command, argument)) {
+		request.config.refusal = *why;
+		if (events && why->event >= 0)
+			request.events = *events;
+		else
+			request.config.refusal.event = 0;
+		err = pmcd_explain_refusal(errno, &request);
 	}
-	close(handle->fd);
+	close(request.fd);
 	return err;
 }

@@ -6,13 +6,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "common/event_name.h"
-#include "common/span.h"
 #include "common/x86_event_select.h"
 #include "lib/base/error.h"
 #include "lib/base/read_line.h"
-#include "lib/base/util.h"
-#include "lib/shim/names/core_pmus.h"
+#include "lib/shim/names/names.h"
 
 static bool has_several_arm_parts(void)
 {

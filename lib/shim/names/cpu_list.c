@@ -4,11 +4,9 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "common/span.h"
 #include "lib/base/error.h"
 #include "lib/base/read_line.h"
-#include "lib/base/util.h"
-#include "lib/shim/names/cpu_list.h"
+#include "lib/shim/names/names.h"
 
 /* Leaves *@text at the next thing after the number. */
 static bool parse_number(const char **text, unsigned long *number)

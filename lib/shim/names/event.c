@@ -1,18 +1,11 @@
 // SPDX-License-Identifier: MIT
 /* Turns one name into an event with the help of libpfm4, or says what is wrong with it. */
 #include <errno.h>
-#include <pmcdirect.h>
 #include <stdio.h>
 
-#include "common/event_name.h"
 #include "common/x86_event_select.h"
 #include "lib/base/error.h"
-#include "lib/base/util.h"
-#include "lib/shim/names/core_pmus.h"
-#include "lib/shim/names/event.h"
-#include "lib/shim/names/intel_names.h"
-#include "lib/shim/names/pfm.h"
-#include "lib/shim/names/suggest.h"
+#include "lib/shim/names/names.h"
 
 #ifdef X86_ANY_THREAD
 #define TERMS	"event, umask, cmask, inv, edge, any, offcore_rsp, frontend, config"

@@ -1,15 +1,10 @@
 // SPDX-License-Identifier: MIT
 /* Turns a list of names into the events of a set. */
 #include <errno.h>
-#include <pmcdirect.h>
 
 #include "common/event_list.h"
-#include "common/event_name.h"
-#include "common/span.h"
 #include "lib/base/error.h"
-#include "lib/base/util.h"
-#include "lib/shim/names/event.h"
-#include "lib/shim/names/events.h"
+#include "lib/shim/names/names.h"
 
 static int fail_too_long(void)
 {
@@ -17,9 +12,10 @@ static int fail_too_long(void)
 			 MAX_EVENT_TEXT);
 }
 
-/* Takes the name at *@next, and moves that on to where the text of @events has room. */
-static int add_event(struct pmcd_events *events, char **next)
+/* Takes the name at *@next, and moves that on to where the text of @list has room. */
+static int add_event(struct pmcd_event_list *list, char **next)
 {
+	struct pmcd_events *events = &list->all;
 	const char *text = *next, *label = text;
 	struct pmcd_name name;
 	int err = pmcd_parse_name(text, &name);
@@ -28,7 +24,7 @@ static int add_event(struct pmcd_events *events, char **next)
 		return err;
 	*next += strlen(text) + 1;
 	if (name.label.length) {
-		if (name.label.length >= (size_t)(events->text + sizeof(events->text) - *next))
+		if (name.label.length >= (size_t)(list->text + sizeof(list->text) - *next))
 			return fail_too_long();
 		label = memcpy(*next, name.label.text, name.label.length);
 		*next += name.label.length;
@@ -37,14 +33,15 @@ static int add_event(struct pmcd_events *events, char **next)
 
 	events->events[events->count] = name.event;
 	events->names[events->count] = text;
-	events->labels[events->count++] = label;
+	list->labels[events->count++] = label;
 	return 0;
 }
 
-int pmcd_parse_events(const char *text, struct pmcd_events *events)
+int pmcd_parse_events(const char *text, struct pmcd_event_list *list)
 {
-	struct pmcd_name_list list = { text };
-	char *next = events->text;
+	struct pmcd_events *events = &list->all;
+	struct pmcd_name_list names = { text };
+	char *next = list->text;
 	int err = 0;
 
 	if (!text || !text[strspn(text, BLANKS)])
@@ -54,8 +51,8 @@ int pmcd_parse_events(const char *text, struct pmcd_events *events)
 		return fail_too_long();
 
 	for (events->count = 0; !err;) {
-		size_t room = events->text + sizeof(events->text) - next;
-		enum pmcd_list_step step = pmcd_name_list_next(&list, next, room);
+		size_t room = list->text + sizeof(list->text) - next;
+		enum pmcd_list_step step = pmcd_name_list_next(&names, next, room);
 
 		if (step == PMCD_LIST_END)
 			break;
@@ -69,7 +66,19 @@ int pmcd_parse_events(const char *text, struct pmcd_events *events)
 		if (events->count == PMCD_MAX_EVENTS)
 			return pmcd_fail(E2BIG, "a set has at most %d events: split the list",
 					 PMCD_MAX_EVENTS);
-		err = add_event(events, &next);
+		err = add_event(list, &next);
 	}
+	return err;
+}
+
+int pmcd_split_events(const char *text,
+		      void (*visit)(const char *name, const char *label, void *context),
+		      void *context)
+{
+	struct pmcd_event_list list;
+	int err = pmcd_parse_events(text, &list);
+
+	for (unsigned int i = 0; !err && i < list.all.count; i++)
+		visit(list.all.names[i], list.labels[i], context);
 	return err;
 }

@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* The few model-specific names that nearly every guide to Intel's cores uses, without libpfm4. */
-
-#include "common/event_name.h"
 #include "common/event_tables.h"
 #include "common/x86_event_select.h"
-#include "lib/shim/names/intel_names.h"
+#include "lib/shim/names/names.h"
 
 #ifdef X86_ANY_THREAD
 /* These models agree on the codes. Ice Lake and the Atoms have others. */

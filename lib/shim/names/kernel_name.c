@@ -2,12 +2,10 @@
 /* Spells an event for the module, which cannot ask libpfm4. */
 #include <ctype.h>
 #include <errno.h>
-#include <pmcdirect.h>
 #include <stdio.h>
 
-#include "common/event_name.h"
 #include "lib/base/error.h"
-#include "lib/shim/names/events.h"
+#include "lib/shim/names/names.h"
 
 /* Keeps only what is safe on a line of modprobe.d, and on the kernel's command line. */
 static void copy_plain(const char *name, char *plain, size_t size)

@@ -3,8 +3,7 @@
 #include <stdio.h>
 
 #include "common/event_tables.h"
-#include "lib/base/util.h"
-#include "lib/shim/names/own_names.h"
+#include "lib/shim/names/names.h"
 
 /* An event's further names are visited with no description. Those of caches are left out. */
 void pmcd_visit_own_names(pmcd_visitor *visit, void *context)

@@ -9,13 +9,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "common/event_name.h"
-#include "common/span.h"
 #include "common/x86_event_select.h"
-#include "lib/base/util.h"
-#include "lib/shim/names/core_pmus.h"
-#include "lib/shim/names/own_names.h"
-#include "lib/shim/names/pfm.h"
+#include "lib/shim/names/names.h"
 
 /* As much of libpfm4's interface as we use, so that building needs none of its headers. */
 #define PFM_NOT_FOUND		(-4)

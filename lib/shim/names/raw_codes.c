@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* Why a raw code is refused, with the module and through perf alike. Each returns -@code. */
-
 #include "common/x86_event_select.h"
 #include "lib/base/error.h"
-#include "lib/shim/names/raw_codes.h"
+#include "lib/shim/names/names.h"
 
 int pmcd_explain_invalid_code(int code, const struct pmcd_event *event __attribute__((unused)),
 			      const char *name)

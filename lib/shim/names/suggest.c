@@ -4,12 +4,8 @@
 #include <errno.h>
 #include <stdio.h>
 
-#include "common/span.h"
 #include "lib/base/error.h"
-#include "lib/base/util.h"
-#include "lib/shim/names/own_names.h"
-#include "lib/shim/names/pfm.h"
-#include "lib/shim/names/suggest.h"
+#include "lib/shim/names/names.h"
 
 #define LONGEST_GUESSED	96
 

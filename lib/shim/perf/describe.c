@@ -8,11 +8,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "lib/base/error.h"
 #include "lib/base/read_line.h"
-#include "lib/shim/names/cpu_list.h"
-#include "lib/shim/perf/describe.h"
-#include "lib/shim/perf/open.h"
+#include "lib/shim/perf/perf.h"
 
 /* An event that every general counter can count, and no fixed one. */
 #if defined(__x86_64__) || defined(__i386__)
@@ -87,15 +84,14 @@ static int describe_kind(struct pmcd_info *info, const struct pmcd_plan *plan)
 }
 
 /* @info is zeros, except for its size and its CPU. */
-int pmcd_perf_describe(struct pmcd_info *info, int absence)
+int pmcd_perf_describe(struct pmcd_info *info, enum pmcd_why_not_module why_not)
 {
 	uint8_t online[MAX_CPUS / 8];
-	struct pmcd_events events;
-	struct pmcd_perf_request request = {
-		.events = &events, .chosen = 1, .cpus = online, .absence = absence
-	};
-	struct pmcd_part *part;
-	int err = pmcd_parse_events("cycles", &events) ?: pmcd_online_cpus(online);
+	struct pmcd_plan plan = { .request = {
+		.events = { 1, { { PMCD_TYPE_HARDWARE, PMCD_EVENT_USER } }, { "cycles" } },
+		.cpus = online, .why_not = why_not,
+	} };
+	int err = pmcd_online_cpus(online);
 
 	info->nr_cpus = sysconf(_SC_NPROCESSORS_CONF);
 	info->cpu = info->cpu == PMCD_THIS_CPU ? sched_getcpu() : info->cpu;
@@ -105,7 +101,5 @@ int pmcd_perf_describe(struct pmcd_info *info, int absence)
 		info->refusal = (struct pmcd_refusal){ PMCD_REASON_CPU_OFFLINE, -1, info->cpu };
 		return pmcd_fail(ENXIO, NO_SUCH_CPU, info->cpu);
 	}
-	err = pmcd_open_part(&part, &request, true) ?: describe_kind(info, &part->plan);
-	pmcd_close_part(part);
-	return err;
+	return pmcd_make_plan(&plan) ?: describe_kind(info, &plan);
 }

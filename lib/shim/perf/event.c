@@ -4,7 +4,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "lib/shim/perf/event.h"
+#include "lib/shim/perf/perf.h"
 
 const struct pmcd_event pmcd_perf_dummy = {
 	.type	= PERF_TYPE_SOFTWARE,
@@ -22,8 +22,6 @@ int pmcd_perf_open_event(struct perf_event_attr *attr, const struct pmcd_event *
 	attr->type = event->type;
 	attr->config = event->config;
 	attr->config1 |= event->config1;
-	attr->read_format = PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED |
-			    PERF_FORMAT_TOTAL_TIME_RUNNING;
 	if (event->flags) {
 		attr->exclude_user = !(event->flags & PMCD_EVENT_USER);
 		attr->exclude_kernel = !(event->flags & PMCD_EVENT_KERNEL);
@@ -43,4 +41,15 @@ int pmcd_perf_try_event(const struct pmcd_event *event)
 		return -fd;
 	close(fd);
 	return 0;
+}
+
+/* Lets new threads inherit the event, and with PMCD_CHILDREN in @flags new processes too. */
+void pmcd_perf_inherit(struct perf_event_attr *attr, uint32_t flags)
+{
+	uint8_t *bits = (uint8_t *)attr + offsetof(struct perf_event_attr, read_format) + 8;
+
+	attr->inherit = 1;
+	/* This is &perf_event_attr.inherit_thread, which headers before Linux 5.13 do not have. */
+	if (!(flags & PMCD_CHILDREN))
+		bits[35 / 8] |= 1 << 35 % 8;
 }

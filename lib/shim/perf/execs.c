@@ -10,9 +10,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "lib/base/gaps.h"
-#include "lib/shim/perf/event.h"
-#include "lib/shim/perf/execs.h"
+#include "lib/shim/perf/perf.h"
 
 #define MOST_PIDS		(1 << 22)
 #define BYTES_FOR_EACH_CPU	(128 << 10)

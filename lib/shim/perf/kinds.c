@@ -7,8 +7,7 @@
 #include <string.h>
 
 #include "lib/base/read_line.h"
-#include "lib/shim/names/cpu_list.h"
-#include "lib/shim/perf/kinds.h"
+#include "lib/shim/perf/perf.h"
 
 bool pmcd_read_pmu_file(const char *pmu, const char *file, char *text, unsigned int size)
 {
@@ -65,3 +64,22 @@ bool pmcd_kind_lists_event(const struct pmcd_kind *kind, uint64_t code)
 	return listed;
 }
 #endif
+
+/*
+ * A thread can move to another kind of core between finding a counter and reading it, and would
+ * get a signal for a counter that is not there. Every kind has three general counters, and all
+ * that a group of @nr_events needs beyond the fixed ones.
+ */
+bool pmcd_every_kind_has_slot(uint32_t slot, unsigned int nr_events)
+{
+#if defined(__x86_64__) || defined(__i386__)
+	/* From Lunar Lake on, only the little cores have the fixed counters 4 to 6. */
+	const uint32_t first_fixed = 1U << 30, nr_fixed = 3;
+#else
+	const uint32_t first_fixed = PMCD_ARM_CYCLE_SLOT, nr_fixed = 1;
+#endif
+
+	if (slot >= first_fixed)
+		return slot - first_fixed < nr_fixed;
+	return slot < 3 || slot + nr_fixed < nr_events;
+}

@@ -8,20 +8,15 @@
 #include <string.h>
 
 #include "common/x86_event_select.h"
-#include "lib/base/error.h"
-#include "lib/shim/names/cpu_list.h"
-#include "lib/shim/names/raw_codes.h"
-#include "lib/shim/perf/event.h"
-#include "lib/shim/perf/plan.h"
-#include "lib/shim/perf/refusal.h"
-#include "lib/shim/perf/usage.h"
+#include "lib/base/clock.h"
+#include "lib/shim/perf/perf.h"
 
 #define BOTH_MODES	(PMCD_EVENT_USER | PMCD_EVENT_KERNEL)
 
 static int refuse(const struct pmcd_plan *plan, int code, const struct pmcd_event *event,
 		  const char *name)
 {
-	return pmcd_perf_explain(code, plan->request.absence, event->flags == PMCD_EVENT_USER ?
+	return pmcd_perf_explain(code, plan->request.why_not, event->flags == PMCD_EVENT_USER ?
 				 MAY_COUNT_USER : MAY_COUNT_KERNEL, name);
 }
 
@@ -64,8 +59,6 @@ static bool make_raw_code(const struct pmcd_kind *kind, struct pmcd_event *event
 	return true;
 }
 #else
-#define UNUSED	__attribute__((unused))
-
 static bool make_raw_code(const struct pmcd_kind *kind UNUSED, struct pmcd_event *event UNUSED)
 {
 	return false;
@@ -148,7 +141,7 @@ static int plan_cycles(const struct pmcd_plan *plan, const struct pmcd_kind *kin
 		code = try_on_kind(plan, kind, cycles);
 	}
 	if (code == ENOENT || code == ENODEV || code == EINVAL || code == EOPNOTSUPP)
-		return pmcd_perf_explain_no_pmu(plan->request.absence, "this machine has no "
+		return pmcd_perf_explain_no_pmu(plan->request.why_not, "this machine has no "
 						"performance counters, or perf has no driver for "
 						"them");
 	return code ? refuse(plan, code, cycles, name) : 0;
@@ -157,8 +150,8 @@ static int plan_cycles(const struct pmcd_plan *plan, const struct pmcd_kind *kin
 static int plan_hardware_event(struct pmcd_plan *plan, struct pmcd_kind_plan *group,
 			       unsigned int index)
 {
-	struct pmcd_event event = plan->request.events->events[index];
-	const char *name = plan->request.events->names[index];
+	struct pmcd_event event = plan->request.events.events[index];
+	const char *name = plan->request.events.names[index];
 	const struct pmcd_kind *kind = group->kind;
 	uint32_t pmu = event.flags & PMCD_EVENT_PMU_MASK;
 	int err;
@@ -181,10 +174,19 @@ static int plan_hardware_event(struct pmcd_plan *plan, struct pmcd_kind_plan *gr
 	return 0;
 }
 
+/* perf gives the TSC only to those who may count kernel mode, but its ticks follow from time. */
+static bool needs_task_clock(const struct pmcd_event *tsc)
+{
+	if (tsc->config != PMCD_CLOCK_TSC || !pmcd_perf_try_event(tsc))
+		return false;
+	pmcd_clock_start();
+	return pmcd_clock_trusts_ticks();
+}
+
 static int plan_software_event(struct pmcd_plan *plan, unsigned int index)
 {
 	const struct pmcd_perf_request *request = &plan->request;
-	struct pmcd_event event = request->events->events[index];
+	struct pmcd_event event = request->events.events[index];
 	char text[16];
 	int code;
 
@@ -194,11 +196,16 @@ static int plan_software_event(struct pmcd_plan *plan, unsigned int index)
 
 		event.type = has_pmu ? atoi(text) : -1;
 		event.flags = 0;
-	} else if (event.config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
-		   event.config == PERF_COUNT_SW_CPU_MIGRATIONS) {
+		if (needs_task_clock(&event)) {
+			plan->from_task_clock |= 1U << index;
+			event = (struct pmcd_event){ PERF_TYPE_SOFTWARE, 0, PERF_COUNT_SW_TASK_CLOCK };
+		}
+	}
+	if (event.type == PERF_TYPE_SOFTWARE && (event.config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
+						 event.config == PERF_COUNT_SW_CPU_MIGRATIONS)) {
 		/* They happen in the kernel, so for user mode alone perf would count zero. */
 		event.flags = BOTH_MODES;
-	} else if (event.config == PERF_COUNT_SW_TASK_CLOCK) {
+	} else if (event.type == PERF_TYPE_SOFTWARE && event.config == PERF_COUNT_SW_TASK_CLOCK) {
 		/* perf's clocks run in both modes, whatever is asked for. */
 		event.flags = PMCD_EVENT_USER;
 		if (request->scope == PMCD_SCOPE_CPUS)
@@ -215,9 +222,9 @@ static int plan_software_event(struct pmcd_plan *plan, unsigned int index)
 			plan->properties |= PMCD_UNFILTERED;
 	} else {
 		/* The module does not count the kernel's events, so it is no remedy for them. */
-		if (event.type == PERF_TYPE_SOFTWARE)
-			plan->request.absence = 0;
-		return refuse(plan, code, &event, request->events->names[index]);
+		if (request->events.events[index].type == PMCD_TYPE_SOFTWARE)
+			plan->request.why_not = MODULE_IS_USABLE;
+		return refuse(plan, code, &event, request->events.names[index]);
 	}
 	return 0;
 }
@@ -237,15 +244,13 @@ static int plan_kind(struct pmcd_plan *plan, struct pmcd_kind_plan *group)
 
 	memset(group->members, -1, sizeof(group->members));
 	if (!request->software)
-		err = plan_cycles(plan, group->kind, &group->cycles,
-				  request->events->names[__builtin_ctz(request->chosen)]);
+		err = plan_cycles(plan, group->kind, &group->cycles, request->events.names[0]);
 	if (err)
 		return err;
 
-	for (unsigned int i = 0; !err && i < request->events->count; i++)
-		if (request->chosen >> i & 1)
-			err = request->software ? plan_software_event(plan, i) :
-						  plan_hardware_event(plan, group, i);
+	for (unsigned int i = 0; !err && i < request->events.count; i++)
+		err = request->software ? plan_software_event(plan, i) :
+					  plan_hardware_event(plan, group, i);
 	if (request->software || (err && is_needed(plan, group->kind))) {
 		group->covered = true;
 		return err;
@@ -274,4 +279,14 @@ int pmcd_make_plan(struct pmcd_plan *plan)
 		err = plan_kind(plan, group);
 	}
 	return err;
+}
+
+/* Falls back to the first kind of core's group if no kind has this CPU. */
+const struct pmcd_kind_plan *pmcd_plan_for_cpu(const struct pmcd_plan *plan, int cpu)
+{
+	const struct pmcd_kind_plan *group = &plan->groups[plan->nr_kinds - 1];
+
+	while (group > plan->groups && !pmcd_has_cpu(group->kind->cpus, cpu))
+		group--;
+	return group;
 }

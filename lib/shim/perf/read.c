@@ -2,68 +2,33 @@
 /* Reads a part by system call, and finds out whether it missed events. Safe in a signal handler. */
 #define _GNU_SOURCE
 #include <errno.h>
-#include <sys/syscall.h>
-#include <unistd.h>
+#include <sched.h>
 
-#include "lib/base/gaps.h"
-#include "lib/shim/perf/read.h"
-#include "lib/shim/perf/usage.h"
+#include "lib/base/clock.h"
+#include "lib/shim/perf/perf.h"
 
-void pmcd_note_opener(struct pmcd_part *part)
+/* One reading of a part. @enabled adds up the times of its threads' first groups. */
+struct pass {
+	struct pmcd_perf_part *perf;
+	const struct pmcd_group *left_out;
+	struct pmcd_totals *totals;
+	uint64_t enabled;
+};
+
+static void note_gap(struct pmcd_perf_part *perf, uint32_t gap)
 {
-	size_t size;
-
-	part->token = pmcd__thread();
-	part->thread = syscall(SYS_gettid);
-	part->process = getpid();
-	syscall(SYS_get_robust_list, 0, &part->robust_list, &size);
-}
-
-/* Whether the calling process is the one that opened it. */
-bool pmcd_part_is_ours(const struct pmcd_part *part)
-{
-	return part->mapping->is_original && getpid() == part->process;
-}
-
-/* Just after pthread_join(), a thread may still exist for every other question. */
-static bool opener_has_ended(const struct pmcd_part *part)
-{
-	void *list;
-	size_t size;
-
-	if (syscall(SYS_get_robust_list, part->thread, &list, &size))
-		return errno == ESRCH;
-	return part->robust_list && !list;
-}
-
-static uint32_t state_for_caller(const struct pmcd_part *part)
-{
-	const struct pmcd_perf_request *request = &part->plan.request;
-
-	if (request->scope == PMCD_SCOPE_CPUS || request->pid)
-		return 0;
-	if (request->scope == PMCD_SCOPE_PROCESS)
-		return pmcd_part_is_ours(part) && !(request->flags & PMCD_FROM_EXEC) ?
-		       0 : PMCD_STATE_FOREIGN;
-	if (part->mapping->is_original && syscall(SYS_gettid) == part->thread)
-		return 0;
-	return PMCD_STATE_FOREIGN | (opener_has_ended(part) ? PMCD_STATE_ENDED : 0);
-}
-
-static void note_gap(struct pmcd_part *part, uint32_t gap)
-{
-	part->mapping->totals_reader = 0;
-	part->last_gap = gap;
-	__atomic_add_fetch(&part->gaps, 1, __ATOMIC_SEQ_CST);
+	perf->last_gap = gap;
+	__atomic_add_fetch(&perf->gaps, 1, __ATOMIC_SEQ_CST);
+	pmcd_revoke_terms(perf);
 }
 
 /* perf leaves a pinned group that once found no counters off them, until it is enabled again. */
-static void note_lost_counters(struct pmcd_part *part, const struct pmcd_group *group,
+static void note_lost_counters(struct pmcd_perf_part *perf, const struct pmcd_group *group,
 			       uint32_t state)
 {
-	note_gap(part, GAP_OFF_COUNTERS);
+	note_gap(perf, GAP_OFF_COUNTERS);
 	/* If anyone else did that, the opener would never learn of the gap. */
-	if (!state && pmcd_part_is_ours(part))
+	if (!state && pmcd_is_openers_process(perf))
 		pmcd_group_control(group, PERF_EVENT_IOC_ENABLE);
 }
 
@@ -72,43 +37,34 @@ static void note_lost_counters(struct pmcd_part *part, const struct pmcd_group *
  * groups for all kinds of core together should have counted for as long as the first was
  * enabled. As the first is read first, the result errs only towards less missed time.
  */
-static void check_times(struct pmcd_part *part, struct pmcd_group *first, uint64_t enabled,
-			uint64_t running, bool anew)
+static void check_times(struct pmcd_perf_part *perf, struct pmcd_group *first, uint64_t enabled,
+			uint64_t running)
 {
-	struct pmcd_group_reading later;
-
-	if (!anew && (int64_t)(enabled - running) <= first->missed)
-		return;
-	if (!anew)
-		note_gap(part, part->plan.request.scope == PMCD_SCOPE_THREAD ? PMCD_GAP_CPU :
+	if (first->missed != MISSED_IS_UNKNOWN) {
+		if ((int64_t)(enabled - running) <= first->missed)
+			return;
+		note_gap(perf, perf->plan.request.scope == PMCD_SCOPE_THREAD ? PMCD_GAP_CPU :
 									       GAP_OFF_COUNTERS);
-	if (part->plan.nr_kinds > 1 && !pmcd_group_read(first, &later))
-		enabled = later.enabled;
+	}
+	if (perf->plan.nr_kinds > 1)
+		enabled = pmcd_group_time(first) ?: enabled;
 	first->missed = enabled - running;
 }
 
-/* Returns zero for a group that is not open or cannot be read. */
-static uint64_t time_enabled(const struct pmcd_group *group)
-{
-	struct pmcd_group_reading reading;
-
-	return group->nr_events && !pmcd_group_read(group, &reading) ? reading.enabled : 0;
-}
-
-/* Adds the counts of the @nr_kinds groups of one thread or CPU to @totals. */
-static int read_target(struct pmcd_part *part, struct pmcd_group *first, unsigned int nr_kinds,
-		       const struct pmcd_group *left_out, struct pmcd_totals *totals)
+/* Adds the counts of the @nr_kinds groups of one thread or CPU to the totals. */
+static int read_target(struct pass *pass, struct pmcd_group *first, unsigned int nr_kinds)
 {
 	uint64_t enabled = 0, running = 0, witnessed = 0;
+	struct pmcd_perf_part *perf = pass->perf;
+	struct pmcd_totals *totals = pass->totals;
 	struct pmcd_group_reading reading;
-	bool anew = !part->is_counting;
 
 	/*
 	 * Only the witness shows a loss once the opener has ended, or has enabled the groups again
 	 * in another process. It is read first, as a thread runs on even after pthread_join().
 	 */
-	if (totals->state && part->plan.request.scope == PMCD_SCOPE_THREAD)
-		witnessed = time_enabled(first + nr_kinds);
+	if (totals->state && perf->plan.request.scope == PMCD_SCOPE_THREAD)
+		witnessed = pmcd_group_time(first + nr_kinds);
 
 	for (struct pmcd_group *group = first; group < first + nr_kinds; group++) {
 		const struct pmcd_kind_plan *plan = group->plan;
@@ -119,63 +75,82 @@ static int read_target(struct pmcd_part *part, struct pmcd_group *first, unsigne
 				      group->cpu < 0))
 			return -EBADF;
 		if (err == -EBUSY) {
-			note_lost_counters(part, group, totals->state);
+			note_lost_counters(perf, group, totals->state);
 			/* Its time stood still too, so the next reading has to start anew. */
-			first->missed = INT64_MIN;
+			first->missed = MISSED_IS_UNKNOWN;
 		}
 		if (err)
 			return 0;
 		if (reading.nr_events != group->nr_events) {
-			note_gap(part, GAP_STOPPED);
+			note_gap(perf, GAP_CPU_ENDED);
 			return 0;
 		}
 
 		enabled = group == first ? reading.enabled : enabled;
 		running += plan->covered ? reading.running : 0;
-		for (unsigned int i = 0; i < part->plan.request.events->count; i++)
-			if (plan->members[i] >= 0 && group != left_out)
-				totals->counts[i] += reading.counts[plan->members[i]];
+		for (unsigned int i = 0; group != pass->left_out && i < perf->part.nr_terms; i++)
+			if (plan->members[i] >= 0)
+				totals->counts[i] += reading.events[plan->members[i]].count;
 	}
 
-	check_times(part, first, enabled, running, anew || first->missed == INT64_MIN);
-	if (witnessed > running && !part->last_gap)
-		note_gap(part, GAP_OFF_COUNTERS);
+	pass->enabled += enabled;
+	check_times(perf, first, enabled, running);
+	if (witnessed && (int64_t)(running - witnessed) < perf->witness_lag && !perf->last_gap)
+		note_gap(perf, GAP_OFF_COUNTERS);
 	/* A CPU's time goes on until perf stops its groups. */
-	if (first->cpu >= 0 && time_enabled(first) == enabled)
-		note_gap(part, GAP_STOPPED);
+	if (first->cpu >= 0 && pmcd_group_time(first) == enabled)
+		note_gap(perf, GAP_CPU_ENDED);
 	return 0;
 }
 
-static int read_once(struct pmcd_part *part, int cpu, const struct pmcd_group *left_out,
-		     struct pmcd_totals *totals)
+/* For the events that perf denies, and that can be had in another way. */
+static void add_substitutes(const struct pmcd_perf_part *perf, __u64 *counts)
 {
-	const struct pmcd_plan *plan = &part->plan;
+	const struct pmcd_plan *plan = &perf->plan;
+
+	for (unsigned int i = 0; i < perf->part.nr_terms; i++) {
+		bool is_tsc = plan->from_task_clock >> i & 1;
+
+		if (plan->from_usage >> i & 1)
+			counts[i] = pmcd_usage_of(is_tsc ? PERF_COUNT_SW_TASK_CLOCK :
+						  plan->request.events.events[i].config,
+						  plan->request.scope) - perf->usage_bases[i];
+		if (is_tsc && perf->is_counting)
+			counts[i] = pmcd_clock_ticks_in(counts[i]);
+	}
+}
+
+static int read_once(struct pass *pass, int cpu, enum pmcd_purpose purpose)
+{
+	struct pmcd_perf_part *perf = pass->perf;
+	const struct pmcd_plan *plan = &perf->plan;
 	bool of_cpus = plan->request.scope == PMCD_SCOPE_CPUS, found = cpu == PMCD_ALL_CPUS;
 	unsigned int stride = of_cpus ? 1 : plan->nr_kinds + 1;
 	int err = 0;
 
-	for (unsigned int i = 0; i < plan->request.events->count; i++)
-		totals->counts[i] = !(plan->from_usage >> i & 1) ? 0 :
-			pmcd_usage_of(plan->request.events->events[i].config, plan->request.scope) -
-			part->usage_bases[i];
-
-	for (unsigned int i = 0; !err && i < part->nr_groups; i += stride) {
-		if (cpu != PMCD_ALL_CPUS && part->groups[i].cpu != cpu)
+	for (unsigned int i = 0; i < perf->part.nr_terms; i++)
+		pass->totals->counts[i] = 0;
+	pass->enabled = 0;
+	for (unsigned int i = 0; !err && i < perf->nr_groups; i += stride) {
+		if (cpu != PMCD_ALL_CPUS && perf->groups[i].cpu != cpu)
 			continue;
 		found = true;
-		err = read_target(part, &part->groups[i], of_cpus ? 1 : plan->nr_kinds, left_out,
-				  totals);
+		err = read_target(pass, &perf->groups[i], of_cpus ? 1 : plan->nr_kinds);
 	}
+	if (plan->from_usage | plan->from_task_clock)
+		add_substitutes(perf, pass->totals->counts);
+	if (!err && pmcd_was_stopped(perf, pass->totals->state, purpose, pass->enabled))
+		note_gap(perf, GAP_STOPPED);
 	if (!found)
-		totals->state |= PMCD_STATE_OUTSIDE;
+		pass->totals->state |= PMCD_STATE_OUTSIDE;
 
 	/* A forked child cannot see the records. */
 	if (plan->request.watches_execs) {
-		uint32_t gap = part->mapping->is_original ? pmcd_check_execs(&part->execs) :
-							    GAP_UNWATCHED;
+		uint32_t gap = perf->own->is_original ? pmcd_check_execs(&perf->execs) :
+							GAP_UNWATCHED;
 
 		if (gap)
-			note_gap(part, gap);
+			note_gap(perf, gap);
 	}
 	return err;
 }
@@ -185,28 +160,128 @@ static int read_once(struct pmcd_part *part, int cpu, const struct pmcd_group *l
  * @left_out. Returns 0, -EBADF, -EOPNOTSUPP for one CPU's share of a thread or process, or
  * -EPERM if getrusage() would answer for someone else.
  */
-int pmcd_read_other_kinds(struct pmcd_part *part, int cpu, const struct pmcd_group *left_out,
-			  struct pmcd_totals *totals)
+int pmcd_read_groups(struct pmcd_perf_part *perf, int cpu, enum pmcd_purpose purpose,
+		     const struct pmcd_group *left_out, struct pmcd_totals *totals)
 {
+	struct pass pass = { perf, left_out, totals };
 	int saved = errno, err = 0;
 
-	*totals = (struct pmcd_totals){ };
-	totals->state = state_for_caller(part);
-	if (cpu != PMCD_ALL_CPUS && part->plan.request.scope != PMCD_SCOPE_CPUS)
+	totals->marks = (struct pmcd_marks){ };
+	totals->state = pmcd_state_for_caller(perf);
+	if (cpu != PMCD_ALL_CPUS && perf->plan.request.scope != PMCD_SCOPE_CPUS)
 		err = -EOPNOTSUPP;
-	else if (totals->state && part->plan.from_usage)
+	else if (totals->state && perf->plan.from_usage)
 		err = -EPERM;
 
 	/* If the second reading finds a gap too, its marks differ from all earlier and later. */
 	for (int readings = 0; !err && readings < 2; readings++) {
-		totals->marks.gaps = __atomic_load_n(&part->gaps, __ATOMIC_SEQ_CST);
-		err = read_once(part, cpu, left_out, totals);
-		if (totals->marks.gaps == __atomic_load_n(&part->gaps, __ATOMIC_SEQ_CST))
+		totals->marks.gaps = __atomic_load_n(&perf->gaps, __ATOMIC_SEQ_CST);
+		err = read_once(&pass, cpu, purpose);
+		if (totals->marks.gaps == __atomic_load_n(&perf->gaps, __ATOMIC_SEQ_CST))
 			break;
 	}
-	totals->marks.last_gap = part->last_gap;
+	totals->marks.last_gap = perf->last_gap;
 	if (err == -EBADF)
 		totals->state |= STATE_UNREAD;
 	errno = saved;
+	return err;
+}
+
+/* A number that changes when the caller is switched out. The two kinds never equal each other. */
+uint32_t pmcd_switch_mark(const struct pmcd_perf_part *perf)
+{
+	if (perf->has_pages && perf->own->is_original && pmcd__is_me(perf->token))
+		return pmcd_leader_locks(perf);
+	return pmcd_usage_of(PERF_COUNT_SW_CONTEXT_SWITCHES, PMCD_SCOPE_THREAD) * 2 + 1;
+}
+
+/* Whether the caller seems to be the opener of a part that one read() gives the counts of. */
+static inline bool may_read_quickly(const struct pmcd_perf_part *perf)
+{
+	return perf->is_one_group && perf->own->is_original && pmcd__is_me(perf->token);
+}
+
+/* Whether the opener has kept its CPU, and the group its counters, since the last whole check. */
+static inline bool is_quiet(const struct pmcd_perf_part *perf)
+{
+	return perf->groups->events[0].page->lock == perf->stops.quiet_locks &&
+	       !pmcd_tripwire_has_moved(perf);
+}
+
+/* Gets the counts, and returns whether that worked. *@is_sure says that they need no more checks. */
+static inline bool read_quickly(const struct pmcd_perf_part *perf, uint64_t *counts, bool *is_sure)
+{
+	const struct pmcd_group *group = perf->groups;
+	struct pmcd_group_reading reading, later;
+	int saved = errno;
+	bool has_read = !pmcd_group_read(group, &reading) && reading.nr_events == group->nr_events;
+
+	for (unsigned int i = 0; has_read && i < perf->part.nr_terms; i++)
+		counts[i] = reading.events[group->plan->members[i]].count;
+	/* The kernel's events have no page. Their time goes on only while the opener runs. */
+	if (is_sure)
+		*is_sure = has_read && (perf->has_pages ? is_quiet(perf) :
+					!pmcd_group_read_again(group, &later) &&
+					later.enabled > reading.enabled &&
+					!pmcd_tripwire_has_moved(perf));
+	errno = saved;
+	return has_read;
+}
+
+bool pmcd_perf_try_totals(struct pmcd_part *part, uint64_t *counts)
+{
+	struct pmcd_perf_part *perf = (struct pmcd_perf_part *)part;
+	bool is_sure;
+
+	if (!(part->properties & PMCD_READS_BY_SYSCALL))
+		return pmcd_try_totals(part, counts);
+	return may_read_quickly(perf) && !perf->gaps && read_quickly(perf, counts, &is_sure) &&
+	       is_sure;
+}
+
+/* Any further checks come before the start's reading and after the stop's, outside the sample. */
+static int read_for_sample(struct pmcd_perf_part *perf, int cpu, enum pmcd_purpose purpose,
+			   struct pmcd_totals *totals)
+{
+	uint64_t *counts = (uint64_t *)totals->counts;
+	struct pmcd_totals checked SAME_COST;
+	bool is_sure = false;
+	int err;
+
+	if (cpu != PMCD_ALL_CPUS || !may_read_quickly(perf) ||
+	    (purpose == FOR_START && !perf->has_pages))
+		return pmcd_read_groups(perf, cpu, purpose, NULL, totals);
+	if (purpose == FOR_START && !is_quiet(perf)) {
+		err = pmcd_read_groups(perf, cpu, FOR_STOP, NULL, totals);
+		if (err || totals->state)
+			return err;
+	}
+
+	totals->state = 0;
+	totals->marks = (struct pmcd_marks){ .gaps = perf->gaps, .last_gap = perf->last_gap };
+	if (!read_quickly(perf, counts, purpose == FOR_START ? NULL : &is_sure))
+		return pmcd_read_groups(perf, cpu, purpose, NULL, totals);
+	if (purpose == FOR_START || is_sure)
+		return 0;
+	err = pmcd_read_groups(perf, cpu, purpose, NULL, &checked);
+	totals->state = checked.state;
+	totals->marks = checked.marks;
+	return err;
+}
+
+/* Through perf, the mark of migrations is the CPU's number. */
+int pmcd_perf_read(struct pmcd_part *part, int cpu, enum pmcd_purpose purpose,
+		   struct pmcd_totals *totals)
+{
+	struct pmcd_perf_part *perf = (struct pmcd_perf_part *)part;
+	uint32_t switches = purpose == FOR_START ? pmcd_switch_mark(perf) : 0;
+	int here = sched_getcpu(), err;
+
+	cpu = cpu == PMCD_THIS_CPU ? here : cpu;
+	if (purpose == FOR_TOTALS)
+		return pmcd_read_groups(perf, cpu, purpose, NULL, totals);
+	err = read_for_sample(perf, cpu, purpose, totals);
+	totals->marks.switches = purpose == FOR_START ? switches : pmcd_switch_mark(perf);
+	totals->marks.migrations = here;
 	return err;
 }

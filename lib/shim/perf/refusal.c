@@ -4,11 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/base/backend.h"
-#include "lib/base/error.h"
 #include "lib/base/read_line.h"
-#include "lib/shim/perf/event.h"
-#include "lib/shim/perf/refusal.h"
+#include "lib/shim/perf/perf.h"
 
 bool pmcd_perf_is_denial(int code)
 {
@@ -16,25 +13,23 @@ bool pmcd_perf_is_denial(int code)
 }
 
 /* If neither way can count at all, the errno is the device's, which programs already know. */
-static int offer_module(int code, int absence)
+static int offer_module(int code, enum pmcd_why_not_module why_not)
 {
-	if (!absence)
+	if (!why_not)
 		return -code;
-	pmcd_error_append("; or %s", pmcd_how_to_get_module(absence));
-	if (absence == NO_TRACEPOINTS)
-		return -EOPNOTSUPP;
-	return absence == EOPNOTSUPP ? -code : -absence;
+	pmcd_error_append("; or %s", pmcd_how_to_get_module(why_not));
+	return why_not == MODULE_IS_UNWANTED ? -code : -pmcd_errno_without_module(why_not);
 }
 
-int pmcd_perf_explain_no_pmu(int absence, const char *cause)
+int pmcd_perf_explain_no_pmu(enum pmcd_why_not_module why_not, const char *cause)
 {
 	pmcd_fail(ENODEV, "%s: in a virtual machine, ask the host to pass the PMU through; on a "
 		  "board, use a kernel and device tree that give perf the PMU",
 		  cause);
-	return offer_module(ENODEV, absence);
+	return offer_module(ENODEV, why_not);
 }
 
-static int explain_denial(int code, int absence, enum pmcd_perf_right needed, const char *name)
+static int explain_denial(int code, enum pmcd_why_not_module why_not, enum pmcd_perf_right needed, const char *name)
 {
 	bool wholly = pmcd_perf_try_event(&pmcd_perf_dummy);
 	char text[16] = "";
@@ -59,15 +54,15 @@ static int explain_denial(int code, int absence, enum pmcd_perf_right needed, co
 		pmcd_error_append("as a seccomp filter or a security module forbids "
 				  "perf_event_open: start the container with --cap-add PERFMON");
 
-	code = offer_module(wholly ? code : EPERM, absence);
+	code = offer_module(wholly ? code : EPERM, why_not);
 	return wholly ? code : -EPERM;
 }
 
 /* For the failure to open the event @name, whatever kind of event that is. */
-int pmcd_perf_explain(int code, int absence, enum pmcd_perf_right needed, const char *name)
+int pmcd_perf_explain(int code, enum pmcd_why_not_module why_not, enum pmcd_perf_right needed, const char *name)
 {
 	if (pmcd_perf_is_denial(code))
-		return explain_denial(code, absence, needed, name);
+		return explain_denial(code, why_not, needed, name);
 	if (code == EMFILE)
 		return pmcd_fail_with(code, pmcd_no_descriptors);
 	if (code == EBUSY)

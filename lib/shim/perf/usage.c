@@ -5,7 +5,7 @@
 #include <sys/resource.h>
 #include <time.h>
 
-#include "lib/shim/perf/usage.h"
+#include "lib/shim/perf/perf.h"
 
 bool pmcd_usage_has(const struct pmcd_event *event)
 {

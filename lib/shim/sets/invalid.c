@@ -2,8 +2,7 @@
 /* Says why a sample is invalid. The messages are constant, and so safe in a signal handler. */
 #include <stddef.h>
 
-#include "lib/base/util.h"
-#include "lib/shim/sets/invalid.h"
+#include "lib/shim/sets/sets.h"
 
 const char pmcd_lost_file[] =
 	"the set's file descriptor no longer works: do not close descriptors that pmcdirect opened";
@@ -36,9 +35,14 @@ static const struct {
 	{ GAP_OFF_COUNTERS,
 	  "perf had the set's events off the counters for a time: end other users of "
 	  "perf or count fewer events, and for totals start counting anew" },
-	{ GAP_STOPPED,
+	{ GAP_CPU_ENDED,
 	  "perf has stopped counting one of the set's CPUs, as it does when one goes "
-	  "offline: open the set again" },
+	  "offline, or after prctl(PR_TASK_PERF_EVENTS_DISABLE): open the set again" },
+	{ GAP_STOPPED,
+	  "the program stopped or started perf's events, by prctl(PR_TASK_PERF_EVENTS_*): "
+	  "leave that call out or use the module, and for totals start counting anew" },
+	{ GAP_CLOCK,
+	  "the CPU's clock has parted from Linux's, as it may in a suspend: measure again" },
 	{ GAP_UNWATCHED,
 	  "perf could not report every program that the children ran, and it does not "
 	  "count privileged ones: call pmcd_properties() every 10 ms, in the opener" },

@@ -1,13 +1,10 @@
 // SPDX-License-Identifier: MIT
 /* Lists the events that work on this machine. */
 #include <errno.h>
-#include <pmcdirect.h>
 #include <stdio.h>
 
-#include "common/event_name.h"
 #include "common/event_tables.h"
-#include "lib/shim/names/own_names.h"
-#include "lib/shim/names/pfm.h"
+#include "lib/shim/sets/sets.h"
 
 static const char *first_name_of(const struct pmcd_event *event)
 {

@@ -3,14 +3,10 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "lib/base/backend.h"
-#include "lib/base/error.h"
 #include "lib/base/sized.h"
-#include "lib/shim/device/handle.h"
-#include "lib/shim/device/request.h"
-#include "lib/shim/device/sizes.h"
-#include "lib/shim/names/cpu_list.h"
-#include "lib/shim/perf/describe.h"
+#include "lib/shim/device/device.h"
+#include "lib/shim/perf/perf.h"
+#include "lib/shim/sets/sets.h"
 
 const char *pmcd_version(void)
 {
@@ -19,18 +15,18 @@ const char *pmcd_version(void)
 
 int pmcd_get_info(int cpu, struct pmcd_info *info)
 {
-	struct pmcd_handle handle = { };
-	int absence, err;
+	enum pmcd_why_not_module why_not;
+	int fd, err;
 
 	err = pmcd_clear_sized(info, INFO_V1_SIZE, "pmcd_info") ?:
-	      pmcd_choose_backend(&handle.fd, &absence);
+	      pmcd_choose_backend(&fd, &why_not);
 	if (err)
 		return err;
 	info->cpu = cpu;
-	if (absence)
-		return pmcd_perf_describe(info, absence);
-	close(handle.fd);
-	return pmcd_request(PMCD_IOC_INFO, info, &info->refusal, &handle);
+	if (why_not)
+		return pmcd_perf_describe(info, why_not);
+	close(fd);
+	return pmcd_ask_module(PMCD_IOC_INFO, info, &info->refusal, NULL);
 }
 
 int pmcd_get_holders(int cpu, struct pmcd_holder *holders, unsigned int room)
@@ -41,9 +37,8 @@ int pmcd_get_holders(int cpu, struct pmcd_holder *holders, unsigned int room)
 		.nr_holders	= room,
 		.holders	= (uintptr_t)holders,
 	};
-	struct pmcd_handle handle = { };
 	struct pmcd_refusal why = { .cpu = cpu };
-	int err = pmcd_request(PMCD_IOC_HOLDERS, &query, &why, &handle);
+	int err = pmcd_ask_module(PMCD_IOC_HOLDERS, &query, &why, NULL);
 
 	if (err == -ENXIO)
 		return pmcd_fail(ENXIO, NO_SUCH_CPU, cpu);

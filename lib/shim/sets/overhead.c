@@ -5,16 +5,16 @@
 
 #define TRIALS	100
 
-/* Returns 1 if there is to be another trial, and else the result. */
-int pmcd__keep_least(unsigned int trial, unsigned int flags, unsigned int n, const uint64_t *counts,
-		     uint64_t *least)
+int pmcd__keep_least(struct pmcd__trials *trials, unsigned int flags, unsigned int n,
+		     const uint64_t *counts, uint64_t *least)
 {
 	for (unsigned int i = 0; i < n; i++) {
-		if (!trial)
+		if (!trials->count)
 			least[i] = UINT64_MAX;
 		if (!(flags & PMCD_INVALID) && counts[i] < least[i])
 			least[i] = counts[i];
 	}
 	/* pmcd_error() has the reason of the last invalid sample. */
-	return trial + 1 < TRIALS ? 1 : *least == UINT64_MAX ? -EIO : 0;
+	trials->result = *least == UINT64_MAX ? -EIO : 0;
+	return ++trials->count < TRIALS;
 }

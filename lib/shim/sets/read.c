@@ -1,25 +1,16 @@
 // SPDX-License-Identifier: MIT
-/* The reads of totals that are not inline. All are safe in a signal handler. */
-#define _GNU_SOURCE
+/* The reads of totals that the inline code could not make. */
 #include <errno.h>
-#include <sched.h>
 #include <string.h>
 
-#include "lib/base/error.h"
-#include "lib/base/util.h"
-#include "lib/shim/device/descriptor.h"
-#include "lib/shim/device/handle.h"
-#include "lib/shim/perf/mapped.h"
-#include "lib/shim/perf/read.h"
-#include "lib/shim/sets/invalid.h"
-#include "lib/shim/sets/released.h"
+#include "lib/shim/sets/sets.h"
 
 /* Why pmcd_read(), which is for what the caller has just done, cannot have these totals. */
 static const char *explain_stale(const struct pmcd *set, uint32_t state)
 {
 	bool foreign = state & PMCD_STATE_FOREIGN && !(state & PMCD_STATE_ENDED);
 
-	if (handle_of(set)->scope != PMCD_SCOPE_CPUS)
+	if (set->scope != PMCD_SCOPE_CPUS)
 		return foreign ? pmcd_foreign_reader : NULL;
 	if (state & PMCD_STATE_STOPPED)
 		return "the set stopped counting its CPUs when its process closed it or exited: "
@@ -27,34 +18,11 @@ static const char *explain_stale(const struct pmcd *set, uint32_t state)
 	return NULL;
 }
 
-static int read_parts(const struct pmcd *set, int cpu, struct pmcd_totals *totals)
-{
-	const struct pmcd_handle *handle = handle_of(set);
-	struct pmcd_totals software SAME_COST;
-	int err = 0;
-
-	cpu = cpu == PMCD_THIS_CPU ? sched_getcpu() : cpu;
-	if (!handle->perf)
-		err = pmcd_ioctl_read(set, cpu, totals);
-	else if (cpu != PMCD_ALL_CPUS || !pmcd_read_pages(handle->perf, totals))
-		err = pmcd_read_part(handle->perf, cpu, totals);
-	if (err || !handle->software)
-		return err;
-
-	err = pmcd_read_part(handle->software, cpu, &software);
-	for (unsigned int i = 0; i < handle->events.count; i++)
-		if (handle->software->plan.request.chosen >> i & 1)
-			totals->counts[i] = software.counts[i];
-	totals->state |= software.state & PMCD_STATE_OUTSIDE;
-	totals->marks.last_gap = totals->marks.last_gap ?: software.marks.last_gap;
-	return err;
-}
-
-static int read_totals(const struct pmcd *set, int cpu, bool for_caller, uint64_t *counts)
+static int read_from_kernel(const struct pmcd *set, struct pmcd_part *part, int cpu,
+			    bool for_caller, uint64_t *counts)
 {
 	struct pmcd_totals totals SAME_COST;
-	int err = has_parts(set) ? read_parts(set, cpu, &totals) :
-				   pmcd_ioctl_read(set, cpu, &totals);
+	int err = part->way->read(part, cpu, FOR_TOTALS, &totals);
 
 	if (err == -ENXIO)
 		return pmcd_fail_with(ENXIO, "there is no such CPU: choose from "
@@ -76,54 +44,51 @@ static int read_totals(const struct pmcd *set, int cpu, bool for_caller, uint64_
 	if (totals.marks.last_gap)
 		return pmcd_fail_with(EIO, pmcd_explain_gap(totals.marks.last_gap));
 
-	memcpy(counts, totals.counts, nr_events_of(set) * sizeof(*counts));
+	for (unsigned int i = 0; i < part->nr_terms; i++)
+		counts[i] = totals.counts[i];
 	return 0;
 }
 
-unsigned int pmcd_properties(const struct pmcd *set)
+static inline int read_part(const struct pmcd *set, struct pmcd_part *part, int cpu,
+			    bool for_caller, uint64_t *counts)
 {
-	const struct pmcd_handle *handle = handle_of(set);
-	unsigned int properties = handle->properties;
-	struct pmcd_totals totals SAME_COST = { };
+	if (for_caller && part->way->try_totals(part, counts))
+		return 0;
+	return read_from_kernel(set, part, cpu, for_caller, counts);
+}
 
-	if (handle->software)
-		properties |= handle->software->plan.properties | PMCD_READS_BY_SYSCALL;
-	if (handle->page && (handle->scope == PMCD_SCOPE_PROCESS || handle->is_attached))
-		pmcd_ioctl_read(set, PMCD_THIS_CPU, &totals);
-	if (totals.state & PMCD_STATE_CUT_SHORT ||
-	    (handle->perf && handle->perf->mapping->is_original &&
-	     pmcd_check_execs(&handle->perf->execs) == PMCD_GAP_EXEC))
-		properties |= PMCD_CUT_SHORT;
-	return properties;
+static int read_first(const struct pmcd *set, unsigned int n, int cpu, bool for_caller,
+		      uint64_t *counts)
+{
+	uint64_t terms[PMCD_MAX_EVENTS], *next = terms;
+
+	for (unsigned int i = 0; i < set->nr_parts; next += set->parts[i++]->nr_terms) {
+		int err = read_part(set, set->parts[i], cpu, for_caller, next);
+
+		if (err)
+			return err;
+	}
+	for (unsigned int i = 0; i < n; i++)
+		counts[i] = terms[set->term_of[i]];
+	return 0;
 }
 
 int pmcd_read_cpu(const struct pmcd *set, int cpu, uint64_t *counts)
 {
-	return read_totals(set, cpu, false, counts);
-}
-
-int pmcd__read_by_ioctl(const struct pmcd *set, uint64_t *counts)
-{
-	return read_totals(set, PMCD_ALL_CPUS, true, counts);
-}
-
-/* Apart, so that a read of one of perf's pages has no registers to save for it. */
-static __attribute__((noinline)) int read_slowly(const struct pmcd *set, uint64_t *counts)
-{
-	const struct pmcd_mapping *mapping = handle_of(set)->mapping;
-	uint32_t seq;
-
-	if (mapping && pmcd_try_pages(mapping, &mapping->totals_reader, counts, &seq))
-		return 0;
-	for (int attempts = 1; attempts < PMCD__ATTEMPTS; attempts++)
-		if (pmcd__try_read(pmcd__page(set), counts))
-			return 0;
-	return pmcd__read_by_ioctl(set, counts);
+	return read_first(set, set->events.all.count, cpu, false, counts);
 }
 
 int pmcd__read_again(const struct pmcd *set, uint64_t *counts)
 {
-	const struct pmcd_mapping *mapping = handle_of(set)->mapping;
+	if (set->is_one_part)
+		return read_part(set, set->parts[0], PMCD_ALL_CPUS, true, counts);
+	return read_first(set, set->events.all.count, PMCD_ALL_CPUS, true, counts);
+}
 
-	return mapping && pmcd_try_lone_page(mapping, counts) ? 0 : read_slowly(set, counts);
+int pmcd__read_n_again(const struct pmcd *set, unsigned int n, uint64_t *counts)
+{
+	if (!n || n > set->events.all.count)
+		return pmcd_fail_with(EINVAL, "n is zero, or more than the set has events: give "
+				      "from 1 to pmcd_nr_events()");
+	return read_first(set, n, PMCD_ALL_CPUS, true, counts);
 }

@@ -1,121 +1,192 @@
 // SPDX-License-Identifier: MIT
-/* Opens and closes a set. */
+/* Opens and closes a set. This is the one place that chooses which way counts each event. */
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
-#include "common/x86_event_select.h"
-#include "lib/base/error.h"
-#include "lib/shim/device/descriptor.h"
-#include "lib/shim/device/handle.h"
-#include "lib/shim/sets/armv6.h"
-#include "lib/shim/sets/configure.h"
-#include "lib/shim/sets/snapshot.h"
-#include "lib/shim/sets/token.h"
+#include "lib/shim/device/device.h"
+#include "lib/shim/perf/perf.h"
+#include "lib/shim/sets/sets.h"
 
-#ifdef __arm__
-#define READER_FLAGS	PMCD_READER_32_BITS
-#else
-#define READER_FLAGS	0
-#endif
+enum source { COUNTERS, TIME, KERNEL };
 
-#ifdef X86_ANY_THREAD
-#define ACCESS_IS_BY_PROCESS	true
-#else
-#define ACCESS_IS_BY_PROCESS	false
-#endif
-
-#pragma weak pmcd_set_token
-
-_Static_assert(sizeof(struct pmcd_handle) <= 4096, "it must fit into the smallest page");
-_Static_assert(offsetof(struct pmcd_handle, windows_prepared) + sizeof(uint64_t) ==
-	       sizeof(struct pmcd_handle), "inline code looks for it just before the page");
-_Static_assert(offsetof(struct pmcd_handle, nr_straight) + 4 * sizeof(uint32_t) ==
-	       sizeof(struct pmcd_handle), "and for this and nr_plain just before that");
-
-static int fail_to_map(void)
+/* The module reads x86's clocks as it does counters. perf keeps them among the kernel's events. */
+static enum source source_of(const struct pmcd_event *event, bool has_module)
 {
-	int code = errno;
-	struct rlimit space;
-
-	if (code == EAGAIN)
-		return pmcd_fail(code, "cannot map memory for the set, as the program has locked "
-				 "all that it may: raise 'ulimit -l'");
-	getrlimit(RLIMIT_AS, &space);
-	return pmcd_fail(code, "cannot map memory for the set: %s; close other sets, or raise %s",
-			 strerror(code),
-			 space.rlim_cur == RLIM_INFINITY ? "vm.max_map_count" : "'ulimit -v'");
+	if (event->type == PMCD_TYPE_SOFTWARE)
+		return event->config == PMCD_SOFTWARE_TIME ? TIME : KERNEL;
+	return event->type == PMCD_TYPE_CLOCK && !has_module ? KERNEL : COUNTERS;
 }
 
-/*
- * Populated, so that the first measurement contains no page fault. The page cannot be written,
- * so a private mapping is no copy, and unlike a shared one it may lie anywhere on ARMv6.
- */
-static int map_device(struct pmcd_handle *handle, void *set)
+/* Picks the events for the set's next part, and returns whether there are any. */
+static bool pick_events(struct pmcd *set, enum source source, struct pmcd_request *request)
 {
-	int where = handle->software ? 0 : MAP_FIXED;
-	void *page = mmap(where ? set : NULL, getpagesize(), PROT_READ,
-			  MAP_PRIVATE | MAP_POPULATE | where, handle->fd, 0);
+	const struct pmcd_events *all = &set->events.all;
+	struct pmcd_events *picked = &request->events;
+	unsigned int first = 0;
 
-	if (page == MAP_FAILED)
-		return fail_to_map();
-	handle->page = page;
-	handle->id = handle->page->marks.set;
-	return 0;
+	for (unsigned int i = 0; i < set->nr_parts; i++)
+		first += set->parts[i]->nr_terms;
+	picked->count = 0;
+	for (unsigned int i = 0; i < all->count; i++) {
+		if (source_of(&all->events[i], !request->why_not) != source)
+			continue;
+		set->term_of[i] = first + (source == TIME ? 0 : picked->count);
+		picked->events[picked->count] = all->events[i];
+		picked->names[picked->count++] = all->names[i];
+	}
+	if (source == TIME)
+		set->time_term = first;
+	return picked->count;
 }
 
-static void unmap(char *set)
+/* Takes over the part that an open has put behind the others, whether or not that failed. */
+static int add_part(struct pmcd *set, int err)
 {
-	const struct pmcd_handle *handle = handle_of((struct pmcd *)set);
+	struct pmcd_part **part = &set->parts[set->nr_parts];
 
-	if (handle->page && handle->software)
-		munmap((void *)handle->page, getpagesize());
-	munmap(set - getpagesize(), 2 * getpagesize());
+	if (!err) {
+		set->nr_parts++;
+	} else if (*part) {
+		(*part)->way->close(*part);
+		*part = NULL;
+	}
+	return err;
 }
 
-static int open_set(struct pmcd **set, const char *events, const struct pmcd_options *options,
-		    unsigned int properties)
+static int open_counters(struct pmcd *set, struct pmcd_request *request)
 {
-	struct pmcd_handle *handle;
-	char *memory, *page;
-	int err;
+	bool is_exclusive = request->config.flags & PMCD_EXCLUSIVE;
+	int err = pmcd_choose_backend(&request->fd, &request->why_not);
 
-	*set = NULL;
-
-	memory = mmap(NULL, 2 * getpagesize(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS,
-		      -1, 0);
-	if (memory == MAP_FAILED)
-		return fail_to_map();
-	page = memory + getpagesize();
-	handle = (struct pmcd_handle *)page - 1;
-	handle->fd = -1;
-	handle->properties = properties;
-
-	err = pmcd_configure(handle, events, options, READER_FLAGS);
-	if (!err && handle->fd >= 0)
-		err = map_device(handle, page);
-	if (err) {
-		pmcd_release(handle, handle->fd >= 0);
-		unmap(page);
+	if (!err && !request->why_not) {
+		if (!pick_events(set, COUNTERS, request))
+			return close(request->fd);
+		err = add_part(set, pmcd_open_module_part(set->parts, request));
+		/* That is no refusal of the request: the module has no such scope here. */
+		if (request->config.refusal.reason != PMCD_REASON_NO_TRACEPOINTS ||
+		    pmcd_backend_is_chosen() || is_exclusive)
+			return err;
+		request->why_not = MODULE_LACKS_TRACEPOINTS;
+	} else if (err) {
 		return err;
 	}
 
-	*set = (struct pmcd *)page;
-	while (handle->nr_plain < handle->events.count &&
-	       handle->events.events[handle->nr_plain].type != PMCD_TYPE_CLOCK)
-		handle->nr_plain++;
-	if (handle->nr_plain == handle->events.count && handle->nr_plain <= 4)
-		handle->nr_straight = handle->nr_plain;
-	handle->windows_prepared = ACCESS_IS_BY_PROCESS;
-	if (has_parts(*set))
-		pmcd_rehearse(*set);
-	if (pmcd_set_token)
-		pmcd_set_token(handle->opener);
+	if (is_exclusive)
+		return pmcd_fail_for_module(request->why_not, "perf has no exclusive sets");
+	return pick_events(set, COUNTERS, request) ?
+	       add_part(set, pmcd_open_perf_part(set->parts, request, PERF_FOR_COUNTERS)) : 0;
+}
+
+static int open_parts(struct pmcd *set, struct pmcd_request *request)
+{
+	bool needs_kernel, has_counters;
+	int err;
+
+	pick_events(set, TIME, request);
+	needs_kernel = request->events.count < set->events.all.count;
+	err = needs_kernel ? open_counters(set, request) : 0;
+	has_counters = set->nr_parts;
+	if (!err && !has_counters && request->config.flags & PMCD_EXCLUSIVE)
+		return pmcd_fail(EINVAL, "the kernel's events are on no counter: leave "
+				 "PMCD_EXCLUSIVE out");
+
+	if (!err && pick_events(set, TIME, request)) {
+		err = add_part(set, pmcd_open_time_part(&set->parts[set->nr_parts]));
+		set->time = set->parts[has_counters];
+	}
+	if (!err && pick_events(set, KERNEL, request))
+		err = add_part(set, pmcd_open_perf_part(&set->parts[set->nr_parts], request,
+							has_counters ? PERF_BESIDE_COUNTERS :
+								       PERF_FOR_KERNEL));
+	return err;
+}
+
+static bool is_clock(const struct pmcd *set, unsigned int event)
+{
+	uint32_t type = set->events.all.events[event].type;
+
+	return type == PMCD_TYPE_CLOCK || type == PMCD_TYPE_SOFTWARE;
+}
+
+/* Gives the inline code the first part's view, for each kind of read that can use it. */
+static void fill_head(struct pmcd *set)
+{
+	unsigned int count = set->events.all.count, nr_same = 0;
+	struct pmcd_part *part = set->parts[0];
+	struct pmcd__head *head = &set->head;
+	uint32_t clock_terms = 0;
+
+	for (unsigned int i = 0; i < count; i++)
+		if (set->term_of[i] < part->nr_terms && is_clock(set, i))
+			clock_terms |= 1U << set->term_of[i];
+	for (; nr_same < part->nr_terms && set->term_of[nr_same] == nr_same; nr_same++)
+		set->nr_direct += set->nr_direct == nr_same && !is_clock(set, nr_same);
+	set->is_one_part = nr_same == count;
+
+	head->further = part->is_watched ? PMCD__WATCHED : 0;
+	for (unsigned int i = 1; i < part->nr_terms; i++)
+		head->further |= PMCD__HAS_TERM(i);
+	if (part->is_watched)
+		head->nr_unrolled = 1;
+	else if (part->nr_terms <= PMCD__UNROLLED && clock_terms <= 1)
+		head->nr_unrolled = part->nr_terms;
+	head->any = part->view;
+	head->no_clock_first = PMCD__CLOCK_NEEDS_TEST && clock_terms & 1 ? pmcd_blank_view :
+									    part->view;
+	for (unsigned int n = 1; n < ARRAY_SIZE(head->totals); n++)
+		head->totals[n] = n <= set->nr_direct ? part->view : pmcd_blank_view;
+	head->totals[0] = count <= PMCD__UNROLLED ? head->totals[count] : pmcd_blank_view;
+	part->head = head;
+}
+
+static void get_ready(struct pmcd *set)
+{
+	static unsigned int opened;
+	struct pmcd_snapshot snapshot;
+
+	set->id = __atomic_add_fetch(&opened, 1, __ATOMIC_RELAXED);
+	fill_head(set);
+	for (unsigned int i = 0; i < set->nr_parts; i++) {
+		struct pmcd_part *part = set->parts[i];
+
+		if (part != set->time && !pmcd_inline_read_agrees(set, part)) {
+			part->properties |= PMCD_READS_BY_SYSCALL;
+			pmcd_change_view(part, pmcd_blank_view);
+		}
+		set->properties |= part->properties;
+	}
+	if (set->nr_parts > 1)
+		set->properties &= ~PMCD_TIME_ONLY;
+
+	/* The first use of a page, or of a function in libc, would add to the first sample. */
+	pmcd_start(set, &snapshot);
+	pmcd_stop(set, &snapshot);
 	/* Now, and not first in a signal handler: see error.c. */
 	pmcd_error();
-	return 0;
+}
+
+/* The caller closes *@set, also after a failure. */
+static int open_set(struct pmcd **set, const char *events, const struct pmcd_options *options,
+		    uint32_t more_flags)
+{
+	struct pmcd_request request;
+	uint8_t cpus[MAX_CPUS / 8];
+	int err;
+
+	*set = malloc(sizeof(**set));
+	if (!*set)
+		return pmcd_fail_for_memory(ENOMEM);
+	memset(*set, 0, offsetof(struct pmcd, events));
+	err = pmcd_make_config(options, cpus, &request.config) ?:
+	      pmcd_parse_events(events, &(*set)->events);
+	if (err)
+		return err;
+	(*set)->scope = request.config.scope;
+	request.config.flags |= more_flags;
+	request.why_not = MODULE_IS_USABLE;
+	return open_parts(*set, &request);
 }
 
 int pmcd_open(struct pmcd **set, const char *events, const struct pmcd_options *options)
@@ -125,23 +196,54 @@ int pmcd_open(struct pmcd **set, const char *events, const struct pmcd_options *
 	if (!set)
 		return pmcd_fail(EINVAL, "there is nowhere to put the set: pass the address of a "
 				 "struct pmcd *");
-	pmcd_tolerate_fences();
 	err = open_set(set, events, options, 0);
-	if (err || pmcd_inline_read_agrees(*set))
-		return err;
-	pmcd_close(*set);
-	return open_set(set, events, options, PMCD_READS_BY_SYSCALL);
+	if (err) {
+		pmcd_close(*set);
+		*set = NULL;
+	} else {
+		get_ready(*set);
+	}
+	return err;
+}
+
+int pmcd_check(const char *events, const struct pmcd_options *options)
+{
+	struct pmcd *set;
+	int err = open_set(&set, events, options, PMCD_CHECK_ONLY);
+
+	pmcd_close(set);
+	return err;
 }
 
 void pmcd_close(struct pmcd *set)
 {
-	bool has_device = set && handle_of(set)->page;
+	for (unsigned int i = 0; set && i < set->nr_parts; i++)
+		set->parts[i]->way->close(set->parts[i]);
+	free(set);
+}
 
-	if (!set)
-		return;
-	/* A forked child may keep the file open. */
-	if (has_device)
-		pmcd_ioctl_on_set(set, PMCD_IOC_END);
-	pmcd_release(handle_of(set), has_device && pmcd_has_descriptor(set));
-	unmap((char *)set);
+unsigned int pmcd_properties(const struct pmcd *set)
+{
+	for (unsigned int i = 0; i < set->nr_parts; i++) {
+		struct pmcd_part *part = set->parts[i];
+
+		if (part->way->is_cut_short && part->way->is_cut_short(part))
+			return set->properties | PMCD_CUT_SHORT;
+	}
+	return set->properties;
+}
+
+unsigned int pmcd_nr_events(const struct pmcd *set)
+{
+	return set->events.all.count;
+}
+
+const char *pmcd_event_name(const struct pmcd *set, unsigned int index)
+{
+	return index < set->events.all.count ? set->events.all.names[index] : NULL;
+}
+
+const char *pmcd_event_label(const struct pmcd *set, unsigned int index)
+{
+	return index < set->events.all.count ? set->events.labels[index] : NULL;
 }

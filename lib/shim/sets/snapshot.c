@@ -1,177 +1,235 @@
 // SPDX-License-Identifier: MIT
-/* The snapshots that are not taken inline. All are safe in a signal handler. */
-#define _GNU_SOURCE
-#include <sched.h>
-#include <string.h>
+/*
+ * All of a snapshot but the inline reads of its first part. The other parts are read before those
+ * at the start, and after them at the stop, so that their system calls are in no counter's count.
+ */
+#include "lib/shim/sets/sets.h"
 
-#include "lib/base/util.h"
-#include "lib/shim/device/descriptor.h"
-#include "lib/shim/device/handle.h"
-#include "lib/shim/perf/mapped.h"
-#include "lib/shim/perf/read.h"
-#include "lib/shim/perf/usage.h"
-#include "lib/shim/sets/delta.h"
-#include "lib/shim/sets/invalid.h"
-#include "lib/shim/sets/snapshot.h"
-
-/* Odd, so that it differs from the sequence number of any of perf's pages. */
-static uint32_t count_switches(void)
+static void clear(const struct pmcd *set, struct pmcd_snapshot *snapshot)
 {
-	return pmcd_usage_of(PERF_COUNT_SW_CONTEXT_SWITCHES, PMCD_SCOPE_THREAD) * 2 + 1;
-}
-
-/* Asking for the CPU may be a system call, so that is done only after a switch. */
-static bool read_pages_and_cpu(struct pmcd_part *part, enum pmcd_end end,
-			       struct pmcd_totals *totals)
-{
-	struct pmcd_marks *last = &part->mapping->marks;
-
-	for (int attempts = 0; attempts < 2 && pmcd_read_pages(part, totals); attempts++) {
-		bool switched = totals->marks.switches != last->switches;
-
-		if (switched) {
-			last->migrations = sched_getcpu();
-			last->switches = totals->marks.switches;
-		}
-		totals->marks.migrations = last->migrations;
-		if (!switched || end == AT_STOP || attempts)
-			return true;
-	}
-	return false;
-}
-
-/* Through perf, the mark of migrations is the CPU's number. */
-void pmcd_read_with_marks(struct pmcd_part *part, enum pmcd_end end, struct pmcd_totals *totals)
-{
-	uint32_t switches;
-	int cpu;
-
-	if (read_pages_and_cpu(part, end, totals))
-		return;
-	switches = end == AT_START ? count_switches() : 0;
-	cpu = sched_getcpu();
-	pmcd_read_part(part, part->plan.request.scope == PMCD_SCOPE_CPUS ? cpu : PMCD_ALL_CPUS,
-		       totals);
-	totals->marks.switches = switches ?: count_switches();
-	totals->marks.migrations = cpu;
-}
-
-static void put_counts(struct pmcd_snapshot *snapshot, const struct pmcd_totals *totals,
-		       uint32_t chosen)
-{
-	for (unsigned int i = 0; chosen; i++, chosen >>= 1)
-		if (chosen & 1)
-			snapshot->terms[i] = (__typeof__(*snapshot->terms)){ totals->counts[i] };
-}
-
-static void take_by_ioctl(const struct pmcd *set, struct pmcd_snapshot *snapshot)
-{
-	int cpu = handle_of(set)->scope == PMCD_SCOPE_CPUS ? PMCD_THIS_CPU : PMCD_ALL_CPUS;
-	struct pmcd_totals totals SAME_COST;
-
-	snapshot->state = pmcd_ioctl_read(set, cpu, &totals) ? STATE_UNREAD : totals.state;
-	snapshot->marks = totals.marks;
-	/* Where that is the exception, the sample has more than its usual overhead. */
-	snapshot->retried = !(handle_of(set)->properties & PMCD_READS_BY_SYSCALL) &&
-			    !pmcd_explain_state(snapshot->state);
-	put_counts(snapshot, &totals, UINT32_MAX >> (PMCD_MAX_EVENTS - nr_events_of(set)));
-}
-
-/* @attempts is the number that the inline code has made. */
-static void take_from_module(const struct pmcd *set, int attempts, struct pmcd_snapshot *snapshot)
-{
-	for (; attempts < PMCD__ATTEMPTS; attempts++) {
-		if (pmcd__try_stop(set, handle_of(set)->page, snapshot)) {
-			snapshot->retried = attempts > 0;
-			return;
-		}
-	}
-	take_by_ioctl(set, snapshot);
-}
-
-static void take_from_perf(const struct pmcd_handle *handle, enum pmcd_end end,
-			   struct pmcd_snapshot *snapshot)
-{
-	struct pmcd_totals totals SAME_COST;
-
-	pmcd_read_with_marks(handle->perf, end, &totals);
-	snapshot->marks = totals.marks;
-	snapshot->marks.set = handle->id;
-	snapshot->state = totals.state;
+	snapshot->marks = (struct pmcd_marks){ .set = set->id };
+	snapshot->state = 0;
 	snapshot->retried = 0;
-	put_counts(snapshot, &totals, handle->perf->plan.request.chosen);
 }
 
-/* The kernel's events are read first at the start and last at the stop, outside the others. */
-static void take_from_parts(const struct pmcd *set, enum pmcd_end end,
-			    struct pmcd_snapshot *snapshot)
+/* Through perf the mark of migrations is a CPU's number, which must not cancel another's change. */
+static void add_marks(const struct pmcd *set, const struct pmcd_part *part,
+		      const struct pmcd_marks *marks, struct pmcd_snapshot *snapshot)
 {
-	const struct pmcd_handle *handle = handle_of(set);
-	struct pmcd_totals software SAME_COST;
-
-	if (handle->software && end == AT_START)
-		pmcd_read_with_marks(handle->software, end, &software);
-	if (end == AT_START)
-		pmcd__fence_for(handle->page ?: pmcd__page(set));
-	if (handle->perf)
-		take_from_perf(handle, end, snapshot);
-	else
-		take_from_module(set, 0, snapshot);
-	if (!handle->software)
-		return;
-
-	if (end == AT_STOP)
-		pmcd_read_with_marks(handle->software, end, &software);
-	put_counts(snapshot, &software, handle->software->plan.request.chosen);
-	snapshot->state |= software.state;
-	snapshot->marks.switches += software.marks.switches;
-	snapshot->marks.migrations += software.marks.migrations << 16;
-	snapshot->marks.gaps += software.marks.gaps;
-	snapshot->marks.last_gap = snapshot->marks.last_gap ?: software.marks.last_gap;
+	snapshot->marks.switches += marks->switches;
+	snapshot->marks.migrations += marks->migrations << (part == set->parts[0] ? 0 : 16);
+	snapshot->marks.gaps += marks->gaps;
+	snapshot->marks.last_gap = snapshot->marks.last_gap ?: marks->last_gap;
 }
 
-void pmcd__snapshot_by_ioctl(const struct pmcd *set, struct pmcd_snapshot *snapshot)
+static inline void copy_terms(const struct pmcd_part *part, const struct pmcd_page *page,
+		       struct pmcd__reading *readings)
 {
-	if (has_parts(set))
-		take_from_parts(set, AT_START, snapshot);
-	else
-		take_by_ioctl(set, snapshot);
+	for (unsigned int i = 0; i < part->nr_terms; i++) {
+		readings[i].base = page->terms[i].base;
+		readings[i].prev = page->terms[i].prev;
+		readings[i].mask = page->terms[i].mask;
+	}
 }
 
-void pmcd__stop_again(const struct pmcd *set, struct pmcd_snapshot *snapshot)
+static void take_from_kernel(const struct pmcd *set, struct pmcd_part *part,
+			     enum pmcd_purpose purpose, struct pmcd_snapshot *snapshot,
+			     struct pmcd__reading *readings)
 {
-	if (has_parts(set))
-		take_from_parts(set, AT_STOP, snapshot);
-	else
-		take_from_module(set, 1, snapshot);
+	struct pmcd_totals totals SAME_COST;
+
+	part->way->read(part, set->scope == PMCD_SCOPE_CPUS ? PMCD_THIS_CPU : PMCD_ALL_CPUS, purpose,
+			&totals);
+	add_marks(set, part, &totals.marks, snapshot);
+	snapshot->state |= totals.state;
+	for (unsigned int i = 0; i < part->nr_terms; i++)
+		readings[i] = (struct pmcd__reading){ .base = totals.counts[i] };
+	/* Where that is the exception, the sample has more than its usual overhead. */
+	if (!(part->properties & (PMCD_READS_BY_SYSCALL | PMCD_TIME_ONLY)) &&
+	    !pmcd_explain_state(totals.state))
+		snapshot->retried = true;
 }
 
-/* The first use of a page, or of a function in libc, would add to the first sample. */
-void pmcd_rehearse(struct pmcd *set)
+static bool try_page(const struct pmcd *set, struct pmcd_part *part, enum pmcd_purpose purpose,
+		     struct pmcd_snapshot *snapshot, struct pmcd__reading *readings)
 {
-	struct pmcd_snapshot snapshot;
+	struct pmcd_marks marks;
 
-	memset(set, 0, sizeof(struct pmcd_page));
-	take_from_parts(set, AT_START, &snapshot);
+	if (!pmcd_try_page(part, purpose, readings, &marks))
+		return false;
+	add_marks(set, part, &marks, snapshot);
+	return true;
+}
+
+static void take_outer_parts(const struct pmcd *set, enum pmcd_purpose purpose,
+			     struct pmcd_snapshot *snapshot)
+{
+	for (unsigned int step = 1; step < set->nr_parts; step++) {
+		unsigned int index = purpose == FOR_START ? set->nr_parts - step : step;
+		struct pmcd__reading *readings = snapshot->terms;
+		struct pmcd_part *part = set->parts[index];
+
+		while (index--)
+			readings += set->parts[index]->nr_terms;
+		if (!try_page(set, part, purpose, snapshot, readings))
+			take_from_kernel(set, part, purpose, snapshot, readings);
+	}
+}
+
+/* Makes the snapshot that of the first part alone. */
+static inline void copy_page(const struct pmcd *set, const struct pmcd_page *page,
+			     struct pmcd_snapshot *snapshot)
+{
+	snapshot->marks = page->marks;
+	snapshot->marks.set = set->id;
+	snapshot->state = 0;
+	snapshot->retried = 0;
+	copy_terms(set->parts[0], page, snapshot->terms);
+}
+
+/* In the order of the inline code, so that these events all count alike. */
+static inline void read_watched(const struct pmcd_page *page, struct pmcd_snapshot *snapshot)
+{
+	unsigned int i = page->nr_events - 1;
+
+	do
+		snapshot->terms[i].value = pmcd__read_any(page->terms[i].place);
+	while (--i);
+}
+
+/* If any of them has changed meanwhile, the ticket fails the inline code's check too. */
+static __attribute__((noinline)) int start_watched(struct pmcd_snapshot *snapshot,
+						   struct pmcd__ticket *ticket)
+{
+	pmcd__fence();
+	read_watched(ticket->view.page, snapshot);
+	if (pmcd_sum_words(ticket->view.page) != ticket->sum)
+		ticket->seq--;
+	return true;
+}
+
+static __attribute__((noinline)) int begin_slowly(const struct pmcd *set,
+						  struct pmcd_snapshot *snapshot,
+						  unsigned int failed, struct pmcd__ticket *ticket)
+{
+	struct pmcd_part *part = set->parts[0];
+
+	clear(set, snapshot);
+	take_outer_parts(set, FOR_START, snapshot);
+	if (failed == MOST_ATTEMPTS || !pmcd_take_ticket(part, ticket)) {
+		take_from_kernel(set, part, FOR_START, snapshot, snapshot->terms);
+		return false;
+	}
+	add_marks(set, part, &ticket->view.page->marks, snapshot);
+	copy_terms(part, ticket->view.page, snapshot->terms);
+	return part->is_watched ? start_watched(snapshot, ticket) : true;
+}
+
+int pmcd__begin_start(const struct pmcd *set, struct pmcd_snapshot *snapshot, unsigned int failed,
+		      struct pmcd__ticket *ticket)
+{
+	if (pmcd__unlikely(set->nr_parts > 1 || failed || !pmcd_try_ticket(set->parts[0], ticket)))
+		return begin_slowly(set, snapshot, failed, ticket);
+	copy_page(set, ticket->view.page, snapshot);
+	return set->parts[0]->is_watched ? start_watched(snapshot, ticket) : true;
+}
+
+/* The counter may have been read just before the rebase, so the term goes back half its range. */
+static void allow_for_rebase(const struct pmcd_part *part, struct pmcd__reading *readings)
+{
+	for (unsigned int i = 0; i < part->nr_terms; i++) {
+		readings[i].base -= readings[i].mask / 2;
+		readings[i].prev -= readings[i].mask / 2;
+	}
+}
+
+/* Finds the terms for the values that pmcd_stop() has read. Reading again would count this too. */
+static bool find_terms(const struct pmcd *set, struct pmcd_snapshot *snapshot,
+		       const struct pmcd_page *page, uint32_t seq, uint32_t sum)
+{
+	struct pmcd_part *part = set->parts[0];
+	struct pmcd__ticket ticket;
+
+	do {
+		if (!pmcd_take_ticket(part, &ticket) || ticket.view.page != page ||
+		    ticket.seq - seq > PMCD_SEQ_REBASE || ticket.sum != sum)
+			return false;
+		copy_page(set, page, snapshot);
+		pmcd__barrier();
+	} while (page->seq != ticket.seq || pmcd_kept_sum(part, page) != sum);
+
+	if (ticket.seq != seq)
+		allow_for_rebase(part, snapshot->terms);
+	return pmcd_confirm(part, snapshot->terms);
+}
+
+static __attribute__((noinline)) void finish_slowly(const struct pmcd *set,
+						    struct pmcd_snapshot *snapshot,
+						    const struct pmcd_page *page, uint32_t seq,
+						    uint32_t sum)
+{
+	if (!page || !find_terms(set, snapshot, page, seq, sum)) {
+		clear(set, snapshot);
+		if (try_page(set, set->parts[0], FOR_STOP, snapshot, snapshot->terms))
+			snapshot->retried = true;
+		else
+			take_from_kernel(set, set->parts[0], FOR_STOP, snapshot, snapshot->terms);
+	}
+	take_outer_parts(set, FOR_STOP, snapshot);
+}
+
+void pmcd__finish_stop(const struct pmcd *set, struct pmcd_snapshot *snapshot,
+		       const struct pmcd_page *page, uint32_t seq)
+{
+	struct pmcd_part *part = set->parts[0];
+	uint32_t sum = 0;
+
+	if (page && part->is_watched) {
+		sum = pmcd_sum_words(page);
+		if (!PMCD__HAS_GUARDS || pmcd__watched(page)->words[0]->has_counters)
+			read_watched(page, snapshot);
+		else
+			page = NULL;
+	}
+	if (pmcd__likely(page && set->nr_parts == 1 && !part->confirm)) {
+		struct pmcd__view view = pmcd__load_view(&part->view);
+		bool was_fresh = page->seq == seq && pmcd_kept_sum(part, page) == sum;
+
+		pmcd__barrier();
+		copy_page(set, page, snapshot);
+		if (pmcd__likely(was_fresh && view.page == page &&
+				 pmcd_is_unchanged(part, view, seq, sum)))
+			return;
+	}
+	finish_slowly(set, snapshot, page, seq, sum);
 }
 
 /*
  * A hypervisor or a CPU may answer a program's read with something else than the kernel gets.
  * So an inline read has to lie between two of the kernel's, unless something else explains that.
  */
-bool pmcd_inline_read_agrees(const struct pmcd *set)
+bool pmcd_inline_read_agrees(const struct pmcd *set, struct pmcd_part *part)
 {
-	const struct pmcd_page *page = handle_of(set)->page;
 	struct pmcd_snapshot reads[3];
 
-	if (!page || !pmcd__is_me(page->window_reader))
+	if (part->properties & PMCD_READS_BY_SYSCALL)
 		return true;
-	take_by_ioctl(set, &reads[0]);
-	take_from_module(set, 0, &reads[1]);
-	take_by_ioctl(set, &reads[2]);
+	for (size_t i = 0; i < ARRAY_SIZE(reads); i++)
+		clear(set, &reads[i]);
+	take_from_kernel(set, part, FOR_START, &reads[0], reads[0].terms);
+	if (!try_page(set, part, FOR_START, &reads[1], reads[1].terms))
+		return true;
+	take_from_kernel(set, part, FOR_STOP, &reads[2], reads[2].terms);
 	if (reads[0].marks.gaps != reads[2].marks.gaps ||
-	    reads[0].marks.migrations != reads[2].marks.migrations)
+	    (set->scope == PMCD_SCOPE_CPUS &&
+	     reads[0].marks.migrations != reads[2].marks.migrations))
 		return true;
-	return pmcd_is_in_order(set, &reads[0], &reads[1]) &&
-	       pmcd_is_in_order(set, &reads[1], &reads[2]);
+
+	for (unsigned int i = 0; i < part->nr_terms; i++) {
+		uint64_t first = reads[0].terms[i].base;
+
+		if (pmcd_count_at(&reads[1].terms[i]) - first > reads[2].terms[i].base - first)
+			return false;
+	}
+	return true;
 }

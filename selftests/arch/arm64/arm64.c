@@ -178,7 +178,7 @@ TEST(a_term_that_jumps_by_half_a_wrap_does_not_pass_for_a_rebase)
 	take_real_time_priority();
 	for (int i = 0; i < 5; i++) {
 		struct pmcd *set = open_set(WORK, NULL);
-		const struct pmcd_page *page = pmcd__page(set);
+		const volatile struct pmcd_page *page = page_of(set);
 		uint32_t seq;
 
 		if (page->terms[0].mask > UINT32_MAX)
@@ -186,11 +186,11 @@ TEST(a_term_that_jumps_by_half_a_wrap_does_not_pass_for_a_rebase)
 		move_to(0);
 		ask_test_module(TEST_WIND_ON, 0xc0000000);
 		/* If the page has followed already, there is no telling in how many steps. */
-		seq = pmcd__seq(page);
+		seq = page->seq;
 		if (page->terms[0].base < 0xc0000000) {
-			while (pmcd__seq(page) == seq)
+			while (page->seq == seq)
 				;
-			EXPECT_LT(PMCD_SEQ_REBASE, pmcd__seq(page) - seq);
+			EXPECT_LT(PMCD_SEQ_REBASE, page->seq - seq);
 			return;
 		}
 		pmcd_close(set);

@@ -103,10 +103,10 @@ TEST(a_smaller_kind_that_comes_online_later_ends_inline_reads_of_what_it_lacks)
 	EXPECT_RUNS("rmmod pmcdirect && " LOAD_MODULE(""));
 	open_set(spare_events(0, 3), BIG);
 	set = open_set(WORK, BIG);
-	EXPECT_NE(0, pmcd__page(set)->window_reader);
+	EXPECT_NE(0, page_of(set)->window_reader);
 	write_file(CPU1, "1");
 	move_to(0);
-	EXPECT_EQ(0, *(const volatile __u64 *)&pmcd__page(set)->window_reader);
+	EXPECT_EQ(0, page_of(set)->window_reader);
 	EXPECT_EQ(2, work_of(MEASURE(set, work(2))));
 }
 

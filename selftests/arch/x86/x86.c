@@ -267,7 +267,7 @@ TEST(the_watchdog_keeps_its_counter_and_is_named)
 
 static uint32_t slot_of(struct pmcd *set)
 {
-	return *(volatile const __u64 *)&pmcd__page(set)->terms[0].place;
+	return page_of(set)->terms[0].place;
 }
 
 /* perf packs its events from the bottom, so ours moves when an earlier one goes. */

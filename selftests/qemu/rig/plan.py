@@ -50,7 +50,8 @@ def through_perf(*programs: str) -> tuple[str, ...]:
 
 # These need no module, root or counters, so the build machine runs them too.
 ANYWHERE = through_perf("scopes", "misuse", "coroutines", *REAL_PROGRAMS,
-                        "software_events", "regions")
+                        "software_events", "regions", "clocks") + (
+                            "neighbourly",)
 IN_CPU_SCOPE = ("scopes_perf.cpu_scope_counts_everyone_on_its_cpus",
                 "scopes_perf.a_cpu_scope_sample_is_of_one_cpu",
                 "scopes_perf.all_is_for_every_scope")
@@ -58,7 +59,11 @@ IN_CPU_SCOPE = ("scopes_perf.cpu_scope_counts_everyone_on_its_cpus",
 # and sets through perf share no counter.
 TWO_SETS_OF_WORK = (*IN_CPU_SCOPE,
                     "daemons_perf.a_close_leaves_a_reused_descriptor_alone")
+# Linux trusts the clock of neither the x86 guests nor a 32-bit program.
+NEEDS_TRUSTED_CLOCK = ("clocks*.a_clock_that_parts_from_linuxs_*",)
 NOT_ON_BUILD_MACHINES = (
+    *NEEDS_TRUSTED_CLOCK, "clocks_perf.tsc_is_read_inline",
+    "neighbourly.a_stopped_tsc_does_not_count_a_sleep",
     *IN_CPU_SCOPE,
     "scopes_perf.counting_ends_at_a_privileged_exec",
     "daemons_perf.heir.of_a_cpu.cannot_end_its_parents_set",
@@ -148,8 +153,9 @@ def riscv(guest: str, series: str) -> list[Boot]:
 
 
 def without_module(guest: str, series: str) -> list[Boot]:
-    return [Boot(Machine(guest, series), ("software_events", *WITHOUT_MODULE),
-                 WITHOUT_CHILDREN * (series == "5.10")),
+    return [Boot(Machine(guest, series), ("software_events", "clocks",
+                                          *WITHOUT_MODULE),
+                 WITHOUT_CHILDREN * (series == "5.10") + NEEDS_TRUSTED_CLOCK),
             Boot(Machine(guest, series, exact=True), EXACT_WITHOUT_MODULE)]
 
 
@@ -236,7 +242,8 @@ QUICK = [
             "regions", "attach", "stat_options"),
     *(without(boot, "open_power", "limits") for boot in arm64("6.1")),
     only(without_module("arm64", "6.1")[0], *BASICS_THROUGH_PERF,
-         "software_events", "fallback", "competition", "attach_perf"),
+         "software_events", "fallback", "competition", "attach_perf",
+         "neighbourly", "clocks"),
     only(x86("x86-amd", "7.3")[0], "scopes", "x86", "x86_open", "kernel_load",
          *BASICS_THROUGH_PERF),
     only(riscv("riscv64", "6.12")[0], *ALONE, "open_access", "riscv",
@@ -294,7 +301,7 @@ ODD = [
         ("x86-intel-nehalem", "6.1", ("x86_model", "x86", "x86_reload")),
         ("x86-intel-hybrid", "7.3", HYBRID),
         ("x86-intel-v6", "7.3", ("x86_v6", "exclusive")),
-        ("x86-intel-zeros", "6.1", ("x86_zeros",)),
+        ("x86-intel-zeros", "6.1", ("x86_zeros", "x86_zeros_perf")),
         *((guest, "6.1", ("x86_open_alone", "open_access"))
           for guest in ("x86-intel-alone", "x86-amd-alone")),
         ("x86-intel-faulting", "6.1", ("no_pmu",)),
@@ -389,6 +396,9 @@ PERF = [
         ("arm64", "6.1"), ("arm64", "5.10"), ("arm64", "7.3"),
         ("x86-intel", "6.1"), ("x86-amd", "7.3"))
       for boot in without_module(guest, series)),
+    *(Boot(Machine(guest, series, timeout=1500), ("protocol_perf",))
+      for guest, series in (("arm64", "6.1"), ("x86-intel", "6.1"),
+                            ("riscv64", "6.12"))),
     *(without(boot, "stat_exact_perf", "several_perf")
       for boot in without_module("armv7", "6.1")),
     replace(without(without_module("riscv64", "6.12")[0], "names_perf",

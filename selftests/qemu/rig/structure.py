@@ -14,8 +14,9 @@ LAYERS = (
      "kmod"),
     *(("kmod/compat", "kmod/base", "kmod/internals", "kmod/core",
        f"kmod/arch/{arch}") for arch in ("arm", "riscv", "x86")),
-    *(("common", "lib/base", "lib/shim/names", f"lib/shim/{backend}",
-       "lib/shim/sets") for backend in ("device", "perf")),
+    *(("common", "lib/base", "lib/shim/names", "lib/shim/part",
+       f"lib/shim/{backend}", "lib/shim/sets")
+      for backend in ("device", "perf")),
     *(("common", "lib/base", f"lib/{helper}")
       for helper in ("bench", "metrics", "regions")),
     ("tools/base", "tools/access", "tools/doctor", "tools/info", "tools/list",

@@ -1,0 +1,85 @@
+// SPDX-License-Identifier: MIT
+/* What the ways of counting share. */
+#include <errno.h>
+#include <string.h>
+#include <sys/resource.h>
+
+#include "lib/shim/part/part.h"
+
+static const struct pmcd_page blank_page;
+
+const struct pmcd__view pmcd_blank_view = {
+	&blank_page, (const struct pmcd__word *)&blank_page.seq
+};
+
+static void replace_view(struct pmcd__view *in_head, const struct pmcd_page *old,
+			 struct pmcd__view view)
+{
+	if (in_head->page != old)
+		return;
+	in_head->word = view.word;
+	pmcd__barrier();
+	in_head->page = view.page;
+}
+
+/* The old page must name no reader, since a signal handler may find the change half done. */
+void pmcd_change_view(struct pmcd_part *part, struct pmcd__view view)
+{
+	const struct pmcd_page *old = part->view.page;
+
+	replace_view(&part->view, old, view);
+	if (!part->head)
+		return;
+	replace_view(&part->head->any, old, view);
+	replace_view(&part->head->no_clock_first, old, view);
+	for (size_t n = 0; n < ARRAY_SIZE(part->head->totals); n++)
+		replace_view(&part->head->totals[n], old, view);
+}
+
+/* Reads as the inline code does, but any number of terms, and clocks too. */
+bool pmcd_try_page(struct pmcd_part *part, enum pmcd_purpose purpose,
+		   struct pmcd__reading *readings, struct pmcd_marks *marks)
+{
+	struct pmcd__ticket ticket;
+
+	for (int failed = 0; failed < MOST_ATTEMPTS && pmcd_take_ticket(part, &ticket); failed++) {
+		const struct pmcd_page *page = ticket.view.page;
+
+		if (purpose == FOR_TOTALS && !pmcd__is_me(page->totals_reader))
+			return false;
+		*marks = page->marks;
+		for (unsigned int i = 0; i < part->nr_terms; i++)
+			readings[i] = (struct pmcd__reading){
+				page->terms[i].base, page->terms[i].prev, page->terms[i].mask,
+				pmcd__read_any(i ? page->terms[i].place : ticket.first_place)
+			};
+		if (pmcd_is_unchanged(part, ticket.view, ticket.seq, ticket.sum))
+			return purpose == FOR_START || pmcd_confirm(part, readings);
+	}
+	return false;
+}
+
+bool pmcd_try_totals(struct pmcd_part *part, uint64_t *counts)
+{
+	struct pmcd__reading readings[PMCD_MAX_EVENTS];
+	struct pmcd_marks marks;
+
+	if (!pmcd_try_page(part, FOR_TOTALS, readings, &marks))
+		return false;
+	for (unsigned int i = 0; i < part->nr_terms; i++)
+		counts[i] = pmcd_count_at(&readings[i]);
+	return true;
+}
+
+int pmcd_fail_for_memory(int code)
+{
+	struct rlimit space;
+
+	if (code == EAGAIN)
+		return pmcd_fail(code, "there is no memory for the set, as the program has locked "
+				 "all that it may: raise 'ulimit -l'");
+	getrlimit(RLIMIT_AS, &space);
+	return pmcd_fail(code, "there is no memory for the set: %s; close other sets, or raise %s",
+			 strerror(code), space.rlim_cur == RLIM_INFINITY ?
+			 "'ulimit -l' and vm.max_map_count" : "'ulimit -v'");
+}

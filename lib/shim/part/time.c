@@ -1,0 +1,84 @@
+// SPDX-License-Identifier: MIT
+/* The part that counts the event "time". Any thread may read it, and its opener does so inline. */
+#include <errno.h>
+#include <stdlib.h>
+
+#include "lib/base/clock.h"
+#include "lib/shim/part/part.h"
+
+struct time_part {
+	struct pmcd_part part;
+	uint64_t opened;
+	struct pmcd_page page;
+};
+
+static bool try_totals(struct pmcd_part *part, uint64_t *counts)
+{
+	*counts = pmcd_clock_now() - ((struct time_part *)part)->opened;
+	return true;
+}
+
+static int read_time(struct pmcd_part *part, int cpu UNUSED, enum pmcd_purpose purpose,
+		     struct pmcd_totals *totals)
+{
+	totals->state = 0;
+	totals->marks = (struct pmcd_marks){ };
+	totals->counts[0] = pmcd_clock_now() -
+			    (purpose == FOR_TOTALS ? ((struct time_part *)part)->opened : 0);
+	return 0;
+}
+
+/* An inline reading is in ticks, and has a mask. Any other is in nanoseconds. */
+static uint64_t ns_of(const struct pmcd__reading *reading)
+{
+	return reading->mask ? pmcd_clock_ns_at(reading->value) : reading->base;
+}
+
+/* Returns false if the ticks have proved unreliable. Later samples then do without them. */
+bool pmcd_time_between(struct pmcd_part *part, const struct pmcd__reading *before,
+		       const struct pmcd__reading *after, uint64_t *ns)
+{
+	const struct pmcd__reading *in_ticks = after->mask ? after : before;
+
+	if (in_ticks->mask && !pmcd_clock_covers(in_ticks->value)) {
+		((struct time_part *)part)->page.window_reader = 0;
+		return false;
+	}
+	if (before->mask && after->mask && before->value <= after->value)
+		*ns = pmcd_clock_ns_in(after->value - before->value);
+	else
+		*ns = ns_of(after) - ns_of(before);
+	return true;
+}
+
+static void close_time(struct pmcd_part *part)
+{
+	free(part);
+}
+
+static const struct pmcd_way by_the_clock = {
+	.try_totals	= try_totals,
+	.read		= read_time,
+	.close		= close_time,
+};
+
+int pmcd_open_time_part(struct pmcd_part **part)
+{
+	struct time_part *time = calloc(1, sizeof(*time));
+
+	if (!time)
+		return pmcd_fail_for_memory(ENOMEM);
+	pmcd_clock_start();
+	time->opened = pmcd_clock_now();
+	time->page.nr_events = 1;
+#ifdef PMCD__CLOCK_SLOT
+	time->page.terms[0].mask = UINT64_MAX;
+	time->page.terms[0].place = pmcd__place(PMCD__CLOCK_SLOT);
+	time->page.window_reader = pmcd_clock_trusts_ticks() ? pmcd__thread() : 0;
+#endif
+	time->part = (struct pmcd_part){
+		&by_the_clock, pmcd_view_of(&time->page), .nr_terms = 1, .properties = PMCD_TIME_ONLY
+	};
+	*part = &time->part;
+	return 0;
+}

@@ -1,0 +1,332 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Counts through perf_event_open.
+ *
+ * In this folder a struct pmcd_event may also be as perf takes it. Its type is then any of
+ * perf's, and its flags are the modes to count in, or zero for a PMU that has no filters.
+ */
+#ifndef PMCD_PERF_H
+#define PMCD_PERF_H
+
+#include <linux/perf_event.h>
+
+#include "lib/shim/part/part.h"
+
+#define MAX_KINDS		8
+#define MISSED_IS_UNKNOWN	INT64_MIN
+
+enum pmcd_perf_job {
+	PERF_FOR_COUNTERS,
+	PERF_FOR_KERNEL,	/* the kernel's events, in a set that has no counters */
+	PERF_BESIDE_COUNTERS,	/* the same, in a set that has */
+};
+
+/* The highest kernel.perf_event_paranoid that allows each. */
+enum pmcd_perf_right { MAY_COUNT_CPUS, MAY_COUNT_KERNEL, MAY_COUNT_USER };
+
+/**
+ * struct pmcd_perf_request - what perf is to count
+ * @events: the part's events
+ * @software: whether those are all the kernel's, and not all hardware's
+ * @scope: as for pmcd_open(), except that an attached thread is counted as a process is
+ * @flags: as for pmcd_open()
+ * @pid: likewise
+ * @one_thread: whether the set is in thread scope
+ * @cpus: a bit for each CPU that must be able to count the events. It lasts only for the open.
+ * @why_not: why the module does not count them
+ * @watches_execs: whether this part has to notice a privileged exec
+ */
+struct pmcd_perf_request {
+	struct pmcd_events events;
+	bool software;
+	enum pmcd_scope scope;
+	uint32_t flags;
+	int pid;
+	bool one_thread;
+	const uint8_t *cpus;
+	enum pmcd_why_not_module why_not;
+	bool watches_execs;
+};
+
+/* One kind of core, which to perf is one PMU. @name is its folder in PMU_FOLDERS. */
+struct pmcd_kind {
+	uint32_t type;
+	char name[32];
+	uint8_t cpus[MAX_CPUS / 8];
+};
+
+/**
+ * struct pmcd_kind_plan - the group to open for one kind of core, in perf's own codes
+ * @kind: that kind
+ * @covered: false if the kind lacks an event. Then its time on a CPU counts as missed.
+ * @nr_events: how many events the group has
+ * @members: for each event of the part, its index in @events, or -1
+ * @cycles: the kind's event for cycles
+ * @events: the group's events
+ */
+struct pmcd_kind_plan {
+	const struct pmcd_kind *kind;
+	bool covered;
+	unsigned int nr_events;
+	int8_t members[PMCD_MAX_EVENTS];
+	struct pmcd_event cycles;
+	struct pmcd_event events[PMCD_MAX_EVENTS];
+};
+
+/**
+ * struct pmcd_plan - how perf will count a request
+ * @request: that request
+ * @properties: PMCD_UNFILTERED, if that applies
+ * @from_usage: a bit for each event that perf denies, and that getrusage() gives instead
+ * @from_task_clock: a bit for each "tsc" that perf denies, and that follows from the task's clock
+ * @nr_kinds: the number of kinds of core. For the kernel's events all are alike.
+ * @groups: one for each kind
+ * @kinds: those kinds
+ */
+struct pmcd_plan {
+	struct pmcd_perf_request request;
+	unsigned int properties;
+	uint32_t from_usage;
+	uint32_t from_task_clock;
+	unsigned int nr_kinds;
+	struct pmcd_kind_plan groups[MAX_KINDS];
+	struct pmcd_kind kinds[MAX_KINDS];
+};
+
+typedef const volatile struct perf_event_mmap_page pmcd_perf_page;
+
+/**
+ * struct pmcd_group - perf events that are on the counters together, or not at all
+ * @plan: what it counts, and on which kind of core; or NULL if it has no event of the set
+ * @cpu: the CPU that it counts, or -1 if it counts a thread
+ * @nr_events: how many of its events are open
+ * @missed: in the first group of a thread or CPU, the nanoseconds known to be uncounted
+ * @mapped_size: the bytes that are mapped of each event that has a page
+ * @events: the events. The first is the group's leader.
+ * @events.fd: a descriptor, unless the program has closed that
+ * @events.id: perf's number for the event
+ * @events.page: its mapped page, or NULL
+ */
+struct pmcd_group {
+	const struct pmcd_kind_plan *plan;
+	int cpu;
+	unsigned int nr_events;
+	int64_t missed;
+	size_t mapped_size;
+	struct {
+		int fd;
+		uint64_t id;
+		pmcd_perf_page *page;
+	} events[PMCD_MAX_EVENTS];
+};
+
+/* What read() gives for a group. The times are in nanoseconds. */
+struct pmcd_group_reading {
+	uint64_t nr_events;
+	uint64_t enabled;
+	uint64_t running;
+	struct {
+		uint64_t count;
+		uint64_t id;
+	} events[PMCD_MAX_EVENTS];
+};
+
+/**
+ * struct pmcd_execs - a watch for programs that perf stops counting at their exec
+ * @gap: zero, or the kind of gap that the records have shown
+ * @busy: whether a thread is going through the records
+ * @unmapped: a bit for each process that has begun an exec, and has yet to map its code
+ * @nr_rings: how many buffers of records there are
+ * @rings: the first page of each
+ */
+struct pmcd_execs {
+	uint32_t gap;
+	bool busy;
+	uint8_t *unmapped;
+	unsigned int nr_rings;
+	struct perf_event_mmap_page **rings;
+};
+
+/**
+ * struct pmcd_stops - what shows that the program has stopped perf's events. See stops.c.
+ * @tripwire: an event of the opener's that is never enabled, except by the program
+ * @tripwire_lock: the lock of its page, when it was last found to be off
+ * @tripwire_time: the time for which it had been enabled by then
+ * @canary: an event that runs whenever the opener does, if the set itself need not
+ * @quiet_locks: pmcd_leader_locks(), when the events were last seen to run
+ */
+struct pmcd_stops {
+	struct pmcd_group tripwire;
+	uint32_t tripwire_lock;
+	uint64_t tripwire_time;
+	struct pmcd_group canary;
+	uint32_t quiet_locks;
+};
+
+/**
+ * struct pmcd_terms - the terms that the library makes from perf's pages. See terms.c.
+ * @is_busy: whether they are being made
+ * @group: the group that they were last made for
+ * @idle: the time that it had spent off the counters by then
+ * @elsewhere: what each event had counted on the other kinds of core by then
+ * @fewest_events: how many events the smallest of the kinds' groups has
+ * @switches: for "tsc", an event that writes a record at each of the opener's switches
+ * @last_tick: for "tsc", the clock at the latest read
+ */
+struct pmcd_terms {
+	bool is_busy;
+	const struct pmcd_group *group;
+	uint64_t idle;
+	uint64_t elsewhere[PMCD_MAX_EVENTS];
+	unsigned int fewest_events;
+	struct pmcd_group switches;
+	uint64_t last_tick;
+};
+
+/* Memory in which a forked child sees zeros. One of the two pages is in use at a time. */
+struct pmcd_openers_own {
+	bool is_original;
+	struct pmcd__watched_page pages[2];
+};
+
+/**
+ * struct pmcd_perf_part - a set's hardware events, or its events of the kernel
+ * @part: as for every way
+ * @own: see there
+ * @is_counting: false until the first reading has been taken
+ * @has_pages: whether the leaders' pages are mapped, which only those of a thread's counters are
+ * @is_one_group: whether one group of the opener's has all of the counts
+ * @token: the opener's thread pointer
+ * @thread: the opener's number
+ * @process: that of its process
+ * @status_file: the opener's file "stat" in /proc
+ * @gaps: as in struct pmcd_marks
+ * @last_gap: likewise
+ * @nr_groups: the length of @groups
+ * @groups: for each CPU one. For each thread, one for each kind of core and then its witness.
+ * @witness_lag: by how much at least the groups' time was ahead of the witness's at the open
+ * @usage_bases: for the events that getrusage() gives, their totals at the open
+ * @execs: if it counts children
+ * @stops: see there
+ * @terms: see there
+ * @plan: what it counts
+ *
+ * A witness is a group that needs no counter and is not inherited. See open_witness().
+ */
+struct pmcd_perf_part {
+	struct pmcd_part part;
+	struct pmcd_openers_own *own;
+	bool is_counting;
+	bool has_pages;
+	bool is_one_group;
+	unsigned long token;
+	int thread;
+	int process;
+	char status_file[48];
+	uint32_t gaps;
+	uint32_t last_gap;
+	unsigned int nr_groups;
+	struct pmcd_group *groups;
+	int64_t witness_lag;
+	uint64_t usage_bases[PMCD_MAX_EVENTS];
+	struct pmcd_execs execs;
+	struct pmcd_stops stops;
+	struct pmcd_terms terms;
+	struct pmcd_plan plan;
+};
+
+int pmcd_open_perf_part(struct pmcd_part **part, const struct pmcd_request *request,
+			enum pmcd_perf_job job);
+int pmcd_perf_describe(struct pmcd_info *info, enum pmcd_why_not_module why_not);
+int pmcd_make_plan(struct pmcd_plan *plan);
+const struct pmcd_kind_plan *pmcd_plan_for_cpu(const struct pmcd_plan *plan, int cpu);
+int pmcd_open_groups(struct pmcd_perf_part *perf);
+void pmcd_close_groups(struct pmcd_perf_part *perf);
+int pmcd_fail_for_counters(const struct pmcd_plan *plan, const struct pmcd_kind_plan *group,
+			   int member);
+
+/* event.c. The dummy counts nothing, and anyone who may use perf at all may open it. */
+extern const struct pmcd_event pmcd_perf_dummy;
+int pmcd_perf_open_event(struct perf_event_attr *attr, const struct pmcd_event *event, int thread,
+			 int cpu, int leader);
+int pmcd_perf_try_event(const struct pmcd_event *event);
+void pmcd_perf_inherit(struct perf_event_attr *attr, uint32_t flags);
+
+/* group.c */
+int pmcd_group_add(struct pmcd_group *group, struct perf_event_attr *attr,
+		   const struct pmcd_event *event, int thread);
+bool pmcd_group_map(struct pmcd_group *group, unsigned int count, unsigned int nr_pages);
+int pmcd_group_read(const struct pmcd_group *group, struct pmcd_group_reading *reading);
+int pmcd_group_read_again(const struct pmcd_group *group, struct pmcd_group_reading *reading);
+uint64_t pmcd_group_time(const struct pmcd_group *group);
+void pmcd_group_control(const struct pmcd_group *group, unsigned long command);
+void pmcd_group_close(struct pmcd_group *group, bool is_opener);
+
+/* kinds.c */
+unsigned int pmcd_find_kinds(struct pmcd_kind kinds[MAX_KINDS]);
+bool pmcd_read_pmu_file(const char *pmu, const char *file, char *text, unsigned int size);
+bool pmcd_kind_lists_event(const struct pmcd_kind *kind, uint64_t code);
+bool pmcd_every_kind_has_slot(uint32_t slot, unsigned int nr_events);
+
+/* opener.c */
+void pmcd_note_opener(struct pmcd_perf_part *perf);
+bool pmcd_is_openers_process(const struct pmcd_perf_part *perf);
+bool pmcd_is_opener(const struct pmcd_perf_part *perf);
+uint32_t pmcd_state_for_caller(const struct pmcd_perf_part *perf);
+
+/* read.c */
+bool pmcd_perf_try_totals(struct pmcd_part *part, uint64_t *counts);
+uint32_t pmcd_switch_mark(const struct pmcd_perf_part *perf);
+int pmcd_perf_read(struct pmcd_part *part, int cpu, enum pmcd_purpose purpose,
+		   struct pmcd_totals *totals);
+int pmcd_read_groups(struct pmcd_perf_part *perf, int cpu, enum pmcd_purpose purpose,
+		     const struct pmcd_group *left_out, struct pmcd_totals *totals);
+
+/* stops.c */
+int pmcd_watch_stops(struct pmcd_perf_part *perf);
+bool pmcd_was_stopped(struct pmcd_perf_part *perf, uint32_t state, enum pmcd_purpose purpose,
+		      uint64_t enabled);
+
+/* terms.c and guards.c */
+void pmcd_map_pages(struct pmcd_perf_part *perf);
+void pmcd_try_inline_reads(struct pmcd_perf_part *perf);
+bool pmcd_renew_terms(struct pmcd_part *part);
+void pmcd_revoke_terms(struct pmcd_perf_part *perf);
+bool pmcd_prepare_guards(struct pmcd_part *part);
+unsigned long pmcd_guarded_place(uint32_t slot);
+
+/* execs.c */
+int pmcd_watch_execs(struct pmcd_execs *execs, const struct pmcd_perf_request *request,
+		     const int *threads, unsigned int nr_threads);
+uint32_t pmcd_check_execs(struct pmcd_execs *execs);
+void pmcd_end_exec_watch(struct pmcd_execs *execs, bool is_opener);
+
+/* usage.c */
+bool pmcd_usage_has(const struct pmcd_event *event);
+uint64_t pmcd_usage_of(uint64_t config, enum pmcd_scope scope);
+
+/* refusal.c. The last two return a negative errno. */
+bool pmcd_perf_is_denial(int code);
+int pmcd_perf_explain(int code, enum pmcd_why_not_module why_not, enum pmcd_perf_right needed,
+		      const char *name);
+int pmcd_perf_explain_no_pmu(enum pmcd_why_not_module why_not, const char *cause);
+
+/* It makes no system call, and so has to say yes if the tripwire's page is not mapped. */
+static inline bool pmcd_tripwire_has_moved(const struct pmcd_perf_part *perf)
+{
+	pmcd_perf_page *page = perf->stops.tripwire.events[0].page;
+
+	return !page || !perf->own->is_original || page->lock != perf->stops.tripwire_lock;
+}
+
+/* With @has_pages, this even number changes at each of the opener's switches, and at a stop. */
+static inline uint32_t pmcd_leader_locks(const struct pmcd_perf_part *perf)
+{
+	uint32_t sum = 0;
+
+	for (unsigned int kind = 0; kind < perf->plan.nr_kinds; kind++)
+		sum += perf->groups[kind].events[0].page->lock;
+	return sum;
+}
+
+#endif

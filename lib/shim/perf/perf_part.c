@@ -1,0 +1,230 @@
+// SPDX-License-Identifier: MIT
+/* The part of a set that perf counts: opens it, starts it, and makes sure that it counts. */
+#define _GNU_SOURCE
+#include <errno.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include "lib/shim/perf/perf.h"
+
+/* Asking the kernel also gets back the counters that the groups have lost. */
+static uint32_t prepare_window(struct pmcd_part *part)
+{
+	struct pmcd__ticket ticket;
+	struct pmcd_totals totals;
+
+	if (pmcd_take_ticket(part, &ticket))
+		return 0;
+	pmcd_perf_read(part, PMCD_ALL_CPUS, FOR_TOTALS, &totals);
+	return totals.state;
+}
+
+static bool is_cut_short(struct pmcd_part *part)
+{
+	struct pmcd_perf_part *perf = (struct pmcd_perf_part *)part;
+
+	return perf->own->is_original && pmcd_check_execs(&perf->execs) == PMCD_GAP_EXEC;
+}
+
+static void close_part(struct pmcd_part *part)
+{
+	struct pmcd_perf_part *perf = (struct pmcd_perf_part *)part;
+
+	if (perf->own) {
+		bool is_opener = pmcd_is_openers_process(perf);
+
+		pmcd_close_groups(perf);
+		pmcd_group_close(&perf->stops.tripwire, is_opener);
+		pmcd_group_close(&perf->stops.canary, is_opener);
+		pmcd_group_close(&perf->terms.switches, is_opener);
+		munmap(perf->own, sizeof(*perf->own));
+	}
+	free(perf);
+}
+
+static const struct pmcd_way through_perf = {
+	.renew		= pmcd_renew_terms,
+	.try_totals	= pmcd_perf_try_totals,
+	.read		= pmcd_perf_read,
+	.prepare_window	= prepare_window,
+	.is_cut_short	= is_cut_short,
+	.close		= close_part,
+};
+
+/* In some virtual machines, and on boards whose firmware forbids counting, perf gives zeros. */
+static int check_progress(const struct pmcd_perf_request *request, const struct pmcd_totals *totals)
+{
+	int err = 0;
+
+	for (unsigned int i = 0; i < request->events.count; i++) {
+		const struct pmcd_event *event = &request->events.events[i];
+
+		if (event->type != PMCD_TYPE_HARDWARE || totals->counts[i] ||
+		    (event->flags & (PMCD_EVENT_USER | PMCD_EVENT_PMU_MASK)) != PMCD_EVENT_USER)
+			continue;
+		if (event->config == PERF_COUNT_HW_CPU_CYCLES)
+			return pmcd_perf_explain_no_pmu(request->why_not,
+							"the counters that perf gives stand still");
+		if (event->config == PERF_COUNT_HW_INSTRUCTIONS)
+			err = pmcd_perf_explain(ENOENT, MODULE_IS_USABLE, MAY_COUNT_USER,
+						request->events.names[i]);
+	}
+	return err;
+}
+
+/*
+ * The witness was enabled after the groups, by however long the thread ran in between. As it is
+ * read last, each trial gives less than that, and the best gives less by one system call.
+ */
+static void measure_witness_lag(struct pmcd_perf_part *perf)
+{
+	const struct pmcd_group *witness = &perf->groups[perf->plan.nr_kinds];
+	struct pmcd_group_reading reading;
+
+	for (int trials = 0; trials < 2; trials++) {
+		int64_t lag = 0;
+
+		for (const struct pmcd_group *group = perf->groups; group < witness; group++)
+			if (group->plan->covered && !pmcd_group_read(group, &reading))
+				lag += reading.running;
+		lag -= pmcd_group_time(witness);
+		perf->witness_lag = lag > perf->witness_lag ? lag : perf->witness_lag;
+	}
+}
+
+static int start_counting(struct pmcd_perf_part *perf)
+{
+	const struct pmcd_plan *plan = &perf->plan;
+	struct pmcd_totals totals;
+
+	if (!(plan->request.flags & PMCD_FROM_EXEC))
+		for (unsigned int i = 0; i < perf->nr_groups; i++)
+			pmcd_group_control(&perf->groups[i], PERF_EVENT_IOC_ENABLE);
+
+	pmcd_read_groups(perf, PMCD_ALL_CPUS, FOR_START, NULL, &totals);
+	if (perf->last_gap == GAP_OFF_COUNTERS)
+		return pmcd_fail_for_counters(plan, plan->groups, plan->groups->nr_events - 1);
+	memcpy(perf->usage_bases, totals.counts, plan->request.events.count * sizeof(*totals.counts));
+	if (plan->request.scope != PMCD_SCOPE_THREAD || plan->request.software)
+		return 0;
+	pmcd_read_groups(perf, PMCD_ALL_CPUS, FOR_START, NULL, &totals);
+	return perf->gaps ? 0 : check_progress(&plan->request, &totals);
+}
+
+/* perf would multiplex the groups of a process, so pinned ones show first whether they fit. */
+static int try_on_this_thread(struct pmcd_perf_part *perf)
+{
+	struct pmcd_perf_request *request = &perf->plan.request, whole = *request;
+	int err;
+
+	request->scope = PMCD_SCOPE_THREAD;
+	request->flags = 0;
+	request->watches_execs = false;
+	err = pmcd_open_groups(perf) ?: start_counting(perf);
+	pmcd_close_groups(perf);
+	*request = whole;
+	perf->gaps = 0;
+	perf->last_gap = 0;
+	return err;
+}
+
+static int map_own_memory(struct pmcd_perf_part *perf)
+{
+	void *own = mmap(NULL, sizeof(*perf->own), PROT_READ | PROT_WRITE,
+			 MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	if (own == MAP_FAILED)
+		return pmcd_fail_for_memory(errno);
+	perf->own = own;
+	if (madvise(own, sizeof(*perf->own), MADV_WIPEONFORK))
+		return pmcd_fail(EOPNOTSUPP, "counting through perf needs MADV_WIPEONFORK: use "
+				 "Linux 4.14 or later");
+	perf->own->is_original = true;
+	return 0;
+}
+
+static int open_planned(struct pmcd_perf_part *perf)
+{
+	const struct pmcd_perf_request *request = &perf->plan.request;
+	int err = map_own_memory(perf);
+
+	pmcd_note_opener(perf);
+	if (!err && request->scope == PMCD_SCOPE_PROCESS && !request->software)
+		err = try_on_this_thread(perf);
+	perf->has_pages = request->scope == PMCD_SCOPE_THREAD && !request->software;
+	err = err ?: pmcd_open_groups(perf);
+	if (err)
+		return err;
+
+	if (perf->has_pages)
+		pmcd_map_pages(perf);
+	err = perf->plan.groups->nr_events ? pmcd_watch_stops(perf) : 0;
+	if (err)
+		return pmcd_perf_explain(-err, MODULE_IS_USABLE, MAY_COUNT_USER,
+					 request->events.names[0]);
+	err = start_counting(perf);
+	perf->is_counting = true;
+	if (err || request->scope != PMCD_SCOPE_THREAD)
+		return err;
+	perf->is_one_group = perf->plan.nr_kinds == 1 &&
+			     !(perf->plan.from_usage | perf->plan.from_task_clock);
+	if (!request->software)
+		measure_witness_lag(perf);
+	pmcd_try_inline_reads(perf);
+	return 0;
+}
+
+/* The CPUs that must be able to count, by the rules of &pmcd_config.cpus. */
+static int find_needed_cpus(const struct pmcd_config *config, uint8_t mask[MAX_CPUS / 8])
+{
+	const uint8_t *named = (const uint8_t *)(uintptr_t)config->cpus;
+	int err;
+
+	if (!config->cpus_size || config->flags & PMCD_EXTRA_CPUS) {
+		named = NULL;
+		if (config->scope != PMCD_SCOPE_CPUS && !config->pid &&
+		    !sched_getaffinity(0, MAX_CPUS / 8, (cpu_set_t *)(void *)mask))
+			return 0;
+	}
+	err = pmcd_online_cpus(mask);
+	if (err || !named)
+		return err;
+	for_each_cpu(cpu, named)
+		if (!pmcd_has_cpu(mask, cpu))
+			return pmcd_fail(ENXIO, NO_SUCH_CPU, cpu);
+	memcpy(mask, named, MAX_CPUS / 8);
+	return 0;
+}
+
+int pmcd_open_perf_part(struct pmcd_part **part, const struct pmcd_request *request,
+			enum pmcd_perf_job job)
+{
+	uint8_t cpus[MAX_CPUS / 8] __attribute__((aligned(sizeof(long))));
+	struct pmcd_perf_part *perf = calloc(1, sizeof(*perf));
+	const struct pmcd_config *config = &request->config;
+	bool is_first = job != PERF_BESIDE_COUNTERS;
+	int err;
+
+	if (!perf)
+		return pmcd_fail_for_memory(ENOMEM);
+	perf->part = (struct pmcd_part){ &through_perf, pmcd_blank_view, request->events.count };
+	perf->plan.request = (struct pmcd_perf_request){
+		.events		= request->events,
+		.software	= job != PERF_FOR_COUNTERS,
+		.scope		= config->pid ? PMCD_SCOPE_PROCESS : config->scope,
+		.pid		= config->pid,
+		.one_thread	= config->scope == PMCD_SCOPE_THREAD,
+		.flags		= config->flags & (PMCD_CHILDREN | PMCD_FROM_EXEC),
+		.cpus		= cpus,
+		.why_not	= request->why_not,
+		.watches_execs	= is_first && (config->flags & PMCD_CHILDREN || config->pid),
+	};
+	*part = &perf->part;
+
+	err = find_needed_cpus(config, cpus) ?: pmcd_make_plan(&perf->plan);
+	perf->part.properties = perf->plan.properties | PMCD_READS_BY_SYSCALL |
+				(is_first ? PMCD_THROUGH_PERF : 0);
+	return err || config->flags & PMCD_CHECK_ONLY ? err : open_planned(perf);
+}
