@@ -11,6 +11,7 @@
 
 #include <linux/bits.h>
 #include <linux/cpumask.h>
+#include <linux/irqflags.h>
 #include <linux/percpu.h>
 #include <linux/preempt.h>
 #include <linux/sched.h>
@@ -34,7 +35,8 @@ struct pmcd_snapshot {
 	unsigned long migrations;
 	unsigned int cpu;
 	unsigned int gaps;
-	unsigned int callback;
+	unsigned int restarts;
+	u8 stopped;
 	bool valid;
 	struct {
 		u64 base;
@@ -93,15 +95,16 @@ unsigned int pmcd_properties(const struct pmcd *set);
  *
  * The counts are the CPU's. They include interrupts, and other tasks if there
  * was a switch. They leave out the time for which perf's driver has the counters
- * stopped, which on most machines includes its overflow handlers and so a
- * sampler's callback.
+ * stopped. It stops them while it places events, as at a context switch, and on most
+ * machines while it handles an overflow, and so during the callback of any sampler
+ * or perf event.
  *
  * Context: Any.
  * Return: 0 if nothing disturbed the sample, or else any of PMCD_SWITCHED, PMCD_MIGRATED and
  *	PMCD_INVALID. A migration always makes the sample invalid. It is also invalid if the
  *	set has no counters on this CPU, missed events there, or was read while its counters
- *	were being moved. Last, it is invalid if the counters stood still throughout, provided
- *	that the set has cycles or instructions, or was read in a sampler's callback.
+ *	were being moved. Last, it is invalid if one of the set's counters was stopped
+ *	throughout, whatever its event. So a zero in a valid sample is a true count.
  */
 unsigned int pmcd_delta(const struct pmcd *set, const struct pmcd_snapshot *before,
 			const struct pmcd_snapshot *after, u64 *counts);
@@ -129,10 +132,8 @@ struct pmcd__head {
 /* Not zero while counters of this CPU may be elsewhere than their terms say. */
 DECLARE_PER_CPU(unsigned int, pmcd__unsettled);
 
-/* Counts the beginnings and ends of samplers' callbacks on this CPU. */
-DECLARE_PER_CPU(unsigned int, pmcd__callbacks);
-
 bool pmcd__settled_in_nmi(void);
+void pmcd__note_stopped(const struct pmcd *set, struct pmcd_snapshot *snapshot);
 void pmcd__snapshot_slowly(const struct pmcd *set, struct pmcd_snapshot *snapshot);
 
 PMCD_INLINE const struct pmcd__head *pmcd__head(const struct pmcd *set)
@@ -152,8 +153,11 @@ PMCD_INLINE bool pmcd__note(const struct pmcd *set, const struct pmcd__terms *te
 	snapshot->migrations = current->se.nr_migrations;
 	snapshot->cpu = raw_smp_processor_id();
 	snapshot->gaps = terms->gaps;
-	snapshot->callback = raw_cpu_read(pmcd__callbacks);
 	snapshot->valid = !in_nmi() || pmcd__settled_in_nmi();
+	snapshot->stopped = 0;
+	/* perf keeps interrupts off for as long as it has the counters stopped. */
+	if (irqs_disabled())
+		pmcd__note_stopped(set, snapshot);
 	for (i = 0; i < pmcd__head(set)->nr_events; i++) {
 		snapshot->terms[i].base = terms->of[i].base;
 		snapshot->terms[i].prev = terms->of[i].prev;

@@ -14,7 +14,7 @@
  *
  * [atomic] In the scheduler's tracepoint, under no lock. It must not sleep.
  *
- * [NMI] On the CPU concerned, in an NMI.
+ * [NMI] Like [local], but it may be in an NMI.
  */
 #ifndef PMCD_BASE_BACKEND_H
 #define PMCD_BASE_BACKEND_H
@@ -55,6 +55,8 @@ struct pmu;
  * @release_hardware: [locked] Undo @reserve_hardware.
  * @update: [local] Read a counter, and bring its total and prev up to date; its slot as
  *	well, if perf can move it.
+ * @is_stopped: [NMI] Return whether a counter is stopped at this moment. A backend whose
+ *	counters can be stopped also calls pmcd_cpu_note_restart().
  * @overflowed: [local] Optional. Return whether a counter has wrapped since the last call.
  * @set_user_access: [local] Where access is given by thread: give the running thread these
  *	PMCD_ACCESS_*.
@@ -105,6 +107,7 @@ struct pmcd_backend {
 	void (*release_hardware)(void);
 
 	void (*update)(struct pmcd_counter *counter);
+	bool (*is_stopped)(const struct pmcd_counter *counter);
 	bool (*overflowed)(const struct pmcd_counter *counter);
 	void (*set_user_access)(unsigned int access);
 	void (*restore_user_access)(void);

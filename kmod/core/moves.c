@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Tells the kernel's inline reads when the counters of their CPU may not be where they
- * expect. User space needs none of this, since it never runs in the middle of a move.
+ * expect, and when they have been started again. User space needs none of this, since it never
+ * runs in the middle of a move, or while perf has the counters stopped.
  */
 #include <linux/export.h>
 #include <linux/pmcdirect.h>
@@ -10,6 +11,7 @@
 
 DEFINE_PER_CPU(unsigned int, pmcd__unsettled);
 EXPORT_PER_CPU_SYMBOL_GPL(pmcd__unsettled);
+DEFINE_PER_CPU(unsigned int, pmcd_restarts);
 
 /* In pmcd__unsettled: one bit for terms that are out of date, above a count of the moves. */
 #define STALE	BIT(7)

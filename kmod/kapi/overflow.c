@@ -41,9 +41,7 @@ static void deliver(struct pmcd_sampler_cpu *state, struct pt_regs *regs)
 	}
 
 	WRITE_ONCE(state->stats.delivered, state->stats.delivered + 1);
-	__this_cpu_inc(pmcd__callbacks);
 	options->callback(&sample, options->context);
-	__this_cpu_inc(pmcd__callbacks);
 }
 
 /*

@@ -13,8 +13,7 @@
 #include "kapi/kernel_set.h"
 #include "kapi/snapshot.h"
 
-DEFINE_PER_CPU(unsigned int, pmcd__callbacks);
-EXPORT_PER_CPU_SYMBOL_GPL(pmcd__callbacks);
+static_assert(PMCD_MAX_KERNEL_EVENTS <= 8 * sizeof_field(struct pmcd_snapshot, stopped));
 
 /* Returns the new terms. Interrupts are off, so only an NMI can read meanwhile. */
 const struct pmcd__terms *pmcd_update_view(const struct pmcd_kernel_context *context)
@@ -55,6 +54,23 @@ bool pmcd__settled_in_nmi(void)
 	return !pmcd_backend.moved || !pmcd_backend.moved();
 }
 EXPORT_SYMBOL_GPL(pmcd__settled_in_nmi);
+
+/*
+ * Sets a bit in the snapshot for each event whose counter is stopped. The counts alone could
+ * not tell a stopped counter from an event that did not happen.
+ */
+void pmcd__note_stopped(const struct pmcd *set, struct pmcd_snapshot *snapshot)
+{
+	const struct pmcd_kernel_context *context = this_cpu_ptr(set->contexts);
+	unsigned int i;
+
+	snapshot->restarts = __this_cpu_read(pmcd_restarts);
+	for (i = 0; context->attached && i < set->head.nr_events; i++) {
+		if (!context->counters[i]->absent && pmcd_backend.is_stopped(context->counters[i]))
+			snapshot->stopped |= BIT(i);
+	}
+}
+EXPORT_SYMBOL_GPL(pmcd__note_stopped);
 
 static bool has_lost_counter(const struct pmcd_kernel_context *context)
 {
@@ -97,32 +113,41 @@ static u64 count_at(const struct pmcd_snapshot *snapshot, unsigned int i)
 	       ((snapshot->terms[i].value - snapshot->terms[i].prev) & snapshot->terms[i].mask);
 }
 
-/* Two reads are some instructions apart, unless the counter stood still. */
-static u64 least_count(const struct pmcd_event *event)
+/* Two reads are some instructions apart, so these events advance on any counter that runs. */
+static bool is_sure_to_happen(const struct pmcd_event *event)
 {
 	return event->flags & PMCD_EVENT_KERNEL && event->type == PMCD_TYPE_HARDWARE &&
 	       (event->config == PERF_COUNT_HW_CPU_CYCLES ||
 		event->config == PERF_COUNT_HW_INSTRUCTIONS);
 }
 
+/* Being stopped at both ends is not enough: from one callback to the next, counters run. */
+static bool was_stopped_throughout(const struct pmcd_snapshot *before,
+				   const struct pmcd_snapshot *after, unsigned int i)
+{
+	return before->stopped & after->stopped & BIT(i) && before->restarts == after->restarts;
+}
+
 static bool is_sound(const struct pmcd *set, const struct pmcd_snapshot *before,
 		     const struct pmcd_snapshot *after)
 {
-	bool stood_still = before->callback == after->callback && before->callback & 1;
 	unsigned int i;
 
 	if (before->set != set || after->set != set || !before->valid || !after->valid ||
 	    before->gaps != after->gaps)
 		return false;
 	for (i = 0; i < set->head.nr_events; i++) {
-		/* That is an event of another kind of core. */
+		/* An event for another kind of core has no mask, and is meant to stay at zero. */
 		if (!before->terms[i].mask)
 			continue;
-		if (count_at(after, i) < count_at(before, i) + least_count(&set->events[i]))
+		if (count_at(after, i) < count_at(before, i))
 			return false;
-		stood_still &= count_at(after, i) == count_at(before, i);
+		if (count_at(after, i) > count_at(before, i))
+			continue;
+		if (is_sure_to_happen(&set->events[i]) || was_stopped_throughout(before, after, i))
+			return false;
 	}
-	return !stood_still;
+	return true;
 }
 
 unsigned int pmcd_delta(const struct pmcd *set, const struct pmcd_snapshot *before,

@@ -11,6 +11,16 @@
 #define CALLBACK_IS_COUNTED	false
 #endif
 
+/* RISC-V's driver has no operation that stops them all. */
+#ifdef __riscv
+#define PMU_CAN_BE_DISABLED	false
+#else
+#define PMU_CAN_BE_DISABLED	true
+#endif
+
+/* Kernel code never causes it, so the count alone cannot show that its counter was stopped. */
+#define RARE_EVENT	WORK ":u"
+
 /* Arm's driver tells only in its message at boot. */
 static bool overflow_is_nmi(void)
 {
@@ -264,13 +274,69 @@ TEST(a_set_can_be_read_in_the_callback)
 	} else {
 		EXPECT_EQ(PMCD_INVALID, answer.flags);
 	}
+}
 
-	/* Only the callback's own bookkeeping can tell that this zero is no count. */
-	ASK(fd, STOP);
-	ASK(fd, OPEN, .events = "instructions:u");
+static unsigned int flags_in(int fd, enum client_context context)
+{
+	return ASK(fd, MEASURE, .context = context, .turns = 1000)->flags;
+}
+
+TEST(a_stopped_counter_is_flagged_in_a_samplers_callback)
+{
+	int fd = NEW_CLIENT(OPEN, .events = RARE_EVENT);
+
 	ASK(fd, START, .hz = HZ);
-	ASK(fd, MEASURE, .context = IN_CALLBACK, .turns = 1000);
-	EXPECT_EQ(PMCD_INVALID, answer.flags);
+	EXPECT_EQ(CALLBACK_IS_COUNTED ? 0 : PMCD_INVALID, flags_in(fd, IN_CALLBACK));
+}
+
+TEST(so_it_is_in_the_callback_of_any_perf_event)
+{
+	int fd = NEW_CLIENT(OPEN, .events = RARE_EVENT);
+
+	ASK(fd, START_RIVAL, .context = IN_CALLBACK);
+	EXPECT_EQ(CALLBACK_IS_COUNTED ? 0 : PMCD_INVALID, flags_in(fd, IN_CALLBACK));
+}
+
+TEST(so_it_is_while_perf_has_disabled_the_pmu)
+{
+	int fd = NEW_CLIENT(OPEN, .events = RARE_EVENT);
+
+	ASK(fd, START_RIVAL);
+	EXPECT_EQ(PMU_CAN_BE_DISABLED ? PMCD_INVALID : 0, flags_in(fd, WITH_PMU_DISABLED));
+#ifdef __x86_64__
+	EXPECT_EQ(PMCD_INVALID, flags_in(fd, ROUND_AN_NMI));
+#endif
+}
+
+#ifdef __x86_64__
+TEST(a_clock_runs_on_and_hides_no_stopped_counter)
+{
+	int fd = NEW_CLIENT(OPEN, .events = "tsc:uk");
+
+	ASK(fd, START_RIVAL);
+	EXPECT_EQ(0, flags_in(fd, WITH_PMU_DISABLED));
+	EXPECT_LE(2000, answer.counts[0]);
+	ASK(fd, OPEN, .events = "tsc:uk," RARE_EVENT);
+	EXPECT_EQ(PMCD_INVALID, flags_in(fd, WITH_PMU_DISABLED));
+}
+#endif
+
+TEST(a_true_zero_is_valid)
+{
+	int fd = NEW_CLIENT(OPEN, .events = RARE_EVENT);
+	bool unfiltered = answer.flags & PMCD_UNFILTERED, nmi = overflow_is_nmi();
+
+	EXPECT_EQ(0, flags_in(fd, WITHOUT_INTERRUPTS));
+	if (!unfiltered)
+		EXPECT_EQ(0, answer.counts[0]);
+
+	/* From one callback to the next, the counter is stopped at both ends, but has run. */
+	ASK(fd, START, .hz = HZ);
+	ASK(fd, CHAIN, .turns = 3000000);
+	if (nmi)
+		ASK(fd, MEASURE, .context = WITHOUT_INTERRUPTS, .turns = 3000000);
+	EXPECT_LT(10, ASK(fd, SEEN)->seen.samples[0]);
+	EXPECT_EQ(answer.seen.samples[0] - 1, answer.seen.sound_deltas);
 }
 
 int main(int argc, char **argv)

@@ -27,6 +27,7 @@ IDLE = "arm64 deep_idle_loses_nothing"
 ANOTHER_CPU = "cleanup after_either_while_another_cpu_still_counts"
 REQUEST = "attach the_device_checks_the_request_and_gives_no_access"
 DURING = "attach an_exit_or_a_privileged_exec_during_the_open_is_not_missed"
+DISABLED = "kernel_sample so_it_is_while_perf_has_disabled_the_pmu"
 USER_SETS = "quotas sets_are_counted_for_each_user"
 
 # The rules of docs/security.md.
@@ -188,7 +189,8 @@ FLAGS = [
         ("kernel_count a_migration_is_reported",
          "[[same_task && before->migrations != after->migrations => false]]"),
         ("kernel_count snapshots_of_two_sets_are_flagged",
-         "[[before->set != set || after->set != set => false]]")),
+         "[[before->set != set || after->set != set => false]]"),
+        (DISABLED, "[[was_stopped_throughout(before, after, i) => false]]")),
     *in_file(
         "kmod/arch/arm/update.c",
         ("any_arm_open a_set_that_a_program_disturbs_is_flagged",
@@ -294,7 +296,8 @@ X86 = [
     *in_file(
         "kmod/arch/x86/pinned.c",
         ("x86 a_counter_may_move_in_the_middle_of_a_sample",
-         "[[!in_nmi() && anything_moved(true) => false]]")),
+         "[[!in_nmi() && anything_moved(true) => false]]"),
+        (DISABLED, "|| [[!perf_is_stopped() => true]]")),
     *in_file(
         "kmod/arch/x86/direct.c",
         ("x86 registers_are_as_found_if_we_wrote_them",

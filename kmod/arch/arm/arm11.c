@@ -131,5 +131,6 @@ const struct pmcd_backend pmcd_arm11_backend = {
 	.release	= arm11_release,
 	.claim_cpu	= arm11_claim_cpu,
 	.update		= arm11_update,
+	.is_stopped	= pmcd_arm11_is_stopped,
 	.general_mask	= GENMASK(ARM11_NR_GENERAL - 1, 0),
 };

@@ -39,6 +39,15 @@ static u32 read_slot(unsigned int slot)
 	return slot ? read_pmu(PMN1) : read_pmu(PMN0);
 }
 
+/*
+ * This serves both methods, since one bit stops all counters. Nothing shows us when perf sets it
+ * again, so a zero from one of perf's stops to another is flagged, although it is true.
+ */
+bool pmcd_arm11_is_stopped(const struct pmcd_counter *counter)
+{
+	return !(read_pmu(PMNC) & PMNC_ENABLE);
+}
+
 static void direct_update(struct pmcd_counter *counter)
 {
 	/* Another module may write the register too. */

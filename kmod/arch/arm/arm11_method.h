@@ -22,6 +22,8 @@ struct arm11_method {
 
 extern const struct arm11_method pmcd_arm11_direct;
 
+bool pmcd_arm11_is_stopped(const struct pmcd_counter *counter);
+
 #ifdef CONFIG_ARM_PMU
 const struct arm11_method *pmcd_arm11_find_pinned(int cpu);
 #else

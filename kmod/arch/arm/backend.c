@@ -129,6 +129,7 @@ struct pmcd_backend pmcd_backend __ro_after_init = {
 	.claim_cpu		= pmcd_arm_claim_cpu,
 	.release_cpu		= pmcd_arm_release_cpu,
 	.update			= pmcd_arm_update,
+	.is_stopped		= pmcd_arm_is_stopped,
 	.overflowed		= pmcd_arm_overflowed,
 	.set_user_access	= pmcd_arm_set_user_access,
 	.restore_user_access	= IS_ENABLED(CONFIG_KVM) || PERF_SETS_ACCESS ?

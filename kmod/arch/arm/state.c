@@ -9,6 +9,7 @@
 #include "arch/arm/regs.h"
 #include "arch/arm/state.h"
 #include "arch/arm/user_access.h"
+#include "core/moves.h"
 #include "internals/sched.h"
 
 /* Without a driver, nobody has given a defined value to the divider, or to the bits that freeze. */
@@ -87,6 +88,9 @@ void pmcd_arm_restore(const struct pmcd_arm_saved *saved)
 	start_slots(saved->started);
 	/* perf leaves the PMU off when it has no event of its own. */
 	pmcd_arm_enable(cpu);
+	/* In a nested call none was running, and none runs now. */
+	if (saved->started)
+		pmcd_cpu_note_restart();
 }
 
 void pmcd_arm_note_found(struct arm_cpu *cpu, unsigned int slot)

@@ -65,6 +65,12 @@ void pmcd_arm_update(struct pmcd_counter *counter)
 	pmcd_counter_advance(counter, value);
 }
 
+/* perf stops the whole PMU, and pmcd_arm_save() stops our counters one by one. */
+bool pmcd_arm_is_stopped(const struct pmcd_counter *counter)
+{
+	return !(read_pmu(PMCR) & PMCR_ENABLE) || !(read_pmu(PMCNTENSET) & BIT(counter->slot));
+}
+
 bool pmcd_arm_overflowed(const struct pmcd_counter *counter)
 {
 	bool *earlier = this_cpu_ptr(&pmcd_arm_cpus.slots[counter->slot].overflowed);

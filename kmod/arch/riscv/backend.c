@@ -142,6 +142,11 @@ static void riscv_update(struct pmcd_counter *counter)
 	method->update(counter);
 }
 
+static bool riscv_is_stopped(const struct pmcd_counter *counter)
+{
+	return method->is_stopped && method->is_stopped(counter);
+}
+
 struct pmcd_backend pmcd_backend __ro_after_init = {
 	.init			= riscv_init,
 	.exit			= riscv_exit,
@@ -157,6 +162,7 @@ struct pmcd_backend pmcd_backend __ro_after_init = {
 	.claim_cpu		= riscv_claim_cpu,
 	.release_cpu		= riscv_release_cpu,
 	.update			= riscv_update,
+	.is_stopped		= riscv_is_stopped,
 	.set_user_access	= pmcd_riscv_set_user_access,
 	.general_mask		= GENERAL_SLOTS,
 	.places_in_order	= true,

@@ -36,6 +36,7 @@ static inline int fixed_slot_of(const struct pmcd_event *event)
  * @release: required
  * @set_exclusive: optional: does the work of claim_cpu and release_cpu
  * @update: required
+ * @is_stopped: optional
  */
 struct riscv_method {
 	void (*describe)(struct pmcd_info *info);
@@ -47,6 +48,7 @@ struct riscv_method {
 	void (*release)(struct pmcd_counter *counter);
 	bool (*set_exclusive)(int cpu, bool exclusive);
 	void (*update)(struct pmcd_counter *counter);
+	bool (*is_stopped)(const struct pmcd_counter *counter);
 };
 
 #endif

@@ -20,12 +20,14 @@
 #include "base/assumptions.h"
 #include "base/counter.h"
 #include "core/cpu.h"
+#include "core/moves.h"
 #include "core/wraps.h"
 #include "internals/perf.h"
 
 struct sbi_cpu {
 	bool exclusive;
 	bool asleep;
+	bool in_handler;
 	u64 running;				/* ours, by the firmware's index */
 	u64 lost;				/* ours that firmware would not set up again */
 	u64 fixed_counts[INSTRET_SLOT + 1];	/* they carry on from there, like a clock */
@@ -188,15 +190,20 @@ static void wrapped_stop(struct perf_event *event, unsigned long flags)
 static irqreturn_t wrapped_handler(int irq, void *data)
 {
 	struct perf_event **events = this_cpu_ptr(driver->hw_events)->events;
-	irqreturn_t handled = perf_handler(irq, data);
+	struct sbi_cpu *cpu = this_cpu_ptr(&sbi_cpus);
+	irqreturn_t handled;
 	int index;
 
+	cpu->in_handler = true;
+	handled = perf_handler(irq, data);
 	for (index = 0; index < RISCV_MAX_COUNTERS; index++) {
 		struct perf_event *event = events[index];
 
 		if (event && pmcd_perf_is_ours(event) && !(event->hw.state & PERF_HES_STOPPED))
 			pmcd_riscv_firmware_start(index);
 	}
+	cpu->in_handler = false;
+	pmcd_cpu_note_restart();
 	return handled;
 }
 
@@ -242,6 +249,14 @@ void pmcd_riscv_perf_update(struct pmcd_counter *counter)
 		pmcd_counter_gap(counter, PMCD_GAP_COUNTER);
 	else if (is_among(event, cpu->running))
 		pmcd_counter_advance(counter, driver->ctr_read(event));
+}
+
+/* The driver's handler stops every hardware counter, but none of those that firmware keeps. */
+bool pmcd_riscv_perf_is_stopped(const struct pmcd_counter *counter)
+{
+	const struct sbi_cpu *cpu = this_cpu_ptr(&sbi_cpus);
+
+	return !is_among(counter->data, cpu->running) || (cpu->in_handler && counter->used_mask);
 }
 
 static void find_occupancy(void *data)

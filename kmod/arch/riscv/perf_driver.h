@@ -24,6 +24,7 @@ void pmcd_riscv_perf_wrap(void);
 void pmcd_riscv_perf_unwrap(void);
 bool pmcd_riscv_perf_called_wrappers(const struct pmcd_counter *counter);
 void pmcd_riscv_perf_update(struct pmcd_counter *counter);
+bool pmcd_riscv_perf_is_stopped(const struct pmcd_counter *counter);
 struct riscv_occupancy pmcd_riscv_perf_occupancy(int cpu);
 bool pmcd_riscv_perf_set_exclusive(int cpu, bool exclusive);
 bool pmcd_riscv_perf_has_filters(void);

@@ -189,6 +189,7 @@ static const struct riscv_method sbi_method = {
 	.release	= sbi_release,
 	.set_exclusive	= pmcd_riscv_perf_set_exclusive,
 	.update		= pmcd_riscv_perf_update,
+	.is_stopped	= pmcd_riscv_perf_is_stopped,
 };
 
 /* Returns ERR_PTR(-ENOENT) if perf has no such driver. */

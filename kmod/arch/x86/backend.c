@@ -154,6 +154,14 @@ static void x86_update(struct pmcd_counter *counter)
 	((struct x86_counter *)counter->data)->method->update(counter);
 }
 
+/* perf stops only its own events: no clock, and no counter that we program directly. */
+static bool x86_is_stopped(const struct pmcd_counter *counter)
+{
+	const struct x86_counter *ours = counter->data;
+
+	return ours->method == &pmcd_x86_pinned && pmcd_x86_pinned_is_stopped(counter);
+}
+
 /* The other CPUs are offline by now, and this one loses its registers. */
 static int x86_suspend(void *data)
 {
@@ -214,6 +222,7 @@ struct pmcd_backend pmcd_backend __ro_after_init = {
 	.reserve_hardware	= pmcd_x86_reserve,
 	.release_hardware	= pmcd_x86_unreserve,
 	.update			= x86_update,
+	.is_stopped		= x86_is_stopped,
 	.moved			= pmcd_x86_pinned_moved,
 	.needs_privilege	= pmcd_x86_needs_privilege,
 	.make_trials		= pmcd_x86_check_zeroing,

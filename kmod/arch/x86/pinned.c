@@ -12,6 +12,7 @@
 #include "arch/x86/cpuid.h"
 #include "arch/x86/events.h"
 #include "arch/x86/method.h"
+#include "arch/x86/msrs.h"
 #include "arch/x86/perf_driver.h"
 #include "arch/x86/pinned.h"
 #include "arch/x86/regs.h"
@@ -101,6 +102,40 @@ static void pinned_update(struct pmcd_counter *counter)
 	counter->total = total;
 }
 
+static bool has_bits(u32 msr, u64 bits)
+{
+	u64 value;
+
+	return !rdmsrq_safe(msr, &value) && value & bits;
+}
+
+/* Only the registers can tell, because perf's NMI stops the counters through no operation. */
+bool pmcd_x86_pinned_is_stopped(const struct pmcd_counter *counter)
+{
+	int index = x86_perf_index(((const struct x86_counter *)counter->data)->event);
+	const struct x86_core *core = x86_core(counter->cpu);
+	bool has_global = core->version >= 2;
+
+	if (index < 0 || (has_global && !has_bits(global_msr(core), BIT_ULL(index))))
+		return true;
+	if (has_global && core->intel)
+		return false;
+	/* Before Linux 5.19, perf uses the event selects even where AMD has a global control. */
+	return !has_bits(select_msr(core, index), SELECT_ENABLE);
+}
+
+/* perf stops all of its counters together, so the first of ours speaks for the rest. */
+static bool perf_is_stopped(void)
+{
+	struct x86_counter *ours;
+
+	list_for_each_entry_lockless(ours, this_cpu_ptr(&pmcd_x86_counters), node) {
+		if (ours->method == &pmcd_x86_pinned && x86_perf_index(ours->event) >= 0)
+			return pmcd_x86_pinned_is_stopped(ours->counter);
+	}
+	return false;
+}
+
 /* A guest that is lent the PMU makes ours inactive at each entry, and an IPI would undo that. */
 static void note_place(struct x86_counter *ours, int index)
 {
@@ -166,6 +201,7 @@ static void wrapped_pmu_enable(struct pmu *pmu)
 	local_irq_save(flags);
 	pmcd_cpu_begin_moves();
 	pmcd_x86_perf_enable(pmu);
+	pmcd_cpu_note_restart();
 	/* In an NMI, on_nmi() is still to come, and knows what was interrupted. */
 	if (!in_nmi() && anything_moved(true))
 		pmcd_cpu_notify();
@@ -177,6 +213,9 @@ static void wrapped_pmu_enable(struct pmu *pmu)
 static int on_nmi(unsigned int type, struct pt_regs *regs)
 {
 	__this_cpu_write(overflows_seen, __this_cpu_read(overflows));
+	/* If the NMI has interrupted perf's own work, the counters stay stopped after it. */
+	if (regs->flags & X86_EFLAGS_IF || !perf_is_stopped())
+		pmcd_cpu_note_restart();
 	if (!anything_moved(true))
 		return NMI_DONE;
 

@@ -10,6 +10,7 @@ enum pmcd_x86_zeroing { ZEROING_UNTRIED, ZEROING_SUSPECTED, ZEROING_ABSENT };
 
 extern const struct x86_method pmcd_x86_pinned;
 
+bool pmcd_x86_pinned_is_stopped(const struct pmcd_counter *counter);
 bool pmcd_x86_pinned_moved(void);
 void pmcd_x86_pinned_unwrap(void);
 int pmcd_x86_pinned_map_event(struct pmcd_counter *counter, struct pmcd_refusal *why);

@@ -37,6 +37,8 @@ static __always_inline void spin(unsigned long turns)
 
 void client_count_sample(const struct pmcd_sample *sample, void *context);
 int client_start_rival(struct client *client);
+void client_measure_if_asked(struct client *client);
+int client_with_pmu_disabled(struct client *client, void (*function)(struct client *client));
 void client_stop(struct client *client);
 void client_measure(struct client *client);
 int client_count(struct client *client, unsigned int command);

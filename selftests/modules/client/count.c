@@ -19,6 +19,15 @@ noinline void client_measure(struct client *client)
 	request->flags = pmcd_delta(client->set, &before, &after, request->counts);
 }
 
+/* For a callback. */
+void client_measure_if_asked(struct client *client)
+{
+	if (READ_ONCE(client->measure_in_callback)) {
+		client_measure(client);
+		WRITE_ONCE(client->measure_in_callback, false);
+	}
+}
+
 #ifdef CONFIG_X86
 static DEFINE_PER_CPU(struct client *, nmi_client);
 
@@ -28,25 +37,45 @@ static int on_nmi(unsigned int type, struct pt_regs *regs)
 
 	if (!client)
 		return NMI_DONE;
-	client_measure(client);
+	if (client->request.context == IN_NMI)
+		client_measure(client);
 	return NMI_HANDLED;
 }
 
-static int measure_in_nmi(struct client *client)
+static void raise_nmi(struct client *client)
+{
+	__this_cpu_write(nmi_client, client);
+	asm volatile("int $2" : : : "memory");
+}
+
+static void measure_round_nmi(struct client *client)
+{
+	struct pmcd_snapshot before, after;
+
+	pmcd_start(client->set, &before);
+	raise_nmi(client);
+	pmcd_stop(client->set, &after);
+	client->request.flags = pmcd_delta(client->set, &before, &after, client->request.counts);
+}
+
+static int measure_with_nmi(struct client *client)
 {
 	int err = register_nmi_handler(NMI_LOCAL, on_nmi, 0, KBUILD_MODNAME);
 
 	if (err)
 		return err;
-	local_irq_disable();
-	__this_cpu_write(nmi_client, client);
-	asm volatile("int $2" : : : "memory");
-	local_irq_enable();
+	if (client->request.context == IN_NMI) {
+		local_irq_disable();
+		raise_nmi(client);
+		local_irq_enable();
+	} else {
+		err = client_with_pmu_disabled(client, measure_round_nmi);
+	}
 	unregister_nmi_handler(NMI_LOCAL, KBUILD_MODNAME);
-	return 0;
+	return err;
 }
 #else
-static int measure_in_nmi(struct client *client)
+static int measure_with_nmi(struct client *client)
 {
 	return -EOPNOTSUPP;
 }
@@ -56,7 +85,10 @@ static int measure(struct client *client)
 {
 	switch (client->request.context) {
 	case IN_NMI:
-		return measure_in_nmi(client);
+	case ROUND_AN_NMI:
+		return measure_with_nmi(client);
+	case WITH_PMU_DISABLED:
+		return client_with_pmu_disabled(client, client_measure);
 	case IN_CALLBACK:
 		WRITE_ONCE(client->measure_in_callback, true);
 		while (READ_ONCE(client->measure_in_callback) && !signal_pending(current))

@@ -23,7 +23,14 @@ enum client_command {
 	CLIENT_START_RIVAL,		/* the same with a perf event, and without pmcdirect */
 };
 
-enum client_context { IN_TASK, WITHOUT_INTERRUPTS, IN_NMI, IN_CALLBACK };
+enum client_context {
+	IN_TASK,
+	WITHOUT_INTERRUPTS,
+	IN_NMI,
+	IN_CALLBACK,		/* of the sampler, or of a rival that was started with this */
+	WITH_PMU_DISABLED,	/* as while perf places events; needs a rival */
+	ROUND_AN_NMI,		/* the same, and an NMI comes between the snapshots */
+};
 
 /* What the callback has been given. */
 struct client_seen {

@@ -54,6 +54,12 @@ static void on_overflow(struct perf_event *event, struct perf_sample_data *data,
 	client_count_sample(&sample, event->overflow_handler_context);
 }
 
+static void measure_on_overflow(struct perf_event *event, struct perf_sample_data *data,
+				struct pt_regs *regs)
+{
+	client_measure_if_asked(event->overflow_handler_context);
+}
+
 /* At a fixed period, which is the least work for perf. */
 int client_start_rival(struct client *client)
 {
@@ -63,15 +69,39 @@ int client_start_rival(struct client *client)
 		.sample_period	= RIVAL_PERIOD,
 		.pinned		= 1,
 	};
+	bool measures = client->request.context == IN_CALLBACK;
 	struct perf_event *event;
 
-	event = perf_event_create_kernel_counter(&attr, 0, NULL, on_overflow, client);
+	event = perf_event_create_kernel_counter(&attr, 0, NULL,
+						 measures ? measure_on_overflow : on_overflow,
+						 client);
 	if (!IS_ERR(event))
 		client->rival = event;
 	return PTR_ERR_OR_ZERO(event);
 }
+
+/* perf_pmu_disable() is not exported, so this calls the driver as that would. */
+int client_with_pmu_disabled(struct client *client, void (*function)(struct client *client))
+{
+	struct pmu *pmu;
+
+	if (!client->rival)
+		return -EBADFD;
+	pmu = client->rival->pmu;
+	local_irq_disable();
+	pmu->pmu_disable(pmu);
+	function(client);
+	pmu->pmu_enable(pmu);
+	local_irq_enable();
+	return 0;
+}
 #else
 int client_start_rival(struct client *client)
+{
+	return -ENODEV;
+}
+
+int client_with_pmu_disabled(struct client *client, void (*function)(struct client *client))
 {
 	return -ENODEV;
 }

@@ -50,10 +50,7 @@ static void on_sample(const struct pmcd_sample *sample, void *context)
 
 	if (client->set)
 		read_set(client, sample->cpu);
-	if (READ_ONCE(client->measure_in_callback)) {
-		client_measure(client);
-		WRITE_ONCE(client->measure_in_callback, false);
-	}
+	client_measure_if_asked(client);
 	mdelay(client->delay_ms);
 	atomic_dec(&client->running);
 }
