@@ -89,7 +89,7 @@ exit_mmap:
 	return err;
 }
 
-/* Built in, it has to come after perf's drivers. */
+/* When it is built into the kernel, the module has to start after perf's drivers. */
 late_initcall(pmcd_init);
 
 static void __exit pmcd_exit(void)

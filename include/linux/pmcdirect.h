@@ -109,7 +109,10 @@ unsigned int pmcd_properties(const struct pmcd *set);
 unsigned int pmcd_delta(const struct pmcd *set, const struct pmcd_snapshot *before,
 			const struct pmcd_snapshot *after, u64 *counts);
 
-/* What a set's counters on one CPU read at some moment, and by when they could wrap. */
+/*
+ * What a set's counters on one CPU read at their last update. @deadline is the earliest
+ * local_clock() at which one could have wrapped since, or 0 if none can.
+ */
 struct pmcd__terms {
 	u64 deadline;
 	bool readable;
@@ -141,7 +144,10 @@ PMCD_INLINE const struct pmcd__head *pmcd__head(const struct pmcd *set)
 	return (const void *)set;
 }
 
-/* Returns whether the terms are still in time. */
+/*
+ * Fills in all of a snapshot but the counters' values. Returns false if the terms are so old
+ * that a counter may have wrapped since they were written.
+ */
 PMCD_INLINE bool pmcd__note(const struct pmcd *set, const struct pmcd__terms *terms,
 			    struct pmcd_snapshot *snapshot)
 {
@@ -166,7 +172,10 @@ PMCD_INLINE bool pmcd__note(const struct pmcd *set, const struct pmcd__terms *te
 	return !terms->deadline || local_clock() < terms->deadline;
 }
 
-/* Keeps all else outside the window: before the counters at its start, after them at its end. */
+/*
+ * Only the reads of the counters may be measured. So all other work comes before them in the
+ * first snapshot, and after them in the second.
+ */
 PMCD_INLINE void pmcd__snapshot(const struct pmcd *set, struct pmcd_snapshot *snapshot, bool start)
 {
 	unsigned int nr_events = pmcd__head(set)->nr_events, seq, i;

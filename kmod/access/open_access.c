@@ -76,7 +76,10 @@ static void grant_here(void *data)
 	local_irq_restore(flags);
 }
 
-/* By choice in a thread, as an interrupt might find the access register lent to a KVM guest. */
+/*
+ * A thread on that CPU is tried first, because an interrupt might come while KVM has lent the
+ * access register to a guest.
+ */
 static bool grant(int cpu, const struct setting *granted)
 {
 	struct grant request = { .setting = granted };
@@ -233,7 +236,7 @@ static const struct pmcd_client_ops open_ops = {
 
 static struct pmcd_client open_client = { .ops = &open_ops, .cpus = cpu_possible_mask };
 
-/* Goes on after a failure, so that going back to the last setting does what it can. */
+/* This goes on after a failure, so that a return to the last setting restores all that it can. */
 static int change_to(const struct setting *wanted, struct pmcd_refusal *why)
 {
 	struct pmcd_refusal later;
@@ -271,7 +274,7 @@ static void turn_off(void)
 	pmcd_hook_put_for_open_access();
 }
 
-/* With no counters yet, it cannot be refused any. */
+/* The setting is still empty, so adding the client takes no counter. */
 static int add_client(struct pmcd_refusal *why)
 {
 	int err = pmcd_hook_get_for_open_access();

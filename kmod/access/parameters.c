@@ -19,7 +19,10 @@ MODULE_PARM_DESC(open_events, "Further events for open_access, such as instructi
 static bool loaded;
 static u32 flags_at_load;
 
-/* The name of a PMU chooses no CPUs here: a saved setting must not keep the module out. */
+/*
+ * The name of a PMU in an event is ignored, so that a saved setting cannot keep the module from
+ * loading on other hardware.
+ */
 static int parse_events(struct pmcd_open_access *request)
 {
 	struct pmcd_name_list list = { open_events && *open_events ? open_events : NULL };

@@ -16,7 +16,7 @@ bool pmcd_assume(u32 assumption, bool holds)
 	return !(pmcd_failed_assumptions() & assumption);
 }
 
-/* The same, for a request that cannot do without it. */
+/* Like pmcd_assume(), but refuses the request if the assumption has failed. */
 int pmcd_require(u32 assumption, bool holds, struct pmcd_refusal *why)
 {
 	return pmcd_assume(assumption, holds) ? 0 : pmcd_refuse(why, PMCD_REASON_ASSUMPTION);

@@ -8,7 +8,10 @@
 #include "base/sampling.h"
 #include "compat/compat.h"
 
-/* A saved frame pointer is no further up than this, and no code is that near to a stack. */
+/*
+ * This tells a saved frame pointer from a return address. A caller's frame is at most this far
+ * up the stack, and no code lies that near to a stack.
+ */
 #define LARGEST_LEAF_CALLER	SZ_1M
 
 typedef bool reader(void *to, unsigned long from, size_t size);
@@ -56,13 +59,13 @@ static unsigned int walk(const struct pmcd_stack *stack, reader *read, unsigned 
 	return count;
 }
 
-/* Only as far as the end of the stack that it begins on. */
+/* The walk ends at the top of the stack that it begins on, and follows no link to another. */
 unsigned int pmcd_walk_kernel_stack(const struct pmcd_stack *stack, unsigned long *frames)
 {
 	return walk(stack, read_kernel, ALIGN(stack->sp, THREAD_SIZE), frames);
 }
 
-/* @regs are the interrupted ones, of either mode. */
+/* @regs are the registers at the interrupt, which may have come in user or kernel mode. */
 unsigned int pmcd_user_frames(struct pt_regs *regs, unsigned long *frames)
 {
 	struct pmcd_stack stack;
@@ -71,7 +74,7 @@ unsigned int pmcd_user_frames(struct pt_regs *regs, unsigned long *frames)
 		return 0;
 	if (!user_mode(regs))
 		regs = task_pt_regs(current);
-	/* It may be on its way into the kernel, or have never been out of it. */
+	/* A task has no user registers if it is still entering the kernel, or has never left it. */
 	if (!user_mode(regs))
 		return 0;
 	stack = pmcd_backend.sampling->user_stack(regs);

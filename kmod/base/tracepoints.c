@@ -12,7 +12,7 @@ static void match(struct tracepoint *tracepoint, void *data)
 		probe->tracepoint = tracepoint;
 }
 
-/* Returns the name of one that the kernel lacks, or NULL. */
+/* Looks up each probe's tracepoint. Returns the name of one that the kernel lacks, or NULL. */
 const char *pmcd_probes_find(struct pmcd_probe *probes)
 {
 	for (; probes->name; probes++) {
@@ -29,7 +29,7 @@ static void unregister_before(const struct pmcd_probe *first, const struct pmcd_
 		tracepoint_probe_unregister(probe->tracepoint, probe->function, NULL);
 }
 
-/* All of them, in order, or none. */
+/* Registers all of the probes, in order. After a failure, none is registered. */
 int pmcd_probes_register(const struct pmcd_probe *probes)
 {
 	const struct pmcd_probe *probe;

@@ -69,7 +69,7 @@ static inline void vma_set_file(struct vm_area_struct *vma, struct file *file)
 #endif
 
 #ifndef HAVE_STRUCT_SYSCORE
-/* Enough for the one user: the old operations take no argument. */
+/* The old operations take no argument. Passing NULL will do, since our only user ignores it. */
 #define DEFINE_SYSCORE(name, on_suspend, on_resume)				\
 	static int name##_suspend(void) { return on_suspend(NULL); }		\
 	static void name##_resume(void) { on_resume(NULL); }			\

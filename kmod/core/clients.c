@@ -26,7 +26,10 @@ static u64 held_by(struct pmcd_client *client, int cpu)
 	return client->ops->describe(client, cpu, &holder) ? holder.slots | ANY_COUNTER : 0;
 }
 
-/* Only such a client's leaving could get @refused past a limit of its account. */
+/*
+ * Whether detaching @client could help @refused. If that has reached a limit of its account,
+ * only a client of the same account can.
+ */
 static bool could_give_way(const struct pmcd_client *client, const struct pmcd_client *refused,
 			   int cpu, int err)
 {

@@ -16,7 +16,7 @@ static const struct pmu *pmu_of(int cpu)
 	return pmcd_backend.perf_pmu ? pmcd_backend.perf_pmu(cpu) : NULL;
 }
 
-/* Whether @event is to be counted on @cpu, or an error if there is no telling. */
+/* Returns whether @event is to be counted on @cpu, or an error if that CPU's PMU is unknown. */
 int pmcd_pmu_covers(const struct pmcd_event *event, int cpu, struct pmcd_refusal *why)
 {
 	const struct pmu *pmu;
@@ -54,7 +54,7 @@ static u32 core_type_of(int cpu)
 	return pmcd_backend.describe(cpu, &info) ? 0 : info.core_type;
 }
 
-/* For kernel code, what the library does with sysfs. */
+/* Looks up the PMU that kernel code has named in an event. The library does this in sysfs. */
 int pmcd_pmu_select(struct pmcd_name *name, struct pmcd_refusal *why)
 {
 	int cpu, first = cpumask_first(cpu_online_mask), type = -1;

@@ -12,7 +12,7 @@
 #include "core/lock.h"
 #include "core/wraps.h"
 
-/* Nobody may have looked at it since it was taken from us. */
+/* Finds out whether someone has taken the counter from us, which only an update can notice. */
 static void update_on_cpu(void *counter)
 {
 	pmcd_counter_update(counter);
@@ -20,7 +20,7 @@ static void update_on_cpu(void *counter)
 		pmcd_cpu_notify();
 }
 
-/* Before its event is mapped, @wanted has no code that any counter has. */
+/* Until its event is mapped, @wanted has an impossible code, so only equal events match. */
 static bool is_alike(const struct pmcd_counter *counter, const struct pmcd_counter *wanted)
 {
 	if (counter->absent || wanted->absent)
@@ -46,7 +46,7 @@ static struct pmcd_counter *share_existing(const struct pmcd_counter *wanted)
 	return NULL;
 }
 
-/* What is known of a counter before the backend has seen it. */
+/* Fills in what is known of a counter before the backend has seen it. */
 static int init_counter(struct pmcd_counter *counter, int cpu, const struct pmcd_event *event,
 			struct pmcd_refusal *why)
 {
@@ -64,7 +64,7 @@ static int map_event(struct pmcd_counter *counter, struct pmcd_refusal *why)
 	return counter->absent ? 0 : pmcd_backend.map_event(counter, why);
 }
 
-/* Whether @cpu has the event, or has no need of it. */
+/* Returns 0 if @cpu has the event, or if the event is meant for another kind of core. */
 int pmcd_counter_check(int cpu, const struct pmcd_event *event, struct pmcd_refusal *why)
 {
 	struct pmcd_counter counter;
@@ -78,7 +78,7 @@ static int claim(struct pmcd_counter *counter, struct pmcd_refusal *why)
 	u64 used = 0;
 
 	if (counter->absent) {
-		/* Readers read some counter, and its mask of 0 makes nothing of that. */
+		/* Readers need some slot to read. The mask of 0 turns its value into zero. */
 		counter->slot = pmcd_backend.common_slot;
 		counter->user_readable = true;
 		counter->widened = true;
@@ -131,7 +131,7 @@ static struct pmcd_counter *get(int cpu, const struct pmcd_event *event, void (*
 	return counter;
 }
 
-/* Gets all of them or none, in the given @order. */
+/* Gets a counter for each event, in the given @order. After a failure it holds none. */
 static int get_in_order(int cpu, const struct pmcd_event *events, unsigned int nr_events,
 			const u8 *order, struct pmcd_counter **counters, struct pmcd_refusal *why)
 {
@@ -161,7 +161,7 @@ static void move_to_front(u8 *order, u8 index)
 	} while (carried != index);
 }
 
-/* A counter on @cpu for each event, or none at all. */
+/* Gets a counter on @cpu for each event. After a failure it holds none. */
 int pmcd_counters_get(int cpu, const struct pmcd_event *events, unsigned int nr_events,
 		      struct pmcd_counter **counters, struct pmcd_refusal *why)
 {
@@ -178,7 +178,7 @@ int pmcd_counters_get(int cpu, const struct pmcd_event *events, unsigned int nr_
 		if (!pmcd_backend.places_in_order || (err != -EBUSY && err != -EOPNOTSUPP) ||
 		    why->event == order[0] || moved & BIT(why->event))
 			return err;
-		/* The one that found no counter may be the one that fewest counters suit. */
+		/* Few counters may suit the event that found none, so let it choose first. */
 		moved |= BIT(why->event);
 		move_to_front(order, why->event);
 		*why = PMCD_NO_REFUSAL;

@@ -14,7 +14,7 @@
 
 DEFINE_PER_CPU(struct pmcd_cpu, pmcd_cpus);
 
-/* PMCD_SEQ_REBASE needs less than half a wrap for each period, with room to be late. */
+/* A rebase may move a term by less than half a wrap. A quarter leaves room to be late. */
 static ktime_t timer_period(const struct pmcd_cpu *cpu)
 {
 	return ns_to_ktime(cpu->wrap_ns / 4);
@@ -90,7 +90,7 @@ unsigned int pmcd_cpu_access(void)
 	return __this_cpu_read(pmcd_cpus.access);
 }
 
-/* What KVM puts back after a guest need not be what it found. */
+/* After a guest, KVM may put an old value back into the access register, so write it again. */
 static __always_inline void apply_and_restore(void)
 {
 	apply();

@@ -6,7 +6,10 @@
 #include "core/hotplug.h"
 #include "core/lock.h"
 
-/* Never fails: no count is worth a CPU, or a resume. The clients are told instead. */
+/*
+ * This never fails, since that would keep the CPU offline or abort a resume. A client that gets
+ * no counters is told instead.
+ */
 int pmcd_clients_attach_cpu(unsigned int cpu)
 {
 	struct pmcd_refusal why;

@@ -41,7 +41,7 @@ void pmcd_end_request(void)
 		pmcd_backend.end_request();
 }
 
-/* Comes before anything is asked about events, or counters are taken. */
+/* A request has to call this before it asks about an event, or takes a counter. */
 int pmcd_prepare_cpus(struct pmcd_refusal *why)
 {
 	int cpu, err;
@@ -58,7 +58,7 @@ int pmcd_prepare_cpus(struct pmcd_refusal *why)
 	return 0;
 }
 
-/* Between these two, the CPUs stay prepared when the lock is dropped. */
+/* From a get to its put, the CPUs stay prepared even while the lock is dropped. */
 void pmcd_backend_get(void)
 {
 	lockdep_assert_held(&pmcd_mutex);
@@ -71,7 +71,10 @@ void pmcd_backend_put(void)
 	backend_users--;
 }
 
-/* Without the lock. If the CPUs cannot be prepared, the request itself will say why. */
+/*
+ * The caller must not hold the lock. A failure to prepare the CPUs is ignored here, because the
+ * request itself will meet it again and report it.
+ */
 void pmcd_make_trials(void)
 {
 	struct pmcd_refusal unwanted;
@@ -79,10 +82,10 @@ void pmcd_make_trials(void)
 
 	if (!pmcd_backend.make_trials)
 		return;
-	/* Until then, the backend does not know whether perf drives the counters. */
+	/* The backend learns whether perf has a driver when the CPUs are first prepared. */
 	if (!smp_load_acquire(&prepared)) {
 		pmcd_lock();
-		/* Whoever skips this step sees what it found. */
+		/* A caller that finds @prepared set must also see what the backend has learnt. */
 		smp_store_release(&prepared, !pmcd_prepare_cpus(&unwanted));
 		pmcd_unlock();
 	}

@@ -18,7 +18,8 @@ DEFINE_PER_CPU(unsigned int, pmcd_restarts);
 
 /*
  * Says whether a pmcd_cpu_notify() is overdue, so that kernel code has to read the slow way.
- * Only x86 does this from an NMI, and there each of these is one instruction.
+ * Only x86 calls this from an NMI. There each per-CPU operation is one instruction, so an NMI
+ * cannot split it.
  */
 void pmcd_cpu_mark_stale(bool stale)
 {
@@ -28,7 +29,7 @@ void pmcd_cpu_mark_stale(bool stale)
 		raw_cpu_add(pmcd__unsettled, -(raw_cpu_read(pmcd__unsettled) & STALE));
 }
 
-/* Between these two, kernel code must not believe what the counters read. They nest. */
+/* From a begin to its end, kernel code must not believe the counters. The pairs may nest. */
 void pmcd_cpu_begin_moves(void)
 {
 	raw_cpu_inc(pmcd__unsettled);

@@ -14,14 +14,14 @@ static int validate_event(const struct pmcd_event *event, const struct cpumask *
 	return pmcd_backend.validate_event ? pmcd_backend.validate_event(event, cpus, why) : 0;
 }
 
-/* Whether each event means one thing on all of @cpus. */
+/* Refuses an event that does not mean the same on all of @cpus. */
 int pmcd_validate_events(const struct pmcd_event *events, unsigned int nr_events,
 			 const struct cpumask *cpus, struct pmcd_refusal *why)
 {
 	unsigned int i;
 	int err;
 
-	/* They were chosen before hotplug was locked out. */
+	/* The CPUs were chosen before hotplug was locked out, and may have gone offline since. */
 	if (!cpumask_intersects(cpus, cpu_online_mask)) {
 		why->cpu = cpumask_first(cpus);
 		return pmcd_refuse(why, PMCD_REASON_CPU_OFFLINE);

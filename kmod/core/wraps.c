@@ -23,7 +23,10 @@ static bool may_have_missed_wrap(struct pmcd_counter *counter, u64 value)
 	bool wrapped = value < counter->prev;
 
 	counter->updated_at = now;
-	/* Asking at each wrap that we do see keeps the flag about the present interval. */
+	/*
+	 * Asking clears the overflow flag. Ask at each wrap that we do see, or its flag would
+	 * later be taken for that of a missed wrap.
+	 */
 	if (wrapped || elapsed > counter->wrap_ns)
 		wrapped |= !pmcd_backend.overflowed || pmcd_backend.overflowed(counter);
 	return elapsed > counter->wrap_ns * (wrapped ? 1 : MOST_WRAPS_EXCUSED);

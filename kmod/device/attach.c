@@ -87,14 +87,17 @@ static int check_thread(struct task_struct *thread)
 }
 
 /*
- * It has to be called again once the set has started. The tracepoints see any exit or privileged
- * exec from then on, and this check sees any that came before.
+ * This has to be called again once the set has started. The tracepoints see any exit or
+ * privileged exec from then on, and this check sees any that came before.
  */
 int pmcd_attach_check(const struct pmcd_set *set, struct pmcd_refusal *why)
 {
 	int tries, err = -EAGAIN;
 
-	/* The binding comes first. An exit has such a barrier between PF_EXITING and its probe. */
+	/*
+	 * Make the binding visible before reading PF_EXITING. An exit has a barrier between
+	 * setting that flag and its tracepoint, so at least one side sees the other.
+	 */
 	smp_mb();
 	for (tries = 0; err == -EAGAIN && tries < MOST_TRIES; tries++) {
 		struct task_struct *thread = get_live_thread(set);

@@ -67,7 +67,7 @@ static void on_departure(struct preempt_notifier *notifier, struct task_struct *
 	pmcd_thread_leaves();
 	preempt_notifier_unregister(&ours->arrival);
 	if (atomic_read(&ours->owners) > 1 && current->mm == ours->mm) {
-		/* That puts it first in the list. */
+		/* Registering it again puts it first in the list, ahead of KVM's notifier. */
 		preempt_notifier_register(&ours->arrival);
 		return;
 	}
@@ -97,7 +97,7 @@ static void disable(void)
 	flush_work(&free_work);
 	if (enabled)
 		preempt_notifier_dec();
-	/* For a switch that has just given up its watch. */
+	/* Wait for any switch that has just given up its watch, and is still in our code. */
 	synchronize_rcu();
 }
 
@@ -141,7 +141,7 @@ static void unwatch(struct pmcd_watch *watch)
 	preempt_enable();
 	if (!atomic_dec_and_test(&ours->owners))
 		return;
-	/* The thread may have given it up a moment ago, and be in that switch still. */
+	/* The thread may have given up the watch a moment ago, and still be in that switch. */
 	if (!is_callers)
 		kick_all_cpus_sync();
 	free_watch(ours);

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * What the hooks share that show switches, but no fork, exec or exit. That is enough for thread
- * scope, because a thread that has exec'd or exited no longer has the memory that it had.
+ * The common part of the hooks that show switches, but no fork, exec or exit. Switches are
+ * enough for thread scope, because a thread that has exec'd or exited no longer has the memory
+ * that it had.
  */
 #include <linux/sched/task.h>
 
@@ -77,7 +78,7 @@ void pmcd_thread_arrives(void)
 	pmcd_refresh_current();
 }
 
-/* The first time, sleeps until the hook has shown the caller's return. */
+/* Checks, once, that the hook works: the caller sleeps, and the hook has to show it waking. */
 void pmcd_threads_check_hook(void)
 {
 	static bool checked;

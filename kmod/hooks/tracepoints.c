@@ -20,7 +20,7 @@
 #include "task/switch.h"
 #include "task/target.h"
 
-/* Most switches are none of our business, and should find that out with no call. */
+/* Most switches concern no counted task, and should find that out without making a call. */
 static void on_switch(AND_PREV_STATE(void *data, bool preempt, struct task_struct *prev,
 				     struct task_struct *next))
 {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The table of watches. task/hook.c has its lock. */
+/* The table of watches. hook_mutex, in task/hook.c, protects it. */
 #include <linux/hashtable.h>
 #include <linux/sched/task.h>
 

@@ -153,7 +153,7 @@ struct perf_event *pmcd_perf_start_for(const struct pmcd_counter *counter,
 
 	if (IS_ERR(event) || !counter->open)
 		return event;
-	/* Only now do we know that going first pushes no other event out. */
+	/* The event has fitted in last place, so it pushes no other out by going first. */
 	perf_event_release_kernel(event);
 	return enable(create_oldest(counter, attr), unwanted);
 }
@@ -164,7 +164,7 @@ struct pmcd_counter *pmcd_perf_counter(const struct perf_event *event)
 	return event->overflow_handler == counter_marker ? event->overflow_handler_context : NULL;
 }
 
-/* There is only one, and it marks the events of samplers. */
+/* All samplers have this one handler, so it tells their events from all others. */
 static perf_overflow_handler_t sampler_handler;
 
 struct perf_event *pmcd_perf_create_sampler(int cpu, struct perf_event_attr *attr,
@@ -181,7 +181,7 @@ bool pmcd_perf_is_ours(const struct perf_event *event)
 	       (event->overflow_handler && event->overflow_handler == READ_ONCE(sampler_handler));
 }
 
-/* For when perf would not create or start an event. */
+/* Turns the error with which perf refused to create or start an event into a reason. */
 int pmcd_perf_refuse(int err, struct pmcd_refusal *why)
 {
 	if (err == -ENOENT || err == -EINVAL || err == -EOPNOTSUPP || err == -ENXIO)

@@ -30,7 +30,7 @@ struct perf_event *pmcd_perf_create_own(const struct pmu *pmu);
 void pmcd_perf_wait_for_callbacks(void);
 void pmcd_perf_note_stuck_callback(void);
 
-/* Whoever finds @ours in a callback of perf's also finds @saved, which is what it replaced. */
+/* Replaces a callback of perf's. @saved is written first, so that @ours can always call it. */
 #define pmcd_perf_replace(callback, saved, ours) do {		\
 	WRITE_ONCE(saved, READ_ONCE(callback));			\
 } while (cmpxchg(&(callback), saved, ours) != (saved))

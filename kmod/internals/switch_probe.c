@@ -15,7 +15,7 @@ static int on_probe(struct kprobe *unused, struct pt_regs *regs)
 
 int pmcd_switch_probe_register(void (*function)(void))
 {
-	/* It is static, and gcc may have changed its arguments. */
+	/* The function is static, so gcc may have changed its arguments and its name. */
 	static const char * const names[] = { "finish_task_switch", "finish_task_switch.isra.0" };
 	int i, err = -ENOENT;
 

@@ -45,8 +45,9 @@ static void deliver(struct pmcd_sampler_cpu *state, struct pt_regs *regs)
 }
 
 /*
- * By the clock, since a counter that is stopped for a slow callback does not even
- * overflow. Beyond what throttling can explain, the CPU must have been idle.
+ * Lost samples are counted by the clock, because a counter that is stopped for a slow callback
+ * does not even overflow. Any time beyond what throttling can explain was idle, and loses no
+ * sample.
  */
 static void count_lost(struct pmcd_sampler_cpu *state, u64 elapsed)
 {

@@ -45,7 +45,7 @@ static int await_interrupts(struct pmcd_sampler_cpu *state, struct perf_event *e
 	int trial, err = 0;
 
 	for (trial = 0; trial < TRIALS && !err; trial++) {
-		/* If it cannot run, something else keeps the CPU busy. */
+		/* If the trial gets no turn, another task keeps the CPU busy, which will do. */
 		pmcd_run_on_cpu(cpu, run_trial, state, TRIAL_LIMIT);
 		if (!READ_ONCE(state->trial_left))
 			return 0;
@@ -84,7 +84,7 @@ static int try_source(struct pmcd_sampler_cpu *state, int cpu,
 		.type		= source->type,
 		.config		= source->config,
 		.sample_period	= TRIAL_PERIOD,
-		/* Time in a guest would pass for a slow clock. */
+		/* If the event is timed, leaving guests out would make its clock seem slow. */
 		.exclude_guest	= source->rate != PMCD_RATE_TIMED,
 		.pinned		= 1,
 		.disabled	= 1,

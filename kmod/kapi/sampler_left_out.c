@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* In place of sampler.c, so that its callers still load, and learn why they cannot sample. */
+/* This replaces sampler.c, so that its callers still load, and learn why they cannot sample. */
 #include <linux/export.h>
 #include <linux/pmcdirect.h>
 

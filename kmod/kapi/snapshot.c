@@ -83,7 +83,10 @@ static bool has_lost_counter(const struct pmcd_kernel_context *context)
 	return false;
 }
 
-/* An NMI may have interrupted an update, and cannot make one of its own. */
+/*
+ * Takes a snapshot by updating the counters. In an NMI the snapshot is invalid, because the NMI
+ * may have interrupted another update.
+ */
 void pmcd__snapshot_slowly(const struct pmcd *set, struct pmcd_snapshot *snapshot)
 {
 	const struct pmcd_kernel_context *context = this_cpu_ptr(set->contexts);

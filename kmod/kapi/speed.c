@@ -11,7 +11,7 @@
 #define GUESSED_KHZ	1000000
 #define LEAST_KHZ	1000
 #define MOST_KHZ	20000000
-/* Whatever the estimate, the CPU gets on between two interrupts. */
+/* However wrong the estimate is, the CPU must get some work done between two interrupts. */
 #define LEAST_PERIOD	10000
 
 static DEFINE_PER_CPU(unsigned long, idles);
@@ -57,7 +57,7 @@ static u64 khz_by_ratio(struct pmcd_speed *speed)
 
 	if (!sampling->read_clocks(&actual, &nominal))
 		return 0;
-	/* Other code may reset them. */
+	/* Other code may reset the two clocks, and then this interval tells nothing. */
 	if (speed->nominal && nominal > speed->nominal && actual > speed->actual)
 		khz = div64_u64((actual - speed->actual) * sampling->nominal_khz(),
 				nominal - speed->nominal);
@@ -73,7 +73,7 @@ static u64 khz_by_timer(struct pmcd_speed *speed, u64 events, u64 now, bool dist
 
 	if (speed->time && now > began && !disturbed)
 		khz = div64_u64((events - speed->events) * NSEC_PER_MSEC, now - began);
-	/* Cycles may stop while the CPU is idle, so then it went at least that fast. */
+	/* Cycles may stop while the CPU is idle, so the figure is then only a lower bound. */
 	if (idled != speed->idles) {
 		speed->khz = clamp_t(u64, khz, speed->khz, MOST_KHZ);
 		khz = 0;
@@ -103,7 +103,7 @@ void pmcd_speed_update(struct pmcd_speed *speed, u64 events, u64 now, bool distu
 
 	if (khz && speed->source.rate != PMCD_RATE_CONSTANT)
 		speed->khz = khz;
-	/* Where there should be two clocks, the timer may itself be the core's. */
+	/* On an x86 without APERF and MPERF, the timer may itself follow the core's speed. */
 	speed->mhz = timed && pmcd_backend.sampling->read_clocks ? 0 :
 		     DIV_ROUND_CLOSEST((unsigned int)khz, 1000);
 }

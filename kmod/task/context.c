@@ -31,7 +31,7 @@ static void sync_on_cpu(void *context)
 		pmcd_accumulate_and_notify();
 }
 
-/* Brings its event counts up to date. A CPU that goes offline does that on its way. */
+/* Brings the context's event counts up to date. Those of an offline CPU are up to date already. */
 void pmcd_context_sync(struct pmcd_cpu_context *context)
 {
 	const bool *counting = is_cpu_scope(context) ? &context->attached :
@@ -78,13 +78,13 @@ static void detach_on_cpu(void *data)
 	write_seqcount_begin(&context->seq);
 	for (i = 0; i < context->set->nr_events; i++)
 		context->events[i].offset += atomic64_read(&context->events[i].count->sum);
-	/* From here on, other CPUs take a run for a gap. */
+	/* From here on, other CPUs report a gap if one of the set's tasks runs on this CPU. */
 	smp_store_release(&context->attached, false);
 	write_seqcount_end(&context->seq);
 
 	if (is_cpu_scope(context))
 		__this_cpu_dec(pmcd_cpus.nr_watchers);
-	/* No switch on this CPU can make it live again. */
+	/* The set has ended, so no later switch on this CPU can make its page live again. */
 	if (!context->set->counting)
 		pmcd_revoke_user_page(context->set);
 }

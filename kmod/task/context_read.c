@@ -6,7 +6,7 @@
 #include "task/set.h"
 #include "task/target.h"
 
-/* The counters that it has, as in &pmcd_holder.slots. */
+/* Returns a bit for each counter that the context has, as in &pmcd_holder.slots. */
 u64 pmcd_context_used_mask(const struct pmcd_cpu_context *context)
 {
 	u64 used_mask = 0;
@@ -27,7 +27,7 @@ static void note_gap(struct pmcd_set *set, unsigned int *seen, unsigned int now,
 	if (smp_load_acquire(seen) == now)
 		return;
 	pmcd_set_gap(set, reason);
-	/* Whoever finds nothing to do must find the set's gap. */
+	/* Whoever sees the new value of *@seen returns early, and so must see the gap too. */
 	smp_store_release(seen, now);
 }
 
@@ -81,7 +81,7 @@ static u64 read_count(struct pmcd_cpu_context *context, const struct pmcd_contex
 	return value;
 }
 
-/* Adds its counts, as they were last accumulated, to @counts. */
+/* Adds the context's counts, as they were last accumulated, to @counts. */
 void pmcd_context_read(struct pmcd_cpu_context *context, u64 *counts)
 {
 	unsigned int i;

@@ -10,7 +10,7 @@
 #include "internals/sched.h"
 #include "task/hook.h"
 
-/* The hook for tasks, or the backend's own. */
+/* Something that stays in place while it has users: the hook, or the backend's tracepoints. */
 struct attachment {
 	int (*start)(void);
 	void (*stop)(void);
@@ -38,7 +38,7 @@ static void stop_unused(struct work_struct *work)
 	mutex_unlock(&hook_mutex);
 }
 
-/* Hooking again waits for RCU, which a loop of open and close should not. */
+/* Hooking again waits for RCU. The hook lingers, so that a loop of open and close need not. */
 #define LINGER	(HZ / 10)
 
 static DECLARE_DELAYED_WORK(stop_work, stop_unused);
@@ -60,7 +60,7 @@ static void put(struct attachment *attachment)
 		mod_delayed_work(system_long_wq, &stop_work, LINGER);
 }
 
-/* Only where KVM borrows the register for user access does a switch have to wait for it. */
+/* The notifiers matter only where KVM borrows the register for user access. */
 static void check_notifiers_once(void)
 {
 	static bool checked;
@@ -90,7 +90,7 @@ static void put_both(bool with_tasks)
 	put(&of_backend);
 }
 
-/* For a set that the calling thread is opening. */
+/* Puts the hook in place for a set that the calling thread is opening. */
 int pmcd_hook_get(struct pmcd_watch **watch)
 {
 	int err;
@@ -116,7 +116,7 @@ void pmcd_hook_put(struct pmcd_watch *watch)
 	mutex_unlock(&hook_mutex);
 }
 
-/* Access that outlasts a switch has to be restored after each thread that runs a guest. */
+/* KVM can undo open access, which then has to be restored as the guest's thread is switched out. */
 static bool open_access_needs_switches(void)
 {
 	return pmcd_backend.restore_user_access && pmcd_hook_follows_processes();

@@ -87,7 +87,7 @@ void pmcd_live_pages_accumulate(struct pmcd_reader *reader, bool gaps)
 		add_deltas(set, gaps);
 }
 
-/* The same, and the pages are revoked. */
+/* Like pmcd_live_pages_accumulate(), for a thread that leaves the CPU: it revokes the pages too. */
 void pmcd_live_pages_leave(struct pmcd_reader *reader, bool gaps)
 {
 	struct pmcd_set *set, **slot;

@@ -18,7 +18,7 @@
 
 static struct workqueue_struct *workqueue;
 
-/* Returns whether it was running anywhere. */
+/* Refreshes @target on each CPU where it is running. Returns whether there was any. */
 static bool refresh_where_running(struct pmcd_target *target)
 {
 	bool found = false;
@@ -38,7 +38,10 @@ static void free_target(struct work_struct *work)
 {
 	struct pmcd_target *target = container_of(to_rcu_work(work), struct pmcd_target, free);
 
-	/* A switch may have found a binding just as it was removed, and others its reader since. */
+	/*
+	 * A switch may have found a binding just as that was removed, and left the target
+	 * running. Other CPUs may since have found its reader there, so wait for them too.
+	 */
 	if (refresh_where_running(target))
 		synchronize_rcu();
 	if (target->reader.task) {
@@ -61,7 +64,10 @@ void pmcd_target_put(struct pmcd_target *target)
 	kref_put(&target->references, release_target);
 }
 
-/* It runs before the next request, so whoever has seen a program exit finds its counters free. */
+/*
+ * Ends the sets of a target whose tasks have gone. This runs before the next request, so
+ * whoever has seen a program exit finds its counters free.
+ */
 static void end_members(struct pmcd_deferred *ended)
 {
 	struct pmcd_target *target = container_of(ended, struct pmcd_target, ended);
@@ -111,13 +117,13 @@ static struct pmcd_target *alloc_target(enum pmcd_target_kind kind)
 	return target;
 }
 
-/* The thread whose target, or whose process's, @member is for. */
+/* The thread that @member's set counts, or a thread of the process that it counts. */
 static struct task_struct *task_of(const struct pmcd_member *member)
 {
 	return member->set->attached_to ?: current;
 }
 
-/* On each CPU where @task or another of its threads may be running. */
+/* Refreshes @target on each CPU where @task, or another thread of its process, may be running. */
 static void refresh_for(struct task_struct *task, struct pmcd_target *target)
 {
 	bool only_here = task == current &&
@@ -177,7 +183,7 @@ static bool has_limit(enum pmcd_target_kind kind)
 	return kind != PMCD_TARGET_SIBLINGS && kind != PMCD_TARGET_OWNER;
 }
 
-/* Puts @member into such a target of the caller, or of the task that its set is attached to. */
+/* Puts @member into a target of that kind, for the caller or the task that its set attaches to. */
 int pmcd_target_join(struct pmcd_member *member, enum pmcd_target_kind kind, bool from_exec,
 		     struct pmcd_refusal *why)
 {
@@ -237,7 +243,7 @@ static void remove_bindings(struct pmcd_target *target)
 	raw_spin_unlock(&pmcd_bindings_lock);
 }
 
-/* It waits for no switch: one that is under way finds a target with nothing to count. */
+/* This waits for no switch. A switch that is under way finds a target with nothing to count. */
 void pmcd_target_leave(struct pmcd_member *member)
 {
 	struct pmcd_target *target = member->target;
@@ -268,7 +274,7 @@ static void reap(struct work_struct *work)
 
 static DECLARE_WORK(reap_work, reap);
 
-/* Its last task has gone. The tracepoint that tells is atomic, so its sets end later. */
+/* The target's last task has gone. The tracepoint may not sleep, so the sets are ended later. */
 void pmcd_target_note_end(struct pmcd_target *target)
 {
 	lockdep_assert_held(&pmcd_bindings_lock);
@@ -285,7 +291,10 @@ static void reap_soon(struct irq_work *work)
 
 static DEFINE_IRQ_WORK(reap_irq_work, reap_soon);
 
-/* The same where no task may be woken, and the target may be on its way to being freed. */
+/*
+ * Like pmcd_target_note_end(), but for a switch. There no task may be woken, and the target may
+ * already have lost its last reference.
+ */
 void pmcd_target_note_end_in_switch(struct pmcd_target *target)
 {
 	if (!kref_get_unless_zero(&target->references))

@@ -15,7 +15,7 @@
 /* What other processes see. It names no reader, so they never touch a counter. */
 static struct page *blank_page;
 
-/* Where the hook shows no fork, the copy of a mapping does. */
+/* If the hook shows no forks, the copying of our mapping is how we learn of one. */
 static void note_fork(struct mm_struct *parent, struct mm_struct *child)
 {
 	if (pmcd_hook_follows_processes() || !pmcd_backend.forked || parent != current->mm)
@@ -26,8 +26,9 @@ static void note_fork(struct mm_struct *parent, struct mm_struct *child)
 }
 
 /*
- * A mapping pins its file, and fork copies it. So mappings are of a second, empty file,
- * and only those in the opener's memory have a reference to the set's, as their data.
+ * A mapping keeps its file open, so a forked child's copy would keep the set open. Mappings are
+ * therefore of a second, empty file. Only those in the opener's memory also hold a reference to
+ * the set's own file, in vm_private_data.
  */
 static void open_mapping(struct vm_area_struct *vma)
 {
@@ -66,7 +67,7 @@ static const struct vm_operations_struct page_vm_ops = {
 	.fault	= page_fault,
 };
 
-/* Makes the file for the mappings of @set, which @file is to become. */
+/* Opens the second file, which the mappings of @set will be of. @file is the set's own. */
 int pmcd_mmap_prepare(struct pmcd_set *set, struct file *file)
 {
 	struct file *second = dentry_open(&file->f_path, O_RDONLY, file->f_cred);

@@ -127,7 +127,10 @@ unsigned int pmcd_quota_general(int cpu)
 	return hweight64(used_mask & pmcd_backend.general_mask);
 }
 
-/* Whether @set may keep what it has just got on @cpu. @general is from before it did. */
+/*
+ * Checks that @set may keep the counters that it has just got on @cpu. @general is what
+ * pmcd_quota_general() returned before it got them.
+ */
 int pmcd_quota_check(struct pmcd_set *set, int cpu, unsigned int general, struct pmcd_refusal *why)
 {
 	unsigned int most = READ_ONCE(max_user_counters), kept = READ_ONCE(perf_counters);

@@ -14,7 +14,7 @@
 #include "task/target.h"
 #include "task/user_page.h"
 
-/* Returns NULL if none has @set, which may be NULL too. */
+/* Returns the slot that has @set, or NULL if none has. With a @set of NULL it finds a free slot. */
 static struct pmcd_set **find_slot(struct pmcd_reader *reader, const struct pmcd_set *set)
 {
 	unsigned int i;
@@ -43,7 +43,10 @@ static struct pmcd_set **make_room(struct pmcd_reader *reader)
 	return slot;
 }
 
-/* The thread counts nothing on other CPUs while it stays on this one. */
+/*
+ * Makes the page live, with totals from all CPUs. The parts of other CPUs cannot change
+ * meanwhile, because the thread stays on this one.
+ */
 static void catch_up_and_add(struct pmcd_reader *reader, struct pmcd_set *set)
 {
 	struct pmcd_set **slot = make_room(reader);
@@ -69,7 +72,7 @@ static void update_if_behind(struct pmcd_reader *reader, struct pmcd_set *set)
 	const struct pmcd_page *page = set->page;
 
 	local_irq_disable();
-	/* After an exec the thread is the same, but no longer the target. */
+	/* A thread that has exec'd is still the opener, but is no longer the running reader. */
 	if (__this_cpu_read(pmcd_running.reader) == reader && !pmcd_reader_is_ambiguous(reader) &&
 	    (!page->window_reader || page->marks.gaps != atomic_read(&set->gaps))) {
 		if (set->scope == PMCD_SCOPE_CPUS)

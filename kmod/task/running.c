@@ -79,7 +79,7 @@ bool pmcd_running_accumulate(struct pmcd_running *running)
 	return gaps;
 }
 
-/* The same for CPU scope, which no switch has to care about. */
+/* Like pmcd_running_accumulate(), for the sets in CPU scope. A switch need not call it. */
 bool pmcd_accumulate_cpu_scope(void)
 {
 	struct pmcd_event_count *count;
@@ -96,7 +96,7 @@ bool pmcd_accumulate_cpu_scope(void)
 	return gaps;
 }
 
-/* What these counters have counted until now is for none of the running targets. */
+/* Gives the @added counters a starting value: what they have counted so far was for others. */
 void pmcd_running_start_counters(u64 added)
 {
 	struct pmcd_counter *counter;

@@ -122,7 +122,7 @@ struct pmcd_cpu_context {
 	struct pmcd_context_event events[];
 };
 
-/* A 32-bit reader ignores the mask, which is all that keeps an absent counter at zero. */
+/* A 32-bit reader cannot read an absent counter, since it ignores the mask that keeps it at 0. */
 static inline bool pmcd_set_can_read(const struct pmcd_set *set, const struct pmcd_counter *counter)
 {
 	return READ_ONCE(counter->user_readable) &&

@@ -32,7 +32,7 @@ int pmcd_set_validate(struct pmcd_set *set, struct pmcd_refusal *why)
 
 	if (why->reason != PMCD_REASON_EVENT_AMBIGUOUS || cpumask_empty(set->extra_cpus))
 		return err;
-	/* Some of the extra CPUs may be of the kind that makes it so. */
+	/* The other kind of core may be only among the extra CPUs, so try without those. */
 	cpumask_andnot(set->cpus, set->cpus, set->extra_cpus);
 	cpumask_clear(set->extra_cpus);
 	*why = PMCD_NO_REFUSAL;
@@ -59,7 +59,7 @@ static int map_all(struct pmcd_set *set, struct pmcd_refusal *why)
 	return 0;
 }
 
-/* For PMCD_CHECK_ONLY. */
+/* Carries out a request that has PMCD_CHECK_ONLY. */
 int pmcd_set_check(struct pmcd_set *set, struct pmcd_refusal *why)
 {
 	int err;

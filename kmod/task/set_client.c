@@ -24,7 +24,7 @@ static void set_detach(struct pmcd_client *client, int cpu)
 	pmcd_context_detach(pmcd_client_set(client), cpu);
 }
 
-/* The other scopes miss nothing until their tasks run there. */
+/* Only CPU scope has a gap at once. Other scopes miss nothing until their tasks run there. */
 static void set_attach_failed(struct pmcd_client *client, int cpu)
 {
 	if (pmcd_client_set(client)->scope == PMCD_SCOPE_CPUS)

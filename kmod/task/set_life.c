@@ -29,7 +29,7 @@ static bool needs_reservation(const struct pmcd_set *set)
 
 static enum pmcd_target_kind kind_of(const struct pmcd_set *set)
 {
-	/* Then the set is of CPUs, and its opener reads it by system call. */
+	/* Without a hook there is only CPU scope, and its opener reads by system call. */
 	if (!pmcd_hook_follows_threads())
 		return PMCD_TARGET_OWNER;
 	if (set->scope != PMCD_SCOPE_PROCESS)
@@ -127,7 +127,7 @@ static int begin(struct pmcd_set *set, struct pmcd_refusal *why)
 	if (!may_read_inline())
 		read_by_syscall(set);
 
-	/* What ran outside its CPUs until now was not its business. */
+	/* The target may have run outside the set's CPUs before the set began. That is no gap. */
 	for_each_possible_cpu(cpu) {
 		struct pmcd_cpu_context *context = per_cpu_ptr(set->contexts, cpu);
 
@@ -170,7 +170,7 @@ static int enable_user_access(struct pmcd_set *set, struct pmcd_refusal *why)
 
 int pmcd_set_start(struct pmcd_set *set, struct pmcd_refusal *why)
 {
-	/* First, so that no fork goes unseen while the process has access. */
+	/* The hook comes first, so that no fork goes unseen while the process has access. */
 	int err = pmcd_hook_get(&set->watch);
 
 	if (err)
@@ -186,10 +186,10 @@ int pmcd_set_start(struct pmcd_set *set, struct pmcd_refusal *why)
 	return err;
 }
 
-/* Gives back all but its memory. It may be called again. */
+/* Gives back all that the set holds, except its memory. A second call does nothing. */
 void pmcd_set_stop(struct pmcd_set *set)
 {
-	/* Only one who finds the hook held can find anything else. */
+	/* The hook is the first thing that a set takes, so without it there is nothing to undo. */
 	if (!test_and_clear_bit(HELD_HOOK, &set->held))
 		return;
 
@@ -223,7 +223,7 @@ static struct pmcd_set *find_set(struct pmcd_set *own, u64 id)
 	return client ? pmcd_client_set(client) : NULL;
 }
 
-/* These two do their ioctls. @own is the set of the file that was used, or NULL. */
+/* Carries out PMCD_IOC_END. @own is the set of the file that was used, or NULL. */
 int pmcd_set_end(struct pmcd_set *own, u64 id)
 {
 	struct pmcd_set *set;

@@ -76,7 +76,7 @@ void pmcd_set_free(struct pmcd_set *set)
 		fput(set->mapped_file);
 	mmdrop(set->mm);
 	put_pid(set->pid);
-	/* A reader's target has a reference too, for as long as a switch needs one. */
+	/* A switch may still use the opener, but the reader's target has its own reference. */
 	put_task_struct(set->opener);
 	if (set->attached_to)
 		put_task_struct(set->attached_to);

@@ -28,7 +28,7 @@ static void catch_up(void)
 		pmcd_hook.catch_up();
 }
 
-/* For those who look at the counters between two switches: a loss must reach inline readers. */
+/* Accumulates between two switches. If events were missed, the pages have to show that at once. */
 void pmcd_accumulate_and_notify(void)
 {
 	catch_up();
@@ -61,7 +61,10 @@ static __always_inline void enter(struct pmcd_running *running,
 		WRITE_ONCE(running->reader, &target->reader);
 }
 
-/* Its pages have to be revoked: a coroutine may go on in another thread, with this one's token. */
+/*
+ * The caller has to revoke the reader's pages first. A coroutine may go on in another thread,
+ * and still hold this thread's token.
+ */
 static void forget_reader(struct pmcd_running *running)
 {
 	/* Pairs with revoke_exiting_readers(). */
@@ -76,8 +79,9 @@ static __always_inline void leave(struct pmcd_target_cpu *target_cpu)
 }
 
 /*
- * Tells the core what the running task is owed. A reader keeps its access on CPUs where its
- * set has no counters, because it may have arrived there in the middle of a read.
+ * Tells the core which access the running task is to have, and whether it is counted. A reader
+ * keeps its access on CPUs where its set has no counters, because it may have arrived there in
+ * the middle of a read.
  */
 static __always_inline void note_task(struct pmcd_running *running)
 {

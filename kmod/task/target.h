@@ -153,7 +153,10 @@ struct pmcd_member {
 	struct list_head node;
 };
 
-/* What binds such a target to @task. A switch looks only for a thread's and a process's keys. */
+/*
+ * The key of the binding between @task and a target of that kind. A switch looks up only the
+ * task and its signal_struct, so it never finds a PMCD_TARGET_OWNER.
+ */
 static inline const void *pmcd_target_key(enum pmcd_target_kind kind, struct task_struct *task)
 {
 	if (kind == PMCD_TARGET_THREAD || kind == PMCD_TARGET_ATTACHED_THREAD)

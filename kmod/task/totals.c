@@ -34,7 +34,7 @@ static void note_lost_children(struct pmcd_set *set)
 		pmcd_set_gap(set, PMCD_GAP_CHILD);
 }
 
-/* Just before it stops counting, after which a run of its tasks is no gap. */
+/* This comes just before the set stops counting. Afterwards, a run of its tasks is no gap. */
 void pmcd_totals_find_last_gaps(struct pmcd_set *set)
 {
 	u64 unwanted[PMCD_MAX_EVENTS] = { };

@@ -8,7 +8,7 @@
 
 static_assert(sizeof(struct pmcd_page) <= PAGE_SIZE);
 
-/* Returns whether the reader may use them. */
+/* Returns whether the reader may use the terms, which it may not if a counter is unreadable. */
 static __always_inline bool write_terms(const struct pmcd_set *set,
 					const struct pmcd_cpu_context *context, bool whole,
 					bool *disturbed)
@@ -59,7 +59,7 @@ void pmcd_update_user_page(struct pmcd_set *set, bool disturbed)
 	update(set, set->scope == PMCD_SCOPE_THREAD, disturbed);
 }
 
-/* The same for a set in thread scope that is disturbed, as at nearly every switch. */
+/* A faster pmcd_update_user_page() for the usual case at a switch: thread scope, and disturbed. */
 void pmcd_renew_user_page(struct pmcd_set *set)
 {
 	update(set, true, true);

@@ -64,7 +64,7 @@ static int direct_claim(struct pmcd_counter *counter, struct pmcd_refusal *why)
 						    GENMASK(ARM11_NR_GENERAL - 1, 0));
 	unsigned long flags;
 
-	/* Writing the register again would hide the harm from the other counters. */
+	/* If someone has changed the register, our write would hide that from other counters. */
 	if (!free || (taken && (read_pmu(PMNC) & PMNC_OURS) != control))
 		return pmcd_refuse(why, PMCD_REASON_NO_COUNTER);
 	counter->slot = __ffs(free);

@@ -18,7 +18,7 @@
 
 unsigned int pmcd_armv7_version;
 
-/* The last is for any other core. A @version of 0 is taken from the ID registers. */
+/* The last entry is for any other core. A @version of 0 is taken from the ID registers. */
 static const struct known_core {
 	u32 part;
 	u8 version;
@@ -67,7 +67,7 @@ static unsigned int version_in_id_registers(void)
 	return version == 0xf ? 0 : min(version, 3U);
 }
 
-/* About the calling CPU. */
+/* Fills in @core for the calling CPU. */
 void pmcd_armv7_identify(struct arm_core *core)
 {
 	const struct known_core *known = known_cores;

@@ -40,7 +40,7 @@ static int arm_init(void)
 		return 0;
 	}
 
-	/* This is what tells a 32-bit kernel which version it has. */
+	/* On a 32-bit kernel this sets the PMU's version, on which READERS_CAN_WRITE depends. */
 	preempt_disable();
 	identify_core(&core);
 	preempt_enable();

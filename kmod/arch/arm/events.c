@@ -121,7 +121,7 @@ int pmcd_arm_map_event(struct pmcd_counter *counter, const struct arm_core *core
 	if (counter->open && (*code & PMEVTYPER_EVENT) == EVENT_CPU_CYCLES &&
 	    pmcd_counts_both_modes(event))
 		*code = EVENT_CPU_CYCLES | (IS_ENABLED(CONFIG_ARM64) ? PMEVTYPER_HYP : 0);
-	/* They may also divide or reset what is open, so sets have their own. */
+	/* Programs may divide or reset a counter of open access, so no set shares one. */
 	code[1] = counter->open;
 	if ((*code & PMEVTYPER_EVENT) == EVENT_SW_INCR)
 		counter->access = PMCD_ACCESS_INCREMENT;

@@ -62,7 +62,10 @@ static void free_from_cycle_slot(struct perf_event *event)
 		event->hw.config_base ^= PERF_ARMV7_CYCLES ^ EVENT_CPU_CYCLES;
 }
 
-/* Such as 64-bit cycles for a reader in user space, where the others have 32 bits. */
+/*
+ * Whether @event fits only the cycle counter. 64-bit cycles for a reader in user space do, if
+ * the general counters have 32 bits.
+ */
 static bool needs_cycle_slot(const struct wrapped_driver *driver, struct perf_event *event)
 {
 	struct pmu_hw_events scratch = { .percpu_pmu = driver->pmu };
@@ -92,7 +95,10 @@ static int wrapped_get_event_idx(struct pmu_hw_events *events, struct perf_event
 {
 	struct wrapped_driver *driver = find_driver(to_arm_pmu(event->pmu));
 
-	/* perf tries each new group on an empty PMU. Reservations may end, like pinned events. */
+	/*
+	 * perf tries each new group on an imaginary, empty PMU. That trial ignores pinned
+	 * events, which may end, and so it ignores our reservations too.
+	 */
 	if (events != raw_cpu_ptr(driver->pmu->hw_events))
 		return driver->get_event_idx(events, event);
 	if (unlikely(!driver->checked))
@@ -199,7 +205,10 @@ static struct wrapped_driver *add_driver(struct arm_pmu *pmu)
 	return driver;
 }
 
-/* Not under cpus_read_lock(), which kprobes take themselves. ARMv7's driver revokes nothing. */
+/*
+ * The caller must not hold cpus_read_lock(), which kprobes take themselves. ARMv7's driver
+ * revokes nothing.
+ */
 void pmcd_arm_perf_try_revoke_probe(void)
 {
 	struct wrapped_driver *driver;
@@ -292,9 +301,9 @@ int pmcd_arm_perf_encode(const struct pmcd_counter *counter, u64 *code)
 }
 
 /*
- * Moves perf's events off reserved slots. A new pinned event makes perf take all
- * others off the CPU and place them again. This one is the last of its kind to
- * be tried, and is refused, so it displaces none of them.
+ * Moves perf's events off reserved slots. A new pinned event makes perf take all others off the
+ * CPU and place them again. Ours is the last pinned event to be tried, and the wrapper refuses
+ * it, so it displaces none of them.
  */
 int pmcd_arm_perf_evict(int cpu)
 {

@@ -55,7 +55,7 @@ static int on_power_change(struct notifier_block *block, unsigned long change, v
 	return NOTIFY_OK;
 }
 
-/* Last, because on waking perf's notifier resets the whole PMU. */
+/* It has to run last, because on waking perf's notifier resets the whole PMU. */
 static struct notifier_block power_notifier = {
 	.notifier_call	= on_power_change,
 	.priority	= INT_MIN,

@@ -89,7 +89,7 @@ static inline unsigned long user_access_for(unsigned int access, unsigned long w
 		value |= PMUSERENR_READ_CYCLES | PMUSERENR_READ_EVENTS;
 	if (access & PMCD_ACCESS_WRITE)
 		value |= PMUSERENR_EVERYTHING;
-	/* With that, all counters but perf's would read as zero. */
+	/* With access by counter, all counters but perf's would read as zero. */
 	if (access & ~PMCD_ACCESS_INCREMENT)
 		value &= ~PMUSERENR_PER_COUNTER;
 	return value;

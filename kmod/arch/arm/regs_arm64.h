@@ -23,7 +23,7 @@
 #define PMUVER_OTHER		0xf
 
 #define READERS_CAN_WRITE	false
-/* It is wide, and of no use for anything else. */
+/* The cycle counter has 64 bits, and is of no use for any other event. */
 #define PREFER_CYCLE_SLOT	true
 
 #define read_pmu(name)		read_sysreg(name)

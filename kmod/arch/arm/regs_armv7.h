@@ -24,7 +24,7 @@ extern unsigned int pmcd_armv7_version;
 
 /* Before version 3 there is no read-only access, so a reader can change what others count with. */
 #define READERS_CAN_WRITE	(pmcd_armv7_version < 3)
-/* perf counts cycles on the cycle counter alone, and it is no wider. */
+/* perf can count cycles only on the cycle counter, which is no wider than the others. */
 #define PREFER_CYCLE_SLOT	false
 
 #define read_pmu(name) ({							\

@@ -12,7 +12,10 @@
 #include "base/sampling.h"
 #include "compat/compat.h"
 
-/* ARMv7's driver has only the cycle counter for that name, and any other for the code. */
+/*
+ * ARMv7's driver puts the generic cycles only on the cycle counter. The raw code, which is the
+ * second choice, can go on any other.
+ */
 static bool arm_source(int cpu, unsigned int rank, struct pmcd_sample_event *source)
 {
 	source->type = rank ? PERF_TYPE_RAW : PERF_TYPE_HARDWARE;
@@ -23,7 +26,7 @@ static bool arm_source(int cpu, unsigned int rank, struct pmcd_sample_event *sou
 }
 
 #ifdef CONFIG_ARM64
-/* The only unwinder that modules have starts here, so the interrupt's frames must go. */
+/* The only unwinder that modules have starts at its caller, so drop the interrupt's frames. */
 static unsigned int unwind_from_here(struct pt_regs *regs, unsigned long *frames)
 {
 	unsigned int count = 0, first = 0;
@@ -33,7 +36,7 @@ static unsigned int unwind_from_here(struct pt_regs *regs, unsigned long *frames
 #endif
 	while (first < count && frames[first] != instruction_pointer(regs))
 		first++;
-	/* Some kernels give it twice. */
+	/* Some kernels give the interrupted address twice. */
 	while (first < count && frames[first] == instruction_pointer(regs))
 		first++;
 

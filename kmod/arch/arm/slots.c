@@ -59,7 +59,7 @@ static unsigned long best_slots(struct arm_cpu *cpu, const struct claim *claim)
 	/* Even a pinned event makes way, if it has somewhere to go. */
 	if (counter->open)
 		return slots || !(pinned & BIT(open_slot(cpu))) ? BIT(open_slot(cpu)) : 0;
-	/* Even if perf is there, so long as it can go elsewhere. */
+	/* Take the cycle counter even from an event of perf's, if that can go elsewhere. */
 	if (fixed && PREFER_CYCLE_SLOT && !pmcd_arm_perf_needs_cycle_slot(cpu->pmu))
 		return fixed;
 
@@ -72,7 +72,7 @@ static void update_reservation(struct arm_cpu *cpu)
 	pmcd_arm_perf_reserve(cpu->pmu, cpu->taken, cpu->exclusive);
 }
 
-/* Programs that set the PMU up themselves start from 0. */
+/* Programs that set the PMU up themselves start from slot 0, so then we start from the top. */
 static unsigned int pick_slot(const struct arm_cpu *cpu, unsigned long slots)
 {
 	return is_writable(cpu) ? __fls(slots) : __ffs(slots);
@@ -310,7 +310,7 @@ static int free_general_slot(int number)
 	return -EBUSY;
 }
 
-/* perf is placing an event that can use no other, and has the PMU stopped. */
+/* perf is placing an event that can use only the cycle counter, and has the PMU stopped. */
 void pmcd_arm_vacate_cycle_slot(void)
 {
 	struct arm_cpu *cpu = this_cpu_ptr(&pmcd_arm_cpus);
@@ -361,7 +361,7 @@ int pmcd_arm_claim(struct pmcd_counter *counter, struct pmcd_refusal *why)
 	if (err)
 		return refuse(err, PMCD_REASON_NO_COUNTER, why);
 
-	/* There is no total to widen. */
+	/* Nobody wants the total of open access, so it needs no timer. */
 	counter->widened = counter->open;
 	smp_call_function_single(counter->cpu, program_slot, &claim, true);
 

@@ -12,7 +12,10 @@
 #include "core/moves.h"
 #include "internals/sched.h"
 
-/* Without a driver, nobody has given a defined value to the divider, or to the bits that freeze. */
+/*
+ * Returns the value of PMCR with which the counters run. It sets the divider and the bits that
+ * freeze counters too, because without a driver nobody has given those a defined value.
+ */
 unsigned long pmcd_arm_running_control(u32 open_flags, unsigned long control)
 {
 	control &= PMCR_OLD_CONTROLS & ~PMCR_STOP_CYCLES_TOO;

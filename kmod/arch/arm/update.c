@@ -31,7 +31,7 @@ static void reprogram(struct arm_cpu *cpu, unsigned long slots)
 	pmcd_arm_enable(cpu);
 }
 
-/* Reprogramming the PMU would hide the harm from the other counters, so all learn of it. */
+/* The repair would hide the tampering from our other counters, so mark all of them first. */
 static void check_for_tampering(struct arm_cpu *cpu, const struct pmcd_counter *counter)
 {
 	if (was_tampered_with(counter)) {
@@ -40,7 +40,10 @@ static void check_for_tampering(struct arm_cpu *cpu, const struct pmcd_counter *
 	}
 }
 
-/* Updates come four to a wrap at least, so only a write can take it back from lower down. */
+/*
+ * A counter is updated at least four times in each wrap. So it cannot have wrapped from the
+ * lower half of its range, and if it has gone back from there, a program wrote to it.
+ */
 static bool was_rewound(const struct pmcd_counter *counter, u64 value)
 {
 	return value < counter->prev && counter->prev < counter->mask / 2;
@@ -52,7 +55,7 @@ void pmcd_arm_update(struct pmcd_counter *counter)
 	bool exposed = READERS_CAN_WRITE || is_writable(cpu);
 	u64 value;
 
-	/* Nobody wants its total. */
+	/* Nobody wants the total of open access. */
 	if (counter->open)
 		return;
 

@@ -44,7 +44,7 @@ void pmcd_arm_restore_user_access(void)
 
 void pmcd_arm_before_revoke(void)
 {
-	/* Then perf tells KVM, and leaves the register alone. */
+	/* While the thread runs a guest, perf tells KVM and leaves the register alone. */
 	if (pmcd_task_runs_guest())
 		this_cpu_ptr(&pmcd_arm_cpus)->perf_access = 0;
 	else

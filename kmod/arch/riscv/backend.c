@@ -44,7 +44,7 @@ static int on_power_change(struct notifier_block *block, unsigned long change, v
 	return NOTIFY_OK;
 }
 
-/* Last, so that perf's notifier starts its events again while we still count as asleep. */
+/* It runs last, so that perf's notifier restarts its events while we still count as asleep. */
 static struct notifier_block power_notifier = {
 	.notifier_call	= on_power_change,
 	.priority	= INT_MIN,
@@ -58,7 +58,7 @@ static int riscv_init(void)
 static void riscv_exit(void)
 {
 	cpu_pm_unregister_notifier(&power_notifier);
-	/* For notifiers and wrappers that are still running, all with interrupts off. */
+	/* Wait for notifiers and wrappers that are still running. All have interrupts off. */
 	synchronize_rcu();
 }
 

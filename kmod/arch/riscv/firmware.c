@@ -55,7 +55,7 @@ u64 pmcd_riscv_used_mask(int index)
 	return !infos[index] || pmcd_riscv_is_software(index) ? 0 : BIT(pmcd_riscv_slot(index));
 }
 
-/* It could wrap between any two updates, and readers take no counter to be so narrow. */
+/* A counter of under 32 bits could wrap between any two updates, and no reader expects one. */
 bool pmcd_riscv_is_too_narrow(int index)
 {
 	return pmcd_riscv_used_mask(index) && pmcd_riscv_bits(index) < 32;

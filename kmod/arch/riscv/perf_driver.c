@@ -180,7 +180,7 @@ static void wrapped_stop(struct perf_event *event, unsigned long flags)
 	if (counter->code[0] & CODE_FIXED)
 		cpu->fixed_counts[counter->slot] = counter->prev;
 	cpu->running &= ~BIT_ULL(event->hw.idx);
-	/* In case it never starts again. */
+	/* The event may never start again, so nobody may read its slot. */
 	counter->user_readable = false;
 	counter->kernel_readable = false;
 	pmcd_cpu_notify();
@@ -367,7 +367,7 @@ int pmcd_riscv_perf_find_driver(int cpu)
 	perf_get_idx = driver->ctr_get_idx;
 	perf_start = driver->ctr_start;
 	perf_stop = driver->ctr_stop;
-	/* Whoever finds a wrapper must find all this, and perf has no barrier. */
+	/* Any CPU that calls a wrapper must see these values, and perf has no barrier for that. */
 	kick_all_cpus_sync();
 	return 0;
 }

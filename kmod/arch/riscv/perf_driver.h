@@ -8,7 +8,7 @@
 #include "base/counter.h"
 
 /**
- * struct occupancy - what is pinned on a CPU
+ * struct riscv_occupancy - what is pinned on a CPU
  * @others: the slots of pinned events that are not ours
  * @general_free: whether a general counter has no pinned event
  * @firmware_free: likewise for the firmware's counters

@@ -78,7 +78,7 @@ struct filter_trial {
 	bool advanced;
 };
 
-/* Before and after this, user code may run on the CPU, and be counted. */
+/* Both reads are in one IPI, because user code could run and be counted between two. */
 static void count_a_moment(void *data)
 {
 	struct filter_trial *trial = data;
@@ -110,7 +110,7 @@ static int sees_kernel(int cpu, u64 filter)
 	return trial.advanced;
 }
 
-/* A filter is a hint to firmware, so we try one. Until that tells, we do not rely on them. */
+/* Firmware may ignore mode filters, so we rely on them only once a trial has seen one work. */
 static bool filters_work(int cpu)
 {
 	if (filters == UNKNOWN) {

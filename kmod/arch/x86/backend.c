@@ -117,7 +117,7 @@ static int x86_claim(struct pmcd_counter *counter, struct pmcd_refusal *why)
 	struct x86_counter *ours;
 	int err;
 
-	/* Another set would outlive the reservation, with perf back on its counter. */
+	/* Any other set could outlive the reservation, and perf would then take its counter. */
 	if (counter->code[0] & CODE_CLOCK)
 		method = &pmcd_x86_clock;
 	else if (pmcd_x86_is_reserved() && pmcd_x86_has_driver() &&

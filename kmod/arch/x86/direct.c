@@ -56,7 +56,7 @@ static int write_global(const struct x86_core *core, unsigned int number, u64 bi
 	return core->version < 2 ? 0 : update_msr(global_msr(core), BIT_ULL(number), bit);
 }
 
-/* By us, by firmware, or by a tool that writes the registers. */
+/* The counters that are running, for us, for firmware, or for a tool that writes the registers. */
 static u64 running_counters(const struct x86_core *core)
 {
 	u64 left = core->counters & (GENERAL_COUNTERS | GENMASK_ULL(FIRST_FIXED + 2, FIRST_FIXED));
@@ -72,7 +72,10 @@ static u64 running_counters(const struct x86_core *core)
 	return running;
 }
 
-/* perf asks for the interrupt with each of its events, and clears a fixed counter's bits after. */
+/*
+ * Finds out whether a running counter is perf's. perf asks for the interrupt with each of its
+ * events, and clears a fixed counter's bits when the event leaves it.
+ */
 static void find_perfs(void *found)
 {
 	const struct x86_core *core = this_cpu_ptr(&pmcd_x86_cores);
@@ -140,7 +143,7 @@ static unsigned int number_of(const struct pmcd_counter *counter)
 	return ((const struct x86_counter *)counter->data)->number;
 }
 
-/* No interrupt is asked for. */
+/* The event select of a general counter, or the bits of a fixed one, with no interrupt. */
 static u64 select_of(const struct pmcd_counter *counter)
 {
 	u64 code = counter->code[0] & ~CODE_OPEN;
@@ -242,7 +245,7 @@ static void take_on_cpu(void *data)
 	struct attempt *attempt = data;
 	struct x86_counter *other;
 
-	/* One that has been turned off must know it before its register runs again. */
+	/* Notice any of our counters that was turned off, before we reuse its register. */
 	list_for_each_entry(other, this_cpu_ptr(&pmcd_x86_counters), node) {
 		other->method->update(other->counter);
 		if (is_standard(attempt->counter))
@@ -262,7 +265,7 @@ static int direct_claim(struct pmcd_counter *counter, struct pmcd_refusal *why)
 	return attempt.reason ? pmcd_refuse(why, attempt.reason) : 0;
 }
 
-/* One that was turned off may have been given to another of our clients since. */
+/* A counter that someone turned off may since have gone to another client. Then leave it be. */
 static void release_on_cpu(void *counter)
 {
 	struct x86_counter *other;

@@ -56,7 +56,7 @@ int pmcd_x86_validate_event(const struct pmcd_event *event, const struct cpumask
 	    find_architectural(event->config) >= 0)
 		return 0;
 
-	/* One that has never been online counts as another kind, if there are kinds. */
+	/* On a hybrid machine, a CPU that has never been online passes for another kind. */
 	for_each_cpu_and(cpu, cpus, cpu_present_mask) {
 		if (x86_core(cpu)->kind != x86_core(first)->kind) {
 			why->cpu = cpu;
@@ -109,7 +109,7 @@ static u64 generic_code(const struct x86_core *core, u64 generic)
 	return 0;
 }
 
-/* Others may need a certain counter, a pair of them, or a second register. */
+/* Only the generic events do. Others may need a certain counter, a pair, or a second register. */
 static bool suits_any_counter(const struct x86_core *core, u64 code)
 {
 	u64 generic;

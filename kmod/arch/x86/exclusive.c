@@ -20,7 +20,7 @@
 
 /* How many exclusive sets keep perf out. */
 static unsigned int nr_reservations;
-/* Where perf will not zero our counters meanwhile, and where a set is exclusive. */
+/* The CPUs on which perf has no stale counters left to zero, and those of exclusive sets. */
 static struct cpumask flushed_cpus, exclusive_cpus;
 
 /* The reservation is for all CPUs, so it covers what all of them have. */
@@ -79,7 +79,7 @@ bool pmcd_x86_is_exclusive(int cpu)
 
 int pmcd_x86_claim_cpu(int cpu, struct pmcd_refusal *why)
 {
-	/* It was offline at the reservation. */
+	/* A CPU that was offline at the reservation has not been flushed. */
 	if (pmcd_x86_has_driver() && !cpumask_test_cpu(cpu, &flushed_cpus))
 		return pmcd_refuse(why, PMCD_REASON_PMU_SHARED);
 	cpumask_set_cpu(cpu, &exclusive_cpus);
@@ -117,7 +117,7 @@ static int try_perf(void)
 	return PTR_ERR_OR_ZERO(probe);
 }
 
-/* The events that perf has cannot be counted, so only those on a counter are noticed. */
+/* There is no way to list perf's events, so this notices only those that are on a counter. */
 static int shut_perf_out(struct pmcd_refusal *why)
 {
 	int cpu, err = 0;

@@ -29,7 +29,10 @@ static int find_driver(int cpu, struct pmcd_refusal *why)
 	return 0;
 }
 
-/* Reading it is work enough for that CPU. If no counter is free, we cannot tell. */
+/*
+ * Returns whether a counter of cycles stays at zero. Reading the event makes that CPU spend
+ * some. If no counter is free we cannot tell, and return false.
+ */
 static bool stands_still(int cpu)
 {
 	struct perf_event_attr attr = {

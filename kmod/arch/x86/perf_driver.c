@@ -60,7 +60,7 @@ void (*pmcd_x86_perf_enable)(struct pmu *pmu);
 static int (*perf_event_init_op)(struct perf_event *event);
 static int (*perf_add_op)(struct perf_event *event, int flags);
 
-/* Each of perf's PMUs that is known, once. */
+/* Returns the PMU of @cpu, or NULL if an earlier CPU has it too, so that a loop sees each once. */
 static struct pmu *first_with_its_pmu(int cpu)
 {
 	struct pmu *pmu = x86_core(cpu)->pmu;
@@ -159,7 +159,10 @@ void pmcd_x86_perf_set_running(struct perf_event *event, bool running)
 	pmcd_x86_perf_enable(event->pmu);
 }
 
-/* The kernel's only pinned event that samples cycles. Kernel events have one owner. */
+/*
+ * The watchdog is the kernel's only pinned event that samples cycles. All of the kernel's
+ * events have the same owner, so one with the owner of our probe is the kernel's.
+ */
 static bool is_watchdog(const struct perf_event *event, const struct perf_event *probe)
 {
 	return event->owner == probe->owner && event->attr.sample_period &&
@@ -244,10 +247,10 @@ void pmcd_x86_perf_allow_rdpmc(bool by_perf, struct mm_struct *mm, bool allowed)
 	}
 }
 
-/* In that count, far above anything that mappings could add up to. */
+/* A bit in perf_rdpmc_allowed, far above anything that mappings could add up to. */
 #define OPEN_ACCESS_MARK	BIT(30)
 
-/* Fork copies that count. The child has not run yet. */
+/* Fork copies perf_rdpmc_allowed, so take our part out again. The child has not run yet. */
 void pmcd_x86_perf_disinherit_rdpmc(struct mm_struct *child)
 {
 	if (atomic_read(&child->context.perf_rdpmc_allowed) & ~OPEN_ACCESS_MARK)

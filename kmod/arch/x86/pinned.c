@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Counters beside perf: each is a pinned kernel event. perf moves and reloads them without
- * a word, in two places: when it enables the PMU, and in its NMI. We look after both, and
+ * telling us, in two places: when it enables the PMU, and in its NMI. We check after each, and
  * tell the subscribers before user space runs.
  */
 #include <linux/irq_work.h>
@@ -59,7 +59,7 @@ static noinline void update_while_off(struct pmcd_counter *counter, struct perf_
 	counter->total = pmcd_perf_count(event);
 }
 
-/* In the usual case nothing has changed since the last update, and this is left out. */
+/* This is not inline, because usually the counter has not moved since the last update. */
 static noinline void update_place(struct pmcd_counter *counter, struct perf_event *event, int index)
 {
 	counter->lost = false;
@@ -136,7 +136,10 @@ static bool perf_is_stopped(void)
 	return false;
 }
 
-/* A guest that is lent the PMU makes ours inactive at each entry, and an IPI would undo that. */
+/*
+ * Tells open access if its counter has moved. Merely being inactive is no move: that happens at
+ * each entry to a guest that is lent the PMU, and an IPI would make the guest exit again.
+ */
 static void note_place(struct x86_counter *ours, int index)
 {
 	if (index == ours->last_place || (index < 0 && !x86_perf_is_lost(ours->event)))
@@ -160,7 +163,7 @@ static bool anything_moved(bool take_note)
 
 		if (ours->method != &pmcd_x86_pinned)
 			continue;
-		/* perf's own reads advance these two alike. */
+		/* A read by perf advances both numbers alike. Only a reload changes the offset. */
 		offset = pmcd_perf_count(ours->event) - x86_perf_prev_count(ours->event);
 		offset &= ours->counter->mask;
 		index = x86_perf_index(ours->event);
@@ -185,7 +188,7 @@ bool pmcd_x86_pinned_moved(void)
 
 static void notify_late(struct irq_work *work)
 {
-	/* An NMI that comes meanwhile marks them again. */
+	/* An NMI that comes meanwhile marks the terms as stale again. */
 	pmcd_cpu_begin_moves();
 	pmcd_cpu_mark_stale(false);
 	pmcd_cpu_notify();
@@ -219,7 +222,10 @@ static int on_nmi(unsigned int type, struct pt_regs *regs)
 	if (!anything_moved(true))
 		return NMI_DONE;
 
-	/* With interrupts off we may have interrupted ourselves, but user code has to wait. */
+	/*
+	 * If interrupts were off, we may have interrupted our own update. A self-interrupt then
+	 * does the telling, and it arrives before any user code runs.
+	 */
 	if (regs->flags & X86_EFLAGS_IF) {
 		pmcd_cpu_notify();
 	} else {
@@ -310,7 +316,7 @@ int pmcd_x86_pinned_map_event(struct pmcd_counter *counter, struct pmcd_refusal 
 	/* perf ignores it for an event that has no second register. */
 	if (event->config1 && !counter->code[1])
 		return pmcd_refuse(why, PMCD_REASON_EVENT_INVALID);
-	/* It asks CPUID about its generic events, but not about its cache events. */
+	/* perf checks its generic events against CPUID, but not its cache events. */
 	return pmcd_x86_check_listed(counter->cpu, counter->code[0], why);
 }
 
@@ -329,7 +335,7 @@ static int pinned_claim(struct pmcd_counter *counter, struct pmcd_refusal *why)
 	if (IS_ERR(event))
 		return pmcd_perf_refuse(PTR_ERR(event), why);
 
-	/* Its index may be in flux. The first update checks that. */
+	/* perf may be moving the event, so its index is left for the first update to read. */
 	ours->event = event;
 	counter->widened = true;
 	return 0;

@@ -50,7 +50,10 @@ struct mm_access {
 static char found_rdpmc;
 
 static DEFINE_HASHTABLE(accesses, 6);
-/* All processes need it, so nobody waits for one of them under it. Fork reads under RCU. */
+/*
+ * Every process needs this mutex, so never wait for any one process's locks while holding it.
+ * Fork reads the table under RCU.
+ */
 static DEFINE_MUTEX(accesses_mutex);
 
 static struct mm_access *find_access(const struct mm_struct *mm)
@@ -86,7 +89,7 @@ static int reload_mm(const struct cpumask *cpus)
 	return busy;
 }
 
-/* perf does it by IPI. Otherwise each CPU has to schedule. */
+/* perf tells the process's CPUs by IPI. Without its driver, each has to run a thread of ours. */
 static int set_allowed(struct mm_access *access, bool allowed)
 {
 	pmcd_x86_perf_allow_rdpmc(access->by_perf, access->mm, allowed);
@@ -128,7 +131,10 @@ static bool may_use_rdpmc(void)
 	return __read_cr4() & X86_CR4_PCE;
 }
 
-/* What only open access allows would end under the reader's feet, so that does not count. */
+/*
+ * Whether the administrator has turned RDPMC off. Open access overrides that, but may end at
+ * any time under a reader's feet, so it is the earlier setting that matters.
+ */
 static bool is_rdpmc_forbidden(void)
 {
 	bool forbidden;
@@ -216,7 +222,7 @@ int pmcd_x86_enable_global_access(struct pmcd_refusal *why)
 	return found < 0 ? pmcd_refuse(why, PMCD_REASON_OPEN_NEEDS_PERF) : 0;
 }
 
-/* If the administrator has changed it since, that stands. */
+/* Puts the file rdpmc back, unless the administrator has changed it since. */
 void pmcd_x86_disable_global_access(void)
 {
 	if (!pmcd_x86_has_driver()) {

@@ -12,7 +12,7 @@
 #include "base/assumptions.h"
 #include "internals/perf.h"
 
-/* Less than zeroing adds, and more than the kernel executes in the trial. */
+/* This is less than zeroing adds to a count, and more than the kernel executes in the trial. */
 #define IMPLAUSIBLE	BIT_ULL(30)
 
 /* A context switch at the wrong moment hides the fault from one trial. */
