@@ -3,7 +3,6 @@
 #include <linux/capability.h>
 #include <linux/moduleparam.h>
 #include <linux/perf_event.h>
-#include <linux/slab.h>
 #include <linux/uaccess.h>
 
 #include "base/access.h"
@@ -77,30 +76,33 @@ static int copy_events(struct pmcd_set *set, struct pmcd_config *config)
 	return 0;
 }
 
+static int choose_cpu(struct cpumask *mask, unsigned int cpu, struct pmcd_config *config)
+{
+	bool optional = config->flags & PMCD_EXTRA_CPUS;
+
+	if (optional ? is_possible(cpu) : is_online(cpu))
+		cpumask_set_cpu(cpu, mask);
+	else if (!optional)
+		return refuse_offline(&config->refusal, cpu);
+	return 0;
+}
+
 /* Bytes, unlike longs, mean the same to 32-bit and 64-bit programs. */
 static int copy_mask(struct cpumask *mask, struct pmcd_config *config)
 {
-	unsigned int cpu;
+	const u8 __user *bytes = u64_to_user_ptr(config->cpus);
+	unsigned int i;
 	int err = 0;
-	u8 *bytes;
+	u8 byte;
 
 	if (config->cpus_size > PAGE_SIZE)
 		return -EINVAL;
-	bytes = memdup_user(u64_to_user_ptr(config->cpus), config->cpus_size);
-	if (IS_ERR(bytes))
-		return PTR_ERR(bytes);
-
-	for (cpu = 0; cpu < config->cpus_size * BITS_PER_BYTE && !err; cpu++) {
-		if (!bytes[cpu / BITS_PER_BYTE])
-			cpu |= BITS_PER_BYTE - 1;
-		if (!(bytes[cpu / BITS_PER_BYTE] & BIT(cpu % BITS_PER_BYTE)))
-			continue;
-		if (config->flags & PMCD_EXTRA_CPUS ? is_possible(cpu) : is_online(cpu))
-			cpumask_set_cpu(cpu, mask);
-		else if (!(config->flags & PMCD_EXTRA_CPUS))
-			err = refuse_offline(&config->refusal, cpu);
+	for (i = 0; i < config->cpus_size && !err; i++) {
+		if (get_user(byte, bytes + i))
+			return -EFAULT;
+		for (; byte && !err; byte &= byte - 1)
+			err = choose_cpu(mask, i * BITS_PER_BYTE + __ffs(byte), config);
 	}
-	kfree(bytes);
 	return err ?: cpumask_empty(mask) ? -EINVAL : 0;
 }
 

@@ -6,10 +6,12 @@
 
 #include "base/backend.h"
 #include "compat/compat.h"
+#include "core/lock.h"
 #include "task/hook.h"
 #include "task/mmap.h"
 #include "task/reader.h"
 #include "task/set.h"
+#include "task/set_client.h"
 #include "task/user_page.h"
 
 /* What other processes see. It names no reader, so they never touch a counter. */
@@ -67,10 +69,41 @@ static const struct vm_operations_struct page_vm_ops = {
 	.fault	= page_fault,
 };
 
-/* Opens the second file, which the mappings of @set will be of. @file is the set's own. */
+/* The second file of the set that was opened last, if that is still counting; or NULL. */
+static struct file *newest_second_file(void)
+{
+	struct pmcd_client *newest;
+
+	lockdep_assert_held(&pmcd_mutex);
+	if (list_empty(&pmcd_clients))
+		return NULL;
+	newest = list_last_entry(&pmcd_clients, struct pmcd_client, node);
+	return newest->ops == &pmcd_set_client_ops ? pmcd_client_set(newest)->mapped_file : NULL;
+}
+
+/*
+ * A second file has no state, so the sets that a process opens in a row can share one. Others may
+ * not: the file keeps its opener's mount and credentials, which security modules look at.
+ */
+static struct file *share_second_file(const struct file *file)
+{
+	struct file *second;
+
+	mutex_lock(&pmcd_mutex);
+	second = newest_second_file();
+	if (second && second->f_cred == file->f_cred && path_equal(&second->f_path, &file->f_path))
+		get_file(second);
+	else
+		second = NULL;
+	mutex_unlock(&pmcd_mutex);
+	return second;
+}
+
+/* Gets the second file, which the mappings of @set will be of. @file is the set's own. */
 int pmcd_mmap_prepare(struct pmcd_set *set, struct file *file)
 {
-	struct file *second = dentry_open(&file->f_path, O_RDONLY, file->f_cred);
+	struct file *second = share_second_file(file) ?:
+			      dentry_open(&file->f_path, O_RDONLY, file->f_cred);
 
 	if (IS_ERR(second))
 		return PTR_ERR(second);

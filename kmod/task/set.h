@@ -47,7 +47,7 @@
  * @by_account: in the list of its account
  * @client: its place among all that hold counters
  * @rcu: for freeing it while a switch may be looking at it
- * @events: as configured. @totals lie after them.
+ * @events: as configured. @totals, @cpus and @extra_cpus lie after them, in one allocation.
  */
 struct pmcd_set {
 	enum pmcd_scope scope;
@@ -74,8 +74,8 @@ struct pmcd_set {
 	struct pmcd_member siblings;
 	struct pmcd_watch *watch;
 	unsigned long held;
-	cpumask_var_t cpus;
-	cpumask_var_t extra_cpus;
+	struct cpumask *cpus;
+	struct cpumask *extra_cpus;
 	struct task_struct *attached_to;
 	struct task_struct *opener;
 	struct mm_struct *mm;

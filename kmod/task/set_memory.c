@@ -17,12 +17,14 @@ struct pmcd_set *pmcd_set_alloc(unsigned int nr_events)
 	struct pmcd_set *set;
 	int cpu;
 
-	set = kzalloc(struct_size(set, events, nr_events) + nr_events * sizeof(*set->totals),
-		      GFP_KERNEL_ACCOUNT);
+	set = kzalloc(struct_size(set, events, nr_events) + nr_events * sizeof(*set->totals) +
+		      2 * cpumask_size(), GFP_KERNEL_ACCOUNT);
 	if (!set)
 		return NULL;
 	set->nr_events = nr_events;
 	set->totals = (u64 *)&set->events[nr_events];
+	set->cpus = (void *)&set->totals[nr_events];
+	set->extra_cpus = (void *)set->cpus + cpumask_size();
 	set->id = atomic64_inc_return(&last_id);
 	set->followed.set = set;
 	set->owner.set = set;
@@ -37,8 +39,7 @@ struct pmcd_set *pmcd_set_alloc(unsigned int nr_events)
 	set->page = (void *)get_zeroed_page(GFP_MAPPABLE);
 	set->contexts = __alloc_percpu_gfp(struct_size(context, events, nr_events),
 					   __alignof__(*context), GFP_KERNEL_ACCOUNT);
-	if (!set->page || !set->contexts || !zalloc_cpumask_var(&set->cpus, GFP_KERNEL_ACCOUNT) ||
-	    !zalloc_cpumask_var(&set->extra_cpus, GFP_KERNEL_ACCOUNT)) {
+	if (!set->page || !set->contexts) {
 		pmcd_set_free(set);
 		return NULL;
 	}
@@ -61,8 +62,6 @@ static void free_memory(struct rcu_head *rcu)
 {
 	struct pmcd_set *set = container_of(rcu, struct pmcd_set, rcu);
 
-	free_cpumask_var(set->cpus);
-	free_cpumask_var(set->extra_cpus);
 	free_percpu(set->contexts);
 	free_page((unsigned long)set->page);
 	kfree(set);

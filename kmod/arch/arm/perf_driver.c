@@ -213,6 +213,8 @@ void pmcd_arm_perf_try_revoke_probe(void)
 {
 	struct wrapped_driver *driver;
 
+	if (pmcd_arm_perf_revoke_probe_was_tried())
+		return;
 	list_for_each_entry_lockless(driver, &drivers, node) {
 		if (strncmp(driver->pmu->name, "armv7", 5))
 			pmcd_arm_perf_watch_revokes(&callbacks.revoke);

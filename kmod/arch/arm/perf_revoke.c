@@ -55,7 +55,7 @@ static struct kprobe bare_revoke_probe = {
 	.flags		= KPROBE_FLAG_DISABLED,
 };
 
-static bool revoke_probed, bare_revoke_probed;
+static bool tried, revoke_probed, bare_revoke_probed;
 
 static int probe_after_first_instruction(void)
 {
@@ -85,11 +85,19 @@ void pmcd_arm_perf_watch_revokes(const struct pmcd_arm_revoke_callbacks *given)
 	static DEFINE_MUTEX(mutex);
 
 	mutex_lock(&mutex);
-	if (!callbacks) {
+	if (!tried) {
 		callbacks = given;
 		add_probe();
+		/* Whoever sees this skips the mutex, and relies on the probe. */
+		smp_store_release(&tried, true);
 	}
 	mutex_unlock(&mutex);
+}
+
+bool pmcd_arm_perf_revoke_probe_was_tried(void)
+{
+	/* Pairs with the release above. */
+	return smp_load_acquire(&tried);
 }
 
 void pmcd_arm_perf_unwatch_revokes(void)

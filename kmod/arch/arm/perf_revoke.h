@@ -15,6 +15,7 @@ struct pmcd_arm_revoke_callbacks {
 };
 
 void pmcd_arm_perf_watch_revokes(const struct pmcd_arm_revoke_callbacks *callbacks);
+bool pmcd_arm_perf_revoke_probe_was_tried(void);
 void pmcd_arm_perf_unwatch_revokes(void);
 
 #endif

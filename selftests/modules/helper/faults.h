@@ -72,8 +72,6 @@ static inline unsigned long faulty_zeroed_page(gfp_t flags)
 
 #define kstrdup(...)			OR_FAIL(kstrdup(__VA_ARGS__), NULL)
 #define dentry_open(...)		OR_FAIL(dentry_open(__VA_ARGS__), ERR_PTR(-ENOMEM))
-#define memdup_user(...)		OR_FAIL(memdup_user(__VA_ARGS__), ERR_PTR(-ENOMEM))
-#define zalloc_cpumask_var(...)		OR_FAIL(zalloc_cpumask_var(__VA_ARGS__), false)
 #define prepare_kernel_cred(...)	OR_FAIL(prepare_kernel_cred(__VA_ARGS__), NULL)
 #define misc_register(...)		OR_FAIL(misc_register(__VA_ARGS__), -ENOMEM)
 #define cpuhp_setup_state_nocalls(...)	OR_FAIL(cpuhp_setup_state_nocalls(__VA_ARGS__), -ENOSPC)
