@@ -4,9 +4,10 @@
 
 #define HZ	1000
 
-/* Without a global control, which these AMD guests lack, perf's handler stops no counter. */
+/* perf's handler stops AMD's counters only by the global control, which Linux 5.19 began to use. */
 #ifdef __x86_64__
-#define CALLBACK_IS_COUNTED	(!is_intel())
+#define CALLBACK_IS_COUNTED \
+	(!is_intel() && (!strcmp(describe(0).pmu, "amd_perfmon_v1") || kernel_is_before("5.19")))
 #else
 #define CALLBACK_IS_COUNTED	false
 #endif
