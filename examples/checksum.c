@@ -107,7 +107,7 @@ int main(int argc, char **argv)
 	if (!options.events && !has_counters()) {
 		printf("The CPU's counters cannot be used here: '%s cycles' says why.\n"
 		       "So this compares the time of one call, in nanoseconds.\n\n", argv[0]);
-		options.events = "task-clock";
+		options.events = "time";
 		/* A clock may tick too coarsely to time a single call. */
 		options.batch = CALLS_TO_TIME;
 	}

@@ -58,7 +58,7 @@ NOBODY = 65534
 
 def first_program() -> str:
     """The README's, with events that need no counters."""
-    return re.sub(r'(pmcd_open\(&set, )"[^"]*"', r'\1"task-clock,task-clock"',
+    return re.sub(r'(pmcd_open\(&set, )"[^"]*"', r'\1"time,time"',
                   manual.recipe("README.md", "pmcd_open"))
 
 
@@ -126,8 +126,8 @@ class Staged(unittest.TestCase):
         change(self.clone / "include/uapi/pmcdirect.h", "ABI_VERSION\t",
                "ABI_VERSION\t1 + ")
         change(self.clone / "lib/shim/device/open_access.c",
-               "return pmcd_request(PMCD_IOC_SET_OPEN",
-               "return pmcd_request(0xbcff")
+               "return pmcd_ask_module(PMCD_IOC_SET_OPEN",
+               "return pmcd_ask_module(0xbcff")
         self.make("install", "CFLAGS=-O0")
         files.append(self.compile("newer", FROM_A_NEWER_LIBRARY, "-static"))
 
@@ -266,7 +266,7 @@ class OrdinaryUser(unittest.TestCase):
         self.assertRegex(self.shell(f"""set -e; {exports}
             {re.findall("cc -O2 .*", said)[0]}; ./a.out
             python3 -c 'import ctypes; ctypes.CDLL("libpmcdirect.so.1")'
-            pmcdirect stat --json -r3 -e task-clock -o s.json true
+            pmcdirect stat --json -r3 -e time -o s.json true
             pmcdirect plot s.json -o -"""), r"(?s)to measure.*<svg")
         self.assertNotIn("export", self.shell(exports + install_it))
 

@@ -41,8 +41,9 @@ class Demo(unittest.TestCase):
         (self.scratch / name).chmod(0o755)
 
     def demo(self, *variables: str) -> str:
+        """Barred from perf, and with no module, no machine has counters."""
         done = subprocess.run(
-            ["env", *variables, "make", "-sC",
+            ["env", "PMCDIRECT_BACKEND=module", *variables, "make", "-sC",
              ROOT, "demo"], text=True, capture_output=True, check=False)
         self.assertEqual(0, done.returncode, done.stderr)
         return done.stdout
@@ -53,7 +54,7 @@ class Demo(unittest.TestCase):
         here, there = self.demo(
             f"PATH={self.scratch}:{os.environ['PATH']}").split("an emulator")
         [(ratio, event)] = re.findall(self.VERDICT, here)
-        self.assertEqual("task-clock", event)
+        self.assertEqual("time", event)
         self.assertTrue(0.2 < float(ratio) < 1, here)
         self.assertRegex(there, r"0\.5\d times the instructions")
         self.assertTrue((self.scratch / "used").exists())
