@@ -44,9 +44,9 @@
  * @mapped_file: the file that its mappings are of; see mmap.c
  * @pid: its process
  * @comm: its name then
- * @by_account: in the list of its account
  * @client: its place among all that hold counters
- * @rcu: for freeing it while a switch may be looking at it
+ * @by_account: in the list of its account, until it ends
+ * @rcu: for freeing it afterwards, while a switch may be looking at it
  * @events: as configured. @totals, @cpus and @extra_cpus lie after them, in one allocation.
  */
 struct pmcd_set {
@@ -82,9 +82,11 @@ struct pmcd_set {
 	struct file *mapped_file;
 	struct pid *pid;
 	char comm[TASK_COMM_LEN];
-	struct list_head by_account;
 	struct pmcd_client client;
-	struct rcu_head rcu;
+	union {
+		struct list_head by_account;
+		struct rcu_head rcu;
+	};
 	struct pmcd_event events[];
 };
 

@@ -186,18 +186,18 @@ static void wrapped_stop(struct perf_event *event, unsigned long flags)
 	pmcd_cpu_notify();
 }
 
-/* The driver's handler leaves every counter stopped if it finds no overflow, or has snapshots. */
+/* The driver's handler leaves the hardware stopped if it finds no overflow, or has snapshots. */
 static irqreturn_t wrapped_handler(int irq, void *data)
 {
-	struct perf_event **events = this_cpu_ptr(driver->hw_events)->events;
+	struct cpu_hw_events *hardware = this_cpu_ptr(driver->hw_events);
 	struct sbi_cpu *cpu = this_cpu_ptr(&sbi_cpus);
 	irqreturn_t handled;
 	int index;
 
 	cpu->in_handler = true;
 	handled = perf_handler(irq, data);
-	for (index = 0; index < RISCV_MAX_COUNTERS; index++) {
-		struct perf_event *event = events[index];
+	for_each_set_bit(index, hardware->used_hw_ctrs, RISCV_MAX_COUNTERS) {
+		struct perf_event *event = hardware->events[index];
 
 		if (event && pmcd_perf_is_ours(event) && !(event->hw.state & PERF_HES_STOPPED))
 			pmcd_riscv_firmware_start(index);
