@@ -65,22 +65,22 @@ PMCD_INLINE unsigned long pmcd__place(uint32_t slot)
 	return table + (unsigned long)slot * PMCD__STRIDE;
 }
 
-/*
- * gcc does not pair the loads of a term by itself. clang does, and knows no offset in an operand.
- */
-#ifdef __clang__
-#define PMCD__PAIR	"Q"
-#else
-#define PMCD__PAIR	"Ump"
-#define PMCD__PAIRS_BY_HAND
-#endif
-
 #define PMCD__PAIRS_STORES	1
 
 /* Two neighbouring words in one instruction, which no interrupt can divide. */
 #define PMCD__LOAD_PAIR(first, second, address)					\
 	__asm__ __volatile__("ldp %0, %1, %2" : "=r" (first), "=r" (second)	\
 			     : PMCD__PAIR(*(address)) : "memory")
+
+/* gcc does not pair a term's loads by itself. clang does, and knows no offset in an operand. */
+#ifdef __clang__
+#define PMCD__PAIR	"Q"
+#define PMCD__LOAD_FIELDS(first, second, address) \
+	__asm__ __volatile__("" : "=r" (first), "=r" (second) : "0" ((address)[0]), "1" ((address)[1]))
+#else
+#define PMCD__PAIR	"Ump"
+#define PMCD__LOAD_FIELDS	PMCD__LOAD_PAIR
+#endif
 
 PMCD_INLINE uint64_t pmcd__read_at(unsigned long place)
 {
@@ -90,7 +90,6 @@ PMCD_INLINE uint64_t pmcd__read_at(unsigned long place)
 	return value;
 }
 
-#ifndef __KERNEL__
 #define PMCD__HAS_GUARDS	1
 
 PMCD_INLINE uint64_t pmcd__read_guarded(unsigned long place, const volatile void *word)
@@ -111,7 +110,6 @@ PMCD_INLINE uint64_t pmcd__read_clock(void)
 	__asm__ __volatile__("mrs %0, cntvct_el0" : "=r" (ticks));
 	return ticks;
 }
-#endif
 
 #define PMCD__READ_TERM(at)						\
 	"	ldr	x16, [%[page], %c[place] + " at "]\n"		\

@@ -56,7 +56,6 @@ PMCD_INLINE uint64_t pmcd__read_at(unsigned long place)
 	return value;
 }
 
-#ifndef __KERNEL__
 #define PMCD__HAS_GUARDS	1
 
 PMCD_INLINE uint64_t pmcd__read_guarded(unsigned long place, const volatile void *word)
@@ -78,7 +77,6 @@ PMCD_INLINE uint64_t pmcd__read_clock(void)
 	__asm__ __volatile__("rdtime %0" : "=r" (ticks));
 	return ticks;
 }
-#endif
 
 #define PMCD__READ_TERM(at)						\
 	"	ld	t2, %[place] + " at "(%[page])\n"		\

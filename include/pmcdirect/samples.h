@@ -57,6 +57,7 @@ PMCD_CALL void pmcd_start(const struct pmcd *set, struct pmcd_snapshot *snapshot
 		unsigned long place = ticket->first_place;
 		uint32_t seq = ticket->seq;
 
+		pmcd__pin(snapshot);
 		pmcd__fence();
 		pmcd__read_others(set, page, snapshot);
 		if (pmcd__unlikely(pmcd__is_clock(place)))
@@ -91,6 +92,8 @@ PMCD_INLINE int pmcd__try_stop(const struct pmcd *set, struct pmcd_snapshot *sna
 		pmcd__store_raw(&snapshot->terms[0].value,
 				pmcd__read_guarded(view.page->terms[0].place, view.word));
 	pmcd__read_others(set, view.page, snapshot);
+	/* The call's arguments are to be set up after those reads, and not among them. */
+	__asm__ __volatile__("" : "+r" (set), "+r" (snapshot));
 	pmcd__finish_stop(set, snapshot, view.page, seq);
 	return 1;
 }

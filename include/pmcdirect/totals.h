@@ -13,21 +13,19 @@ int pmcd__read_n_again(const struct pmcd *set, unsigned int n, uint64_t *counts)
 PMCD_INLINE uint64_t pmcd__total(struct pmcd__view view, unsigned int i)
 {
 	const struct pmcd_term *term = &view.page->terms[i];
-	PMCD__VALUE step;
-#ifdef PMCD__PAIRS_BY_HAND
-	uint64_t mask, place, base, prev;
+#ifdef PMCD__LOAD_FIELDS
+	uint64_t mask, place, base, prev, step;
 
-	PMCD__LOAD_PAIR(mask, place, &term->mask);
-	PMCD__LOAD_PAIR(base, prev, &term->base);
+	PMCD__LOAD_FIELDS(mask, place, &term->mask);
+	PMCD__LOAD_FIELDS(base, prev, &term->base);
 	step = (i ? pmcd__read_at(place) : pmcd__read_guarded(place, view.word)) - prev;
 	pmcd__pin(step);
 	return base + (step & mask);
 #else
-#if PMCD__HAS_GUARDS
-	step = i ? pmcd__read_at(term->place) : pmcd__read_guarded(term->place, view.word);
-#else
-	step = pmcd__read_at(term->place);
-#endif
+	PMCD__VALUE step = PMCD__HAS_GUARDS && !i ?
+			   pmcd__value_of(pmcd__read_guarded(term->place, view.word)) :
+			   pmcd__read_at(term->place);
+
 	step -= (PMCD__VALUE)term->prev;
 	pmcd__pin(step);
 	/* No counter has fewer than 32 bits. */
@@ -111,7 +109,7 @@ PMCD_CALL int pmcd_read(const struct pmcd *set, uint64_t *counts)
 
 PMCD_CALL int pmcd_read_n(const struct pmcd *set, unsigned int n, uint64_t *counts)
 {
-	/* Where stores that follow each other can be paired, they wait until all counters are read. */
+	/* On arm64 neighbouring stores are paired, so they wait until all counters are read. */
 	uint64_t totals[PMCD_MAX_WINDOW_EVENTS] = { 0 };
 	int waits = PMCD__PAIRS_STORES && __builtin_constant_p(n);
 

@@ -28,12 +28,9 @@ struct pmcd__view {
 	const struct pmcd__word *word;
 };
 
-/**
- * struct pmcd__watched_page - a page whose terms after the first have words of their own
- * @page: the terms
- * @words: the word of each term. Up to PMCD__UNROLLED, those of no term are always zero.
- * @sums: for each n, what the words of the first n terms added up to when the terms were made,
- *	without the first term's. Words only grow, so any change shows. n = 0 stands for all.
+/*
+ * A page whose terms after the first have words of their own. Words only grow, so any change shows
+ * in their sum. @sums[n] is what those of the first n terms added up to, and @sums[0] is for all.
  */
 struct pmcd__watched_page {
 	struct pmcd_page page;
@@ -41,44 +38,31 @@ struct pmcd__watched_page {
 	uint32_t sums[PMCD_MAX_EVENTS + 1];
 };
 
-/* In &pmcd__head.further. */
-#define PMCD__WATCHED		1U
+/* Linux lets 32-bit Arm programs read none of perf's counters, so they need no code for that. */
+#define PMCD__READS_PERF	(sizeof(PMCD__VALUE) == 8)
+#define PMCD__WATCHED		(PMCD__READS_PERF ? 1U : 0)
 #define PMCD__HAS_TERM(i)	(1U << (i))
 
-/**
- * struct pmcd__head - the beginning of a set. A view that does not apply has a blank page.
- * @further: PMCD__HAS_TERM() of each term after the first, and PMCD__WATCHED if the page is part
- *	of a struct pmcd__watched_page
- * @nr_unrolled: how many terms a snapshot reads inline, or zero for all of them in a loop
- * @any: the view for snapshots
- * @no_clock_first: the same, unless the first term is one for which pmcd__is_clock() holds
- * @totals: for each n, the view whose first n terms are the set's first n events and of counters.
- *	n = 0 stands for all events, of which there must be at most PMCD__UNROLLED.
+/*
+ * The beginning of a set. A view that does not apply has a blank page. @totals[n] applies if the
+ * first n terms are the set's first n events, and of counters. @totals[0] is for all events, if
+ * there are at most PMCD__UNROLLED.
  */
 struct pmcd__head {
-	uint32_t further;
-	uint32_t nr_unrolled;
+	uint32_t further;	/* PMCD__HAS_TERM() of each term after the first, and PMCD__WATCHED */
+	uint32_t nr_unrolled;	/* how many terms a snapshot reads inline, or zero for a loop */
 	struct pmcd__view any;
 	struct pmcd__view no_clock_first;
 	struct pmcd__view totals[PMCD_MAX_WINDOW_EVENTS + 1];
 };
 
-/**
- * struct pmcd__ticket - how things stood just before a measurement's first read
- * @view: the view to read through
- * @first_place: the place of its first term, behind any guard
- * @is_guarded: whether that place has a guard
- * @seq: the view's word
- * @sum: the sum of the further words, if the page is watched
- * @gaps: as in the page's marks
- * @switches: likewise
- */
+/* How things stood just before a measurement's first read. The last three are for windows. */
 struct pmcd__ticket {
 	struct pmcd__view view;
-	unsigned long first_place;
+	unsigned long first_place;	/* the first term's place, behind any guard */
+	uint32_t seq;			/* the view's word */
+	uint32_t sum;			/* that of the further words, if the page is watched */
 	uint32_t is_guarded;
-	uint32_t seq;
-	uint32_t sum;
 	uint32_t gaps;
 	uint32_t switches;
 };
@@ -121,7 +105,7 @@ PMCD_INLINE struct pmcd__view pmcd__load_view(const struct pmcd__view *from)
 
 	pmcd__barrier();
 	view.page = from->page;
-	view.word = from->word;
+	view.word = PMCD__READS_PERF ? from->word : (const struct pmcd__word *)&view.page->seq;
 	pmcd__barrier();
 	return view;
 }

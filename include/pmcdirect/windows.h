@@ -86,7 +86,7 @@ PMCD_CALL int pmcd_overhead_n(const struct pmcd *set, unsigned int n, uint64_t *
 
 int pmcd__open_window(const struct pmcd *set, unsigned int n, struct pmcd__ticket *ticket);
 unsigned int pmcd__close_window(const struct pmcd *set, const struct pmcd__ticket *ticket,
-				unsigned int n, uint64_t *counts);
+				unsigned int n, const uint64_t *steps, uint64_t *counts);
 
 #define PMCD__NOTE_PLACE(i) \
 	(window->places[i] = (i) ? ticket.view.page->terms[i].place : ticket.first_place)
@@ -123,13 +123,14 @@ PMCD_INLINE int pmcd__may_leave(const struct pmcd_window_n *window)
 										\
 	pmcd__pin_raw(first);							\
 	pmcd__pin_raw(lasts[i]);						\
-	counts[i] = pmcd__value_of(lasts[i]) - pmcd__value_of(first);		\
+	steps[i] = pmcd__value_of(lasts[i]) - pmcd__value_of(first);		\
 } while (0)
 
 PMCD_CALL unsigned int pmcd_leave_n(const struct pmcd *set, const struct pmcd_window_n *window,
 				    unsigned int n, uint64_t *counts)
 {
 	PMCD__RAW lasts[PMCD_MAX_WINDOW_EVENTS];
+	uint64_t steps[PMCD_MAX_WINDOW_EVENTS];
 	struct pmcd__ticket ticket;
 
 	/* If @n is no constant, the compiler cannot tell that each one is set before it is used. */
@@ -141,7 +142,7 @@ PMCD_CALL unsigned int pmcd_leave_n(const struct pmcd *set, const struct pmcd_wi
 		PMCD__FOR_EACH(n, PMCD__SUBTRACT);
 	}
 	ticket = window->ticket;
-	return pmcd__close_window(set, &ticket, n, counts);
+	return pmcd__close_window(set, &ticket, n, steps, counts);
 }
 
 PMCD_CALL int pmcd_enter(const struct pmcd *set, struct pmcd_window *window)

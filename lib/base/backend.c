@@ -1,15 +1,11 @@
 // SPDX-License-Identifier: MIT
 /* Opens the device, unless perf is to count in the module's place. */
 #define _GNU_SOURCE
-#include <errno.h>
 #include <fcntl.h>
-#include <stdlib.h>
-#include <string.h>
 #include <uapi/pmcdirect.h>
 
 #include "common/span.h"
-#include "lib/base/backend.h"
-#include "lib/base/error.h"
+#include "lib/base/base.h"
 
 static const struct {
 	int code;

@@ -1,10 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Reads the limits that control groups put on this process. */
-#include <stdio.h>
-#include <string.h>
-
-#include "lib/base/cgroup.h"
-#include "lib/base/read_line.h"
+#include "lib/base/base.h"
 
 /* Returns whether there is another group. */
 static bool step(struct pmcd_cgroup_walk *walk)

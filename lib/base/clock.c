@@ -7,11 +7,10 @@
  */
 #include <pmcdirect.h>
 #include <pthread.h>
-#include <string.h>
 #include <time.h>
 
+#include "lib/base/base.h"
 #include "lib/base/clock.h"
-#include "lib/base/read_line.h"
 
 #if defined(__x86_64__)
 #define CLOCKSOURCE	"tsc"
@@ -143,7 +142,7 @@ uint64_t pmcd_clock_ns_at(uint64_t ticks)
 }
 
 /* A suspend, or a virtual machine's move to another host, can part the two clocks for good. */
-static __attribute__((noinline)) bool check(void)
+static NOINLINE bool check(void)
 {
 	uint64_t known = LOAD(precision), expected, error;
 	struct moment now;

@@ -2,11 +2,10 @@
 /* Describes the machine for saved results, so that a comparison can tell if two differ. */
 #include <pmcdirect.h>
 #include <pmcdirect_text.h>
-#include <string.h>
 #include <sys/utsname.h>
 
 #include "lib/base/context.h"
-#include "lib/base/read_line.h"
+#include "lib/base/base.h"
 
 const char * const pmcd_context_names[NR_CONTEXT_FIELDS] = {
 	"machine", "architecture", "kernel", "compiler", "counting", "library",

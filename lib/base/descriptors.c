@@ -3,14 +3,11 @@
  * Keeps the library's descriptors out of its program's way. The soft limit only decides which
  * numbers a new descriptor may get, so one that lies beyond it works and costs the program nothing.
  */
-#include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <pthread.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
-#include "lib/base/descriptors.h"
+#include "lib/base/base.h"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static unsigned int nr_kept;

@@ -2,10 +2,9 @@
 /* Keeps the message for each thread's last failure. */
 #include <pmcdirect.h>
 #include <stdarg.h>
-#include <stdio.h>
-#include <string.h>
+#include <sys/resource.h>
 
-#include "lib/base/error.h"
+#include "lib/base/base.h"
 
 /*
  * In a plugin that has the static library, a thread's first use of these may allocate.
@@ -47,4 +46,17 @@ void pmcd_error_append(const char *format, ...)
 	va_start(arguments, format);
 	vsnprintf(buffer + used, sizeof(buffer) - used, format, arguments);
 	va_end(arguments);
+}
+
+int pmcd_fail_for_memory(int code)
+{
+	struct rlimit space;
+
+	if (code == EAGAIN)
+		return pmcd_fail(code, "there is no memory for the set, as the program has locked "
+				 "all that it may: raise 'ulimit -l'");
+	getrlimit(RLIMIT_AS, &space);
+	return pmcd_fail(code, "there is no memory for the set: %s; close other sets, or raise %s",
+			 strerror(code), space.rlim_cur == RLIM_INFINITY ?
+			 "'ulimit -l' and vm.max_map_count" : "'ulimit -v'");
 }

@@ -1,9 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Reads the small text files of /proc and /sys. */
-#include <stdio.h>
-#include <string.h>
-
-#include "lib/base/read_line.h"
+#include "lib/base/base.h"
 
 /* Gives the rest of the first line that begins with @start. Returns whether there is one. */
 bool pmcd_read_line(const char *path, const char *start, char *rest, size_t size)

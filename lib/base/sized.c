@@ -1,11 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Structures that begin with their size, since the caller's header may be older or newer. */
-#include <errno.h>
-#include <stdint.h>
-#include <string.h>
-
-#include "lib/base/error.h"
-#include "lib/base/sized.h"
+#include "lib/base/base.h"
 
 #define LARGEST	4096
 

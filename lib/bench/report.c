@@ -6,8 +6,7 @@
 #include <stdbool.h>
 #include <string.h>
 
-#include "lib/base/error.h"
-#include "lib/base/util.h"
+#include "lib/base/base.h"
 #include "lib/bench/figures.h"
 #include "lib/bench/table.h"
 

@@ -3,8 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "lib/base/error.h"
-#include "lib/base/sized.h"
+#include "lib/base/base.h"
 #include "lib/bench/request.h"
 
 #define OPTIONS_V1_SIZE		(offsetof(struct pmcd_bench_options, events) + sizeof(char *))

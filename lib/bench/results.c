@@ -7,9 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "lib/base/cgroup.h"
-#include "lib/base/error.h"
-#include "lib/base/read_line.h"
+#include "lib/base/base.h"
 #include "lib/bench/results.h"
 
 int pmcd_fail_for_samples(void)

@@ -7,8 +7,7 @@
 #include <stdbool.h>
 #include <stdlib.h>
 
-#include "lib/base/error.h"
-#include "lib/base/util.h"
+#include "lib/base/base.h"
 #include "lib/bench/request.h"
 #include "lib/bench/statistics.h"
 #include "lib/bench/turns.h"

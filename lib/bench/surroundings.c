@@ -8,7 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "lib/base/read_line.h"
+#include "lib/base/base.h"
 #include "lib/bench/surroundings.h"
 
 #define CPU_FOLDERS	"/sys/devices/system/cpu/"

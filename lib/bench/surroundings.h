@@ -2,7 +2,7 @@
 #ifndef PMCD_BENCH_SURROUNDINGS_H
 #define PMCD_BENCH_SURROUNDINGS_H
 
-#include "lib/base/util.h"
+#include "lib/base/base.h"
 #include "lib/bench/results.h"
 
 /**

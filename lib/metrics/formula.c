@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/base/error.h"
+#include "lib/base/base.h"
 #include "lib/base/numbers.h"
 #include "lib/metrics/formula.h"
 

@@ -9,8 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/base/error.h"
-#include "lib/base/util.h"
+#include "lib/base/base.h"
 #include "lib/metrics/formula.h"
 #include "lib/metrics/table.h"
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The built-in metrics that any CPU may have the events for. */
-#include "lib/base/util.h"
+#include "lib/base/base.h"
 #include "lib/metrics/table.h"
 #include "lib/metrics/topdown.h"
 

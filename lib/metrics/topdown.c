@@ -10,8 +10,7 @@
 #include <cpuid.h>
 #endif
 
-#include "lib/base/read_line.h"
-#include "lib/base/util.h"
+#include "lib/base/base.h"
 #include "lib/metrics/topdown.h"
 
 #define SHARE(name, words, fraction, source) \

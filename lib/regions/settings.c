@@ -8,7 +8,7 @@
 #include <string.h>
 
 #include "common/span.h"
-#include "lib/base/error.h"
+#include "lib/base/base.h"
 #include "lib/regions/settings.h"
 
 struct pmcd_region_settings pmcd_region_settings;

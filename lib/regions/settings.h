@@ -5,7 +5,7 @@
 #include <pmcdirect.h>
 #include <pmcdirect_metrics.h>
 
-#include "lib/base/util.h"
+#include "lib/base/base.h"
 
 /**
  * struct pmcd_region_settings - what the regions of this process count

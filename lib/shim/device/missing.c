@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Explains an event that CPUs lack: which of them do, and what they have instead. */
 #include <linux/perf_event.h>
-#include <string.h>
 #include <sys/ioctl.h>
 
 #include "common/x86_event_select.h"
@@ -32,13 +31,6 @@ static enum pmcd_reason check(int fd, const struct pmcd_config *given,
 	return config.refusal.reason ?: PMCD_REASON_EVENT_INVALID;
 }
 
-static bool has_named(int fd, const struct pmcd_config *config, const char *name)
-{
-	struct pmcd_event event;
-
-	return !pmcd_parse_event(name, &event) && !check(fd, config, &event);
-}
-
 static const char *find_equivalent(int fd, const struct pmcd_config *config,
 				   const struct pmcd_event *missing)
 {
@@ -46,7 +38,8 @@ static const char *find_equivalent(int fd, const struct pmcd_config *config,
 
 	for (size_t i = 0; i < ARRAY_SIZE(equivalents); i++)
 		if (!pmcd_parse_event(equivalents[i][0], &event) && event.type == missing->type &&
-		    event.config == missing->config && has_named(fd, config, equivalents[i][1]))
+		    event.config == missing->config &&
+		    !pmcd_parse_event(equivalents[i][1], &event) && !check(fd, config, &event))
 			return equivalents[i][1];
 	return NULL;
 }

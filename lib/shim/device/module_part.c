@@ -3,38 +3,20 @@
  * The part of a set that the module counts. A daemon may have closed its descriptor, and the
  * number may belong to another file by now, or to another set.
  */
-#include <errno.h>
 #include <fcntl.h>
-#include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
-#include "lib/base/descriptors.h"
 #include "lib/shim/device/device.h"
 
-#if defined(__x86_64__) || defined(__i386__)
-#define ACCESS_IS_BY_PROCESS	true
-#else
-#define ACCESS_IS_BY_PROCESS	false
-#endif
-
-/**
- * struct module_part - one set of the module's
- * @part: as for every way
- * @page: the module's page, once it is mapped
- * @fd: the set's file
- * @id: its &pmcd_marks.set, which a forked child cannot see in the page
- * @follows_tasks: whether it counts anything that can execute a privileged program
- * @shares_access: whether any thread may execute the reads with which a window ends
- */
+/* One set of the module's. */
 struct module_part {
 	struct pmcd_part part;
-	const struct pmcd_page *page;
+	const struct pmcd_page *page;	/* NULL until it is mapped */
 	int fd;
-	uint64_t id;
-	bool follows_tasks;
-	bool shares_access;
+	uint64_t id;			/* its marks.set, which a forked child cannot see */
+	bool follows_tasks;		/* whether a privileged exec can cut it short */
+	bool shares_access;		/* whether any thread survives a window's last reads */
 };
 
 static int read_by_ioctl(struct pmcd_part *part, int cpu, enum pmcd_purpose purpose UNUSED,
@@ -151,7 +133,9 @@ int pmcd_open_module_part(struct pmcd_part **part, struct pmcd_request *request)
 	}
 	ours->part = (struct pmcd_part){ &by_the_module, pmcd_blank_view, request->events.count };
 	ours->follows_tasks = config->scope == PMCD_SCOPE_PROCESS || config->pid;
-	ours->shares_access = ACCESS_IS_BY_PROCESS;
+#if defined(__x86_64__) || defined(__i386__)
+	ours->shares_access = true;
+#endif
 	*part = &ours->part;
 
 	config->flags |= sizeof(PMCD__VALUE) == 4 ? PMCD_READER_32_BITS : 0;

@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* The machine-wide switch for programs that read a counter with no library. */
-#include <errno.h>
-
-#include "lib/base/sized.h"
 #include "lib/shim/device/device.h"
 
 static int copy_events(struct pmcd_open_access *request, const struct pmcd_events *events)
@@ -11,13 +8,11 @@ static int copy_events(struct pmcd_open_access *request, const struct pmcd_event
 
 	if (events->count > PMCD_MAX_OPEN_EVENTS)
 		return pmcd_fail(E2BIG, "open access has at most %d further events: shorten the "
-				 "list",
-				 PMCD_MAX_OPEN_EVENTS);
+				 "list", PMCD_MAX_OPEN_EVENTS);
 	for (i = 0; i < events->count; i++) {
 		if (events->events[i].type == PMCD_TYPE_CLOCK)
 			return pmcd_fail(EINVAL, "'%.80s' is a clock, and on no counter: leave it "
-					 "out",
-					 events->names[i]);
+					 "out", events->names[i]);
 		if (events->events[i].type == PMCD_TYPE_SOFTWARE)
 			return pmcd_fail(EINVAL, KERNELS_EVENT, events->names[i]);
 		if (events->events[i].flags & PMCD_EVENT_PMU_MASK)

@@ -1,12 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Turns a failed request into a sentence: what failed, why, and what to do. */
-#include <errno.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/ioctl.h>
 
-#include "lib/base/read_line.h"
 #include "lib/shim/device/device.h"
 
 #define MAX_HOLDERS_NAMED	4
@@ -15,6 +10,25 @@
 	"needs CAP_PERFMON: run as root, or ask for the module parameter require_perfmon=0"
 
 #define RELOAD_MODULE	"sudo rmmod pmcdirect && sudo modprobe pmcdirect"
+
+/* The refusals whose words never vary. */
+static const char * const fixed_messages[] = {
+	[PMCD_REASON_PERF_UNLOCKABLE] = "on this CPU the kernel cannot keep perf off the "
+		"counters: open the set without PMCD_EXCLUSIVE",
+	[PMCD_REASON_READS_DISABLED] = "the administrator has turned RDPMC off: turn it on with "
+		"'echo 1 | sudo tee /sys/bus/event_source/devices/cpu*/rdpmc'",
+	[PMCD_REASON_DENIED_OPEN] = "changing open access needs CAP_SYS_ADMIN: use sudo",
+	[PMCD_REASON_OPEN_OPTION] = "only Arm's counters can be made writable, and only those of "
+		"its cores that run 32-bit code divide: leave that option out",
+	[PMCD_REASON_OPEN_NEEDS_PERF] = "perf's driver will not let every process use RDPMC on "
+		"this CPU: use 'pmcdirect stat'",
+	[PMCD_REASON_NO_USER_READS] = "this core cannot safely let programs read its counters: "
+		"use 'pmcdirect stat', or the library",
+	[PMCD_REASON_ASSUMPTION] = "this kernel differs from what the module assumes: 'pmcdirect "
+		"doctor' says how; try PMCDIRECT_BACKEND=perf",
+	[PMCD_REASON_LEFT_OUT] = "the module was built without open access: build it with "
+		"CONFIG_PMCDIRECT_OPEN_ACCESS=y",
+};
 
 static void append_holder(struct pmcd_holder *holder)
 {
@@ -112,8 +126,7 @@ static int explain_no_pmu(int code, int fd, int cpu)
 				 "the module does not support: try PMCDIRECT_BACKEND=perf",
 				 cpu, info.pmu);
 	return pmcd_fail(code, "CPU %d has no performance counters of a kind that pmcdirect "
-			 "knows; in a virtual machine, ask the host to pass the PMU through",
-			 cpu);
+			 "knows; in a virtual machine, ask the host to pass the PMU through", cpu);
 }
 
 static unsigned int module_version(int fd)
@@ -139,8 +152,7 @@ static int explain_unknown(int code, int fd, unsigned int reason)
 				  ": upgrade it, and run '" RELOAD_MODULE "'");
 	else if (version > PMCD_ABI_VERSION && reason)
 		pmcd_error_append("; libpmcdirect " PMCD_VERSION " is too old to know its reason "
-				  "%u: upgrade the library",
-				  reason);
+				  "%u: upgrade the library", reason);
 	return -code;
 }
 
@@ -151,6 +163,8 @@ int pmcd_explain_refusal(int code, const struct pmcd_request *request)
 	unsigned int blamed = (unsigned int)why->event < request->events.count ? why->event : 0;
 	const char *name = request->events.names[blamed];
 
+	if (why->reason < ARRAY_SIZE(fixed_messages) && fixed_messages[why->reason])
+		return pmcd_fail(code, "%s", fixed_messages[why->reason]);
 	switch (why->reason) {
 	case PMCD_REASON_NO_PMU:
 		return explain_no_pmu(code, request->fd, why->cpu);
@@ -160,8 +174,7 @@ int pmcd_explain_refusal(int code, const struct pmcd_request *request)
 		return pmcd_explain_invalid_code(code, &request->events.events[blamed], name);
 	case PMCD_REASON_NO_SUCH_PMU:
 		return pmcd_fail(code, "no CPU that has been online has the PMU of '%.80s': bring "
-				 "one online, or leave the event out",
-				 name);
+				 "one online, or leave the event out", name);
 	case PMCD_REASON_EVENT_MISSING:
 		return pmcd_explain_missing(code, request);
 	case PMCD_REASON_EVENT_AMBIGUOUS:
@@ -169,8 +182,7 @@ int pmcd_explain_refusal(int code, const struct pmcd_request *request)
 	case PMCD_REASON_EVENT_UNPLACED:
 		return pmcd_fail(code, "'%.80s' may work only on certain counters, and here perf "
 				 "cannot choose one: if the CPU's manual allows it, add the "
-				 "modifier f; general counters are given out from 0",
-				 name);
+				 "modifier f; general counters are given out from 0", name);
 	case PMCD_REASON_EVENT_NEEDS_PERF:
 		return pmcd_fail(code, "the code of '%.80s' depends on the CPU's model, and %s: "
 				 "give the raw code from the CPU's manual",
@@ -194,12 +206,6 @@ int pmcd_explain_refusal(int code, const struct pmcd_request *request)
 		return -code;
 	case PMCD_REASON_PERF_IN_USE:
 		return explain_perf_in_use(code);
-	case PMCD_REASON_PERF_UNLOCKABLE:
-		return pmcd_fail(code, "on this CPU the kernel cannot keep perf off the counters: "
-				 "open the set without PMCD_EXCLUSIVE");
-	case PMCD_REASON_READS_DISABLED:
-		return pmcd_fail(code, "the administrator has turned RDPMC off: turn it on with "
-				 "'echo 1 | sudo tee /sys/bus/event_source/devices/cpu*/rdpmc'");
 	case PMCD_REASON_DENIED_SIBLING:
 		return pmcd_fail(code, "'%.80s' counts the whole core, which " NEEDS_PERFMON, name);
 	case PMCD_REASON_DENIED_KERNEL:
@@ -208,17 +214,6 @@ int pmcd_explain_refusal(int code, const struct pmcd_request *request)
 		return pmcd_fail(code, "counting whole CPUs " NEEDS_PERFMON);
 	case PMCD_REASON_DENIED_EXCLUSIVE:
 		return pmcd_fail(code, "an exclusive set " NEEDS_PERFMON);
-	case PMCD_REASON_DENIED_OPEN:
-		return pmcd_fail(code, "changing open access needs CAP_SYS_ADMIN: use sudo");
-	case PMCD_REASON_OPEN_OPTION:
-		return pmcd_fail(code, "only Arm's counters can be made writable, and only those "
-				 "of its cores that run 32-bit code divide: leave that option out");
-	case PMCD_REASON_OPEN_NEEDS_PERF:
-		return pmcd_fail(code, "perf's driver will not let every process use RDPMC on this "
-				 "CPU: use 'pmcdirect stat'");
-	case PMCD_REASON_NO_USER_READS:
-		return pmcd_fail(code, "this core cannot safely let programs read its counters: "
-				 "use 'pmcdirect stat', or the library");
 	case PMCD_REASON_NO_HOOK:
 		return pmcd_fail(code, "this kernel shows a module no context switch: count whole "
 				 "CPUs, or build it with CONFIG_PERF_EVENTS, CONFIG_KPROBES or "
@@ -226,26 +221,18 @@ int pmcd_explain_refusal(int code, const struct pmcd_request *request)
 	case PMCD_REASON_NO_TRACEPOINTS:
 		return pmcd_fail(code, "the module cannot follow a process on this kernel: %s",
 				 pmcd_how_to_get_module(MODULE_LACKS_TRACEPOINTS));
-	case PMCD_REASON_ASSUMPTION:
-		return pmcd_fail(code, "this kernel differs from what the module assumes: "
-				 "'pmcdirect doctor' says how; try PMCDIRECT_BACKEND=perf");
 	case PMCD_REASON_COUNTERS_STILL:
 		return pmcd_fail(code, "the general counters stand still, as firmware forbids "
-				 "non-invasive debug: count only cycles, and not '%.80s'",
-				 name);
+				 "non-invasive debug: count only cycles, and not '%.80s'", name);
 	case PMCD_REASON_EVENT_TOO_NEW:
 		return pmcd_explain_new_code(code, name);
 	case PMCD_REASON_OPEN_DISPLACED:
 		return pmcd_fail(code, "'%.80s' cannot be on one readable counter on all CPUs, as "
 				 "CPU %d shows: end the programs that use perf, or choose another",
 				 name, why->cpu);
-	case PMCD_REASON_LEFT_OUT:
-		return pmcd_fail(code, "the module was built without open access: build it with "
-				 "CONFIG_PMCDIRECT_OPEN_ACCESS=y");
 	case PMCD_REASON_CPU_BUSY:
 		return pmcd_fail(code, "a real-time task leaves CPU %d no time to get ready: open "
-				 "the set before that starts, or leave that CPU out",
-				 why->cpu);
+				 "the set before that starts, or leave that CPU out", why->cpu);
 	case PMCD_REASON_USER_SETS:
 		return explain_quota(code, "max_user_sets", "sets are all that a user may have: "
 				     "close some");

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Makes one request that needs no set, on a file of its own. */
-#include <errno.h>
 #include <sys/ioctl.h>
-#include <unistd.h>
 
 #include "lib/shim/device/device.h"
 

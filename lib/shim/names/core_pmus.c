@@ -1,14 +1,9 @@
 // SPDX-License-Identifier: MIT
 /* The kinds of core that this machine has, and the names of their PMUs. */
 #include <ctype.h>
-#include <errno.h>
 #include <glob.h>
-#include <stdio.h>
-#include <stdlib.h>
 
 #include "common/x86_event_select.h"
-#include "lib/base/error.h"
-#include "lib/base/read_line.h"
 #include "lib/shim/names/names.h"
 
 static bool has_several_arm_parts(void)

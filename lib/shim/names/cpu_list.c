@@ -1,11 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Parses a list of CPUs, such as "0,2-3". */
 #include <ctype.h>
-#include <errno.h>
-#include <stdlib.h>
 
-#include "lib/base/error.h"
-#include "lib/base/read_line.h"
 #include "lib/shim/names/names.h"
 
 /* Leaves *@text at the next thing after the number. */
@@ -59,8 +55,7 @@ int pmcd_parse_cpus(const char *text, uint8_t mask[MAX_CPUS / 8])
 			break;
 	}
 	return pmcd_fail(EINVAL, "'%.80s' is not a list of CPUs: write numbers below %d and "
-			 "ranges, such as \"0,2-3\", or \"all\"",
-			 text, MAX_CPUS);
+			 "ranges, such as \"0,2-3\", or \"all\"", text, MAX_CPUS);
 }
 
 int pmcd_online_cpus(uint8_t mask[MAX_CPUS / 8])

@@ -1,10 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Turns one name into an event with the help of libpfm4, or says what is wrong with it. */
-#include <errno.h>
-#include <stdio.h>
-
 #include "common/x86_event_select.h"
-#include "lib/base/error.h"
 #include "lib/shim/names/names.h"
 
 #ifdef X86_ANY_THREAD
@@ -35,38 +31,30 @@ static int explain_fault(const char *text, const struct pmcd_name *name, enum pm
 	switch (fault) {
 	case PMCD_NAME_BAD_MODIFIER:
 		return pmcd_fail(EINVAL, "unknown modifier in '%.80s': use :u for user mode, :k "
-				 "for kernel mode or :uk for both",
-				 text);
+				 "for kernel mode or :uk for both", text);
 	case PMCD_NAME_NO_SECOND_SLASH:
 		return pmcd_fail(EINVAL, "'%.80s' has no second slash: write it like "
-				 "cpu/event=0x3c/",
-				 text);
+				 "cpu/event=0x3c/", text);
 	case PMCD_NAME_UNKNOWN_PMU:
 		return pmcd_explain_no_such_pmu(text);
 	case PMCD_NAME_UNKNOWN_TERM:
 		return pmcd_fail(EINVAL, "'%.80s' has the unknown term '%.*s': use " TERMS
-				 " or name",
-				 text, length, culprit);
+				 " or name", text, length, culprit);
 	case PMCD_NAME_BAD_VALUE:
 		return pmcd_fail(EINVAL, "in '%.80s', '%.*s' needs a number that fits its field: "
-				 "write it in decimal, or in hex after 0x",
-				 text, length, culprit);
+				 "write it in decimal, or in hex after 0x", text, length, culprit);
 	case PMCD_NAME_NO_EVENT:
 		return pmcd_fail(EINVAL, "'%.80s' names no event: put one between the slashes, as "
-				 "in cpu/cycles/",
-				 text);
+				 "in cpu/cycles/", text);
 	case PMCD_NAME_NEEDS_CODE:
 		return pmcd_fail(EINVAL, "in '%.80s', '%.*s' can only change a raw code: give that "
-				 "with event= in place of the name",
-				 text, length, culprit);
+				 "with event= in place of the name", text, length, culprit);
 	case PMCD_NAME_CLOCK_MODE:
 		return pmcd_fail(EINVAL, "'%.80s' is a clock, and runs in both modes: leave the "
-				 "modifier out",
-				 text);
+				 "modifier out", text);
 	case PMCD_NAME_NOT_INTEL:
 		return pmcd_fail(EOPNOTSUPP, "this CPU does not implement the event '%.80s', which "
-				 "is Intel's: 'pmcdirect list' shows what it has",
-				 text);
+				 "is Intel's: 'pmcdirect list' shows what it has", text);
 	default:
 		return pmcd_explain_unknown(text, name->culprit, NULL);
 	}

@@ -1,9 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Turns a list of names into the events of a set. */
-#include <errno.h>
-
 #include "common/event_list.h"
-#include "lib/base/error.h"
 #include "lib/shim/names/names.h"
 
 static int fail_too_long(void)
@@ -61,8 +58,7 @@ int pmcd_parse_events(const char *text, struct pmcd_event_list *list)
 		/* Skipping it would shift the counts that follow. */
 		if (!*next)
 			return pmcd_fail(EINVAL, "event %u in '%.80s' is empty: remove the extra "
-					 "comma",
-					 events->count + 1, text);
+					 "comma", events->count + 1, text);
 		if (events->count == PMCD_MAX_EVENTS)
 			return pmcd_fail(E2BIG, "a set has at most %d events: split the list",
 					 PMCD_MAX_EVENTS);

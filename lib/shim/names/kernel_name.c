@@ -1,10 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Spells an event for the module, which cannot ask libpfm4. */
 #include <ctype.h>
-#include <errno.h>
-#include <stdio.h>
 
-#include "lib/base/error.h"
 #include "lib/shim/names/names.h"
 
 /* Keeps only what is safe on a line of modprobe.d, and on the kernel's command line. */
@@ -50,15 +47,13 @@ int pmcd_kernel_event_name(const char *name, char *text, size_t size)
 		return pmcd_fail(EOPNOTSUPP, KERNELS_EVENT, name);
 	if (event.flags & PMCD_EVENT_PMU_MASK)
 		return pmcd_fail(EOPNOTSUPP, "'%.80s' is for one kind of core, and open_events is "
-				 "the same on all: leave the PMU's name out",
-				 name);
+				 "the same on all: leave the PMU's name out", name);
 
 	copy_plain(name, spelling, sizeof(spelling));
 	if (!module_parses_as(spelling, &event)) {
 		if (event.type != PMCD_TYPE_RAW)
 			return pmcd_fail(EOPNOTSUPP, "the module knows '%s' only by the name that "
-					 "'pmcdirect list' has for it",
-					 spelling);
+					 "'pmcdirect list' has for it", spelling);
 		spell_raw(&event, spelling, sizeof(spelling));
 	}
 	if (strlen(spelling) >= size)

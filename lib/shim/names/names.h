@@ -4,11 +4,10 @@
 #define PMCD_NAMES_H
 
 #include <pmcdirect.h>
-#include <stdbool.h>
 
 #include "common/event_name.h"
 #include "common/span.h"
-#include "lib/base/util.h"
+#include "lib/base/base.h"
 
 #define KERNELS_EVENT	"the kernel counts '%.80s', and it is on no counter: leave it out"
 #define NO_SUCH_CPU \

@@ -4,10 +4,6 @@
 #include <dlfcn.h>
 #include <linux/perf_event.h>
 #include <pthread.h>
-#include <stdint.h>
-#include <stdio.h>
-#include <string.h>
-#include <unistd.h>
 
 #include "common/x86_event_select.h"
 #include "lib/shim/names/names.h"

@@ -1,10 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Explains an unknown name, and suggests what may have been meant. */
 #include <ctype.h>
-#include <errno.h>
-#include <stdio.h>
 
-#include "lib/base/error.h"
 #include "lib/shim/names/names.h"
 
 #define LONGEST_GUESSED	96
@@ -53,7 +50,7 @@ static size_t distance_to(const struct guess *guess, const char *name)
 	return row[guess->length];
 }
 
-static void consider(const char *name, const char *about __attribute__((unused)), void *context)
+static void consider(const char *name, const char *about UNUSED, void *context)
 {
 	struct guess *guess = context;
 	size_t distance = distance_to(guess, name);
@@ -116,8 +113,7 @@ int pmcd_explain_unknown(const char *text, struct pmcd_span word, const char *co
 	pmcd_fail(EINVAL, "unknown event '%.80s': ", text);
 	if (complaint)
 		pmcd_error_append("libpfm4 knows the event, but %s; 'pmcdirect list' shows the "
-				  "names that work",
-				  complaint);
+				  "names that work", complaint);
 	else if (is_of_perf_stat(word))
 		pmcd_error_append("no hardware counts that one, and pmcdirect does not: use perf");
 	else if (strpbrk(text, ";" BLANKS))

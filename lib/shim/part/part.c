@@ -1,9 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* What the ways of counting share. */
-#include <errno.h>
-#include <string.h>
-#include <sys/resource.h>
-
 #include "lib/shim/part/part.h"
 
 static const struct pmcd_page blank_page;
@@ -69,17 +65,4 @@ bool pmcd_try_totals(struct pmcd_part *part, uint64_t *counts)
 	for (unsigned int i = 0; i < part->nr_terms; i++)
 		counts[i] = pmcd_count_at(&readings[i]);
 	return true;
-}
-
-int pmcd_fail_for_memory(int code)
-{
-	struct rlimit space;
-
-	if (code == EAGAIN)
-		return pmcd_fail(code, "there is no memory for the set, as the program has locked "
-				 "all that it may: raise 'ulimit -l'");
-	getrlimit(RLIMIT_AS, &space);
-	return pmcd_fail(code, "there is no memory for the set: %s; close other sets, or raise %s",
-			 strerror(code), space.rlim_cur == RLIM_INFINITY ?
-			 "'ulimit -l' and vm.max_map_count" : "'ulimit -v'");
 }

@@ -6,8 +6,6 @@
 #ifndef PMCD_PART_H
 #define PMCD_PART_H
 
-#include "lib/base/backend.h"
-#include "lib/base/error.h"
 #include "lib/shim/names/names.h"
 
 /* How often a read is tried inline before it asks the kernel. A stepping debugger spoils each. */
@@ -23,40 +21,24 @@
 /* Beside PMCD_STATE_*: the kernel could not be asked. */
 #define STATE_UNREAD		(1U << 31)
 
-/**
- * struct pmcd_request - what a part is to count
- * @events: those of the set's events that belong to this part
- * @config: the set's scope, flags, CPUs and task, as the module takes them
- * @fd: an open file of the device, or -1
- * @why_not: why there is none
- */
+/* What a part is to count. */
 struct pmcd_request {
-	struct pmcd_events events;
-	struct pmcd_config config;
-	int fd;
+	struct pmcd_events events;	/* those of the set's that belong to this part */
+	struct pmcd_config config;	/* the set's scope, flags, CPUs and task */
+	int fd;				/* an open file of the device, or -1 */
 	enum pmcd_why_not_module why_not;
 };
 
-/**
- * struct pmcd_part - the beginning of each way's own structure
- * @way: its operations
- * @view: what an inline read goes through. pmcd_change_view() changes it.
- * @nr_terms: how many counts it gives
- * @properties: as for pmcd_properties()
- * @is_watched: whether the view's page is part of a struct pmcd__watched_page
- * @head: that of the set, if the inline code reads this part
- * @guard_size: the bytes of the guard with which the first term's place begins, if any
- * @confirm: gets the first value of an inline read, and returns whether the terms held for it.
- *	It is NULL if the view's word always shows that.
- */
+/* The beginning of each way's own structure. */
 struct pmcd_part {
 	const struct pmcd_way *way;
-	struct pmcd__view view;
-	unsigned int nr_terms;
+	struct pmcd__view view;		/* see pmcd_change_view() */
+	unsigned int nr_terms;		/* how many counts it gives */
 	unsigned int properties;
-	bool is_watched;
-	struct pmcd__head *head;
-	unsigned int guard_size;
+	bool is_watched;		/* whether the page is a struct pmcd__watched_page */
+	struct pmcd__head *head;	/* the set's, if the inline code reads this part */
+	unsigned int guard_size;	/* in bytes, if the first term's place has a guard */
+	/* If the word may fail to change, this says whether the terms held for a first value. */
 	bool (*confirm)(struct pmcd_part *part, uint64_t value);
 };
 
@@ -159,7 +141,6 @@ void pmcd_change_view(struct pmcd_part *part, struct pmcd__view view);
 bool pmcd_try_page(struct pmcd_part *part, enum pmcd_purpose purpose,
 		   struct pmcd__reading *readings, struct pmcd_marks *marks);
 bool pmcd_try_totals(struct pmcd_part *part, uint64_t *counts);
-int pmcd_fail_for_memory(int code);
 
 /* time.c. As for each way, the caller closes *@part if that is not NULL, also after a failure. */
 int pmcd_open_time_part(struct pmcd_part **part);

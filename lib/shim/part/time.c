@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* The part that counts the event "time". Any thread may read it, and its opener does so inline. */
-#include <errno.h>
-#include <stdlib.h>
-
 #include "lib/base/clock.h"
 #include "lib/shim/part/part.h"
 

@@ -1,14 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* What perf can tell of one CPU's counters. */
 #define _GNU_SOURCE
-#include <errno.h>
 #include <sched.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
-#include "lib/base/read_line.h"
 #include "lib/shim/perf/perf.h"
 
 /* An event that every general counter can count, and no fixed one. */
@@ -79,8 +73,7 @@ static int describe_kind(struct pmcd_info *info, const struct pmcd_plan *plan)
 		return 0;
 	}
 	return pmcd_fail(ENODEV, "perf has no driver for the counters of CPU %d: use the module, "
-			 "or another CPU",
-			 info->cpu);
+			 "or another CPU", info->cpu);
 }
 
 /* @info is zeros, except for its size and its CPU. */

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The one call of perf_event_open. */
-#include <errno.h>
 #include <sys/syscall.h>
-#include <unistd.h>
 
 #include "lib/shim/perf/perf.h"
 

@@ -4,11 +4,8 @@
  * count or time shows that. Its records do: the process seems to exit after it has taken
  * the new program's name, and before it has mapped any of that program's code.
  */
-#include <errno.h>
-#include <stdlib.h>
 #include <sys/mman.h>
 #include <time.h>
-#include <unistd.h>
 
 #include "lib/shim/perf/perf.h"
 

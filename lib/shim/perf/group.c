@@ -4,16 +4,13 @@
  * to another file by now, so each use of one begins with a check.
  */
 #define _GNU_SOURCE
-#include <errno.h>
 #include <fcntl.h>
 #include <sched.h>
 #include <signal.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
-#include <unistd.h>
 
-#include "lib/base/descriptors.h"
 #include "lib/shim/perf/perf.h"
 
 #define MOST_READS	1000

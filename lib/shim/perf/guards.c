@@ -4,7 +4,6 @@
  * the terms name places in a table of this file's, where each read has a guard in front of it.
  */
 #define _GNU_SOURCE
-#include <errno.h>
 #include <signal.h>
 #include <time.h>
 #include <ucontext.h>

@@ -1,12 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* What sysfs says of perf's PMUs for the cores. */
 #include <glob.h>
-#include <linux/perf_event.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "lib/base/read_line.h"
 #include "lib/shim/perf/perf.h"
 
 bool pmcd_read_pmu_file(const char *pmu, const char *file, char *text, unsigned int size)

@@ -6,12 +6,7 @@
  * of a process are not, as nothing would show that one thread's copy had lost its counters.
  */
 #define _GNU_SOURCE
-#include <errno.h>
 #include <glob.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
 #include "lib/shim/perf/perf.h"
 
@@ -37,8 +32,7 @@ int pmcd_fail_for_counters(const struct pmcd_plan *plan, const struct pmcd_kind_
 {
 	return pmcd_fail(EBUSY, "no counter is left for '%.80s': count fewer events at a time, "
 			 "close other sets, or end what has pinned perf events, such as the NMI "
-			 "watchdog",
-			 name_of(plan, group, member));
+			 "watchdog", name_of(plan, group, member));
 }
 
 /* Each event could be opened alone, so the cause is the scope, or the events before it. */

@@ -1,13 +1,9 @@
 // SPDX-License-Identifier: MIT
 /* Tells a part's opener from its other readers. All but the first call are safe in a handler. */
 #define _GNU_SOURCE
-#include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
-#include <unistd.h>
 
 #include "lib/shim/perf/perf.h"
 
@@ -15,12 +11,23 @@
 #define FLAGS_FIELD	7
 #define PF_EXITING	0x4
 
-void pmcd_note_opener(struct pmcd_perf_part *perf)
+int pmcd_note_opener(struct pmcd_perf_part *perf)
 {
+	void *own = mmap(NULL, sizeof(*perf->own), PROT_READ | PROT_WRITE,
+			 MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	if (own == MAP_FAILED)
+		return pmcd_fail_for_memory(errno);
+	perf->own = own;
+	if (madvise(own, sizeof(*perf->own), MADV_WIPEONFORK))
+		return pmcd_fail(EOPNOTSUPP, "counting through perf needs MADV_WIPEONFORK: use "
+				 "Linux 4.14 or later");
+	perf->own->is_original = true;
 	perf->token = pmcd__thread();
 	perf->thread = syscall(SYS_gettid);
 	perf->process = getpid();
 	sprintf(perf->status_file, "/proc/%d/task/%d/stat", perf->process, perf->thread);
+	return 0;
 }
 
 bool pmcd_is_openers_process(const struct pmcd_perf_part *perf)

@@ -24,28 +24,17 @@ enum pmcd_perf_job {
 /* The highest kernel.perf_event_paranoid that allows each. */
 enum pmcd_perf_right { MAY_COUNT_CPUS, MAY_COUNT_KERNEL, MAY_COUNT_USER };
 
-/**
- * struct pmcd_perf_request - what perf is to count
- * @events: the part's events
- * @software: whether those are all the kernel's, and not all hardware's
- * @scope: as for pmcd_open(), except that an attached thread is counted as a process is
- * @flags: as for pmcd_open()
- * @pid: likewise
- * @one_thread: whether the set is in thread scope
- * @cpus: a bit for each CPU that must be able to count the events. It lasts only for the open.
- * @why_not: why the module does not count them
- * @watches_execs: whether this part has to notice a privileged exec
- */
+/* What perf is to count. An attached thread has the scope of a process. */
 struct pmcd_perf_request {
 	struct pmcd_events events;
-	bool software;
+	bool software;		/* whether the events are the kernel's, and on no counter */
 	enum pmcd_scope scope;
 	uint32_t flags;
 	int pid;
-	bool one_thread;
-	const uint8_t *cpus;
+	bool one_thread;	/* whether the set is in thread scope */
+	const uint8_t *cpus;	/* those that must have the events; only during the open */
+	bool watches_execs;	/* whether this part has to notice a privileged exec */
 	enum pmcd_why_not_module why_not;
-	bool watches_execs;
 };
 
 /* One kind of core, which to perf is one PMU. @name is its folder in PMU_FOLDERS. */
@@ -55,39 +44,22 @@ struct pmcd_kind {
 	uint8_t cpus[MAX_CPUS / 8];
 };
 
-/**
- * struct pmcd_kind_plan - the group to open for one kind of core, in perf's own codes
- * @kind: that kind
- * @covered: false if the kind lacks an event. Then its time on a CPU counts as missed.
- * @nr_events: how many events the group has
- * @members: for each event of the part, its index in @events, or -1
- * @cycles: the kind's event for cycles
- * @events: the group's events
- */
+/* The group to open for one kind of core, in perf's own codes. */
 struct pmcd_kind_plan {
 	const struct pmcd_kind *kind;
-	bool covered;
+	bool covered;				/* if not, time on this kind counts as missed */
 	unsigned int nr_events;
-	int8_t members[PMCD_MAX_EVENTS];
+	int8_t members[PMCD_MAX_EVENTS];	/* each event's index in the group, or -1 */
 	struct pmcd_event cycles;
 	struct pmcd_event events[PMCD_MAX_EVENTS];
 };
 
-/**
- * struct pmcd_plan - how perf will count a request
- * @request: that request
- * @properties: PMCD_UNFILTERED, if that applies
- * @from_usage: a bit for each event that perf denies, and that getrusage() gives instead
- * @from_task_clock: a bit for each "tsc" that perf denies, and that follows from the task's clock
- * @nr_kinds: the number of kinds of core. For the kernel's events all are alike.
- * @groups: one for each kind
- * @kinds: those kinds
- */
+/* How perf will count a request. For the kernel's events all kinds of core are alike. */
 struct pmcd_plan {
 	struct pmcd_perf_request request;
-	unsigned int properties;
-	uint32_t from_usage;
-	uint32_t from_task_clock;
+	unsigned int properties;	/* PMCD_UNFILTERED, if that applies */
+	uint32_t from_usage;		/* a bit for each denied event that getrusage() gives */
+	uint32_t from_task_clock;	/* a bit for each denied "tsc" that follows from time */
 	unsigned int nr_kinds;
 	struct pmcd_kind_plan groups[MAX_KINDS];
 	struct pmcd_kind kinds[MAX_KINDS];
@@ -95,24 +67,13 @@ struct pmcd_plan {
 
 typedef const volatile struct perf_event_mmap_page pmcd_perf_page;
 
-/**
- * struct pmcd_group - perf events that are on the counters together, or not at all
- * @plan: what it counts, and on which kind of core; or NULL if it has no event of the set
- * @cpu: the CPU that it counts, or -1 if it counts a thread
- * @nr_events: how many of its events are open
- * @missed: in the first group of a thread or CPU, the nanoseconds known to be uncounted
- * @mapped_size: the bytes that are mapped of each event that has a page
- * @events: the events. The first is the group's leader.
- * @events.fd: a descriptor, unless the program has closed that
- * @events.id: perf's number for the event
- * @events.page: its mapped page, or NULL
- */
+/* Events that are on the counters together, or not at all. The first is their leader. */
 struct pmcd_group {
-	const struct pmcd_kind_plan *plan;
-	int cpu;
-	unsigned int nr_events;
-	int64_t missed;
-	size_t mapped_size;
+	const struct pmcd_kind_plan *plan;	/* NULL if it has no event of the set */
+	int cpu;				/* -1 if it counts a thread */
+	unsigned int nr_events;			/* how many are open */
+	int64_t missed;				/* the nanoseconds known to be uncounted */
+	size_t mapped_size;			/* of each event that has a page */
 	struct {
 		int fd;
 		uint64_t id;
@@ -131,56 +92,33 @@ struct pmcd_group_reading {
 	} events[PMCD_MAX_EVENTS];
 };
 
-/**
- * struct pmcd_execs - a watch for programs that perf stops counting at their exec
- * @gap: zero, or the kind of gap that the records have shown
- * @busy: whether a thread is going through the records
- * @unmapped: a bit for each process that has begun an exec, and has yet to map its code
- * @nr_rings: how many buffers of records there are
- * @rings: the first page of each
- */
+/* A watch for programs that perf stops counting at their exec. */
 struct pmcd_execs {
-	uint32_t gap;
-	bool busy;
-	uint8_t *unmapped;
+	uint32_t gap;		/* zero, or the kind of gap that the records have shown */
+	bool busy;		/* whether a thread is going through the records */
+	uint8_t *unmapped;	/* a bit for each process between its exec and its first mapping */
 	unsigned int nr_rings;
 	struct perf_event_mmap_page **rings;
 };
 
-/**
- * struct pmcd_stops - what shows that the program has stopped perf's events. See stops.c.
- * @tripwire: an event of the opener's that is never enabled, except by the program
- * @tripwire_lock: the lock of its page, when it was last found to be off
- * @tripwire_time: the time for which it had been enabled by then
- * @canary: an event that runs whenever the opener does, if the set itself need not
- * @quiet_locks: pmcd_leader_locks(), when the events were last seen to run
- */
+/* What shows that the program has stopped perf's events. See stops.c. */
 struct pmcd_stops {
-	struct pmcd_group tripwire;
-	uint32_t tripwire_lock;
-	uint64_t tripwire_time;
-	struct pmcd_group canary;
-	uint32_t quiet_locks;
+	struct pmcd_group tripwire;	/* an event that only the program ever enables */
+	uint32_t tripwire_lock;		/* its page's lock, when it was last found off */
+	uint64_t tripwire_time;		/* the time for which it had been enabled by then */
+	struct pmcd_group canary;	/* runs with the opener, if the set itself need not */
+	uint32_t quiet_locks;		/* pmcd_leader_locks(), when the events last ran */
 };
 
-/**
- * struct pmcd_terms - the terms that the library makes from perf's pages. See terms.c.
- * @is_busy: whether they are being made
- * @group: the group that they were last made for
- * @idle: the time that it had spent off the counters by then
- * @elsewhere: what each event had counted on the other kinds of core by then
- * @fewest_events: how many events the smallest of the kinds' groups has
- * @switches: for "tsc", an event that writes a record at each of the opener's switches
- * @last_tick: for "tsc", the clock at the latest read
- */
+/* What the library needs in order to make terms. See terms.c. */
 struct pmcd_terms {
-	bool is_busy;
-	const struct pmcd_group *group;
-	uint64_t idle;
-	uint64_t elsewhere[PMCD_MAX_EVENTS];
-	unsigned int fewest_events;
-	struct pmcd_group switches;
-	uint64_t last_tick;
+	bool is_busy;				/* whether they are being made */
+	const struct pmcd_group *group;		/* the group that they were last made for */
+	uint64_t idle;				/* its time off the counters by then */
+	uint64_t elsewhere[PMCD_MAX_EVENTS];	/* the counts on other kinds of core by then */
+	unsigned int fewest_events;		/* in any kind's group */
+	struct pmcd_group switches;		/* for "tsc": gets a record at each switch */
+	uint64_t last_tick;			/* for "tsc": the clock at the latest read */
 };
 
 /* Memory in which a forked child sees zeros. One of the two pages is in use at a time. */
@@ -189,46 +127,23 @@ struct pmcd_openers_own {
 	struct pmcd__watched_page pages[2];
 };
 
-/**
- * struct pmcd_perf_part - a set's hardware events, or its events of the kernel
- * @part: as for every way
- * @own: see there
- * @is_counting: false until the first reading has been taken
- * @has_pages: whether the leaders' pages are mapped, which only those of a thread's counters are
- * @is_one_group: whether one group of the opener's has all of the counts
- * @token: the opener's thread pointer
- * @thread: the opener's number
- * @process: that of its process
- * @status_file: the opener's file "stat" in /proc
- * @gaps: as in struct pmcd_marks
- * @last_gap: likewise
- * @nr_groups: the length of @groups
- * @groups: for each CPU one. For each thread, one for each kind of core and then its witness.
- * @witness_lag: by how much at least the groups' time was ahead of the witness's at the open
- * @usage_bases: for the events that getrusage() gives, their totals at the open
- * @execs: if it counts children
- * @stops: see there
- * @terms: see there
- * @plan: what it counts
- *
- * A witness is a group that needs no counter and is not inherited. See open_witness().
- */
+/* Each CPU has one group. Each thread has one for each kind of core, and then its witness. */
 struct pmcd_perf_part {
 	struct pmcd_part part;
 	struct pmcd_openers_own *own;
-	bool is_counting;
-	bool has_pages;
-	bool is_one_group;
-	unsigned long token;
+	bool is_counting;			/* false until the first reading has been taken */
+	bool has_pages;				/* whether its counters' pages are mapped */
+	bool is_one_group;			/* whether one of its groups has all counts */
+	unsigned long token;			/* the opener's thread pointer */
 	int thread;
 	int process;
-	char status_file[48];
+	char status_file[48];			/* the opener's file "stat" in /proc */
 	uint32_t gaps;
 	uint32_t last_gap;
 	unsigned int nr_groups;
 	struct pmcd_group *groups;
-	int64_t witness_lag;
-	uint64_t usage_bases[PMCD_MAX_EVENTS];
+	int64_t witness_lag;			/* how far at least it is behind the groups */
+	uint64_t usage_bases[PMCD_MAX_EVENTS];	/* what getrusage() gave at the open */
 	struct pmcd_execs execs;
 	struct pmcd_stops stops;
 	struct pmcd_terms terms;
@@ -269,7 +184,7 @@ bool pmcd_kind_lists_event(const struct pmcd_kind *kind, uint64_t code);
 bool pmcd_every_kind_has_slot(uint32_t slot, unsigned int nr_events);
 
 /* opener.c */
-void pmcd_note_opener(struct pmcd_perf_part *perf);
+int pmcd_note_opener(struct pmcd_perf_part *perf);
 bool pmcd_is_openers_process(const struct pmcd_perf_part *perf);
 bool pmcd_is_opener(const struct pmcd_perf_part *perf);
 uint32_t pmcd_state_for_caller(const struct pmcd_perf_part *perf);
@@ -288,7 +203,6 @@ bool pmcd_was_stopped(struct pmcd_perf_part *perf, uint32_t state, enum pmcd_pur
 		      uint64_t enabled);
 
 /* terms.c and guards.c */
-void pmcd_map_pages(struct pmcd_perf_part *perf);
 void pmcd_try_inline_reads(struct pmcd_perf_part *perf);
 bool pmcd_renew_terms(struct pmcd_part *part);
 void pmcd_revoke_terms(struct pmcd_perf_part *perf);

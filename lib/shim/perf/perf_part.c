@@ -1,10 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The part of a set that perf counts: opens it, starts it, and makes sure that it counts. */
 #define _GNU_SOURCE
-#include <errno.h>
 #include <sched.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
 
 #include "lib/shim/perf/perf.h"
@@ -130,27 +127,11 @@ static int try_on_this_thread(struct pmcd_perf_part *perf)
 	return err;
 }
 
-static int map_own_memory(struct pmcd_perf_part *perf)
-{
-	void *own = mmap(NULL, sizeof(*perf->own), PROT_READ | PROT_WRITE,
-			 MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-
-	if (own == MAP_FAILED)
-		return pmcd_fail_for_memory(errno);
-	perf->own = own;
-	if (madvise(own, sizeof(*perf->own), MADV_WIPEONFORK))
-		return pmcd_fail(EOPNOTSUPP, "counting through perf needs MADV_WIPEONFORK: use "
-				 "Linux 4.14 or later");
-	perf->own->is_original = true;
-	return 0;
-}
-
 static int open_planned(struct pmcd_perf_part *perf)
 {
 	const struct pmcd_perf_request *request = &perf->plan.request;
-	int err = map_own_memory(perf);
+	int err = pmcd_note_opener(perf);
 
-	pmcd_note_opener(perf);
 	if (!err && request->scope == PMCD_SCOPE_PROCESS && !request->software)
 		err = try_on_this_thread(perf);
 	perf->has_pages = request->scope == PMCD_SCOPE_THREAD && !request->software;
@@ -158,8 +139,9 @@ static int open_planned(struct pmcd_perf_part *perf)
 	if (err)
 		return err;
 
-	if (perf->has_pages)
-		pmcd_map_pages(perf);
+	/* The groups must not have counted yet, or perf would put a wrong offset into the pages. */
+	for (unsigned int i = 0; perf->has_pages && i < perf->plan.nr_kinds; i++)
+		perf->has_pages = pmcd_group_map(&perf->groups[i], perf->groups[i].nr_events, 1);
 	err = perf->plan.groups->nr_events ? pmcd_watch_stops(perf) : 0;
 	if (err)
 		return pmcd_perf_explain(-err, MODULE_IS_USABLE, MAY_COUNT_USER,

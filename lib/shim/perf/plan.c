@@ -3,10 +3,6 @@
  * Works out perf's code for each event on each kind of core, and asks perf about each. perf
  * accepts raw codes that would count zeros, or another event, so those are checked here.
  */
-#include <errno.h>
-#include <stdlib.h>
-#include <string.h>
-
 #include "common/x86_event_select.h"
 #include "lib/base/clock.h"
 #include "lib/shim/perf/perf.h"

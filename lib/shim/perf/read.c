@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Reads a part by system call, and finds out whether it missed events. Safe in a signal handler. */
 #define _GNU_SOURCE
-#include <errno.h>
 #include <sched.h>
 
 #include "lib/base/clock.h"

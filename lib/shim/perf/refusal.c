@@ -1,10 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* Says why perf refused, with the remedy for perf and the way to the module. */
-#include <errno.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "lib/base/read_line.h"
 #include "lib/shim/perf/perf.h"
 
 bool pmcd_perf_is_denial(int code)
@@ -24,8 +19,7 @@ static int offer_module(int code, enum pmcd_why_not_module why_not)
 int pmcd_perf_explain_no_pmu(enum pmcd_why_not_module why_not, const char *cause)
 {
 	pmcd_fail(ENODEV, "%s: in a virtual machine, ask the host to pass the PMU through; on a "
-		  "board, use a kernel and device tree that give perf the PMU",
-		  cause);
+		  "board, use a kernel and device tree that give perf the PMU", cause);
 	return offer_module(ENODEV, why_not);
 }
 
@@ -70,7 +64,6 @@ int pmcd_perf_explain(int code, enum pmcd_why_not_module why_not, enum pmcd_perf
 				 "counters: wait for that to end");
 	if (code == ENOENT || code == EINVAL || code == EOPNOTSUPP || code == ENXIO)
 		return pmcd_fail(EOPNOTSUPP, "this CPU does not implement the event '%.80s': "
-				 "'pmcdirect list' shows those that it has",
-				 name);
+				 "'pmcdirect list' shows those that it has", name);
 	return pmcd_fail(code, "perf cannot count '%.80s': %s", name, strerror(code));
 }

@@ -6,7 +6,6 @@
  */
 #define _GNU_SOURCE
 #include <sched.h>
-#include <string.h>
 
 #include "lib/shim/perf/perf.h"
 
@@ -201,14 +200,6 @@ static bool confirm_tsc(struct pmcd_part *part, uint64_t tick)
 	       totals.marks.gaps == part->view.page->marks.gaps;
 }
 
-/* The groups must not have counted yet, or perf would put a wrong offset into the pages. */
-void pmcd_map_pages(struct pmcd_perf_part *perf)
-{
-	perf->has_pages = true;
-	for (unsigned int kind = 0; kind < perf->plan.nr_kinds; kind++)
-		perf->has_pages &= pmcd_group_map(&perf->groups[kind], perf->groups[kind].nr_events, 1);
-}
-
 /* A thread that moved to a CPU of no known kind in the middle of a read would get a signal. */
 static bool can_read_counters(struct pmcd_perf_part *perf)
 {
@@ -226,8 +217,7 @@ static bool can_read_counters(struct pmcd_perf_part *perf)
 	for (unsigned int kind = 0; kind < perf->plan.nr_kinds; kind++)
 		if (perf->groups[kind].nr_events < perf->terms.fewest_events)
 			perf->terms.fewest_events = perf->groups[kind].nr_events;
-	/* Linux gives 32-bit Arm programs no such access. */
-	return sizeof(PMCD__VALUE) == 8 && pmcd_prepare_guards(&perf->part);
+	return PMCD__READS_PERF && pmcd_prepare_guards(&perf->part);
 }
 
 /* The buffer is mapped read-only, so perf writes over old records, and its head never stops. */

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The kernel's events that a thread or process can always learn about itself, without perf. */
 #define _GNU_SOURCE
-#include <linux/perf_event.h>
 #include <sys/resource.h>
 #include <time.h>
 

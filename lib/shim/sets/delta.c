@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Turns two snapshots into counts and flags. */
-#include <errno.h>
-#include <string.h>
-
+/* Turns two snapshots into counts and flags, and many empty samples into an overhead. */
 #include "lib/shim/sets/sets.h"
 
 static const char *why_invalid(const struct pmcd *set, const struct pmcd_snapshot *before,
@@ -26,16 +23,16 @@ static const char *why_invalid(const struct pmcd *set, const struct pmcd_snapsho
 }
 
 /* Returns why there are no counts after all, or NULL. */
-static const char *subtract(const struct pmcd *set, const struct pmcd_snapshot *before,
-			    const struct pmcd_snapshot *after, uint64_t *counts)
+static inline const char *subtract(const struct pmcd *set, const struct pmcd_snapshot *before,
+				   const struct pmcd_snapshot *after, uint64_t *counts)
 {
 	for (unsigned int i = 0; i < set->events.all.count; i++) {
 		const struct pmcd__reading *first = &before->terms[set->term_of[i]];
 		const struct pmcd__reading *last = &after->terms[set->term_of[i]];
 
-		if (!set->time || set->term_of[i] != set->time_term)
-			counts[i] = pmcd_count_at(last) - pmcd_count_at(first);
-		else if (!pmcd_time_between(set->time, first, last, &counts[i]))
+		counts[i] = pmcd_count_at(last) - pmcd_count_at(first);
+		if (set->time && set->term_of[i] == set->time_term &&
+		    !pmcd_time_between(set->time, first, last, &counts[i]))
 			return pmcd_explain_gap(GAP_CLOCK);
 		if ((int64_t)counts[i] < 0)
 			return "the snapshots are in the wrong order: pass pmcd_start()'s first";
@@ -43,8 +40,8 @@ static const char *subtract(const struct pmcd *set, const struct pmcd_snapshot *
 	return NULL;
 }
 
-unsigned int pmcd_delta(const struct pmcd *set, const struct pmcd_snapshot *before,
-			const struct pmcd_snapshot *after, uint64_t *counts)
+static NOINLINE unsigned int judge(const struct pmcd *set, const struct pmcd_snapshot *before,
+				   const struct pmcd_snapshot *after, uint64_t *counts)
 {
 	const char *fault = why_invalid(set, before, after) ?: subtract(set, before, after, counts);
 	unsigned int flags = 0;
@@ -58,4 +55,32 @@ unsigned int pmcd_delta(const struct pmcd *set, const struct pmcd_snapshot *befo
 	pmcd_fail_with(EIO, fault);
 	memset(counts, 0, set->events.all.count * sizeof(*counts));
 	return flags | PMCD_INVALID;
+}
+
+/* A sample of counters that nothing has disturbed takes no further call. */
+unsigned int pmcd_delta(const struct pmcd *set, const struct pmcd_snapshot *before,
+			const struct pmcd_snapshot *after, uint64_t *counts)
+{
+	if (pmcd__likely(!set->time && before->marks.set == set->id &&
+			 !(before->state | before->retried) &&
+			 !memcmp(before, after, offsetof(struct pmcd_snapshot, terms)) &&
+			 !subtract(set, before, after, counts)))
+		return 0;
+	return judge(set, before, after, counts);
+}
+
+#define TRIALS	100
+
+int pmcd__keep_least(struct pmcd__trials *trials, unsigned int flags, unsigned int n,
+		     const uint64_t *counts, uint64_t *least)
+{
+	for (unsigned int i = 0; i < n; i++) {
+		if (!trials->count)
+			least[i] = UINT64_MAX;
+		if (!(flags & PMCD_INVALID) && counts[i] < least[i])
+			least[i] = counts[i];
+	}
+	/* pmcd_error() has the reason of the last invalid sample. */
+	trials->result = *least == UINT64_MAX ? -EIO : 0;
+	return ++trials->count < TRIALS;
 }

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* Says why a sample is invalid. The messages are constant, and so safe in a signal handler. */
-#include <stddef.h>
-
 #include "lib/shim/sets/sets.h"
 
 const char pmcd_lost_file[] =
@@ -10,49 +8,42 @@ const char pmcd_foreign_reader[] =
 	"the set belongs to another thread or process: open one in each that measures, or read its "
 	"totals with pmcd_read_cpu()";
 
-static const struct {
-	uint32_t gap;
-	const char *message;
-} gaps[] = {
-	{ PMCD_GAP_CPU,
-	  "a counted thread ran on a CPU where the set has no counters: choose its "
-	  "affinity before counting starts, or count on more CPUs" },
-	{ PMCD_GAP_HOTPLUG,
-	  "one of the set's CPUs came online without a counter for it: open the set "
-	  "again to learn why" },
-	{ PMCD_GAP_WRAP,
-	  "a CPU stalled for so long that a 32-bit counter may have wrapped unseen: "
-	  "measure again, and for totals start counting anew" },
-	{ PMCD_GAP_CHILD,
-	  "the kernel had no memory to follow a new child process: free some, and "
-	  "start counting anew" },
-	{ PMCD_GAP_COUNTER,
-	  "something else took or reset one of the set's counters: stop tools that "
-	  "write the CPU's registers, and start counting anew" },
-	{ PMCD_GAP_EXEC,
-	  "a process went uncounted after it executed a program with other privileges "
-	  "(set-user-ID, unreadable, or after seteuid): count whole CPUs instead" },
-	{ GAP_OFF_COUNTERS,
-	  "perf had the set's events off the counters for a time: end other users of "
-	  "perf or count fewer events, and for totals start counting anew" },
-	{ GAP_CPU_ENDED,
-	  "perf has stopped counting one of the set's CPUs, as it does when one goes "
-	  "offline, or after prctl(PR_TASK_PERF_EVENTS_DISABLE): open the set again" },
-	{ GAP_STOPPED,
-	  "the program stopped or started perf's events, by prctl(PR_TASK_PERF_EVENTS_*): "
-	  "leave that call out or use the module, and for totals start counting anew" },
-	{ GAP_CLOCK,
-	  "the CPU's clock has parted from Linux's, as it may in a suspend: measure again" },
-	{ GAP_UNWATCHED,
-	  "perf could not report every program that the children ran, and it does not "
-	  "count privileged ones: call pmcd_properties() every 10 ms, in the opener" },
-};
-
 const char *pmcd_explain_gap(uint32_t gap)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(gaps); i++)
-		if (gaps[i].gap == gap)
-			return gaps[i].message;
+	switch (gap) {
+	case PMCD_GAP_CPU:
+		return "a counted thread ran on a CPU where the set has no counters: choose its "
+		       "affinity before counting starts, or count on more CPUs";
+	case PMCD_GAP_HOTPLUG:
+		return "one of the set's CPUs came online without a counter for it: open the set "
+		       "again to learn why";
+	case PMCD_GAP_WRAP:
+		return "a CPU stalled for so long that a 32-bit counter may have wrapped unseen: "
+		       "measure again, and for totals start counting anew";
+	case PMCD_GAP_CHILD:
+		return "the kernel had no memory to follow a new child process: free some, and "
+		       "start counting anew";
+	case PMCD_GAP_COUNTER:
+		return "something else took or reset one of the set's counters: stop tools that "
+		       "write the CPU's registers, and start counting anew";
+	case PMCD_GAP_EXEC:
+		return "a process went uncounted after it executed a program with other privileges "
+		       "(set-user-ID, unreadable, or after seteuid): count whole CPUs instead";
+	case GAP_OFF_COUNTERS:
+		return "perf had the set's events off the counters for a time: end other users of "
+		       "perf or count fewer events, and for totals start counting anew";
+	case GAP_CPU_ENDED:
+		return "perf has stopped counting one of the set's CPUs, as it does when one goes "
+		       "offline, or after prctl(PR_TASK_PERF_EVENTS_DISABLE): open the set again";
+	case GAP_STOPPED:
+		return "the program stopped or started perf's events, by prctl(PR_TASK_PERF_EVENTS_*): "
+		       "leave that call out or use the module, and for totals start counting anew";
+	case GAP_CLOCK:
+		return "the CPU's clock has parted from Linux's, as it may in a suspend: measure again";
+	case GAP_UNWATCHED:
+		return "perf could not report every program that the children ran, and it does not "
+		       "count privileged ones: call pmcd_properties() every 10 ms, in the opener";
+	}
 	return "the set has missed events: start counting anew";
 }
 

@@ -1,9 +1,6 @@
 // SPDX-License-Identifier: MIT
-/* What counters this machine has, and who holds them. */
-#include <errno.h>
-#include <unistd.h>
-
-#include "lib/base/sized.h"
+/* What counters this machine has, who holds them, and which events work on it. */
+#include "common/event_tables.h"
 #include "lib/shim/device/device.h"
 #include "lib/shim/perf/perf.h"
 #include "lib/shim/sets/sets.h"
@@ -43,4 +40,84 @@ int pmcd_get_holders(int cpu, struct pmcd_holder *holders, unsigned int room)
 	if (err == -ENXIO)
 		return pmcd_fail(ENXIO, NO_SUCH_CPU, cpu);
 	return err ?: (int)query.nr_holders;
+}
+
+static const char *first_name_of(const struct pmcd_event *event)
+{
+	const struct pmcd_word *word = pmcd_whole_names;
+
+	while (word[1].text && !((word->type & ~PMCD_WORD_INTEL) == event->type &&
+				 word->value == event->config))
+		word++;
+	return word->text;
+}
+
+struct listing {
+	pmcd_visitor *visit;
+	void *context;
+	bool has_counters;
+	bool has_events;
+};
+
+static void list_if_it_works(struct listing *listing, const char *name, const char *about,
+			     const struct pmcd_event *event)
+{
+	bool is_kernels = event->type == PMCD_TYPE_SOFTWARE;
+	struct pmcd *set;
+	int err;
+
+	if (!is_kernels && !listing->has_counters)
+		return;
+	err = pmcd_check(name, NULL);
+	/* Only an open shows whether firmware lets a counter run. */
+	if (!err && event->type == PMCD_TYPE_HARDWARE) {
+		err = pmcd_open(&set, name, NULL);
+		pmcd_close(set);
+	}
+	if (err && (is_kernels || (err != -EBUSY && err != -EPERM)))
+		return;
+	listing->has_events = true;
+	listing->visit(name, about, listing->context);
+}
+
+static void list_own(const char *text, const char *about, void *context)
+{
+	struct pmcd_name name;
+	char another[96];
+
+	if (pmcd_name_parse(text, PMCD_EVENT_USER, &name))
+		return;
+	snprintf(another, sizeof(another), "Another name for %s", first_name_of(&name.event));
+	list_if_it_works(context, text, about ?: another, &name.event);
+}
+
+static void list_if_new(const char *text, const char *about, void *context)
+{
+	const char *complaint;
+	struct pmcd_name name;
+
+	if (pmcd_name_parse(text, PMCD_EVENT_USER, &name) == PMCD_NAME_UNKNOWN &&
+	    pmcd_pfm_parse(text, false, &name.event, &complaint))
+		list_if_it_works(context, text, about ?: "", &name.event);
+}
+
+int pmcd_list_events(pmcd_visitor *visit, void *context)
+{
+	struct listing listing = { visit, context };
+	int err = pmcd_check("cycles", NULL);
+	struct pmcd *set;
+
+	listing.has_counters = !err || err == -EOPNOTSUPP;
+	/* While any set is open, the module need not set itself up for each question. */
+	pmcd_open(&set, "cycles", NULL);
+	/* perf would give the next set another counter, and there may be none. */
+	if (set && pmcd_properties(set) & PMCD_THROUGH_PERF) {
+		pmcd_close(set);
+		set = NULL;
+	}
+	pmcd_visit_own_names(list_own, &listing);
+	if (listing.has_counters)
+		pmcd_pfm_visit(list_if_new, &listing);
+	pmcd_close(set);
+	return listing.has_counters || listing.has_events ? 0 : pmcd_check("cycles", NULL);
 }

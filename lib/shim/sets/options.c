@@ -1,11 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* Checks a program's options, and puts them in the form that the module takes. */
-#include <errno.h>
-#include <string.h>
-
-#include "lib/base/cgroup.h"
-#include "lib/base/read_line.h"
-#include "lib/base/sized.h"
 #include "lib/shim/sets/sets.h"
 
 #define OPTIONS_V1_SIZE	(offsetof(struct pmcd_options, cpus) + sizeof(const char *))
@@ -22,8 +16,7 @@ static int copy_options(struct pmcd_options *to, const struct pmcd_options *from
 				 "zero the structure before filling it in");
 	if (to->scope > PMCD_SCOPE_PROCESS)
 		return pmcd_fail(EINVAL, "options.scope is %u: use PMCD_SCOPE_THREAD, "
-				 "PMCD_SCOPE_CPUS or PMCD_SCOPE_PROCESS",
-				 to->scope);
+				 "PMCD_SCOPE_CPUS or PMCD_SCOPE_PROCESS", to->scope);
 	if (to->flags & (PMCD_CHILDREN | PMCD_FROM_EXEC) && to->scope != PMCD_SCOPE_PROCESS)
 		return pmcd_fail(EINVAL, "only a process has children, or execs: use PMCD_CHILDREN "
 				 "and PMCD_FROM_EXEC with PMCD_SCOPE_PROCESS");

@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* The reads of totals that the inline code could not make. */
-#include <errno.h>
-#include <string.h>
-
 #include "lib/shim/sets/sets.h"
 
 /* Why pmcd_read(), which is for what the caller has just done, cannot have these totals. */
@@ -60,10 +57,10 @@ static inline int read_part(const struct pmcd *set, struct pmcd_part *part, int 
 static int read_first(const struct pmcd *set, unsigned int n, int cpu, bool for_caller,
 		      uint64_t *counts)
 {
-	uint64_t terms[PMCD_MAX_EVENTS], *next = terms;
+	uint64_t terms[PMCD_MAX_EVENTS];
 
-	for (unsigned int i = 0; i < set->nr_parts; next += set->parts[i++]->nr_terms) {
-		int err = read_part(set, set->parts[i], cpu, for_caller, next);
+	for (unsigned int i = 0; i < set->nr_parts; i++) {
+		int err = read_part(set, set->parts[i], cpu, for_caller, &terms[set->first_term[i]]);
 
 		if (err)
 			return err;

@@ -1,10 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* Opens and closes a set. This is the one place that chooses which way counts each event. */
-#include <errno.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
-
 #include "lib/shim/device/device.h"
 #include "lib/shim/perf/perf.h"
 #include "lib/shim/sets/sets.h"
@@ -24,10 +19,8 @@ static bool pick_events(struct pmcd *set, enum source source, struct pmcd_reques
 {
 	const struct pmcd_events *all = &set->events.all;
 	struct pmcd_events *picked = &request->events;
-	unsigned int first = 0;
+	unsigned int first = set->first_term[set->nr_parts];
 
-	for (unsigned int i = 0; i < set->nr_parts; i++)
-		first += set->parts[i]->nr_terms;
 	picked->count = 0;
 	for (unsigned int i = 0; i < all->count; i++) {
 		if (source_of(&all->events[i], !request->why_not) != source)
@@ -48,6 +41,8 @@ static int add_part(struct pmcd *set, int err)
 
 	if (!err) {
 		set->nr_parts++;
+		set->first_term[set->nr_parts] = set->first_term[set->nr_parts - 1] +
+						 (*part)->nr_terms;
 	} else if (*part) {
 		(*part)->way->close(*part);
 		*part = NULL;
@@ -60,17 +55,19 @@ static int open_counters(struct pmcd *set, struct pmcd_request *request)
 	bool is_exclusive = request->config.flags & PMCD_EXCLUSIVE;
 	int err = pmcd_choose_backend(&request->fd, &request->why_not);
 
-	if (!err && !request->why_not) {
-		if (!pick_events(set, COUNTERS, request))
-			return close(request->fd);
+	if (err)
+		return err;
+	if (!request->why_not) {
+		if (!pick_events(set, COUNTERS, request)) {
+			close(request->fd);
+			return 0;
+		}
 		err = add_part(set, pmcd_open_module_part(set->parts, request));
 		/* That is no refusal of the request: the module has no such scope here. */
 		if (request->config.refusal.reason != PMCD_REASON_NO_TRACEPOINTS ||
 		    pmcd_backend_is_chosen() || is_exclusive)
 			return err;
 		request->why_not = MODULE_LACKS_TRACEPOINTS;
-	} else if (err) {
-		return err;
 	}
 
 	if (is_exclusive)
@@ -124,6 +121,7 @@ static void fill_head(struct pmcd *set)
 	for (; nr_same < part->nr_terms && set->term_of[nr_same] == nr_same; nr_same++)
 		set->nr_direct += set->nr_direct == nr_same && !is_clock(set, nr_same);
 	set->is_one_part = nr_same == count;
+	set->is_simple = set->nr_parts == 1 && !part->confirm;
 
 	head->further = part->is_watched ? PMCD__WATCHED : 0;
 	for (unsigned int i = 1; i < part->nr_terms; i++)

@@ -8,33 +8,21 @@
 /* Those for counters, for time, and for the kernel's events. */
 #define MOST_PARTS	3
 
-/**
- * struct pmcd - a set
- * @head: what the inline reads see
- * @nr_parts: the length of @parts
- * @parts: from the inside of a measurement outwards. The inline code reads the first.
- * @time: the one of those that counts time, or NULL
- * @time_term: the index of its term
- * @nr_direct: how many of the first events are counters that have the term of the same index
- * @is_one_part: whether every event has the term of the same index, in the first part
- * @scope: as opened
- * @properties: those of all parts together
- * @id: a number that no other set of this process has
- * @term_of: the index of each event's term, where the parts' terms follow each other
- * @events: as opened
- */
+/* The parts go from the inside of a measurement outwards, and their terms are numbered in turn. */
 struct pmcd {
-	struct pmcd__head head;
+	struct pmcd__head head;			/* what the inline code sees of the first part */
 	unsigned int nr_parts;
 	struct pmcd_part *parts[MOST_PARTS];
-	struct pmcd_part *time;
+	unsigned int first_term[MOST_PARTS + 1];
+	struct pmcd_part *time;			/* the part that counts time, or NULL */
 	unsigned int time_term;
-	unsigned int nr_direct;
-	bool is_one_part;
+	bool is_simple;				/* whether it has one part, whose words tell all */
+	bool is_one_part;			/* whether its events are the first part's terms */
+	unsigned int nr_direct;			/* how many first events are that part's counters */
 	enum pmcd_scope scope;
 	unsigned int properties;
-	uint64_t id;
-	uint8_t term_of[PMCD_MAX_EVENTS];
+	uint64_t id;				/* no other set of this process has it */
+	uint8_t term_of[PMCD_MAX_EVENTS];	/* for each event */
 	struct pmcd_event_list events;
 };
 

@@ -23,13 +23,15 @@ static void add_marks(const struct pmcd *set, const struct pmcd_part *part,
 }
 
 static inline void copy_terms(const struct pmcd_part *part, const struct pmcd_page *page,
-		       struct pmcd__reading *readings)
+			      struct pmcd__reading *readings)
 {
-	for (unsigned int i = 0; i < part->nr_terms; i++) {
+	unsigned int i = 0;
+
+	do {
 		readings[i].base = page->terms[i].base;
 		readings[i].prev = page->terms[i].prev;
 		readings[i].mask = page->terms[i].mask;
-	}
+	} while (++i < part->nr_terms);
 }
 
 static void take_from_kernel(const struct pmcd *set, struct pmcd_part *part,
@@ -50,15 +52,18 @@ static void take_from_kernel(const struct pmcd *set, struct pmcd_part *part,
 		snapshot->retried = true;
 }
 
-static bool try_page(const struct pmcd *set, struct pmcd_part *part, enum pmcd_purpose purpose,
-		     struct pmcd_snapshot *snapshot, struct pmcd__reading *readings)
+/* Returns whether it could do without the kernel. */
+static bool take(const struct pmcd *set, struct pmcd_part *part, enum pmcd_purpose purpose,
+		 struct pmcd_snapshot *snapshot, struct pmcd__reading *readings)
 {
 	struct pmcd_marks marks;
+	bool has_read = pmcd_try_page(part, purpose, readings, &marks);
 
-	if (!pmcd_try_page(part, purpose, readings, &marks))
-		return false;
-	add_marks(set, part, &marks, snapshot);
-	return true;
+	if (has_read)
+		add_marks(set, part, &marks, snapshot);
+	else
+		take_from_kernel(set, part, purpose, snapshot, readings);
+	return has_read;
 }
 
 static void take_outer_parts(const struct pmcd *set, enum pmcd_purpose purpose,
@@ -66,13 +71,9 @@ static void take_outer_parts(const struct pmcd *set, enum pmcd_purpose purpose,
 {
 	for (unsigned int step = 1; step < set->nr_parts; step++) {
 		unsigned int index = purpose == FOR_START ? set->nr_parts - step : step;
-		struct pmcd__reading *readings = snapshot->terms;
-		struct pmcd_part *part = set->parts[index];
 
-		while (index--)
-			readings += set->parts[index]->nr_terms;
-		if (!try_page(set, part, purpose, snapshot, readings))
-			take_from_kernel(set, part, purpose, snapshot, readings);
+		take(set, set->parts[index], purpose, snapshot,
+		     &snapshot->terms[set->first_term[index]]);
 	}
 }
 
@@ -98,8 +99,7 @@ static inline void read_watched(const struct pmcd_page *page, struct pmcd_snapsh
 }
 
 /* If any of them has changed meanwhile, the ticket fails the inline code's check too. */
-static __attribute__((noinline)) int start_watched(struct pmcd_snapshot *snapshot,
-						   struct pmcd__ticket *ticket)
+static NOINLINE int start_watched(struct pmcd_snapshot *snapshot, struct pmcd__ticket *ticket)
 {
 	pmcd__fence();
 	read_watched(ticket->view.page, snapshot);
@@ -108,9 +108,8 @@ static __attribute__((noinline)) int start_watched(struct pmcd_snapshot *snapsho
 	return true;
 }
 
-static __attribute__((noinline)) int begin_slowly(const struct pmcd *set,
-						  struct pmcd_snapshot *snapshot,
-						  unsigned int failed, struct pmcd__ticket *ticket)
+static NOINLINE int begin_slowly(const struct pmcd *set, struct pmcd_snapshot *snapshot,
+				 unsigned int failed, struct pmcd__ticket *ticket)
 {
 	struct pmcd_part *part = set->parts[0];
 
@@ -128,19 +127,11 @@ static __attribute__((noinline)) int begin_slowly(const struct pmcd *set,
 int pmcd__begin_start(const struct pmcd *set, struct pmcd_snapshot *snapshot, unsigned int failed,
 		      struct pmcd__ticket *ticket)
 {
-	if (pmcd__unlikely(set->nr_parts > 1 || failed || !pmcd_try_ticket(set->parts[0], ticket)))
+	if (pmcd__unlikely(!set->is_simple || failed || set->parts[0]->is_watched ||
+			   !pmcd_try_ticket(set->parts[0], ticket)))
 		return begin_slowly(set, snapshot, failed, ticket);
 	copy_page(set, ticket->view.page, snapshot);
-	return set->parts[0]->is_watched ? start_watched(snapshot, ticket) : true;
-}
-
-/* The counter may have been read just before the rebase, so the term goes back half its range. */
-static void allow_for_rebase(const struct pmcd_part *part, struct pmcd__reading *readings)
-{
-	for (unsigned int i = 0; i < part->nr_terms; i++) {
-		readings[i].base -= readings[i].mask / 2;
-		readings[i].prev -= readings[i].mask / 2;
-	}
+	return true;
 }
 
 /* Finds the terms for the values that pmcd_stop() has read. Reading again would count this too. */
@@ -155,53 +146,50 @@ static bool find_terms(const struct pmcd *set, struct pmcd_snapshot *snapshot,
 		    ticket.seq - seq > PMCD_SEQ_REBASE || ticket.sum != sum)
 			return false;
 		copy_page(set, page, snapshot);
-		pmcd__barrier();
-	} while (page->seq != ticket.seq || pmcd_kept_sum(part, page) != sum);
+	} while (!pmcd_is_unchanged(part, ticket.view, ticket.seq, sum));
 
-	if (ticket.seq != seq)
-		allow_for_rebase(part, snapshot->terms);
+	/* A counter may have been read just before a rebase, so its term goes back half its range. */
+	for (unsigned int i = 0; ticket.seq != seq && i < part->nr_terms; i++) {
+		snapshot->terms[i].base -= snapshot->terms[i].mask / 2;
+		snapshot->terms[i].prev -= snapshot->terms[i].mask / 2;
+	}
 	return pmcd_confirm(part, snapshot->terms);
 }
 
-static __attribute__((noinline)) void finish_slowly(const struct pmcd *set,
-						    struct pmcd_snapshot *snapshot,
-						    const struct pmcd_page *page, uint32_t seq,
-						    uint32_t sum)
+static NOINLINE void finish_slowly(const struct pmcd *set, struct pmcd_snapshot *snapshot,
+				   const struct pmcd_page *page, uint32_t seq, uint32_t sum)
 {
 	if (!page || !find_terms(set, snapshot, page, seq, sum)) {
 		clear(set, snapshot);
-		if (try_page(set, set->parts[0], FOR_STOP, snapshot, snapshot->terms))
+		if (take(set, set->parts[0], FOR_STOP, snapshot, snapshot->terms))
 			snapshot->retried = true;
-		else
-			take_from_kernel(set, set->parts[0], FOR_STOP, snapshot, snapshot->terms);
 	}
 	take_outer_parts(set, FOR_STOP, snapshot);
+}
+
+static NOINLINE void finish_watched(const struct pmcd *set, struct pmcd_snapshot *snapshot,
+				    const struct pmcd_page *page, uint32_t seq)
+{
+	uint32_t sum = pmcd_sum_words(page);
+	bool may_read = !PMCD__HAS_GUARDS || pmcd__watched(page)->words[0]->has_counters;
+
+	if (may_read)
+		read_watched(page, snapshot);
+	finish_slowly(set, snapshot, may_read ? page : NULL, seq, sum);
 }
 
 void pmcd__finish_stop(const struct pmcd *set, struct pmcd_snapshot *snapshot,
 		       const struct pmcd_page *page, uint32_t seq)
 {
-	struct pmcd_part *part = set->parts[0];
-	uint32_t sum = 0;
-
-	if (page && part->is_watched) {
-		sum = pmcd_sum_words(page);
-		if (!PMCD__HAS_GUARDS || pmcd__watched(page)->words[0]->has_counters)
-			read_watched(page, snapshot);
-		else
-			page = NULL;
-	}
-	if (pmcd__likely(page && set->nr_parts == 1 && !part->confirm)) {
-		struct pmcd__view view = pmcd__load_view(&part->view);
-		bool was_fresh = page->seq == seq && pmcd_kept_sum(part, page) == sum;
-
+	if (page && set->head.further & PMCD__WATCHED)
+		return finish_watched(set, snapshot, page, seq);
+	if (pmcd__likely(page && set->is_simple && page->seq == seq)) {
 		pmcd__barrier();
 		copy_page(set, page, snapshot);
-		if (pmcd__likely(was_fresh && view.page == page &&
-				 pmcd_is_unchanged(part, view, seq, sum)))
+		if (pmcd__likely(pmcd__word_is(set->head.any.word, seq) && set->head.any.page == page))
 			return;
 	}
-	finish_slowly(set, snapshot, page, seq, sum);
+	finish_slowly(set, snapshot, page, seq, 0);
 }
 
 /*
@@ -217,8 +205,7 @@ bool pmcd_inline_read_agrees(const struct pmcd *set, struct pmcd_part *part)
 	for (size_t i = 0; i < ARRAY_SIZE(reads); i++)
 		clear(set, &reads[i]);
 	take_from_kernel(set, part, FOR_START, &reads[0], reads[0].terms);
-	if (!try_page(set, part, FOR_START, &reads[1], reads[1].terms))
-		return true;
+	take(set, part, FOR_START, &reads[1], reads[1].terms);
 	take_from_kernel(set, part, FOR_STOP, &reads[2], reads[2].terms);
 	if (reads[0].marks.gaps != reads[2].marks.gaps ||
 	    (set->scope == PMCD_SCOPE_CPUS &&

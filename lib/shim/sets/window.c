@@ -1,12 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* What pmcd_enter_n() does before its first read, and pmcd_leave_n() after its last. */
-#include <errno.h>
-
 #include "lib/shim/sets/sets.h"
-
-static const char needs_inline_reads[] =
-	"pmcd_enter() needs a set that is read inline, and this one is read by system call: use "
-	"pmcd_start()";
 
 int pmcd__open_window(const struct pmcd *set, unsigned int n, struct pmcd__ticket *ticket)
 {
@@ -17,7 +11,8 @@ int pmcd__open_window(const struct pmcd *set, unsigned int n, struct pmcd__ticke
 		return pmcd_fail_with(EINVAL, "n is zero, or more than the set has events or a "
 				      "window holds: give from 1 to 8");
 	if (set->properties & PMCD_READS_BY_SYSCALL)
-		return pmcd_fail_with(EOPNOTSUPP, needs_inline_reads);
+		return pmcd_fail_with(EOPNOTSUPP, "pmcd_enter() needs a set that is read inline, and "
+				      "this one is read by system call: use pmcd_start()");
 	if (n > set->nr_direct)
 		return pmcd_fail_with(EOPNOTSUPP, "pmcd_enter() cannot have a clock among its "
 				      "events: use pmcd_start()");
@@ -57,19 +52,15 @@ static const char *why_invalid(struct pmcd_part *part, const struct pmcd__ticket
 	       "one of 32 bits: measure less, or use pmcd_start()";
 }
 
-/* @counts come with the differences of the counters' values, and leave with the counts. */
+/* @steps are the differences of the counters' values, if the window is valid. */
 unsigned int pmcd__close_window(const struct pmcd *set, const struct pmcd__ticket *ticket,
-				unsigned int n, uint64_t *counts)
+				unsigned int n, const uint64_t *steps, uint64_t *counts)
 {
-	const char *fault;
+	const char *fault = why_invalid(set->parts[0], ticket);
 
 	for (unsigned int i = 0; i < n; i++)
-		counts[i] &= ticket->view.page->terms[i].mask;
-	fault = why_invalid(set->parts[0], ticket);
-	if (!fault)
-		return 0;
-	for (unsigned int i = 0; i < n; i++)
-		counts[i] = 0;
-	pmcd_fail_with(EIO, fault);
-	return PMCD_INVALID;
+		counts[i] = fault ? 0 : steps[i] & ticket->view.page->terms[i].mask;
+	if (fault)
+		pmcd_fail_with(EIO, fault);
+	return fault ? PMCD_INVALID : 0;
 }
