@@ -76,7 +76,8 @@ PMCD_INLINE unsigned long pmcd__place(uint32_t slot)
 #ifdef __clang__
 #define PMCD__PAIR	"Q"
 #define PMCD__LOAD_FIELDS(first, second, address) \
-	__asm__ __volatile__("" : "=r" (first), "=r" (second) : "0" ((address)[0]), "1" ((address)[1]))
+	__asm__ __volatile__("" : "=r" (first), "=r" (second) \
+			     : "0" (*(address)), "1" ((address)[1]))
 #else
 #define PMCD__PAIR	"Ump"
 #define PMCD__LOAD_FIELDS	PMCD__LOAD_PAIR
@@ -94,10 +95,10 @@ PMCD_INLINE uint64_t pmcd__read_at(unsigned long place)
 
 PMCD_INLINE uint64_t pmcd__read_guarded(unsigned long place, const volatile void *word)
 {
-	register const volatile void *for_guard __asm__("x17") = word;
+	register const volatile void *guards __asm__("x17") = word;
 	register uint64_t value __asm__("x16");
 
-	__asm__ __volatile__("blr %1" : "=r" (value) : "r" (place), "r" (for_guard) : "x30");
+	__asm__ __volatile__("blr %1" : "=r" (value) : "r" (place), "r" (guards) : "x30");
 	return value;
 }
 

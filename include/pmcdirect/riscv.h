@@ -60,11 +60,11 @@ PMCD_INLINE uint64_t pmcd__read_at(unsigned long place)
 
 PMCD_INLINE uint64_t pmcd__read_guarded(unsigned long place, const volatile void *word)
 {
-	register const volatile void *for_guard __asm__("t3") = word;
+	register const volatile void *guards __asm__("t3") = word;
 	register unsigned long target __asm__("t2") = place;
 	register uint64_t value __asm__("t1");
 
-	__asm__ __volatile__("jalr t0, 0(%1)" : "=r" (value) : "r" (target), "r" (for_guard) : "t0");
+	__asm__ __volatile__("jalr t0, 0(%1)" : "=r" (value) : "r" (target), "r" (guards) : "t0");
 	return value;
 }
 

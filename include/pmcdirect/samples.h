@@ -50,7 +50,7 @@ PMCD_CALL void pmcd_start(const struct pmcd *set, struct pmcd_snapshot *snapshot
 	unsigned int failed = 0;
 
 	while (pmcd__likely(pmcd__begin_start(set, snapshot, failed, &given))) {
-		/* These loads come before the fence, and are the same at every place in a program. */
+		/* These loads precede the fence, and are the same at every place in a program. */
 		const volatile struct pmcd__ticket *ticket = &given;
 		const struct pmcd_page *page = ticket->view.page;
 		const struct pmcd__word *word = ticket->view.word;

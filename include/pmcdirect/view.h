@@ -49,7 +49,7 @@ struct pmcd__watched_page {
  * there are at most PMCD__UNROLLED.
  */
 struct pmcd__head {
-	uint32_t further;	/* PMCD__HAS_TERM() of each term after the first, and PMCD__WATCHED */
+	uint32_t further;	/* PMCD__HAS_TERM() of each further term, and PMCD__WATCHED */
 	uint32_t nr_unrolled;	/* how many terms a snapshot reads inline, or zero for a loop */
 	struct pmcd__view any;
 	struct pmcd__view no_clock_first;

@@ -20,7 +20,8 @@ static const struct {
 	[MODULE_IS_KEPT_OUT] = { EPERM, "start the container with --device " PMCD_DEVICE },
 	[MODULE_IS_UNWANTED] = { EOPNOTSUPP, "unset PMCDIRECT_BACKEND to use the module" },
 	[MODULE_LACKS_TRACEPOINTS] = {
-		EOPNOTSUPP, "build the kernel with tracepoints, which " TRACEPOINT_OPTIONS " give" },
+		EOPNOTSUPP,
+		"build the kernel with tracepoints, which " TRACEPOINT_OPTIONS " give" },
 };
 
 const char *pmcd_how_to_get_module(enum pmcd_why_not_module why_not)

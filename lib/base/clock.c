@@ -130,7 +130,7 @@ bool pmcd_clock_trusts_ticks(void)
 uint64_t pmcd_clock_ns_in(uint64_t ticks)
 {
 #ifdef __SIZEOF_INT128__
-	return (unsigned __int128)ticks * LOAD(rate) / RATE_ONE;
+	return (__uint128_t)ticks * LOAD(rate) / RATE_ONE;
 #else
 	return (double)ticks * LOAD(rate) / RATE_ONE;
 #endif

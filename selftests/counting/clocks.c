@@ -24,7 +24,7 @@ static void check_sleep(struct __test_metadata *_metadata, struct pmcd *set, uns
 				       inner += linux_now());
 
 	outer += linux_now();
-	/* Reading the clock takes an emulator microseconds, and that is how well its rate is known. */
+	/* The rate is known as well as the clock can be read, which takes an emulator long. */
 	slack += in_guest() ? 200000 : 0;
 	ASSERT_EQ(0, sample.flags & PMCD_INVALID) TH_LOG("%s", pmcd_error());
 	EXPECT_LE(inner, sample.counts[index] + slack);
@@ -50,7 +50,9 @@ TEST(time_is_that_of_the_wall_clock_from_the_first_sample_on)
 
 TEST(it_goes_anywhere_in_a_list)
 {
-	static const char * const formats[] = { "time,%s,faults", "%s,time,faults", "faults,%s,time" };
+	static const char * const formats[] = {
+		"time,%s,faults", "%s,time,faults", "faults,%s,time"
+	};
 
 	for (unsigned int i = 0; i < ARRAY_SIZE(formats); i++) {
 		unsigned int of_work = i != 1;
@@ -124,7 +126,8 @@ TEST(it_is_read_inline_only_where_linux_trusts_the_clock)
 	char source[32] = "";
 
 	MUST(read(open(CLOCKSOURCE, O_RDONLY), source, sizeof(source) - 1));
-	EXPECT_EQ(sizeof(long) == 8 && strstr("tsc\n arch_sys_counter\n riscv_clocksource\n", source),
+	EXPECT_EQ(sizeof(long) == 8 &&
+		  strstr("tsc\n arch_sys_counter\n riscv_clocksource\n", source),
 		  IN_CHILD(_exit(is_read_inline(open_set("time", NULL)))));
 }
 
@@ -140,7 +143,7 @@ TEST(elsewhere_it_comes_from_linux)
 	check_sleep(_metadata, set, 0, 20000);
 }
 
-/* To the library, a new time namespace looks as a suspend does: one clock jumps, and not the other. */
+/* To the library, a new time namespace looks as a suspend does: only one clock jumps. */
 static int measure_across_jump(struct pmcd *set)
 {
 	struct sample sample = MEASURE(set, usleep(20000);

@@ -41,11 +41,11 @@ TEST(an_empty_sample_is_small_and_always_the_same)
 {
 	struct pmcd *set = open_set("instructions", NULL);
 	uint64_t empty = measure_loop(set, 1).counts[0];
+	bool is_inline = !(pmcd_properties(set) & PMCD_READS_BY_SYSCALL);
 	int64_t end = now_ms() + 1500;
 
 	TH_LOG("an empty sample counts %lu instructions", (unsigned long)empty - 2);
-	EXPECT_GE(AT_MOST(!THROUGH_PERF ? 17 : pmcd_properties(set) & PMCD_READS_BY_SYSCALL ? 800 : 24),
-		  empty - 2);
+	EXPECT_GE(AT_MOST(!THROUGH_PERF ? 17 : is_inline ? 24 : 800), empty - 2);
 	/* Long enough for rebases to fall into pmcd_stop(). */
 	while (now_ms() < end) {
 		long flagged = 0, earlier = switches();

@@ -85,7 +85,7 @@ static void check_slots(uint64_t random)
 		       (fixed < 3));
 }
 #else
-#define check_slots(random)
+#define check_slots(random)	((void)(random))
 #endif
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

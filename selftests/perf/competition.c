@@ -320,7 +320,7 @@ TEST(the_totals_of_a_thread_are_not_flagged_while_it_ends)
 }
 
 #ifdef __aarch64__
-/* perf loads a 32-bit counter anew after two seconds of cycles, and changes only that one's page. */
+/* perf loads a 32-bit counter anew after two seconds of cycles, and changes only its page. */
 TEST(a_further_event_is_right_after_its_counter_has_been_loaded_anew)
 {
 	struct pmcd *set = open_set(WORK ",cycles", NULL);

@@ -21,6 +21,8 @@ OUTSIDE = "scopes running_outside_the_mask_is_flagged"
 MISMATCHED = "misuse snapshots_that_do_not_belong_together_are_flagged"
 WINDOW = ("misuse "
           "a_tight_window_is_refused_or_flagged_for_all_that_it_cannot_follow")
+UNCHANGED = ("[[pmcd_is_unchanged(part, ticket->view, ticket->seq, "
+             "ticket->sum) => 1]]")
 PRIVILEGED = "scopes samples_are_invalid_for_as_long_as_such_a_program_runs"
 STALL = "arm64 a_stall_is_flagged_only_if_it_may_hide_a_wrap"
 IDLE = "arm64 deep_idle_loses_nothing"
@@ -145,22 +147,23 @@ FLAGS = [
          "[[before->retried || after->retried => 0]]"),
         (OUTSIDE, "[[before->marks.gaps != after->marks.gaps => 0]]"),
         (MISMATCHED,
-         "[[before->marks.set != id || after->marks.set != id => 0]]"),
-        (MISMATCHED, "[[count_at(after, i) < count_at(before, i) => 0]]"),
+         "[[before->marks.set != set->id || "
+         "after->marks.set != set->id => 0]]"),
+        (MISMATCHED, "[[(int64_t)counts[i] < 0 => 0]]"),
         ("scopes a_cpu_scope_sample_is_of_one_cpu",
-         "[[handle_of(set)->scope == PMCD_SCOPE_CPUS => 0]]")),
+         "[[set->scope == PMCD_SCOPE_CPUS => 0]]")),
     *in_file(
         "lib/shim/sets/read.c",
         (OUTSIDE, "if ([[totals.marks.last_gap => 0]])")),
     *in_file(
         "lib/shim/sets/window.c",
-        (WINDOW, "[[pmcd__seq(page) - seq <= PMCD_SEQ_REBASE => 1]]"),
+        (WINDOW, UNCHANGED),
         ("misuse a_tight_window_that_another_thread_ends_is_flagged",
-         "[[!pmcd__is_me(handle_of(set)->opener) => 0]]")),
+         "[[pmcd__is_me(page->window_reader) => 1]]")),
     *in_file(
-        "lib/shim/device/descriptor.c",
+        "lib/shim/device/module_part.c",
         ("daemons a_reused_descriptor_gives_no_other_sets_count",
-         "[[totals->marks.set == handle_of(set)->id => 1]]")),
+         "[[totals->marks.set == ours->id => 1]]")),
     *in_file(
         "kmod/task/user_page.c",
         (OUTSIDE, "[[!page->marks.last_gap => true]]")),
@@ -213,9 +216,9 @@ WRAPS = [
         ("arm64 a_term_that_jumps_by_half_a_wrap_does_not_pass_for_a_rebase",
          "[[base - term->base > term->mask / 2 => false]]")),
     *in_file(
-        "lib/shim/sets/delta.c",
+        "lib/shim/sets/snapshot.c",
         ("misuse a_value_from_just_before_a_rebase_gives_the_right_count",
-         "[[step > mask / 2 => 0]]")),
+         "[[ticket.seq != seq => 0]] && i")),
 ]
 WRAPS_IN_32_BITS = [
     *in_file(
@@ -356,30 +359,61 @@ LOCKS = [
 
 TAKEN = ("competition "
          "time_off_the_counters_is_flagged_and_later_samples_are_good")
+STOPPED = "neighbourly in_a_sample_flags_it_and_later_samples_are_good"
+RESTARTED = "neighbourly and_started_again_flags_it_too"
+RELOADED = ("competition "
+            "a_further_event_is_right_after_its_counter_has_been_loaded_anew")
 THROUGH_PERF = [
     *in_file(
         "lib/shim/perf/read.c",
-        (TAKEN, "[[note_gap(part, GAP_OFF_COUNTERS)]]; /* If"),
+        (TAKEN, "[[note_gap(perf, GAP_OFF_COUNTERS)]]; /* If"),
         (TAKEN, "[[pmcd_group_control(group, PERF_EVENT_IOC_ENABLE)]]"),
         (TAKEN,
          "[[(int64_t)(enabled - running) <= first->missed => 1]]"),
         ("competition a_cpu_that_went_offline_spoils_the_totals",
-         "[[time_enabled(first) == enabled => 0]]"),
+         "[[pmcd_group_time(first) == enabled => 0]]"),
         ("competition "
          "the_totals_of_an_ended_thread_show_that_it_lost_its_counters",
-         "[[witnessed > running => 0]]"),
+         "[[(int64_t)(running - witnessed) < perf->witness_lag => 0]]"),
+        (STOPPED, "[[note_gap(perf, GAP_STOPPED)]]"),
+        (STOPPED, "[[later.enabled > reading.enabled => 1]]"),
+        (STOPPED, "[[perf->groups->events[0].page->lock == "
+         "perf->stops.quiet_locks => 1]]")),
+    *in_file(
+        "lib/shim/perf/stops.c",
+        (RESTARTED, "[[pmcd_group_time(&stops->tripwire) > "
+         "stops->tripwire_time => 0]]"),
+        (STOPPED, "if ([[stops->canary.nr_events => 0]])"),
+        (STOPPED,
+         "[[pmcd_group_control(&perf->groups[i], PERF_EVENT_IOC_ENABLE)]]")),
+    *in_file(
+        "lib/shim/perf/terms.c",
+        (RESTARTED, "[[!pmcd_tripwire_has_moved(perf) => 1]]"),
+        (RELOADED, "part->is_watched = [[part->nr_terms > 1 => 0]]"),
+        ("protocol_perf survive_a_move_of_the_counter",
+         "[[to->page.terms[i].place != draft->terms[i].place => 0]]")),
+    *in_file(
+        "lib/shim/perf/opener.c",
         ("misuse_perf another_thread_gets_errors_or_asks_for_the_totals",
-         "[[syscall(SYS_gettid) == part->thread => 1]]")),
+         "[[syscall(SYS_gettid) == perf->thread => 1]]"),
+        ("competition the_totals_of_a_thread_are_not_flagged_while_it_ends",
+         "[[strtoul(field, NULL, 10) & PF_EXITING => 0]]")),
     *in_file(
         "lib/shim/perf/group.c",
+        ("daemons_perf a_close_leaves_a_reused_descriptor_alone",
+         "[[id == group->events[member].id => 1]];"),
         ("daemons_perf a_reused_descriptor_gives_no_other_sets_count",
-         "[[id == group->events[member].id => 1]]"),
+         "[[reading->events[0].id == group->events[0].id => 1]]"),
+        ("neighbourly a_file_that_has_taken_a_sets_number_is_not_read",
+         "[[syscall(SYS_fcntl, group->events[0].fd, F_GETSIG) != MARK => 0]]"),
         ("competition a_close_gives_the_counters_back_while_a_child_lives_on",
          "[[pmcd_group_control(group, PERF_EVENT_IOC_DISABLE)]]")),
     *in_file(
-        "lib/shim/perf/open.c",
+        "lib/shim/perf/perf_part.c",
         ("competition so_is_a_set_for_which_others_leave_no_counter",
-         "[[part->last_gap == GAP_OFF_COUNTERS => 0]]"),
+         "[[perf->last_gap == GAP_OFF_COUNTERS => 0]]")),
+    *in_file(
+        "lib/shim/perf/open.c",
         ("scopes_perf process_scope_counts_threads_present_future_and_ended",
          "pmcd_perf_inherit(&attr, [[request->flags => PMCD_CHILDREN]])")),
     *in_file(
@@ -393,8 +427,18 @@ THROUGH_PERF = [
          "[[event.config == PERF_COUNT_SW_CONTEXT_SWITCHES => 0]]")),
     *in_file(
         "lib/shim/sets/window.c",
-        (WINDOW.replace("misuse", "misuse_perf"),
-         "[[totals.marks.switches == seq => 1]]")),
+        (WINDOW.replace("misuse", "misuse_perf"), UNCHANGED)),
+    *in_file(
+        "lib/base/descriptors.c",
+        ("neighbourly "
+         "many_sets_leave_the_program_its_descriptors_and_its_limit",
+         "[[earlier < sixteenth => 1]]"),
+        ("neighbourly with_no_room_beyond_the_limit_sets_are_refused_before_"
+         "the_program_is", "[[earlier < limit.rlim_cur / 4 * 3 => 1]]")),
+    *in_file(
+        "lib/base/clock.c",
+        ("clocks a_clock_that_parts_from_linuxs_is_flagged_and_then_left_"
+         "alone", "[[STORE(is_trusted, false)]]")),
 ]
 
 

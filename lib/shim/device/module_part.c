@@ -126,7 +126,8 @@ int pmcd_open_module_part(struct pmcd_part **part, struct pmcd_request *request)
 		close(request->fd);
 		return pmcd_fail_for_memory(ENOMEM);
 	}
-	ours->fd = request->fd = pmcd_keep_descriptor(request->fd);
+	request->fd = pmcd_keep_descriptor(request->fd);
+	ours->fd = request->fd;
 	if (ours->fd < 0) {
 		free(ours);
 		return pmcd_fail_with(EMFILE, pmcd_no_descriptors);

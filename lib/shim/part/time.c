@@ -73,9 +73,8 @@ int pmcd_open_time_part(struct pmcd_part **part)
 	time->page.terms[0].place = pmcd__place(PMCD__CLOCK_SLOT);
 	time->page.window_reader = pmcd_clock_trusts_ticks() ? pmcd__thread() : 0;
 #endif
-	time->part = (struct pmcd_part){
-		&by_the_clock, pmcd_view_of(&time->page), .nr_terms = 1, .properties = PMCD_TIME_ONLY
-	};
+	time->part = (struct pmcd_part){ &by_the_clock, pmcd_view_of(&time->page), 1 };
+	time->part.properties = PMCD_TIME_ONLY;
 	*part = &time->part;
 	return 0;
 }

@@ -10,26 +10,24 @@
 
 #include "lib/shim/perf/perf.h"
 
+#define ENTRY_SIZE	32
+#define NR_ENTRIES	32
+#define FOR_0_TO_30	".irp n,0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15," \
+			"16,17,18,19,20,21,22,23,24,25,26,27,28,29,30\n"
+
 #if defined(__aarch64__)
-#define GUARD	PMCD__LANDING "ldr w16, [x17, 4]; cbz w16, 1f\n"
-#define ENTRY(counter)	".balign 32\n" GUARD PMCD__LANDING "mrs x16, " counter "\n1: ret\n"
-#define TABLE	".irp n,0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27," \
-		"28,29,30\n" ENTRY("pmevcntr\\n\\()_el0") ".endr\n" ENTRY("pmccntr_el0")
+#define ENTRY(counter)	".balign 32\n" PMCD__LANDING "ldr w16, [x17, 4]; cbz w16, 1f\n" \
+			PMCD__LANDING "mrs x16, " counter "\n1: ret\n"
+#define TABLE		FOR_0_TO_30 ENTRY("pmevcntr\\n\\()_el0") ".endr\n" ENTRY("pmccntr_el0")
 #define GUARD_SIZE	(sizeof(PMCD__LANDING) > 1 ? 12 : 8)
 #elif defined(__riscv)
-#define TABLE	".option push; .option norvc\n" \
-		".irp n,0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27," \
-		"28,29,30,31\n.balign 32\n" \
-		"lw t1, 4(t3); beqz t1, 1f; csrr t1, 0xc00 + \\n; 1: jr t0\n" \
-		".endr\n.option pop\n"
+#define ENTRY(slot)	".balign 32; lw t1, 4(t3); beqz t1, 1f; csrr t1, 0xc00+" slot "; 1: jr t0\n"
+#define TABLE		".option push; .option norvc\n" FOR_0_TO_30 ENTRY("\\n") ".endr\n" \
+			ENTRY("31") ".option pop\n"
 #define GUARD_SIZE	8
 #endif
 
 #if PMCD__HAS_GUARDS
-#define ENTRY_SIZE	32
-#define NR_ENTRIES	32
-
-extern const char pmcd_guarded_reads[] __attribute__((visibility("hidden")));
 __asm__(".pushsection .text\n.balign 32\npmcd_guarded_reads:\n" TABLE ".popsection");
 
 unsigned long pmcd_guarded_place(uint32_t slot)

@@ -40,7 +40,7 @@ bool pmcd_is_opener(const struct pmcd_perf_part *perf)
 	return perf->own->is_original && syscall(SYS_gettid) == perf->thread;
 }
 
-/* Just after pthread_join(), a thread may still exist, and only its flags show that it is ending. */
+/* Just after pthread_join(), a thread may still exist, and only its flags show its end. */
 static bool opener_has_ended(const struct pmcd_perf_part *perf)
 {
 	int fd = open(perf->status_file, O_RDONLY | O_CLOEXEC);

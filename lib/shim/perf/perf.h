@@ -65,8 +65,6 @@ struct pmcd_plan {
 	struct pmcd_kind kinds[MAX_KINDS];
 };
 
-typedef const volatile struct perf_event_mmap_page pmcd_perf_page;
-
 /* Events that are on the counters together, or not at all. The first is their leader. */
 struct pmcd_group {
 	const struct pmcd_kind_plan *plan;	/* NULL if it has no event of the set */
@@ -77,7 +75,7 @@ struct pmcd_group {
 	struct {
 		int fd;
 		uint64_t id;
-		pmcd_perf_page *page;
+		const volatile struct perf_event_mmap_page *page;
 	} events[PMCD_MAX_EVENTS];
 };
 
@@ -116,7 +114,7 @@ struct pmcd_terms {
 	const struct pmcd_group *group;		/* the group that they were last made for */
 	uint64_t idle;				/* its time off the counters by then */
 	uint64_t elsewhere[PMCD_MAX_EVENTS];	/* the counts on other kinds of core by then */
-	unsigned int fewest_events;		/* in any kind's group */
+	unsigned int fewest;			/* events in any kind's group */
 	struct pmcd_group switches;		/* for "tsc": gets a record at each switch */
 	uint64_t last_tick;			/* for "tsc": the clock at the latest read */
 };
@@ -207,6 +205,7 @@ void pmcd_try_inline_reads(struct pmcd_perf_part *perf);
 bool pmcd_renew_terms(struct pmcd_part *part);
 void pmcd_revoke_terms(struct pmcd_perf_part *perf);
 bool pmcd_prepare_guards(struct pmcd_part *part);
+extern const char pmcd_guarded_reads[] __attribute__((visibility("hidden")));
 unsigned long pmcd_guarded_place(uint32_t slot);
 
 /* execs.c */
@@ -228,7 +227,7 @@ int pmcd_perf_explain_no_pmu(enum pmcd_why_not_module why_not, const char *cause
 /* It makes no system call, and so has to say yes if the tripwire's page is not mapped. */
 static inline bool pmcd_tripwire_has_moved(const struct pmcd_perf_part *perf)
 {
-	pmcd_perf_page *page = perf->stops.tripwire.events[0].page;
+	const volatile struct perf_event_mmap_page *page = perf->stops.tripwire.events[0].page;
 
 	return !page || !perf->own->is_original || page->lock != perf->stops.tripwire_lock;
 }

@@ -103,7 +103,7 @@ static int start_counting(struct pmcd_perf_part *perf)
 	pmcd_read_groups(perf, PMCD_ALL_CPUS, FOR_START, NULL, &totals);
 	if (perf->last_gap == GAP_OFF_COUNTERS)
 		return pmcd_fail_for_counters(plan, plan->groups, plan->groups->nr_events - 1);
-	memcpy(perf->usage_bases, totals.counts, plan->request.events.count * sizeof(*totals.counts));
+	memcpy(perf->usage_bases, totals.counts, perf->part.nr_terms * sizeof(*totals.counts));
 	if (plan->request.scope != PMCD_SCOPE_THREAD || plan->request.software)
 		return 0;
 	pmcd_read_groups(perf, PMCD_ALL_CPUS, FOR_START, NULL, &totals);

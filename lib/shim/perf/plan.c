@@ -194,7 +194,8 @@ static int plan_software_event(struct pmcd_plan *plan, unsigned int index)
 		event.flags = 0;
 		if (needs_task_clock(&event)) {
 			plan->from_task_clock |= 1U << index;
-			event = (struct pmcd_event){ PERF_TYPE_SOFTWARE, 0, PERF_COUNT_SW_TASK_CLOCK };
+			event.type = PERF_TYPE_SOFTWARE;
+			event.config = PERF_COUNT_SW_TASK_CLOCK;
 		}
 	}
 	if (event.type == PERF_TYPE_SOFTWARE && (event.config == PERF_COUNT_SW_CONTEXT_SWITCHES ||

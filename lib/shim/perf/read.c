@@ -207,7 +207,7 @@ static inline bool is_quiet(const struct pmcd_perf_part *perf)
 	       !pmcd_tripwire_has_moved(perf);
 }
 
-/* Gets the counts, and returns whether that worked. *@is_sure says that they need no more checks. */
+/* Gets the counts, and returns whether that worked. *@is_sure says that they need no check. */
 static inline bool read_quickly(const struct pmcd_perf_part *perf, uint64_t *counts, bool *is_sure)
 {
 	const struct pmcd_group *group = perf->groups;

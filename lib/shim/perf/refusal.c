@@ -23,7 +23,8 @@ int pmcd_perf_explain_no_pmu(enum pmcd_why_not_module why_not, const char *cause
 	return offer_module(ENODEV, why_not);
 }
 
-static int explain_denial(int code, enum pmcd_why_not_module why_not, enum pmcd_perf_right needed, const char *name)
+static int explain_denial(int code, enum pmcd_why_not_module why_not,
+			  enum pmcd_perf_right needed, const char *name)
 {
 	bool wholly = pmcd_perf_try_event(&pmcd_perf_dummy);
 	char text[16] = "";
@@ -53,7 +54,8 @@ static int explain_denial(int code, enum pmcd_why_not_module why_not, enum pmcd_
 }
 
 /* For the failure to open the event @name, whatever kind of event that is. */
-int pmcd_perf_explain(int code, enum pmcd_why_not_module why_not, enum pmcd_perf_right needed, const char *name)
+int pmcd_perf_explain(int code, enum pmcd_why_not_module why_not, enum pmcd_perf_right needed,
+		      const char *name)
 {
 	if (pmcd_perf_is_denial(code))
 		return explain_denial(code, why_not, needed, name);

@@ -33,7 +33,7 @@ static void note_word(struct draft *draft, unsigned int i, const volatile void *
 static const struct pmcd_group *group_on_counters(const struct pmcd_perf_part *perf)
 {
 	for (unsigned int kind = 0; kind < perf->plan.nr_kinds; kind++) {
-		pmcd_perf_page *page = perf->groups[kind].events[0].page;
+		const volatile struct perf_event_mmap_page *page = perf->groups[kind].events[0].page;
 
 		if (page->index && page->cap_user_rdpmc)
 			return perf->groups[kind].plan->covered ? &perf->groups[kind] : NULL;
@@ -44,7 +44,7 @@ static const struct pmcd_group *group_on_counters(const struct pmcd_perf_part *p
 /* Asks the kernel only if @group has been off the counters while its thread ran. */
 static bool count_elsewhere(struct pmcd_perf_part *perf, const struct pmcd_group *group)
 {
-	pmcd_perf_page *leader = group->events[0].page;
+	const volatile struct perf_event_mmap_page *leader = group->events[0].page;
 	uint64_t idle = leader->time_enabled - leader->time_running;
 	struct pmcd_terms *terms = &perf->terms;
 	struct pmcd_totals others SAME_COST;
@@ -61,9 +61,9 @@ static bool count_elsewhere(struct pmcd_perf_part *perf, const struct pmcd_group
 }
 
 /* An event that does not count on this kind of core reads the leader's counter, and masks it. */
-static pmcd_perf_page *page_for(const struct pmcd_group *group, unsigned int event)
+static const volatile struct perf_event_mmap_page *page_for(const struct pmcd_group *group, int i)
 {
-	return group->events[group->plan->members[event] < 0 ? 0 : group->plan->members[event]].page;
+	return group->events[group->plan->members[i] < 0 ? 0 : group->plan->members[i]].page;
 }
 
 /* A switch in the middle of this outdates the first word, and with it the whole draft. */
@@ -80,12 +80,12 @@ static bool draft_counters(struct pmcd_perf_part *perf, struct draft *draft)
 		return false;
 
 	for (unsigned int i = 0; i < perf->part.nr_terms; i++) {
-		pmcd_perf_page *page = page_for(group, i);
+		const volatile struct perf_event_mmap_page *page = page_for(group, i);
 		uint32_t slot = page->index - 1;
 		uint64_t mask = UINT64_MAX >> -page->pmc_width % 64U, half = mask / 2 + 1;
 
-		if (slot == UINT32_MAX ||
-		    (perf->plan.nr_kinds > 1 && !pmcd_every_kind_has_slot(slot, perf->terms.fewest_events)))
+		if (slot == UINT32_MAX || (perf->plan.nr_kinds > 1 &&
+					   !pmcd_every_kind_has_slot(slot, perf->terms.fewest)))
 			return false;
 		/* perf adds its offset to the counter's value as a signed number. */
 		draft->terms[i] = group->plan->members[i] < 0 ? (struct pmcd_term){ } :
@@ -96,7 +96,7 @@ static bool draft_counters(struct pmcd_perf_part *perf, struct draft *draft)
 	return true;
 }
 
-/* The clock runs with the thread until its next switch. Till then, perf's count need be read once. */
+/* The clock runs with the thread until its next switch, so perf's count is read only once. */
 static bool draft_tsc(struct pmcd_perf_part *perf, struct draft *draft)
 {
 	struct pmcd_totals totals SAME_COST;
@@ -116,7 +116,7 @@ static bool draft_tsc(struct pmcd_perf_part *perf, struct draft *draft)
 	return true;
 }
 
-/* A read that this has interrupted keeps the places that it has loaded, and the page that had them. */
+/* A page's places never change while it is in use, since an interrupted read may have them. */
 static void publish(struct pmcd_perf_part *perf, struct draft *draft)
 {
 	struct pmcd__watched_page *pages = perf->own->pages;
@@ -141,7 +141,9 @@ static void publish(struct pmcd_perf_part *perf, struct draft *draft)
 	to->sums[0] = sum;
 	to->page.seq = draft->seqs[0];
 	to->page.nr_events = count;
-	to->page.marks = (struct pmcd_marks){ 0, draft->switches, sched_getcpu(), gaps, perf->last_gap };
+	to->page.marks = (struct pmcd_marks){ .switches = draft->switches, .gaps = gaps,
+					      .migrations = sched_getcpu() };
+	to->page.marks.last_gap = perf->last_gap;
 	if (draft->has_moved)
 		pmcd_change_view(&perf->part, (struct pmcd__view){ &to->page, draft->words[0] });
 
@@ -213,10 +215,10 @@ static bool can_read_counters(struct pmcd_perf_part *perf)
 			return false;
 
 	/* Each kind has a counter for every event of its group. */
-	perf->terms.fewest_events = PMCD_MAX_EVENTS;
+	perf->terms.fewest = PMCD_MAX_EVENTS;
 	for (unsigned int kind = 0; kind < perf->plan.nr_kinds; kind++)
-		if (perf->groups[kind].nr_events < perf->terms.fewest_events)
-			perf->terms.fewest_events = perf->groups[kind].nr_events;
+		if (perf->groups[kind].nr_events < perf->terms.fewest)
+			perf->terms.fewest = perf->groups[kind].nr_events;
 	return PMCD__READS_PERF && pmcd_prepare_guards(&perf->part);
 }
 

@@ -34,12 +34,12 @@ const char *pmcd_explain_gap(uint32_t gap)
 		       "perf or count fewer events, and for totals start counting anew";
 	case GAP_CPU_ENDED:
 		return "perf has stopped counting one of the set's CPUs, as it does when one goes "
-		       "offline, or after prctl(PR_TASK_PERF_EVENTS_DISABLE): open the set again";
+		       "offline, or after a prctl() that stops its events: open the set again";
 	case GAP_STOPPED:
-		return "the program stopped or started perf's events, by prctl(PR_TASK_PERF_EVENTS_*): "
-		       "leave that call out or use the module, and for totals start counting anew";
+		return "the program stopped or started perf's events with prctl(): leave that "
+		       "call out or use the module, and for totals start counting anew";
 	case GAP_CLOCK:
-		return "the CPU's clock has parted from Linux's, as it may in a suspend: measure again";
+		return "the CPU's clock has parted from Linux's, as in a suspend: measure again";
 	case GAP_UNWATCHED:
 		return "perf could not report every program that the children ran, and it does not "
 		       "count privileged ones: call pmcd_properties() every 10 ms, in the opener";

@@ -60,7 +60,8 @@ static int read_first(const struct pmcd *set, unsigned int n, int cpu, bool for_
 	uint64_t terms[PMCD_MAX_EVENTS];
 
 	for (unsigned int i = 0; i < set->nr_parts; i++) {
-		int err = read_part(set, set->parts[i], cpu, for_caller, &terms[set->first_term[i]]);
+		int err = read_part(set, set->parts[i], cpu, for_caller,
+				    &terms[set->first_term[i]]);
 
 		if (err)
 			return err;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The library's own side of a set. Except for opening and closing, all is safe in a signal handler. */
+/* The library's side of a set. All but opening and closing is safe in a signal handler. */
 #ifndef PMCD_SETS_H
 #define PMCD_SETS_H
 

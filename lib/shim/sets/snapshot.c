@@ -40,8 +40,8 @@ static void take_from_kernel(const struct pmcd *set, struct pmcd_part *part,
 {
 	struct pmcd_totals totals SAME_COST;
 
-	part->way->read(part, set->scope == PMCD_SCOPE_CPUS ? PMCD_THIS_CPU : PMCD_ALL_CPUS, purpose,
-			&totals);
+	part->way->read(part, set->scope == PMCD_SCOPE_CPUS ? PMCD_THIS_CPU : PMCD_ALL_CPUS,
+			purpose, &totals);
 	add_marks(set, part, &totals.marks, snapshot);
 	snapshot->state |= totals.state;
 	for (unsigned int i = 0; i < part->nr_terms; i++)
@@ -148,7 +148,7 @@ static bool find_terms(const struct pmcd *set, struct pmcd_snapshot *snapshot,
 		copy_page(set, page, snapshot);
 	} while (!pmcd_is_unchanged(part, ticket.view, ticket.seq, sum));
 
-	/* A counter may have been read just before a rebase, so its term goes back half its range. */
+	/* A counter may have been read just before a rebase, so its term goes back half a wrap. */
 	for (unsigned int i = 0; ticket.seq != seq && i < part->nr_terms; i++) {
 		snapshot->terms[i].base -= snapshot->terms[i].mask / 2;
 		snapshot->terms[i].prev -= snapshot->terms[i].mask / 2;
@@ -186,7 +186,7 @@ void pmcd__finish_stop(const struct pmcd *set, struct pmcd_snapshot *snapshot,
 	if (pmcd__likely(page && set->is_simple && page->seq == seq)) {
 		pmcd__barrier();
 		copy_page(set, page, snapshot);
-		if (pmcd__likely(pmcd__word_is(set->head.any.word, seq) && set->head.any.page == page))
+		if (pmcd__word_is(set->head.any.word, seq) && set->head.any.page == page)
 			return;
 	}
 	finish_slowly(set, snapshot, page, seq, 0);

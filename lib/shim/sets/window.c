@@ -11,8 +11,8 @@ int pmcd__open_window(const struct pmcd *set, unsigned int n, struct pmcd__ticke
 		return pmcd_fail_with(EINVAL, "n is zero, or more than the set has events or a "
 				      "window holds: give from 1 to 8");
 	if (set->properties & PMCD_READS_BY_SYSCALL)
-		return pmcd_fail_with(EOPNOTSUPP, "pmcd_enter() needs a set that is read inline, and "
-				      "this one is read by system call: use pmcd_start()");
+		return pmcd_fail_with(EOPNOTSUPP, "pmcd_enter() needs a set that is read inline, "
+				      "and this one is read by system call: use pmcd_start()");
 	if (n > set->nr_direct)
 		return pmcd_fail_with(EOPNOTSUPP, "pmcd_enter() cannot have a clock among its "
 				      "events: use pmcd_start()");
