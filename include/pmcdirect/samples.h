@@ -17,6 +17,11 @@ int pmcd__begin_start(const struct pmcd *set, struct pmcd_snapshot *snapshot, un
 void pmcd__finish_stop(const struct pmcd *set, struct pmcd_snapshot *snapshot,
 		       const struct pmcd_page *page, uint32_t seq);
 
+PMCD_INLINE uint64_t pmcd__count_at(const struct pmcd__reading *reading)
+{
+	return reading->base + ((reading->value - reading->prev) & reading->mask);
+}
+
 /*
  * Reads every event but the first, from the last down. Both ends of a sample do so, and these
  * events therefore all count alike. This is assembly because pmcd_overhead() needs the same

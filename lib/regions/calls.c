@@ -81,7 +81,7 @@ void pmcd_region_begin(const char *name)
 	}
 
 	thread->current = region;
-	if (unlikely(pmcd_read(thread->set, thread->counts))) {
+	if (unlikely(pmcd_thread_read(thread))) {
 		pmcd_thread_lose_set(thread);
 		return;
 	}
@@ -110,7 +110,7 @@ void pmcd_region_end(const char *name)
 
 	thread->current = region->parent;
 	pmcd__fence_for(thread->set);
-	if (unlikely(pmcd_read(thread->set, thread->counts))) {
+	if (unlikely(pmcd_thread_read(thread))) {
 		region->invalid++;
 		pmcd_thread_lose_set(thread);
 		return;

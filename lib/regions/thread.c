@@ -73,6 +73,24 @@ int pmcd_thread_open_set(struct pmcd_region_thread *thread)
 	return err;
 }
 
+/*
+ * Through perf, the first read after a switch makes the set's terms anew, which no region is to be
+ * charged for. pmcd_stop() does that work after its reads, so the next read shows what it took.
+ */
+int pmcd_thread_read_again(struct pmcd_region_thread *thread)
+{
+	struct pmcd_snapshot before;
+	int err;
+
+	if (!pmcd__is_me(pmcd__head(thread->set)->totals[0].page->totals_reader))
+		return pmcd__read_again(thread->set, thread->counts);
+	pmcd_stop(thread->set, &before);
+	err = pmcd_read(thread->set, thread->counts);
+	for (unsigned int i = 0; !err && i < thread->nr_events; i++)
+		thread->spent[i] += thread->counts[i] - pmcd__count_at(&before.terms[i]);
+	return err;
+}
+
 /* After a gap a set's totals are of no more use, and neither are the samples under way. */
 void pmcd_thread_lose_set(struct pmcd_region_thread *thread)
 {

@@ -82,6 +82,15 @@ static inline void pmcd_spend(struct pmcd_region_thread *thread, const uint64_t 
 		thread->spent[i] += cost[i];
 }
 
+int pmcd_thread_read_again(struct pmcd_region_thread *thread);
+
+/* As pmcd_read(), into the thread's counts. */
+PMCD_INLINE int pmcd_thread_read(struct pmcd_region_thread *thread)
+{
+	return pmcd__likely(pmcd__try_read(thread->set, 0, thread->counts)) ? 0 :
+	       pmcd_thread_read_again(thread);
+}
+
 struct pmcd_region_thread *pmcd_thread_alloc(void);
 void pmcd_thread_fit_cache(struct pmcd_region_thread *thread);
 int pmcd_thread_open_set(struct pmcd_region_thread *thread);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What regions count and cost. Needs a machine that counts instructions exactly. */
+#define ALSO_THROUGH_PERF
 #include "lib/regions.h"
 
 /* Not with .rept: on 32-bit Arm the compiler has to know how long the code is. */
@@ -24,7 +25,7 @@
 #ifdef __arm__
 #define MOST_FOR_PAIR	300
 #else
-#define MOST_FOR_PAIR	200
+#define MOST_FOR_PAIR	(THROUGH_PERF ? 210 : 200)
 #endif
 
 #define MANY	10000
@@ -94,6 +95,20 @@ TEST_F(regions, a_recursion_is_counted_once)
 
 	EXPECT_EQ(1000, row_of("descend").calls);
 	EXPECT_NEAR((int64_t)row_of("plain").count, 6000, row_of("descend").count);
+}
+
+/* Through perf, finding the terms out of date is counted, and making them anew is not. */
+TEST_F(regions, a_switch_adds_little_or_nothing)
+{
+	struct timespec pause = { .tv_nsec = 5000000 };
+
+	for (int i = 0; i < 10; i++) {
+		REGION("awake", syscall(SYS_getppid, &pause, NULL));
+		REGION("asleep", syscall(SYS_nanosleep, &pause, NULL));
+	}
+	TH_LOG("%ju and %ju", (uintmax_t)row_of("awake").count, (uintmax_t)row_of("asleep").count);
+	EXPECT_NEAR((int64_t)row_of("awake").count, THROUGH_PERF ? 10 * 150 : 20,
+		    row_of("asleep").count);
 }
 
 /* The least for one pair, with the loop round it. */

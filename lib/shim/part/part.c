@@ -63,6 +63,6 @@ bool pmcd_try_totals(struct pmcd_part *part, uint64_t *counts)
 	if (!pmcd_try_page(part, FOR_TOTALS, readings, &marks))
 		return false;
 	for (unsigned int i = 0; i < part->nr_terms; i++)
-		counts[i] = pmcd_count_at(&readings[i]);
+		counts[i] = pmcd__count_at(&readings[i]);
 	return true;
 }

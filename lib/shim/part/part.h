@@ -147,9 +147,4 @@ int pmcd_open_time_part(struct pmcd_part **part);
 bool pmcd_time_between(struct pmcd_part *part, const struct pmcd__reading *before,
 		       const struct pmcd__reading *after, uint64_t *ns);
 
-static inline uint64_t pmcd_count_at(const struct pmcd__reading *reading)
-{
-	return reading->base + ((reading->value - reading->prev) & reading->mask);
-}
-
 #endif

@@ -33,10 +33,10 @@ static void note_word(struct draft *draft, unsigned int i, const volatile void *
 static const struct pmcd_group *group_on_counters(const struct pmcd_perf_part *perf)
 {
 	for (unsigned int kind = 0; kind < perf->plan.nr_kinds; kind++) {
-		const volatile struct perf_event_mmap_page *page = perf->groups[kind].events[0].page;
+		const struct pmcd_group *group = &perf->groups[kind];
 
-		if (page->index && page->cap_user_rdpmc)
-			return perf->groups[kind].plan->covered ? &perf->groups[kind] : NULL;
+		if (group->events[0].page->index && group->events[0].page->cap_user_rdpmc)
+			return group->plan->covered ? group : NULL;
 	}
 	return NULL;
 }

@@ -30,7 +30,7 @@ static inline const char *subtract(const struct pmcd *set, const struct pmcd_sna
 		const struct pmcd__reading *first = &before->terms[set->term_of[i]];
 		const struct pmcd__reading *last = &after->terms[set->term_of[i]];
 
-		counts[i] = pmcd_count_at(last) - pmcd_count_at(first);
+		counts[i] = pmcd__count_at(last) - pmcd__count_at(first);
 		if (set->time && set->term_of[i] == set->time_term &&
 		    !pmcd_time_between(set->time, first, last, &counts[i]))
 			return pmcd_explain_gap(GAP_CLOCK);

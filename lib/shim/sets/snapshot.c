@@ -215,7 +215,7 @@ bool pmcd_inline_read_agrees(const struct pmcd *set, struct pmcd_part *part)
 	for (unsigned int i = 0; i < part->nr_terms; i++) {
 		uint64_t first = reads[0].terms[i].base;
 
-		if (pmcd_count_at(&reads[1].terms[i]) - first > reads[2].terms[i].base - first)
+		if (pmcd__count_at(&reads[1].terms[i]) - first > reads[2].terms[i].base - first)
 			return false;
 	}
 	return true;

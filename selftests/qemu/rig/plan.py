@@ -79,7 +79,8 @@ WITHOUT_CHILDREN = (
     "mixed_perf.mixed.each_count_is_right_or_flagged_and_most_are_right")
 WITHOUT_MODULE = (*ANYWHERE, *through_perf("names", "commands"), "fallback",
                   "competition", *through_perf("attach", "stat_options"))
-EXACT_WITHOUT_MODULE = through_perf("exact", "bench", "stat_exact", "several")
+EXACT_WITHOUT_MODULE = through_perf("exact", "bench", "stat_exact", "several",
+                                    "regions_exact")
 
 NO_DRIVER = (
     "exclusive.it_is_refused_while_perf_has_pinned_an_event",
@@ -156,7 +157,9 @@ def without_module(guest: str, series: str) -> list[Boot]:
     return [Boot(Machine(guest, series), ("software_events", "clocks",
                                           *WITHOUT_MODULE),
                  WITHOUT_CHILDREN * (series == "5.10") + NEEDS_TRUSTED_CLOCK),
-            Boot(Machine(guest, series, exact=True), EXACT_WITHOUT_MODULE)]
+            Boot(Machine(guest, series, exact=True), tuple(
+                name for name in EXACT_WITHOUT_MODULE
+                if (name, series) != ("regions_exact_perf", "5.10")))]
 
 
 def with_filters(boot: Boot) -> Boot:
@@ -399,7 +402,7 @@ PERF = [
     *(Boot(Machine(guest, series, timeout=1500), ("protocol_perf",))
       for guest, series in (("arm64", "6.1"), ("x86-intel", "6.1"),
                             ("riscv64", "6.12"))),
-    *(without(boot, "stat_exact_perf", "several_perf")
+    *(without(boot, "stat_exact_perf", "several_perf", "regions_exact_perf")
       for boot in without_module("armv7", "6.1")),
     replace(without(without_module("riscv64", "6.12")[0], "names_perf",
                     "mixed_perf", "stat_options_perf"),
