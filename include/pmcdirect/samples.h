@@ -26,9 +26,11 @@ PMCD_INLINE uint64_t pmcd__count_at(const struct pmcd__reading *reading)
  * Reads every event but the first, from the last down. Both ends of a sample do so, and these
  * events therefore all count alike. This is assembly because pmcd_overhead() needs the same
  * instructions at every place in a program, and a compiler lays branches out anew each time.
+ * It returns @snapshot, which is then in a register.
  */
-PMCD_INLINE void pmcd__read_others(const struct pmcd *set, const struct pmcd_page *page,
-				   struct pmcd_snapshot *snapshot)
+PMCD_INLINE struct pmcd_snapshot *
+pmcd__read_others(const struct pmcd *set, const struct pmcd_page *page,
+		  struct pmcd_snapshot *snapshot)
 {
 	unsigned long n;
 
@@ -46,6 +48,7 @@ PMCD_INLINE void pmcd__read_others(const struct pmcd *set, const struct pmcd_pag
 			       [place] "i" (offsetof(struct pmcd_page, terms[0].place)),
 			       [value] "i" (offsetof(struct pmcd_snapshot, terms[0].value))
 			     : PMCD__READ_CLOBBERS, "cc", "memory");
+	return snapshot;
 }
 
 /* The first event is read last here and first in pmcd_stop(), so that it counts least. */
@@ -61,14 +64,14 @@ PMCD_CALL void pmcd_start(const struct pmcd *set, struct pmcd_snapshot *snapshot
 		const struct pmcd__word *word = ticket->view.word;
 		unsigned long place = ticket->first_place;
 		uint32_t seq = ticket->seq;
+		PMCD__VALUE *first;
 
-		pmcd__pin(snapshot);
 		pmcd__fence();
-		pmcd__read_others(set, page, snapshot);
+		first = &pmcd__read_others(set, page, snapshot)->terms[0].value;
 		if (pmcd__unlikely(pmcd__is_clock(place)))
-			snapshot->terms[0].value = pmcd__read_clock();
+			*first = pmcd__read_clock();
 		else
-			pmcd__store_raw(&snapshot->terms[0].value, pmcd__read_raw(place));
+			pmcd__store_raw(first, pmcd__read_raw(place));
 		if (pmcd__likely(pmcd__word_is(word, seq)))
 			break;
 		failed++;
@@ -96,10 +99,7 @@ PMCD_INLINE int pmcd__try_stop(const struct pmcd *set, struct pmcd_snapshot *sna
 	else
 		pmcd__store_raw(&snapshot->terms[0].value,
 				pmcd__read_guarded(view.page->terms[0].place, view.word));
-	pmcd__read_others(set, view.page, snapshot);
-	/* The call's arguments are to be set up after those reads, and not among them. */
-	__asm__ __volatile__("" : "+r" (set), "+r" (snapshot));
-	pmcd__finish_stop(set, snapshot, view.page, seq);
+	pmcd__finish_stop(set, pmcd__read_others(set, view.page, snapshot), view.page, seq);
 	return 1;
 }
 

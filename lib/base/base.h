@@ -70,6 +70,7 @@ static inline int pmcd_clear_sized(void *answer, size_t least, const char *type)
 }
 
 /* descriptors.c */
+bool pmcd_has_few_descriptors(void);
 int pmcd_keep_descriptor(int fd);
 void pmcd_drop_descriptor(int fd, bool is_still_ours);
 

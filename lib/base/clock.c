@@ -29,8 +29,16 @@
 #define FIRST_PRECISION	1000
 #define MOST_READINGS	100000
 
+#ifdef __SIZEOF_INT128__
 #define LOAD(variable)		__atomic_load_n(&(variable), __ATOMIC_ACQUIRE)
 #define STORE(variable, value)	__atomic_store_n(&(variable), value, __ATOMIC_RELEASE)
+#define WIDE			__uint128_t
+#else
+/* A 32-bit program never trusts the ticks, and ARMv6 would need a library for those accesses. */
+#define LOAD(variable)		(variable)
+#define STORE(variable, value)	((variable) = (value))
+#define WIDE			uint64_t
+#endif
 
 /* Both clocks at one instant, which @blur ticks leave uncertain. */
 struct moment {
@@ -129,11 +137,7 @@ bool pmcd_clock_trusts_ticks(void)
 
 uint64_t pmcd_clock_ns_in(uint64_t ticks)
 {
-#ifdef __SIZEOF_INT128__
-	return (__uint128_t)ticks * LOAD(rate) / RATE_ONE;
-#else
-	return (double)ticks * LOAD(rate) / RATE_ONE;
-#endif
+	return (WIDE)ticks * LOAD(rate) / RATE_ONE;
 }
 
 uint64_t pmcd_clock_ns_at(uint64_t ticks)
@@ -159,15 +163,16 @@ static NOINLINE bool check(void)
 	return LOAD(is_trusted);
 }
 
-/* Whether the rate holds up to @ticks, which are not in the future. */
-bool pmcd_clock_covers(uint64_t ticks)
+/* Whether the rate holds for the ticks @from and @to. If they go back, it is checked. */
+bool pmcd_clock_covers(uint64_t from, uint64_t to)
 {
-	return (LOAD(is_trusted) && ticks < LOAD(checked) + LOAD(span)) || check();
+	return (LOAD(is_trusted) && origin.ticks <= from && from <= to &&
+		to < LOAD(checked) + LOAD(span)) || check();
 }
 
 uint64_t pmcd_clock_ticks_in(uint64_t ns)
 {
-	pmcd_clock_covers(pmcd__read_clock());
+	pmcd_clock_covers(origin.ticks, pmcd__read_clock());
 	return (double)ns * RATE_ONE / LOAD(rate);
 }
 

@@ -11,7 +11,7 @@ uint64_t pmcd_clock_now(void);
 
 /* Ticks are those of pmcd__read_clock(). The calls below need them to be trusted. */
 bool pmcd_clock_trusts_ticks(void);
-bool pmcd_clock_covers(uint64_t ticks);
+bool pmcd_clock_covers(uint64_t from, uint64_t to);
 uint64_t pmcd_clock_ns_at(uint64_t ticks);
 uint64_t pmcd_clock_ns_in(uint64_t ticks);
 uint64_t pmcd_clock_ticks_in(uint64_t ns);

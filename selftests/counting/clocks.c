@@ -2,6 +2,8 @@
 /* The events "time" and "tsc". */
 #define ALSO_THROUGH_PERF
 #define SAFE_ON_REAL_MACHINES
+#include <sys/param.h>
+
 #include "lib/filters.h"
 
 #define MILLISECOND	1000000
@@ -116,6 +118,29 @@ TEST(its_totals_never_go_back_while_its_rate_is_refined)
 	}
 }
 
+TEST(it_is_refused_for_a_cpu_or_a_process_that_does_not_exist)
+{
+	EXPECT_EQ(-ENXIO, try_open("time", OPTIONS(.scope = PMCD_SCOPE_CPUS, .cpus = "8000")));
+	EXPECT_EQ(-ESRCH, try_open("time", OPTIONS(.pid = 1 << 30)));
+}
+
+TEST(ticks_that_go_back_are_flagged)
+{
+	struct pmcd *set = open_set("time", NULL);
+	struct pmcd_snapshot before, after;
+	uint64_t count;
+
+	pmcd_start(set, &before);
+	usleep(1000);
+	pmcd_stop(set, &after);
+	EXPECT_TRUE(pmcd_delta(set, &after, &before, &count) & PMCD_INVALID);
+
+	/* A suspend can set the clock to zero. */
+	after.terms[0].value = 0;
+	after.terms[0].base = 0;
+	EXPECT_TRUE(pmcd_delta(set, &before, &after, &count) & PMCD_INVALID);
+}
+
 static bool is_read_inline(struct pmcd *set)
 {
 	return page_of(set)->window_reader;
@@ -191,6 +216,19 @@ static void check_tsc(struct __test_metadata *_metadata)
 	EXPECT_EQ(0, sample.flags);
 	EXPECT_LE(inner, sample.counts[0]);
 	EXPECT_GE(outer, sample.counts[0]);
+
+	/* After a long step, the library asks the kernel before it reads the clock. */
+	inner = UINT64_MAX;
+	outer = UINT64_MAX;
+	for (int i = 0; i < 20; i++) {
+		for (earlier = ticks_now(); ticks_now() - earlier < 3000000;)
+			;
+		earlier = total(set);
+		slept = total(set);
+		inner = MIN(inner, slept - earlier);
+		outer = MIN(outer, total(set) - slept);
+	}
+	EXPECT_GT(3 * outer + 100, inner);
 
 	/* It counts only while its thread runs. */
 	earlier = total(set);

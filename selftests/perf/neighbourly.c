@@ -101,6 +101,30 @@ TEST_F(stopped, for_a_while_spoils_them_too)
 	EXPECT_EQ(-EIO, pmcd_read(self->set, counts));
 }
 
+static volatile int phase;
+
+static void *read_all_the_time(void *set)
+{
+	uint64_t count;
+
+	while (phase)
+		pmcd_read(set, &count);
+	return NULL;
+}
+
+TEST(a_stop_that_another_reader_finds_first_flags_a_sample_too)
+{
+	struct pmcd *set = open_set("task-clock", PROCESS(.flags = process_flags()));
+	pthread_t reader;
+
+	phase = 1;
+	reader = start_thread(read_all_the_time, set);
+	for (int i = 0; i < 30; i++)
+		EXPECT_TRUE(MEASURE(set, stop_events(); busy_ms(2)).flags & PMCD_INVALID);
+	phase = 0;
+	join(reader);
+}
+
 #ifdef __x86_64__
 TEST(a_stopped_tsc_does_not_count_a_sleep)
 {
@@ -158,6 +182,27 @@ TEST(with_no_room_beyond_the_limit_sets_are_refused_before_the_program_is)
 	while (!result);
 	EXPECT_EQ(-EMFILE, result);
 	EXPECT_LE(128 / 4 - 3, count_free_descriptors());
+}
+
+static void *open_for_ever(void *unused)
+{
+	for (;; pthread_testcancel())
+		try_open("page-faults", NULL);
+	return unused;
+}
+
+TEST(a_thread_that_is_cancelled_in_an_open_holds_up_no_fork)
+{
+	MUST(setrlimit(RLIMIT_NOFILE, &(struct rlimit){ 64, 1024 }));
+	open_set("page-faults,task-clock,minor-faults", NULL);
+	for (int i = 0; i < 20; i++) {
+		pthread_t thread = start_thread(open_for_ever, NULL);
+
+		usleep(1000 + 100 * i);
+		pthread_cancel(thread);
+		join(thread);
+		EXPECT_EQ(0, IN_CHILD((void)0));
+	}
 }
 
 /* A read() of the program's own file would take its data away. */

@@ -366,7 +366,7 @@ RELOADED = ("competition "
 THROUGH_PERF = [
     *in_file(
         "lib/shim/perf/read.c",
-        (TAKEN, "[[note_gap(perf, GAP_OFF_COUNTERS)]]; /* If"),
+        (TAKEN, "[[pmcd_note_gap(perf, GAP_OFF_COUNTERS)]]; /* If"),
         (TAKEN, "[[pmcd_group_control(group, PERF_EVENT_IOC_ENABLE)]]"),
         (TAKEN,
          "[[(int64_t)(enabled - running) <= first->missed => 1]]"),
@@ -375,14 +375,15 @@ THROUGH_PERF = [
         ("competition "
          "the_totals_of_an_ended_thread_show_that_it_lost_its_counters",
          "[[(int64_t)(running - witnessed) < perf->witness_lag => 0]]"),
-        (STOPPED, "[[note_gap(perf, GAP_STOPPED)]]"),
-        (STOPPED, "[[later.enabled > reading.enabled => 1]]"),
+        (STOPPED, "[[later.enabled > now.enabled => 1]]"),
         (STOPPED, "[[perf->groups->events[0].page->lock == "
          "perf->stops.quiet_locks => 1]]")),
     *in_file(
         "lib/shim/perf/stops.c",
         (RESTARTED, "[[pmcd_group_time(&stops->tripwire) > "
          "stops->tripwire_time => 0]]"),
+        (STOPPED, "[[stand_still(perf->groups, perf->nr_groups, "
+         "perf->plan.nr_kinds + 1, enabled) => 0]]"),
         (STOPPED, "if ([[stops->canary.nr_events => 0]])"),
         (STOPPED,
          "[[pmcd_group_control(&perf->groups[i], PERF_EVENT_IOC_ENABLE)]]")),

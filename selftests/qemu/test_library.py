@@ -168,6 +168,13 @@ class Library(unittest.TestCase):
             self.assertEqual(["libc.so.6"], re.findall(
                 r"NEEDED.*\[((?!ld-).*)\]", listing))
 
+    def test_a_build_for_armv6_needs_no_library_for_atomics(self):
+        build.install_compiler(ARM)
+        self.assertNotIn("__atomic", call(
+            f"{ARM.triple}-gcc", "-march=armv6+fp", "-marm", "-O2", "-S",
+            "-o", "-", f"-I{ROOT}/include", f"-I{ROOT}",
+            ROOT / "lib/base/clock.c"))
+
     def test_the_shared_library_exports_every_function_and_no_other(self):
         listing = call("nm", "-D", "--defined-only",
                        self.out / "libpmcdirect.so.1")

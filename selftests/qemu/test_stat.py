@@ -5,6 +5,7 @@ import csv
 import json
 import os
 import pty
+import re
 import subprocess
 import tempfile
 import time
@@ -131,6 +132,15 @@ class Stat(unittest.TestCase):
                       "-c", command)
         self.assertNotIn("machine", self.call(
             "compare", "--fail-over", 20, "old", "new", status=1))
+
+    def test_time_is_not_added_up_over_processes(self):
+        with (subprocess.Popen(["sleep", "2"]) as one,
+              subprocess.Popen(["sleep", "2"]) as other):
+            output = self.call("stat", "-e", "time", "-p",
+                               f"{one.pid},{other.pid}", "--", "sleep", 1)
+        counted, elapsed = (float(re.search(rf"([\d.]+) +{words}", output)[1])
+                            for words in ("time", "seconds time elapsed"))
+        self.assertAlmostEqual(elapsed, counted / 1e9, delta=0.4)
 
     def test_progress_shows_only_on_a_terminal(self):
         words = "stat", "-r", "9", "-e", "page-faults", "sleep", "0.1"

@@ -156,6 +156,14 @@ unsigned int properties_of(const struct sets *sets)
 	return properties;
 }
 
+static bool is_wall_clock(const struct pmcd *set, unsigned int index)
+{
+	struct pmcd_event event;
+
+	return !pmcd_parse_event(pmcd_event_name(set, index), &event) &&
+	       event.type == PMCD_TYPE_SOFTWARE && event.config == PMCD_SOFTWARE_TIME;
+}
+
 /* @counts gets PMCD_MAX_EVENTS totals for each subject. Returns whether they are right. */
 bool read_sets(const struct sets *sets, uint64_t *counts)
 {
@@ -170,8 +178,13 @@ bool read_sets(const struct sets *sets, uint64_t *counts)
 
 		if (set && pmcd_read_cpu(set, sets->subjects[subject].cpu, totals))
 			return false;
-		for (unsigned int event = 0; event < PMCD_MAX_EVENTS; event++)
-			counts[subject * PMCD_MAX_EVENTS + event] += totals[event];
+		for (unsigned int event = 0; set && event < pmcd_nr_events(set); event++) {
+			uint64_t *count = &counts[subject * PMCD_MAX_EVENTS + event];
+
+			/* The same time passes for all of a subject's sets. */
+			if (!*count || !is_wall_clock(set, event))
+				*count += totals[event];
+		}
 	}
 	return true;
 }

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* Parses a list of CPUs, such as "0,2-3". */
+#define _GNU_SOURCE
 #include <ctype.h>
+#include <sched.h>
 
 #include "lib/shim/names/names.h"
 
@@ -77,4 +79,26 @@ int pmcd_next_cpu(const uint8_t *mask, int cpu)
 		if (cpu % 8 == 0 && !memcmp(mask + cpu / 8, none, sizeof(none) - cpu / 8))
 			return MAX_CPUS;
 	return cpu;
+}
+
+/* The CPUs that must be able to count, by the rules of &pmcd_config.cpus. */
+int pmcd_needed_cpus(const struct pmcd_config *config, uint8_t mask[MAX_CPUS / 8])
+{
+	const uint8_t *named = (const uint8_t *)(uintptr_t)config->cpus;
+	int err;
+
+	if (!config->cpus_size || config->flags & PMCD_EXTRA_CPUS) {
+		named = NULL;
+		if (config->scope != PMCD_SCOPE_CPUS && !config->pid &&
+		    !sched_getaffinity(0, MAX_CPUS / 8, (cpu_set_t *)(void *)mask))
+			return 0;
+	}
+	err = pmcd_online_cpus(mask);
+	if (err || !named)
+		return err;
+	for_each_cpu(cpu, named)
+		if (!pmcd_has_cpu(mask, cpu))
+			return pmcd_fail(ENXIO, NO_SUCH_CPU, cpu);
+	memcpy(mask, named, MAX_CPUS / 8);
+	return 0;
 }

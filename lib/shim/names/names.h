@@ -56,6 +56,7 @@ int pmcd_explain_unlisted_code(int code, int cpu, const char *name);
 /* cpu_list.c */
 int pmcd_parse_cpus(const char *text, uint8_t mask[MAX_CPUS / 8]);
 int pmcd_online_cpus(uint8_t mask[MAX_CPUS / 8]);
+int pmcd_needed_cpus(const struct pmcd_config *config, uint8_t mask[MAX_CPUS / 8]);
 int pmcd_next_cpu(const uint8_t *mask, int cpu);
 
 #define for_each_cpu(cpu, mask) \

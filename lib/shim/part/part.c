@@ -40,6 +40,7 @@ bool pmcd_try_page(struct pmcd_part *part, enum pmcd_purpose purpose,
 
 	for (int failed = 0; failed < MOST_ATTEMPTS && pmcd_take_ticket(part, &ticket); failed++) {
 		const struct pmcd_page *page = ticket.view.page;
+		enum pmcd_trust trust = TERMS_HELD;
 
 		if (purpose == FOR_TOTALS && !pmcd__is_me(page->totals_reader))
 			return false;
@@ -49,8 +50,13 @@ bool pmcd_try_page(struct pmcd_part *part, enum pmcd_purpose purpose,
 				page->terms[i].base, page->terms[i].prev, page->terms[i].mask,
 				pmcd__read_any(i ? page->terms[i].place : ticket.first_place)
 			};
-		if (pmcd_is_unchanged(part, ticket.view, ticket.seq, ticket.sum))
-			return purpose == FOR_START || pmcd_confirm(part, readings);
+		if (!pmcd_is_unchanged(part, ticket.view, ticket.seq, ticket.sum))
+			continue;
+		if (part->confirm && purpose != FOR_START)
+			trust = part->confirm(part, readings->value);
+		/* Totals may be the start of a measurement, so no system call may follow them. */
+		if (trust != KERNEL_CONFIRMS || purpose == FOR_STOP)
+			return trust != TERMS_FAILED;
 	}
 	return false;
 }

@@ -29,6 +29,8 @@ struct pmcd_request {
 	enum pmcd_why_not_module why_not;
 };
 
+enum pmcd_trust { TERMS_FAILED, TERMS_HELD, KERNEL_CONFIRMS };
+
 /* The beginning of each way's own structure. */
 struct pmcd_part {
 	const struct pmcd_way *way;
@@ -39,7 +41,7 @@ struct pmcd_part {
 	struct pmcd__head *head;	/* the set's, if the inline code reads this part */
 	unsigned int guard_size;	/* in bytes, if the first term's place has a guard */
 	/* If the word may fail to change, this says whether the terms held for a first value. */
-	bool (*confirm)(struct pmcd_part *part, uint64_t value);
+	enum pmcd_trust (*confirm)(struct pmcd_part *part, uint64_t value);
 };
 
 enum pmcd_purpose { FOR_TOTALS, FOR_START, FOR_STOP };
@@ -132,18 +134,13 @@ static inline bool pmcd_take_ticket(struct pmcd_part *part, struct pmcd__ticket 
 	       ((!part->way->renew || part->way->renew(part)) && pmcd_fill_ticket(part, ticket));
 }
 
-static inline bool pmcd_confirm(struct pmcd_part *part, const struct pmcd__reading *readings)
-{
-	return !part->confirm || part->confirm(part, readings->value);
-}
-
 void pmcd_change_view(struct pmcd_part *part, struct pmcd__view view);
 bool pmcd_try_page(struct pmcd_part *part, enum pmcd_purpose purpose,
 		   struct pmcd__reading *readings, struct pmcd_marks *marks);
 bool pmcd_try_totals(struct pmcd_part *part, uint64_t *counts);
 
 /* time.c. As for each way, the caller closes *@part if that is not NULL, also after a failure. */
-int pmcd_open_time_part(struct pmcd_part **part);
+int pmcd_open_time_part(struct pmcd_part **part, const struct pmcd_config *config);
 bool pmcd_time_between(struct pmcd_part *part, const struct pmcd__reading *before,
 		       const struct pmcd__reading *after, uint64_t *ns);
 

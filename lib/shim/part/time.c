@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The part that counts the event "time". Any thread may read it, and its opener does so inline. */
+#include <signal.h>
+
 #include "lib/base/clock.h"
 #include "lib/shim/part/part.h"
 
@@ -35,14 +37,15 @@ static uint64_t ns_of(const struct pmcd__reading *reading)
 bool pmcd_time_between(struct pmcd_part *part, const struct pmcd__reading *before,
 		       const struct pmcd__reading *after, uint64_t *ns)
 {
-	const struct pmcd__reading *in_ticks = after->mask ? after : before;
+	uint64_t from = (before->mask ? before : after)->value;
+	uint64_t to = (after->mask ? after : before)->value;
 
-	if (in_ticks->mask && !pmcd_clock_covers(in_ticks->value)) {
+	if ((before->mask || after->mask) && !pmcd_clock_covers(from, to)) {
 		((struct time_part *)part)->page.window_reader = 0;
 		return false;
 	}
-	if (before->mask && after->mask && before->value <= after->value)
-		*ns = pmcd_clock_ns_in(after->value - before->value);
+	if (before->mask && after->mask)
+		*ns = from <= to ? pmcd_clock_ns_in(to - from) : UINT64_MAX;
 	else
 		*ns = ns_of(after) - ns_of(before);
 	return true;
@@ -59,10 +62,17 @@ static const struct pmcd_way by_the_clock = {
 	.close		= close_time,
 };
 
-int pmcd_open_time_part(struct pmcd_part **part)
+int pmcd_open_time_part(struct pmcd_part **part, const struct pmcd_config *config)
 {
-	struct time_part *time = calloc(1, sizeof(*time));
+	uint8_t cpus[MAX_CPUS / 8] __attribute__((aligned(sizeof(long))));
+	int err = config->cpus_size ? pmcd_needed_cpus(config, cpus) : 0;
+	struct time_part *time;
 
+	if (err)
+		return err;
+	if (config->pid && kill(config->pid, 0) && errno == ESRCH)
+		return pmcd_fail(ESRCH, NO_SUCH_TASK, config->pid);
+	time = calloc(1, sizeof(*time));
 	if (!time)
 		return pmcd_fail_for_memory(ENOMEM);
 	pmcd_clock_start();

@@ -188,6 +188,7 @@ bool pmcd_is_opener(const struct pmcd_perf_part *perf);
 uint32_t pmcd_state_for_caller(const struct pmcd_perf_part *perf);
 
 /* read.c */
+void pmcd_note_gap(struct pmcd_perf_part *perf, uint32_t gap);
 bool pmcd_perf_try_totals(struct pmcd_part *part, uint64_t *counts);
 uint32_t pmcd_switch_mark(const struct pmcd_perf_part *perf);
 int pmcd_perf_read(struct pmcd_part *part, int cpu, enum pmcd_purpose purpose,
@@ -197,7 +198,7 @@ int pmcd_read_groups(struct pmcd_perf_part *perf, int cpu, enum pmcd_purpose pur
 
 /* stops.c */
 int pmcd_watch_stops(struct pmcd_perf_part *perf);
-bool pmcd_was_stopped(struct pmcd_perf_part *perf, uint32_t state, enum pmcd_purpose purpose,
+void pmcd_check_stops(struct pmcd_perf_part *perf, uint32_t state, enum pmcd_purpose purpose,
 		      uint64_t enabled);
 
 /* terms.c and guards.c */

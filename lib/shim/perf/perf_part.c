@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* The part of a set that perf counts: opens it, starts it, and makes sure that it counts. */
-#define _GNU_SOURCE
-#include <sched.h>
 #include <sys/mman.h>
 
 #include "lib/shim/perf/perf.h"
@@ -158,28 +156,6 @@ static int open_planned(struct pmcd_perf_part *perf)
 	return 0;
 }
 
-/* The CPUs that must be able to count, by the rules of &pmcd_config.cpus. */
-static int find_needed_cpus(const struct pmcd_config *config, uint8_t mask[MAX_CPUS / 8])
-{
-	const uint8_t *named = (const uint8_t *)(uintptr_t)config->cpus;
-	int err;
-
-	if (!config->cpus_size || config->flags & PMCD_EXTRA_CPUS) {
-		named = NULL;
-		if (config->scope != PMCD_SCOPE_CPUS && !config->pid &&
-		    !sched_getaffinity(0, MAX_CPUS / 8, (cpu_set_t *)(void *)mask))
-			return 0;
-	}
-	err = pmcd_online_cpus(mask);
-	if (err || !named)
-		return err;
-	for_each_cpu(cpu, named)
-		if (!pmcd_has_cpu(mask, cpu))
-			return pmcd_fail(ENXIO, NO_SUCH_CPU, cpu);
-	memcpy(mask, named, MAX_CPUS / 8);
-	return 0;
-}
-
 int pmcd_open_perf_part(struct pmcd_part **part, const struct pmcd_request *request,
 			enum pmcd_perf_job job)
 {
@@ -205,7 +181,7 @@ int pmcd_open_perf_part(struct pmcd_part **part, const struct pmcd_request *requ
 	};
 	*part = &perf->part;
 
-	err = find_needed_cpus(config, cpus) ?: pmcd_make_plan(&perf->plan);
+	err = pmcd_needed_cpus(config, cpus) ?: pmcd_make_plan(&perf->plan);
 	perf->part.properties = perf->plan.properties | PMCD_READS_BY_SYSCALL |
 				(is_first ? PMCD_THROUGH_PERF : 0);
 	return err || config->flags & PMCD_CHECK_ONLY ? err : open_planned(perf);

@@ -14,7 +14,7 @@ struct pass {
 	uint64_t enabled;
 };
 
-static void note_gap(struct pmcd_perf_part *perf, uint32_t gap)
+void pmcd_note_gap(struct pmcd_perf_part *perf, uint32_t gap)
 {
 	perf->last_gap = gap;
 	__atomic_add_fetch(&perf->gaps, 1, __ATOMIC_SEQ_CST);
@@ -25,7 +25,7 @@ static void note_gap(struct pmcd_perf_part *perf, uint32_t gap)
 static void note_lost_counters(struct pmcd_perf_part *perf, const struct pmcd_group *group,
 			       uint32_t state)
 {
-	note_gap(perf, GAP_OFF_COUNTERS);
+	pmcd_note_gap(perf, GAP_OFF_COUNTERS);
 	/* If anyone else did that, the opener would never learn of the gap. */
 	if (!state && pmcd_is_openers_process(perf))
 		pmcd_group_control(group, PERF_EVENT_IOC_ENABLE);
@@ -42,8 +42,8 @@ static void check_times(struct pmcd_perf_part *perf, struct pmcd_group *first, u
 	if (first->missed != MISSED_IS_UNKNOWN) {
 		if ((int64_t)(enabled - running) <= first->missed)
 			return;
-		note_gap(perf, perf->plan.request.scope == PMCD_SCOPE_THREAD ? PMCD_GAP_CPU :
-									       GAP_OFF_COUNTERS);
+		pmcd_note_gap(perf, perf->plan.request.scope == PMCD_SCOPE_THREAD ?
+			      PMCD_GAP_CPU : GAP_OFF_COUNTERS);
 	}
 	if (perf->plan.nr_kinds > 1)
 		enabled = pmcd_group_time(first) ?: enabled;
@@ -81,7 +81,7 @@ static int read_target(struct pass *pass, struct pmcd_group *first, unsigned int
 		if (err)
 			return 0;
 		if (reading.nr_events != group->nr_events) {
-			note_gap(perf, GAP_CPU_ENDED);
+			pmcd_note_gap(perf, GAP_CPU_ENDED);
 			return 0;
 		}
 
@@ -95,10 +95,10 @@ static int read_target(struct pass *pass, struct pmcd_group *first, unsigned int
 	pass->enabled += enabled;
 	check_times(perf, first, enabled, running);
 	if (witnessed && (int64_t)(running - witnessed) < perf->witness_lag && !perf->last_gap)
-		note_gap(perf, GAP_OFF_COUNTERS);
+		pmcd_note_gap(perf, GAP_OFF_COUNTERS);
 	/* A CPU's time goes on until perf stops its groups. */
 	if (first->cpu >= 0 && pmcd_group_time(first) == enabled)
-		note_gap(perf, GAP_CPU_ENDED);
+		pmcd_note_gap(perf, GAP_CPU_ENDED);
 	return 0;
 }
 
@@ -138,8 +138,8 @@ static int read_once(struct pass *pass, int cpu, enum pmcd_purpose purpose)
 	}
 	if (plan->from_usage | plan->from_task_clock)
 		add_substitutes(perf, pass->totals->counts);
-	if (!err && pmcd_was_stopped(perf, pass->totals->state, purpose, pass->enabled))
-		note_gap(perf, GAP_STOPPED);
+	if (!err)
+		pmcd_check_stops(perf, pass->totals->state, purpose, pass->enabled);
 	if (!found)
 		pass->totals->state |= PMCD_STATE_OUTSIDE;
 
@@ -149,7 +149,7 @@ static int read_once(struct pass *pass, int cpu, enum pmcd_purpose purpose)
 							GAP_UNWATCHED;
 
 		if (gap)
-			note_gap(perf, gap);
+			pmcd_note_gap(perf, gap);
 	}
 	return err;
 }
@@ -211,18 +211,18 @@ static inline bool is_quiet(const struct pmcd_perf_part *perf)
 static inline bool read_quickly(const struct pmcd_perf_part *perf, uint64_t *counts, bool *is_sure)
 {
 	const struct pmcd_group *group = perf->groups;
-	struct pmcd_group_reading reading, later;
+	struct pmcd_group_reading now, later;
 	int saved = errno;
-	bool has_read = !pmcd_group_read(group, &reading) && reading.nr_events == group->nr_events;
+	bool has_read = !pmcd_group_read(group, &now) && now.nr_events == group->nr_events &&
+			(int64_t)(now.enabled - now.running) <= group->missed;
 
 	for (unsigned int i = 0; has_read && i < perf->part.nr_terms; i++)
-		counts[i] = reading.events[group->plan->members[i]].count;
+		counts[i] = now.events[group->plan->members[i]].count;
 	/* The kernel's events have no page. Their time goes on only while the opener runs. */
-	if (is_sure)
-		*is_sure = has_read && (perf->has_pages ? is_quiet(perf) :
-					!pmcd_group_read_again(group, &later) &&
-					later.enabled > reading.enabled &&
-					!pmcd_tripwire_has_moved(perf));
+	if (has_read && is_sure)
+		*is_sure = perf->has_pages ? is_quiet(perf) :
+			   !pmcd_group_read_again(group, &later) && later.enabled > now.enabled &&
+			   !pmcd_tripwire_has_moved(perf);
 	errno = saved;
 	return has_read;
 }

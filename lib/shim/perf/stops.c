@@ -30,7 +30,9 @@ int pmcd_watch_stops(struct pmcd_perf_part *perf)
 	stops->quiet_locks = 1;
 	err = pmcd_group_add(&stops->tripwire, &(struct perf_event_attr){ .disabled = 1 },
 			     &pmcd_perf_dummy, 0);
-	if (!err && pmcd_group_map(&stops->tripwire, 1, 1))
+	/* A mapped page is locked memory, which sets that cannot do without it should get first. */
+	if (!err && (perf->has_pages || pmcd_has_few_descriptors()) &&
+	    pmcd_group_map(&stops->tripwire, 1, 1))
 		stops->tripwire_lock = stops->tripwire.events[0].page->lock;
 	if (!err && (request->pid || request->flags & PMCD_FROM_EXEC))
 		err = pmcd_group_add(&stops->canary, &(struct perf_event_attr){ }, &pmcd_perf_dummy,
@@ -78,7 +80,7 @@ static bool is_stopped(struct pmcd_perf_part *perf, uint32_t state, uint64_t ena
  * For just after a reading, in which the times of the threads' first groups added up to @enabled.
  * The start of a sample can leave events that are still stopped to be found at its end.
  */
-bool pmcd_was_stopped(struct pmcd_perf_part *perf, uint32_t state, enum pmcd_purpose purpose,
+void pmcd_check_stops(struct pmcd_perf_part *perf, uint32_t state, enum pmcd_purpose purpose,
 		      uint64_t enabled)
 {
 	struct pmcd_stops *stops = &perf->stops;
@@ -87,11 +89,13 @@ bool pmcd_was_stopped(struct pmcd_perf_part *perf, uint32_t state, enum pmcd_pur
 	    !((pmcd_tripwire_has_moved(perf) &&
 	       pmcd_group_time(&stops->tripwire) > stops->tripwire_time) ||
 	      (purpose != FOR_START && is_stopped(perf, state, enabled))))
-		return false;
+		return;
 
+	/* It is noted before its signs are gone, and again for samples that begin meanwhile. */
+	pmcd_note_gap(perf, GAP_STOPPED);
 	/* If another process started them again, the opener would never learn of the gap. */
 	if (state || !pmcd_is_openers_process(perf))
-		return true;
+		return;
 	set_tripwire(stops);
 	pmcd_group_control(&stops->canary, PERF_EVENT_IOC_ENABLE);
 	pmcd_group_control(&perf->terms.switches, PERF_EVENT_IOC_ENABLE);
@@ -99,5 +103,5 @@ bool pmcd_was_stopped(struct pmcd_perf_part *perf, uint32_t state, enum pmcd_pur
 		pmcd_group_control(&perf->groups[i], PERF_EVENT_IOC_ENABLE);
 		perf->groups[i].missed = MISSED_IS_UNKNOWN;
 	}
-	return true;
+	pmcd_note_gap(perf, GAP_STOPPED);
 }

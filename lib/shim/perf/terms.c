@@ -10,7 +10,7 @@
 #include "lib/shim/perf/perf.h"
 
 /* After so many ticks without a look at "tsc", the kernel is asked whether perf still runs. */
-#define TICKS_ON_TRUST	(1 << 18)
+#define TICKS_ON_TRUST	(1 << 21)
 
 /* Terms that are being made, with the word that each was made from. */
 struct draft {
@@ -189,7 +189,7 @@ bool pmcd_renew_terms(struct pmcd_part *part)
 }
 
 /* Events that the program has stopped write no record of a switch, so a long step needs a look. */
-static bool confirm_tsc(struct pmcd_part *part, uint64_t tick)
+static enum pmcd_trust confirm_tsc(struct pmcd_part *part, uint64_t tick)
 {
 	struct pmcd_perf_part *perf = (struct pmcd_perf_part *)part;
 	uint64_t step = tick - perf->terms.last_tick;
@@ -197,9 +197,10 @@ static bool confirm_tsc(struct pmcd_part *part, uint64_t tick)
 
 	perf->terms.last_tick = tick;
 	if (step < TICKS_ON_TRUST)
-		return true;
-	return !pmcd_read_groups(perf, PMCD_ALL_CPUS, FOR_STOP, NULL, &totals) &&
-	       totals.marks.gaps == part->view.page->marks.gaps;
+		return TERMS_HELD;
+	pmcd_read_groups(perf, PMCD_ALL_CPUS, FOR_STOP, NULL, &totals);
+	return totals.state || totals.marks.gaps != part->view.page->marks.gaps ? TERMS_FAILED :
+										  KERNEL_CONFIRMS;
 }
 
 /* A thread that moved to a CPU of no known kind in the middle of a read would get a signal. */

@@ -59,7 +59,8 @@ static int read_first(const struct pmcd *set, unsigned int n, int cpu, bool for_
 {
 	uint64_t terms[PMCD_MAX_EVENTS];
 
-	for (unsigned int i = 0; i < set->nr_parts; i++) {
+	/* The first part comes last, in case these totals are the start of a measurement. */
+	for (unsigned int i = set->nr_parts; i--;) {
 		int err = read_part(set, set->parts[i], cpu, for_caller,
 				    &terms[set->first_term[i]]);
 

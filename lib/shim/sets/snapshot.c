@@ -153,7 +153,7 @@ static bool find_terms(const struct pmcd *set, struct pmcd_snapshot *snapshot,
 		snapshot->terms[i].base -= snapshot->terms[i].mask / 2;
 		snapshot->terms[i].prev -= snapshot->terms[i].mask / 2;
 	}
-	return pmcd_confirm(part, snapshot->terms);
+	return !part->confirm || part->confirm(part, snapshot->terms->value) != TERMS_FAILED;
 }
 
 static NOINLINE void finish_slowly(const struct pmcd *set, struct pmcd_snapshot *snapshot,
