@@ -42,7 +42,7 @@ int pmcd_fail_for_module(enum pmcd_why_not_module why_not, const char *what)
 
 static struct pmcd_span chosen_backend(void)
 {
-	const char *text = secure_getenv("PMCDIRECT_BACKEND") ?: "";
+	const char *text = pmcd_getenv("PMCDIRECT_BACKEND") ?: "";
 
 	return pmcd_span_trim(text, strlen(text));
 }

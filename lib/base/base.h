@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <unistd.h>
 
 #define ARRAY_SIZE(array)	(sizeof(array) / sizeof((array)[0]))
@@ -24,6 +25,15 @@
 
 #define MAX_CPUS		8192
 #define MAX_EVENT_TEXT		2047
+
+/* As secure_getenv(), which Android's C library lacks. */
+static inline const char *pmcd_getenv(const char *name)
+{
+	return getauxval(AT_SECURE) ? NULL : getenv(name);
+}
+
+/* The program's name. glibc, musl and bionic all have it, and no header of theirs declares it. */
+extern const char *__progname;
 
 /* error.c */
 extern const char pmcd_no_descriptors[];

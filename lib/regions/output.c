@@ -21,7 +21,7 @@ static char *first_folder;
 /* This runs at load, since the program may fork or change its folder before its first region. */
 static __attribute__((constructor)) void note_start(void)
 {
-	const char *output = secure_getenv("PMCDIRECT_OUTPUT"), *owner = getenv(OWNER);
+	const char *output = pmcd_getenv("PMCDIRECT_OUTPUT"), *owner = getenv(OWNER);
 	char *rest, *claim;
 
 	first_pid = getpid();

@@ -226,7 +226,7 @@ void pmcd_region_put_table(FILE *to, const struct pmcd_region_report *report)
 		width = needed > width && needed <= WIDEST_NAMES ? needed : width;
 	}
 	fputs("\nRegions of ", to);
-	put_plain(to, program_invocation_short_name);
+	put_plain(to, __progname);
 	fprintf(to, ", process %d", getpid());
 	if (report->rank >= 0)
 		fprintf(to, ", rank %d", report->rank);
@@ -321,7 +321,7 @@ static void put_json_mistakes(FILE *to, const struct pmcd_region_part *part)
 void pmcd_region_put_json(FILE *to, const struct pmcd_region_report *report)
 {
 	fputs("{\"program\":", to);
-	pmcd_put_json(to, program_invocation_short_name);
+	pmcd_put_json(to, __progname);
 	fprintf(to, ",\"pid\":%d,\"rank\":%s,", getpid(),
 		pmcd_figure(report->rank < 0 ? NAN : report->rank, 0, "null").text);
 	pmcd_context_put_json(to, &report->context);

@@ -16,7 +16,7 @@ struct pmcd_region_settings pmcd_region_settings;
 /* A copy without the blanks round it, or NULL if nothing is left. */
 char *pmcd_region_variable(const char *name)
 {
-	const char *text = secure_getenv(name) ?: "";
+	const char *text = pmcd_getenv(name) ?: "";
 	struct pmcd_span span = pmcd_span_trim(text, strlen(text));
 
 	return span.length ? strndup(span.text, span.length) : NULL;
