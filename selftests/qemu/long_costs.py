@@ -21,7 +21,7 @@ CHAIN = "a sample with a call chain"
 OPEN = "open and close of 2, beside another"
 
 # The module's figures in version 0.1.0, in the order of costs.COLUMNS. None
-# may grow by more than one instruction.
+# may grow by more than one instruction, except as in GROWTH.
 WITH_MODULE = {
     READ: (19, 19, 27, 19),
     "read: pmcd_read_n": (16, 16, 24, 17),
@@ -50,6 +50,9 @@ WITH_CLANG = {
     SAMPLE_OF_4: (39, 36, 65, 37),
     WINDOW_OF_4: (18, 18, 39, 22),
 }
+# RISC-V has no paired load for a view, and no branch on one bit. For ARMv7,
+# clang's code is longer than gcc's.
+GROWTH = {"RISC-V": 5, "with clang: ARMv7": 5}
 # These differ by up to 140 between runs.
 ADDED_TO_SWITCH = (900, 750, 1100, 900)
 
@@ -67,12 +70,14 @@ def figure(column: Column, what: str) -> int:
     return found
 
 
-def inline_limits(of: Column, index: int) -> Limits:
+def inline_limits(name: str, of: Column, index: int) -> Limits:
+    growth = GROWTH.get(name, 1)
     for what, figures in WITH_MODULE.items():
-        yield what, figures[index] + 1
+        yield what, figures[index] + growth
     for what, figures in WITH_CLANG.items():
-        yield f"with clang: {what}", figures[index] + 1
-        yield f"with -fPIC: {what}", WITH_MODULE[what][index] + 1
+        yield (f"with clang: {what}",
+               figures[index] + GROWTH.get(f"with clang: {name}", growth))
+        yield f"with -fPIC: {what}", WITH_MODULE[what][index] + growth
     for read in "read", "a lone read", "read of 2", "read of 4":
         if rival := cost_tables.best_rival(of, f"{read}: pmcd_read"):
             yield f"{read}: pmcd_read", rival[0]
@@ -105,7 +110,7 @@ def kernel_limits(of: Column, index: int, allowance: float) -> Limits:
 class Costs(unittest.TestCase):
     def check(self, name: str, of: Column, index: int) -> None:
         allowance = 1 if name in ("arm64", "x86-64") else 1.5
-        for what, limit in (*inline_limits(of, index),
+        for what, limit in (*inline_limits(name, of, index),
                             *limits_through_perf(of, allowance),
                             *kernel_limits(of, index, allowance)):
             with self.subTest(f"{name}: {what}"):

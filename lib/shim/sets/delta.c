@@ -62,8 +62,10 @@ unsigned int pmcd_delta(const struct pmcd *set, const struct pmcd_snapshot *befo
 			const struct pmcd_snapshot *after, uint64_t *counts)
 {
 	if (pmcd__likely(!set->time && before->marks.set == set->id &&
-			 !(before->state | before->retried) &&
-			 !memcmp(before, after, offsetof(struct pmcd_snapshot, terms)) &&
+			 !(before->state | before->retried | after->state | after->retried) &&
+			 after->marks.set == set->id && before->marks.gaps == after->marks.gaps &&
+			 before->marks.switches == after->marks.switches &&
+			 before->marks.migrations == after->marks.migrations &&
 			 !subtract(set, before, after, counts)))
 		return 0;
 	return judge(set, before, after, counts);

@@ -59,7 +59,7 @@ IN_CPU_SCOPE = ("scopes_perf.cpu_scope_counts_everyone_on_its_cpus",
 # and sets through perf share no counter.
 TWO_SETS_OF_WORK = (*IN_CPU_SCOPE,
                     "daemons_perf.a_close_leaves_a_reused_descriptor_alone")
-# Linux trusts the clock of neither the x86 guests nor a 32-bit program.
+# A 32-bit program never trusts the clock, and in x86 guests Linux may not.
 NEEDS_TRUSTED_CLOCK = ("clocks*.a_clock_that_parts_from_linuxs_*",)
 NOT_ON_BUILD_MACHINES = (
     *NEEDS_TRUSTED_CLOCK, "clocks_perf.tsc_is_read_inline",
