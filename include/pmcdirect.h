@@ -68,17 +68,17 @@ struct pmcd_options {
 	uint32_t padding;
 };
 
+struct pmcd__reading {
+	uint64_t base, prev, mask;
+	PMCD__VALUE value;
+};
+
 /* One end of a measurement, for pmcd_delta(). The fields are private. */
 struct pmcd_snapshot {
 	struct pmcd_marks marks;
 	uint32_t state;
 	uint32_t retried;
-	struct pmcd__reading {
-		uint64_t base;
-		uint64_t prev;
-		uint64_t mask;
-		PMCD__VALUE value;
-	} terms[PMCD_MAX_EVENTS];
+	struct pmcd__reading terms[PMCD_MAX_EVENTS];
 };
 
 /* A property of a set that has only the event "time", and uses neither the module nor perf. */

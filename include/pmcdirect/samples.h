@@ -61,7 +61,7 @@ PMCD_CALL void pmcd_start(const struct pmcd *set, struct pmcd_snapshot *snapshot
 		/* These loads precede the fence, and are the same at every place in a program. */
 		const volatile struct pmcd__ticket *ticket = &given;
 		const struct pmcd_page *page = ticket->view.page;
-		const struct pmcd__word *word = ticket->view.word;
+		const struct pmcd__word *word = pmcd__word_of(&ticket->view, page);
 		unsigned long place = ticket->first_place;
 		uint32_t seq = ticket->seq;
 		PMCD__VALUE *first;

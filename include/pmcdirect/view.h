@@ -98,6 +98,10 @@ PMCD_INLINE const struct pmcd__watched_page *pmcd__watched(const struct pmcd_pag
  */
 #define pmcd__barrier()		__asm__ __volatile__("" : : : "memory")
 
+/* Where every word is in its page, knowing that saves a register. */
+#define pmcd__word_of(view, page) \
+	(PMCD__READS_PERF ? (view)->word : (const struct pmcd__word *)&(page)->seq)
+
 /* A signal handler may change a set's views, and then takes the reader out of the old page. */
 PMCD_INLINE struct pmcd__view pmcd__load_view(const struct pmcd__view *from)
 {
@@ -105,7 +109,7 @@ PMCD_INLINE struct pmcd__view pmcd__load_view(const struct pmcd__view *from)
 
 	pmcd__barrier();
 	view.page = from->page;
-	view.word = PMCD__READS_PERF ? from->word : (const struct pmcd__word *)&view.page->seq;
+	view.word = pmcd__word_of(from, view.page);
 	pmcd__barrier();
 	return view;
 }
