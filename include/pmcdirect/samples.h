@@ -36,7 +36,7 @@ pmcd__read_others(const struct pmcd *set, const struct pmcd_page *page,
 
 	/* For the same reason, the compiler must not fetch these ahead of a loop. */
 	__asm__ __volatile__("" : "+r" (snapshot) : : "memory");
-	n = pmcd__head(set)->nr_unrolled;
+	n = pmcd__head_of(set)->nr_unrolled;
 	__asm__ __volatile__(PMCD__JUMP_OR_LOOP
 			     "4:\n" PMCD__READ_TERM("96")
 			     "3:\n" PMCD__READ_TERM("64")
@@ -86,7 +86,7 @@ PMCD_CALL void pmcd_start(const struct pmcd *set, struct pmcd_snapshot *snapshot
  */
 PMCD_INLINE int pmcd__try_stop(const struct pmcd *set, struct pmcd_snapshot *snapshot, int of_clock)
 {
-	const struct pmcd__head *head = pmcd__head(set);
+	const struct pmcd__head *head = pmcd__head_of(set);
 	struct pmcd__view view = pmcd__load_view(of_clock ? &head->any : &head->no_clock_first);
 	uint32_t seq;
 

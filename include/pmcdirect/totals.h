@@ -67,7 +67,7 @@ PMCD_INLINE uint32_t pmcd__read_further(struct pmcd__view view, unsigned int n, 
 /* Reads the first @n totals, or with zero all of them. Returns whether it worked. */
 PMCD_INLINE int pmcd__try_read(const struct pmcd *set, unsigned int n, uint64_t *counts)
 {
-	const struct pmcd__head *head = pmcd__head(set);
+	const struct pmcd__head *head = pmcd__head_of(set);
 	struct pmcd__view view = pmcd__load_view(&head->totals[n]);
 	uint32_t seq, further;
 #ifdef PMCD__LOAD_PAIR

@@ -76,7 +76,7 @@ struct pmcd__trials {
 int pmcd__keep_least(struct pmcd__trials *trials, unsigned int flags, unsigned int n,
 		     const uint64_t *counts, uint64_t *least);
 
-PMCD_INLINE const struct pmcd__head *pmcd__head(const struct pmcd *set)
+PMCD_INLINE const struct pmcd__head *pmcd__head_of(const struct pmcd *set)
 {
 	return (const struct pmcd__head *)(const void *)set;
 }
@@ -123,7 +123,7 @@ PMCD_INLINE int pmcd__word_is(const struct pmcd__word *word, uint32_t seq)
 /* A system call orders a read too, so the fence may be left out where there is one. */
 PMCD_INLINE void pmcd__fence_for(const struct pmcd *set)
 {
-	if (!PMCD__MAY_LACK_FENCE || (unsigned long)pmcd__head(set)->any.page->window_reader)
+	if (!PMCD__MAY_LACK_FENCE || (unsigned long)pmcd__head_of(set)->any.page->window_reader)
 		pmcd__fence();
 }
 

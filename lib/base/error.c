@@ -2,6 +2,7 @@
 /* Keeps the message for each thread's last failure. */
 #include <pmcdirect.h>
 #include <stdarg.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 
 #include "lib/base/base.h"
@@ -48,13 +49,25 @@ void pmcd_error_append(const char *format, ...)
 	va_end(arguments);
 }
 
+/* After mlockall(), malloc() reports the limit on locked memory as ENOMEM. mmap() tells which. */
+static bool has_locked_all_that_it_may(void)
+{
+	size_t heap_step = 256 * 1024;
+	void *trial = mmap(NULL, heap_step, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	if (trial == MAP_FAILED)
+		return errno == EAGAIN;
+	munmap(trial, heap_step);
+	return false;
+}
+
 int pmcd_fail_for_memory(int code)
 {
 	struct rlimit space;
 
-	if (code == EAGAIN)
-		return pmcd_fail(code, "there is no memory for the set, as the program has locked "
-				 "all that it may: raise 'ulimit -l'");
+	if (code == EAGAIN || has_locked_all_that_it_may())
+		return pmcd_fail(EAGAIN, "there is no memory for the set, as the program has "
+				 "locked all that it may: raise 'ulimit -l'");
 	getrlimit(RLIMIT_AS, &space);
 	return pmcd_fail(code, "there is no memory for the set: %s; close other sets, or raise %s",
 			 strerror(code), space.rlim_cur == RLIM_INFINITY ?

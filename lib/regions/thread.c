@@ -82,7 +82,7 @@ int pmcd_thread_read_again(struct pmcd_region_thread *thread)
 	struct pmcd_snapshot before;
 	int err;
 
-	if (!pmcd__is_me(pmcd__head(thread->set)->totals[0].page->totals_reader))
+	if (!pmcd__is_me(pmcd__head_of(thread->set)->totals[0].page->totals_reader))
 		return pmcd__read_again(thread->set, thread->counts);
 	pmcd_stop(thread->set, &before);
 	err = pmcd_read(thread->set, thread->counts);

@@ -223,7 +223,7 @@ MODULE_TEST(a_value_from_just_before_a_rebase_gives_the_right_count)
 {
 	struct pmcd *set = open_set(WORK, NULL);
 	struct pmcd_snapshot before, after;
-	const struct pmcd_page *page = pmcd__head(set)->any.page;
+	const struct pmcd_page *page = pmcd__head_of(set)->any.page;
 	struct sample sample;
 
 	move_to(0);

@@ -13,10 +13,10 @@ TEST(they_count)
 	struct pmcd *set;
 
 	ASSERT_EQ(0, pmcd_open(&set, "cycles", NULL));
-	pmcd_start(set, (void *)before);
+	pmcd_start(set, before);
 	for (volatile int i = 0; i < 100000; i++)
 		;
-	pmcd_stop(set, (void *)after);
+	pmcd_stop(set, after);
 	EXPECT_EQ(0, pmcd_delta(set, before, after, &count) & INVALID);
 	EXPECT_LT(50000, count);
 	EXPECT_EQ(0, pmcd_read(set, &total));

@@ -3,9 +3,14 @@
 #ifndef SELFTESTS_TWINS_H
 #define SELFTESTS_TWINS_H
 
-#include <sets/exported.h>
+#include <stdint.h>
+
+struct pmcd;
 
 int pmcd_open(struct pmcd **set, const char *events, const void *options);
+void pmcd_start(const struct pmcd *set, void *snapshot);
+void pmcd_stop(const struct pmcd *set, void *snapshot);
+int pmcd_read(const struct pmcd *set, uint64_t *counts);
 unsigned int pmcd_delta(const struct pmcd *set, const void *before, const void *after,
 			uint64_t *counts);
 

@@ -89,7 +89,7 @@ static inline int try_open(const char *events, const struct pmcd_options *option
 /* The page that the set's inline reads go by. */
 static inline const volatile struct pmcd_page *page_of(const struct pmcd *set)
 {
-	return pmcd__head(set)->any.page;
+	return pmcd__head_of(set)->any.page;
 }
 
 static inline bool kernel_is_before(const char *release)

@@ -202,6 +202,7 @@ void pmcd_check_stops(struct pmcd_perf_part *perf, uint32_t state, enum pmcd_pur
 		      uint64_t enabled);
 
 /* terms.c and guards.c */
+bool pmcd_prepare_inline_reads(struct pmcd_perf_part *perf);
 void pmcd_try_inline_reads(struct pmcd_perf_part *perf);
 bool pmcd_renew_terms(struct pmcd_part *part);
 void pmcd_revoke_terms(struct pmcd_perf_part *perf);

@@ -129,6 +129,7 @@ static int open_planned(struct pmcd_perf_part *perf)
 {
 	const struct pmcd_perf_request *request = &perf->plan.request;
 	int err = pmcd_note_opener(perf);
+	bool may_be_inline;
 
 	if (!err && request->scope == PMCD_SCOPE_PROCESS && !request->software)
 		err = try_on_this_thread(perf);
@@ -144,6 +145,7 @@ static int open_planned(struct pmcd_perf_part *perf)
 	if (err)
 		return pmcd_perf_explain(-err, MODULE_IS_USABLE, MAY_COUNT_USER,
 					 request->events.names[0]);
+	may_be_inline = request->scope == PMCD_SCOPE_THREAD && pmcd_prepare_inline_reads(perf);
 	err = start_counting(perf);
 	perf->is_counting = true;
 	if (err || request->scope != PMCD_SCOPE_THREAD)
@@ -152,7 +154,8 @@ static int open_planned(struct pmcd_perf_part *perf)
 			     !(perf->plan.from_usage | perf->plan.from_task_clock);
 	if (!request->software)
 		measure_witness_lag(perf);
-	pmcd_try_inline_reads(perf);
+	if (may_be_inline)
+		pmcd_try_inline_reads(perf);
 	return 0;
 }
 

@@ -238,16 +238,20 @@ static bool can_read_tsc(struct pmcd_perf_part *perf)
 	       pmcd_group_map(&perf->terms.switches, 1, 2);
 }
 
+/* For a part in thread scope. This comes before it counts, as it takes thousands of events. */
+bool pmcd_prepare_inline_reads(struct pmcd_perf_part *perf)
+{
+	return perf->plan.request.software ? can_read_tsc(perf) : can_read_counters(perf);
+}
+
 /*
- * For a part in thread scope. Only a trial shows whether Arm's kernel.perf_user_access allows
- * inline reads, and whether the events are on counters that every kind of core has.
+ * Only a trial shows whether Arm's kernel.perf_user_access allows inline reads, and whether the
+ * events are on counters that every kind of core has.
  */
 void pmcd_try_inline_reads(struct pmcd_perf_part *perf)
 {
 	struct pmcd_part *part = &perf->part;
 
-	if (!(perf->plan.request.software ? can_read_tsc(perf) : can_read_counters(perf)))
-		return;
 	part->properties &= ~PMCD_READS_BY_SYSCALL;
 	part->is_watched = part->nr_terms > 1;
 	part->confirm = perf->has_pages ? NULL : confirm_tsc;
