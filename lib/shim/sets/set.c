@@ -90,7 +90,8 @@ static int open_parts(struct pmcd *set, struct pmcd_request *request)
 				 "PMCD_EXCLUSIVE out");
 
 	if (!err && pick_events(set, TIME, request)) {
-		err = add_part(set, pmcd_open_time_part(set->parts + has_counters, &request->config));
+		err = pmcd_open_time_part(set->parts + has_counters, &request->config);
+		err = add_part(set, err);
 		set->time = set->parts[has_counters];
 	}
 	if (!err && pick_events(set, KERNEL, request))
