@@ -127,9 +127,10 @@ bool pmcd_x86_pinned_is_stopped(const struct pmcd_counter *counter)
 /* perf stops all of its counters together, so the first of ours speaks for the rest. */
 static bool perf_is_stopped(void)
 {
+	struct list_head *counters = this_cpu_ptr(&pmcd_x86_counters);
 	struct x86_counter *ours;
 
-	list_for_each_entry_lockless(ours, this_cpu_ptr(&pmcd_x86_counters), node) {
+	list_for_each_entry_lockless(ours, counters, node) {
 		if (ours->method == &pmcd_x86_pinned && x86_perf_index(ours->event) >= 0)
 			return pmcd_x86_pinned_is_stopped(ours->counter);
 	}
