@@ -251,6 +251,12 @@ TEST(tsc_is_read_inline)
 	become_member();
 	check_tsc(_metadata);
 }
+#elif !defined(__i386__)
+TEST(tsc_is_refused_on_other_architectures)
+{
+	EXPECT_EQ(-EOPNOTSUPP, try_open("tsc", NULL));
+	EXPECT_EQ(-EOPNOTSUPP, try_open("cycles,tsc", NULL));
+}
 #endif
 
 TEST_HARNESS_MAIN

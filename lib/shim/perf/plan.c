@@ -170,10 +170,16 @@ static int plan_hardware_event(struct pmcd_plan *plan, struct pmcd_kind_plan *gr
 	return 0;
 }
 
+#ifdef __x86_64__
+#define HAS_TSC	true
+#else
+#define HAS_TSC	false
+#endif
+
 /* perf gives the TSC only to those who may count kernel mode, but its ticks follow from time. */
 static bool needs_task_clock(const struct pmcd_event *tsc)
 {
-	if (tsc->config != PMCD_CLOCK_TSC || !pmcd_perf_try_event(tsc))
+	if (!HAS_TSC || tsc->config != PMCD_CLOCK_TSC || !pmcd_perf_try_event(tsc))
 		return false;
 	pmcd_clock_start();
 	return pmcd_clock_trusts_ticks();
