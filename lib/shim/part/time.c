@@ -75,7 +75,6 @@ int pmcd_open_time_part(struct pmcd_part **part, const struct pmcd_config *confi
 	time = calloc(1, sizeof(*time));
 	if (!time)
 		return pmcd_fail_for_memory(ENOMEM);
-	pmcd_clock_start();
 	time->opened = pmcd_clock_now();
 	time->page.nr_events = 1;
 #ifdef PMCD__CLOCK_SLOT

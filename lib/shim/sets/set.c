@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Opens and closes a set. This is the one place that chooses which way counts each event. */
+#include "lib/base/clock.h"
 #include "lib/shim/device/device.h"
 #include "lib/shim/perf/perf.h"
 #include "lib/shim/sets/sets.h"
@@ -81,7 +82,9 @@ static int open_parts(struct pmcd *set, struct pmcd_request *request)
 	bool needs_kernel, has_counters;
 	int err;
 
-	pick_events(set, TIME, request);
+	/* The clock's rate is measured first, or the totals would count that work. */
+	if (pick_events(set, TIME, request))
+		pmcd_clock_start();
 	needs_kernel = request->events.count < set->events.all.count;
 	err = needs_kernel ? open_counters(set, request) : 0;
 	has_counters = set->nr_parts;
