@@ -82,21 +82,13 @@ TEST(open_access_is_refused_with_the_reason)
 	EXPECT_SAID("cannot safely let programs read");
 }
 
-/* The ARM1176 has no Thumb-2, but this file is compiled for later cores too. */
-#define DEFINE_INSTRUCTION(name, code)					\
-	static __attribute__((noinline, target("arm"))) void name(void)	\
-	{								\
-		asm volatile(".inst " #code);				\
-	}
-
-DEFINE_INSTRUCTION(run_isb, 0xf57ff06f)
-DEFINE_INSTRUCTION(run_undefined, 0xe7f000f0)
-
-/* The first release's headers put one into each snapshot. */
-TEST(a_program_that_has_an_isb_runs_and_other_bad_instructions_still_kill)
+/* This core has no ISB, and the reads must do without one rather than catch its signal. */
+TEST(a_sample_needs_no_signal_handler)
 {
-	EXPECT_EQ(0, IN_CHILD(open_set("cycles", NULL); run_isb()));
-	EXPECT_EQ(-SIGILL, IN_CHILD(open_set("cycles", NULL); run_undefined()));
+	struct pmcd *set = open_set("cycles", NULL);
+
+	EXPECT_EQ(SIG_DFL, signal(SIGILL, SIG_DFL));
+	EXPECT_EQ(0, MEASURE(set, spin(1000)).flags & PMCD_INVALID);
 }
 
 TEST_HARNESS_MAIN
