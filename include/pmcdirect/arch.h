@@ -49,6 +49,10 @@
 #define PMCD__MAY_LACK_FENCE	0
 #endif
 
+#ifndef pmcd__free_registers
+#define pmcd__free_registers()	((void)0)
+#endif
+
 #ifndef PMCD__CLOCK_SLOT
 #define pmcd__read_clock()	0
 #endif

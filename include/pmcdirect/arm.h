@@ -60,7 +60,14 @@ PMCD_INLINE uint32_t pmcd__read_at(unsigned long slot)
 	return value;
 }
 
-/* The same, from the slot in r0 into r1. */
+/*
+ * A window of several events needs nearly all registers. This makes the compiler move other values
+ * out of them, rather than the window's. It leaves out those that may be the frame pointer.
+ */
+#define pmcd__free_registers() \
+	__asm__ __volatile__("" : : : "r4", "r5", "r6", "r8", "r9", "r10")
+
+/* As pmcd__read_at(), from the slot in r0 into r1. */
 #define PMCD__READ_SLOT							\
 	"	cmp	r0, #" PMCD__TEXT_OF(PMCD_ARM_CYCLE_SLOT) "\n"	\
 	"	bne	6f\n"						\

@@ -9,8 +9,8 @@
 
 #include "view.h"
 
-/* Returns whether the counters are still to be read. @failed is the number of attempts so far. */
-int pmcd__begin_start(const struct pmcd *set, struct pmcd_snapshot *snapshot, unsigned int failed,
+/* Returns whether the counters are still to be read. @ticket->attempts is zero at first. */
+int pmcd__begin_start(const struct pmcd *set, struct pmcd_snapshot *snapshot,
 		      struct pmcd__ticket *ticket);
 
 /* The counters were read by @page, unless that is NULL. @seq is the word from just before. */
@@ -55,9 +55,9 @@ pmcd__read_others(const struct pmcd *set, const struct pmcd_page *page,
 PMCD_CALL void pmcd_start(const struct pmcd *set, struct pmcd_snapshot *snapshot)
 {
 	struct pmcd__ticket given;
-	unsigned int failed = 0;
 
-	while (pmcd__likely(pmcd__begin_start(set, snapshot, failed, &given))) {
+	given.attempts = 0;
+	while (pmcd__likely(pmcd__begin_start(set, snapshot, &given))) {
 		/* These loads precede the fence, and are the same at every place in a program. */
 		const volatile struct pmcd__ticket *ticket = &given;
 		const struct pmcd_page *page = ticket->view.page;
@@ -74,8 +74,7 @@ PMCD_CALL void pmcd_start(const struct pmcd *set, struct pmcd_snapshot *snapshot
 			pmcd__store_raw(first, pmcd__read_raw(place));
 		if (pmcd__likely(pmcd__word_is(word, seq)))
 			break;
-		failed++;
-		pmcd__pin(failed);
+		given.attempts++;
 	}
 	pmcd__fence_for(set);
 }

@@ -62,6 +62,7 @@ struct pmcd__ticket {
 	unsigned long first_place;	/* the first term's place, behind any guard */
 	uint32_t seq;			/* the view's word */
 	uint32_t sum;			/* that of the further words, if the page is watched */
+	uint32_t attempts;		/* how often pmcd_start() has failed */
 	uint32_t is_guarded;
 	uint32_t gaps;
 	uint32_t switches;

@@ -100,6 +100,8 @@ PMCD_CALL int pmcd_enter_n(const struct pmcd *set, struct pmcd_window_n *window,
 
 	if (pmcd__unlikely(err < 0))
 		return err;
+	if (n > 2)
+		pmcd__free_registers();
 	window->ticket = ticket;
 	window->reader = PMCD__HAS_GUARDS && ticket.is_guarded ? pmcd__thread() : 0;
 	PMCD__FOR_EACH(n, PMCD__NOTE_PLACE);

@@ -174,12 +174,17 @@ static void open_where_rivals_will_come(void)
 }
 
 /* A CPU's pinned events go before any thread's, and take the counters that come first. */
+static void let_rivals_come(void)
+{
+	rivals[nr_rivals++] = PERF_OPEN(0, PERF_RIVAL, .pinned = 1);
+	rivals[nr_rivals++] = PERF_OPEN(0, PERF_RIVAL, .pinned = 1);
+}
+
 static void push_counter_aside(void)
 {
 	uint64_t place = page_of(set)->terms[0].place;
 
-	rivals[nr_rivals++] = PERF_OPEN(0, PERF_RIVAL, .pinned = 1);
-	rivals[nr_rivals++] = PERF_OPEN(0, PERF_RIVAL, .pinned = 1);
+	let_rivals_come();
 	total(set);
 	moves += place != page_of(set)->terms[0].place;
 }
@@ -347,6 +352,18 @@ TEST_F_TIMEOUT(reads, survive_a_move_of_the_counter, 300)
 {
 	survive(_metadata, open_where_rivals_will_come, push_counter_aside, 0);
 	EXPECT_LT(120, moves);
+}
+
+/* The stop then reads a rival's counter, by terms that no read has brought up to date. */
+TEST_F(reads, survive_a_move_that_only_the_stop_meets)
+{
+	uint64_t place;
+
+	open_where_rivals_will_come();
+	total(set);
+	place = page_of(set)->terms[0].place;
+	EXPECT_EQ(UNITS, work_of(MEASURE(set, work(UNITS); let_rivals_come())));
+	EXPECT_NE(place, page_of(set)->terms[0].place);
 }
 
 TEST_F_TIMEOUT(reads, are_flagged_or_right_after_a_loss_of_the_counters, 300)

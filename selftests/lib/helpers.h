@@ -372,7 +372,9 @@ static inline long join(pthread_t thread)
 /* From now on, no ordinary task preempts the calling thread. */
 static inline void take_real_time_priority(void)
 {
-	MUST(sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ .sched_priority = 1 }));
+	/* musl has no sched_setscheduler(). */
+	MUST(syscall(SYS_sched_setscheduler, 0, SCHED_FIFO,
+		     &(struct sched_param){ .sched_priority = 1 }));
 }
 
 /* Returns the exit status, or minus the fatal signal. */

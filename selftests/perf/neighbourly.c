@@ -101,6 +101,16 @@ TEST_F(stopped, for_a_while_spoils_them_too)
 	EXPECT_EQ(-EIO, pmcd_read(self->set, counts));
 }
 
+TEST(a_stop_spoils_the_totals_of_the_kernels_events_alone)
+{
+	struct pmcd *set = open_set("task-clock", NULL);
+	uint64_t count;
+
+	EXPECT_EQ(0, pmcd_read(set, &count));
+	stop_events();
+	EXPECT_EQ(-EIO, pmcd_read(set, &count));
+}
+
 static volatile int phase;
 
 static void *read_all_the_time(void *set)

@@ -375,7 +375,8 @@ THROUGH_PERF = [
         ("competition "
          "the_totals_of_an_ended_thread_show_that_it_lost_its_counters",
          "[[(int64_t)(running - witnessed) < perf->witness_lag => 0]]"),
-        (STOPPED, "[[later.enabled > now.enabled => 1]]"),
+        ("neighbourly a_stop_spoils_the_totals_of_the_kernels_events_alone",
+         "[[later.enabled > now.enabled => 1]]"),
         (STOPPED, "[[perf->groups->events[0].page->lock == "
          "perf->stops.quiet_locks => 1]]")),
     *in_file(
@@ -384,14 +385,16 @@ THROUGH_PERF = [
          "stops->tripwire_time => 0]]"),
         (STOPPED, "[[stand_still(perf->groups, perf->nr_groups, "
          "perf->plan.nr_kinds + 1, enabled) => 0]]"),
-        (STOPPED, "if ([[stops->canary.nr_events => 0]])"),
+        ("attach_perf "
+         "samples_and_totals_go_on_over_an_exec_and_outlast_the_task",
+         "if ([[stops->canary.nr_events => 0]])"),
         (STOPPED,
          "[[pmcd_group_control(&perf->groups[i], PERF_EVENT_IOC_ENABLE)]]")),
     *in_file(
         "lib/shim/perf/terms.c",
         (RESTARTED, "[[!pmcd_tripwire_has_moved(perf) => 1]]"),
         (RELOADED, "part->is_watched = [[part->nr_terms > 1 => 0]]"),
-        ("protocol_perf survive_a_move_of_the_counter",
+        ("protocol_perf survive_a_move_that_only_the_stop_meets",
          "[[to->page.terms[i].place != draft->terms[i].place => 0]]")),
     *in_file(
         "lib/shim/perf/opener.c",

@@ -124,9 +124,11 @@ static NOINLINE int begin_slowly(const struct pmcd *set, struct pmcd_snapshot *s
 	return part->is_watched ? start_watched(snapshot, ticket) : true;
 }
 
-int pmcd__begin_start(const struct pmcd *set, struct pmcd_snapshot *snapshot, unsigned int failed,
+int pmcd__begin_start(const struct pmcd *set, struct pmcd_snapshot *snapshot,
 		      struct pmcd__ticket *ticket)
 {
+	unsigned int failed = ticket->attempts;
+
 	if (pmcd__unlikely(!set->is_simple || failed || set->parts[0]->is_watched ||
 			   !pmcd_try_ticket(set->parts[0], ticket)))
 		return begin_slowly(set, snapshot, failed, ticket);
