@@ -1,15 +1,12 @@
 // SPDX-License-Identifier: MIT
-#include <cairo-svg.h>
-#include <errno.h>
 #include <pmcdirect_text.h>
 #include <string.h>
 
 #include "base/util.h"
 #include "plot/canvas.h"
-#include "results/file.h"
 
 #define FONT_SIZE	11
-#define LONGEST_TEXT	200
+#define LONGEST_TEXT	600
 #define ELLIPSIS	"\xe2\x80\xa6"
 
 static void use_font(struct canvas *canvas, cairo_font_weight_t weight, double size)
@@ -29,64 +26,21 @@ void open_canvas(struct canvas *canvas)
 	use_font(canvas, CAIRO_FONT_WEIGHT_NORMAL, FONT_SIZE);
 }
 
-static cairo_status_t keep_bytes(void *to, const unsigned char *bytes, unsigned int length)
+/* Writing to a stream of open_memstream() can fail only for lack of memory. */
+void close_memory(FILE *stream)
 {
-	return fwrite(bytes, 1, length, to) == length ? CAIRO_STATUS_SUCCESS :
-							CAIRO_STATUS_WRITE_ERROR;
-}
-
-static void render(struct canvas *canvas, FILE *to)
-{
-	cairo_surface_t *page = cairo_svg_surface_create_for_stream(keep_bytes, to, PAGE_WIDTH,
-								    canvas->y);
-	cairo_t *cairo = cairo_create(page);
-	cairo_status_t status;
-
-	cairo_set_source_rgb(cairo, 1, 1, 1);
-	cairo_paint(cairo);
-	cairo_set_source_surface(cairo, cairo_get_target(canvas->cairo), 0, 0);
-	cairo_paint(cairo);
-	cairo_surface_finish(page);
-	status = cairo_status(canvas->cairo) ?: cairo_status(cairo) ?: cairo_surface_status(page);
-	if (status)
-		errx(EXIT_FAILURE, "Cairo cannot draw it: %s", cairo_status_to_string(status));
-}
-
-/* Cairo draws letters as shapes, so searches and screen readers get the words separately. */
-void save_canvas(struct canvas *canvas, const char *path)
-{
-	char *svg;
-	size_t size;
-	FILE *to = must(open_memstream(&svg, &size));
-
-	render(canvas, to);
-	fclose(to);
-	to = strcmp(path, "-") ? fopen(path, "we") : stdout;
-	if (!to)
-		err(EXIT_BAD_INPUT, "cannot write to '%s'", path);
-	fclose(canvas->words);
-	fwrite(svg, 1, must(strstr(svg, "</svg>")) - (void *)svg, to);
-	fputs("<desc>\n", to);
-	for (const char *next = canvas->words_text; *next; next++) {
-		if (strchr("<>&", *next))
-			fputs(*next == '<' ? "&lt;" : *next == '>' ? "&gt;" : "&amp;", to);
-		else
-			putc(*next, to);
-	}
-	fputs("</desc>\n</svg>\n", to);
-	if (fflush(to) || ferror(to))
-		err(EXIT_BAD_INPUT, "cannot write to '%s'", path);
-	free(svg);
+	if (ferror(stream) || fclose(stream))
+		must(NULL);
 }
 
 /* Okabe and Ito's colors, which the color-blind can tell apart. */
 void use_color(struct canvas *canvas, size_t index, double opacity)
 {
-	static const unsigned char colors[][3] = {
+	static const unsigned char colors[NR_COLORS][3] = {
 		{ 0, 114, 178 }, { 213, 94, 0 }, { 0, 158, 115 }, { 204, 121, 167 },
 		{ 230, 159, 0 }, { 86, 180, 233 }, { 90, 90, 90 },
 	};
-	const unsigned char *color = colors[index % ARRAY_SIZE(colors)];
+	const unsigned char *color = colors[index % NR_COLORS];
 
 	cairo_set_source_rgba(canvas->cairo, color[0] / 255.0, color[1] / 255.0, color[2] / 255.0,
 			      opacity);
@@ -110,28 +64,36 @@ void draw_box(struct canvas *canvas, double x, double y, double width, double he
 	cairo_fill(canvas->cairo);
 }
 
-static double width_of(struct canvas *canvas, const char *text)
+static bool is_inside_character(const char *byte)
 {
-	cairo_text_extents_t extents;
+	return (*byte & 0xc0) == 0x80;
+}
 
-	cairo_text_extents(canvas->cairo, text, &extents);
-	return extents.x_advance;
+/* Copies about @kept bytes of @text. Similar names mostly differ at an end, so the middle goes. */
+static char *shortened(const char *text, size_t kept)
+{
+	const char *head, *tail;
+
+	if (strlen(text) <= kept)
+		return must(strdup(text));
+	for (head = text + kept / 2; head > text && is_inside_character(head);)
+		head--;
+	for (tail = strchr(text, 0) - (kept + 1) / 2; is_inside_character(tail);)
+		tail++;
+	return text_of("%.*s" ELLIPSIS "%s", (int)(head - text), text, tail);
 }
 
 /* Copies @text without control characters, or the noncharacters that Cairo and XML refuse. */
 static char *printable(const char *text)
 {
-	char *start = must(strndup(text, LONGEST_TEXT)), *plain;
+	char *start = shortened(text, LONGEST_TEXT), *plain;
 	size_t size;
 	FILE *to = must(open_memstream(&plain, &size));
 
 	pmcd_put_plain(to, start, 0);
-	fputs(strlen(text) > LONGEST_TEXT ? ELLIPSIS : "", to);
-	/* Room for an ellipsis. */
-	fwrite("\0\0\0", 1, 3, to);
-	fclose(to);
+	close_memory(to);
 	free(start);
-	for (unsigned char *next = (unsigned char *)plain; *next; next++) {
+	for (unsigned char *next = must(plain); *next; next++) {
 		int length = *next >= 0xf0 ? 4 : 3;
 
 		if (*next >= 0xef && ((next[length - 2] == 0xbf && next[length - 1] >= 0xbe) ||
@@ -141,30 +103,80 @@ static char *printable(const char *text)
 	return plain;
 }
 
+double width_of(struct canvas *canvas, const char *text)
+{
+	char *plain = printable(text);
+	cairo_text_extents_t extents;
+
+	cairo_text_extents(canvas->cairo, plain, &extents);
+	free(plain);
+	return extents.x_advance;
+}
+
+static void show(struct canvas *canvas, double x, double y, const char *plain)
+{
+	cairo_move_to(canvas->cairo, x, y + FONT_SIZE / 3.0);
+	cairo_show_text(canvas->cairo, plain);
+	cairo_new_path(canvas->cairo);
+}
+
 /* In the current color, centered on @y, and cut to fit into @room. Returns its width. */
 double draw_text(struct canvas *canvas, double x, double y, enum alignment alignment, double room,
 		 const char *text)
 {
-	char *plain = printable(text), *end = strchr(plain, 0);
-	double width = width_of(canvas, plain);
+	char *plain = printable(text), *shown = must(strdup(plain));
+	double width;
 
 	fprintf(canvas->words, "%s\n", plain);
-	while (width > room && end > plain) {
-		while (--end > plain && (*end & 0xc0) == 0x80)
-			;
-		memcpy(end, ELLIPSIS, sizeof(ELLIPSIS));
-		width = width_of(canvas, plain);
+	for (size_t kept = strlen(plain); (width = width_of(canvas, shown)) > room && kept;) {
+		free(shown);
+		shown = shortened(plain, --kept);
 	}
-	cairo_move_to(canvas->cairo, x - width * alignment / 2, y + FONT_SIZE / 3.0);
-	if (end > plain)
-		cairo_show_text(canvas->cairo, plain);
-	cairo_new_path(canvas->cairo);
+	show(canvas, x - width * alignment / 2, y, shown);
+	free(shown);
 	free(plain);
 	return width;
 }
 
-/* Begins a new panel, and draws its title. */
-void draw_title(struct canvas *canvas, const char *event, const char *what)
+/* Returns how many bytes of @plain go on its first line, which ends at a blank if it can. */
+static size_t first_line_of(struct canvas *canvas, const char *plain, double room)
+{
+	size_t length = 0, words = 0;
+
+	for (double width = 0; plain[length];) {
+		char character[5] = { plain[length] };
+
+		for (int i = 1; is_inside_character(plain + length + i); i++)
+			character[i] = plain[length + i];
+		width += width_of(canvas, character);
+		if (width > room && length)
+			return words > length / 2 ? words : length;
+		length += strlen(character);
+		words = *character == ' ' ? length : words;
+	}
+	return length;
+}
+
+/* Takes as many lines as @text needs to fit into @room, and returns their height. */
+double draw_wrapped(struct canvas *canvas, double x, double top, double room, const char *text)
+{
+	char *plain = printable(text), *rest = plain;
+	double height = 0;
+
+	fprintf(canvas->words, "%s\n", plain);
+	do {
+		char *line = must(strndup(rest, first_line_of(canvas, rest, room)));
+
+		show(canvas, x, top + height + LINE_HEIGHT / 2.0, line);
+		height += LINE_HEIGHT;
+		rest += strlen(line);
+		free(line);
+	} while (*rest);
+	free(plain);
+	return height;
+}
+
+void begin_panel(struct canvas *canvas, const char *event, const char *what)
 {
 	double x = MARGIN, y = canvas->y + LINE_HEIGHT / 2;
 
@@ -175,4 +187,43 @@ void draw_title(struct canvas *canvas, const char *event, const char *what)
 	use_grey(canvas, 0.35);
 	draw_text(canvas, x, y, LEFT, PAGE_WIDTH - MARGIN - x, what);
 	canvas->y += 1.6 * LINE_HEIGHT;
+}
+
+/* Makes @doubt a footnote of this panel unless it is NULL, and adds its number to @marks. */
+void mark_doubt(struct canvas *canvas, struct marks *marks, const char *doubt)
+{
+	unsigned int i = 0;
+	char mark[16];
+
+	if (!doubt)
+		return;
+	while (i < canvas->nr_doubts && i < MOST_DOUBTS - 1 && strcmp(canvas->doubts[i], doubt))
+		i++;
+	canvas->doubts[i] = i < MOST_DOUBTS - 1 ? doubt : "other reasons, which the results give";
+	canvas->nr_doubts += i == canvas->nr_doubts;
+	snprintf(mark, sizeof(mark), " [%u]", i + 1);
+	if (!strstr(marks->text, mark))
+		memcpy(strchr(marks->text, 0), mark, strlen(mark) + 1);
+}
+
+void draw_remark(struct canvas *canvas, const char *format, ...)
+{
+	va_list arguments;
+	char *text;
+
+	va_start(arguments, format);
+	if (vasprintf(&text, format, arguments) < 0)
+		must(NULL);
+	va_end(arguments);
+	use_grey(canvas, 0.35);
+	canvas->y += draw_wrapped(canvas, MARGIN, canvas->y, INNER_WIDTH, text);
+	free(text);
+}
+
+void end_panel(struct canvas *canvas)
+{
+	for (unsigned int i = 0; i < canvas->nr_doubts; i++)
+		draw_remark(canvas, "[%u] In doubt: %s", i + 1, canvas->doubts[i]);
+	canvas->nr_doubts = 0;
+	canvas->y += MARGIN;
 }

@@ -6,65 +6,98 @@
 #include "plot/axis.h"
 #include "plot/panels.h"
 
-#define NAMES_WIDTH	190
-#define MEDIANS_WIDTH	70
-#define ROW_HEIGHT	34
+#define MOST_NAME_WIDTH	240
+#define MEDIANS_WIDTH	100
+#define BAR_HEIGHT	24
 #define BINS		120
 /* The slowest samples would squeeze all others into one bar, so they get the last bar. */
 #define SHOWN		0.98
 
-static void include_samples(struct axis *axis, const struct series *series)
+static int by_value(const void *left, const void *right)
 {
-	double *sorted = sorted_samples(series);
+	const double *a = left, *b = right;
 
-	include_value(axis, series->figure);
-	if (series->nr_samples) {
-		include_value(axis, *sorted);
-		include_value(axis, sorted[(size_t)ceil(SHOWN * (series->nr_samples - 1))]);
-	}
-	free(sorted);
+	return (*a > *b) - (*a < *b);
 }
 
-static void draw_histogram(struct canvas *canvas, const struct axis *axis,
-			   const struct series *series, double bottom)
+static void include_samples(struct axis *axis, struct trace *trace)
+{
+	size_t last, first = 0;
+
+	include_value(axis, trace->points->y);
+	if (!trace->nr_samples)
+		return;
+	qsort(trace->samples, trace->nr_samples, sizeof(*trace->samples), by_value);
+	last = ceil(SHOWN * (trace->nr_samples - 1));
+	include_value(axis, *trace->samples);
+	while (first < last && trace->samples[first] <= 0)
+		first++;
+	include_value(axis, trace->samples[first]);
+	/* If the event is rare, the few samples that have it are all that there is to see. */
+	include_value(axis, trace->samples[last] ?: trace->samples[trace->nr_samples - 1]);
+}
+
+/* Returns how many samples lie beyond the axis. */
+static size_t draw_histogram(struct canvas *canvas, const struct axis *axis,
+			     const struct trace *trace, double bottom)
 {
 	double width = (axis->to - axis->from) / BINS, bins[BINS] = { }, fullest = 0;
+	size_t beyond = 0;
 
-	for (size_t i = 0; i < series->nr_samples; i++) {
-		int bin = fmin((place_of(axis, series->samples[i]) - axis->from) / width, BINS - 1);
+	for (size_t i = 0; i < trace->nr_samples; i++) {
+		int bin = fmin((place_of(axis, trace->samples[i]) - axis->from) / width, BINS - 1);
 
 		fullest = fmax(fullest, ++bins[bin]);
+		beyond += trace->samples[i] > axis->most;
 	}
 	for (int bin = 0; bin < BINS; bin++)
 		if (bins[bin])
 			draw_box(canvas, axis->from + bin * width, bottom, width,
-				 -fmax(1.5, (ROW_HEIGHT - 10) * bins[bin] / fullest));
+				 -fmax(1.5, BAR_HEIGHT * bins[bin] / fullest));
+	return beyond;
 }
 
-void draw_distributions(struct canvas *canvas, const struct trace *traces, size_t count,
-			const char *what)
+static void draw_median(struct canvas *canvas, const struct axis *axis, const struct point *median,
+			double bottom)
 {
-	struct axis axis = new_axis(MARGIN + NAMES_WIDTH, PAGE_WIDTH - MARGIN - MEDIANS_WIDTH);
+	struct marks marks = { };
+	char *text;
 
-	for (size_t i = 0; i < count; i++)
-		include_samples(&axis, traces[i].series);
-	finish_axis(&axis, false);
+	mark_doubt(canvas, &marks, median->doubt);
+	text = text_of("%s%s", short_number(median->y, axis->unit).text, marks.text);
+	draw_text(canvas, PAGE_WIDTH - MARGIN, bottom - LINE_HEIGHT / 2.0, RIGHT, INFINITY, text);
+	free(text);
+	if (!isnan(median->y))
+		draw_line(canvas, place_of(axis, median->y), bottom, place_of(axis, median->y),
+			  bottom + 5);
+}
 
-	draw_title(canvas, traces->series->event, what);
-	draw_text(canvas, PAGE_WIDTH - MARGIN, canvas->y - LINE_HEIGHT / 2, RIGHT, INFINITY,
-		  "median");
-	draw_x_axis(canvas, &axis, canvas->y, canvas->y + count * ROW_HEIGHT);
-	for (size_t i = 0; i < count; i++, canvas->y += ROW_HEIGHT) {
-		double middle = canvas->y + ROW_HEIGHT / 2, bottom = canvas->y + ROW_HEIGHT - 6;
-		double median = place_of(&axis, traces[i].series->figure);
+void draw_distributions(struct canvas *canvas, const struct panel *panel)
+{
+	struct axis axis = new_axis(0, PAGE_WIDTH - MARGIN - MEDIANS_WIDTH, panel->unit);
+	double top = canvas->y, names = 0;
+	size_t beyond = 0;
 
-		use_color(canvas, traces[i].file, 0.85);
-		draw_histogram(canvas, &axis, traces[i].series, bottom);
-		use_grey(canvas, 0);
-		draw_line(canvas, median, bottom, median, bottom + 5);
-		draw_text(canvas, axis.from - 10, middle, RIGHT, NAMES_WIDTH - 10, traces[i].name);
-		draw_text(canvas, PAGE_WIDTH - MARGIN, middle, RIGHT, MEDIANS_WIDTH,
-			  short_number(traces[i].series->figure).text);
+	for_each_trace(trace, panel) {
+		include_samples(&axis, trace);
+		names = fmin(fmax(names, width_of(canvas, trace->label) + 1), MOST_NAME_WIDTH);
 	}
-	canvas->y += LINE_HEIGHT + MARGIN;
+	axis.from = MARGIN + names + MARGIN;
+	finish_axis(&axis, 0);
+
+	draw_text(canvas, PAGE_WIDTH - MARGIN, top, RIGHT, INFINITY, "median");
+	for_each_trace(trace, panel) {
+		double bottom = canvas->y + 4 + BAR_HEIGHT;
+
+		use_color(canvas, trace->source, 0.85);
+		beyond += draw_histogram(canvas, &axis, trace, bottom);
+		use_grey(canvas, 0);
+		canvas->y = bottom - LINE_HEIGHT;
+		canvas->y += draw_wrapped(canvas, MARGIN, canvas->y, names, trace->label) + 6;
+		draw_median(canvas, &axis, trace->points, bottom);
+	}
+	draw_x_axis(canvas, &axis, top, panel->caption);
+	if (beyond)
+		draw_remark(canvas, "The last bar includes %zu sample%s beyond the axis.", beyond,
+			    beyond > 1 ? "s" : "");
 }

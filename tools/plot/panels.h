@@ -4,24 +4,61 @@
 #define PMCD_TOOLS_PLOT_PANELS_H
 
 #include "plot/canvas.h"
-#include "results/series.h"
 #include "results/tree.h"
 
-/**
- * struct trace - one series in a panel
- * @series: what is drawn
- * @name: its name, with that of its file if there are several
- * @file: the number of that file
- */
-struct trace {
-	const struct series *series;
-	char *name;
-	size_t file;
+/* A figure at the value of a sweep or the end of an interval. In a distribution, @x is 0. */
+struct point {
+	double x;
+	double y;
+	const char *doubt;
 };
 
-void draw_distributions(struct canvas *canvas, const struct trace *traces, size_t count,
-			const char *what);
-void draw_lines(struct canvas *canvas, const struct trace *traces, size_t count);
-void draw_tree(struct canvas *canvas, const struct tree *tree, unsigned int event);
+/**
+ * struct trace - one line or one distribution
+ * @name: that of its case or command
+ * @label: @name, with that of its source if there are several
+ * @source: the number of the operand that it is from
+ * @points: by the time of drawing they are in order, and no two have the same x
+ * @nr_points: at least 1
+ * @samples: of a distribution, those that were kept
+ * @nr_samples: the length of @samples
+ */
+struct trace {
+	char *name;
+	char *label;
+	size_t source;
+	struct point *points;
+	size_t nr_points;
+	double *samples;
+	size_t nr_samples;
+};
+
+/**
+ * struct panel - the traces that share their axes
+ * @event: what they have counted
+ * @parameter: in a sweep, its name; or NULL
+ * @unit: that of the figures, as for short_number()
+ * @caption: what the figures are, such as "cycles per call"
+ * @traces: in the order of drawing
+ * @count: the length of @traces
+ */
+struct panel {
+	const char *event;
+	const char *parameter;
+	const char *unit;
+	char *caption;
+	struct trace *traces;
+	size_t count;
+};
+
+#define for_each_trace(one, panel) \
+	for (struct trace *one = (panel)->traces; one < (panel)->traces + (panel)->count; one++)
+#define for_each_point(one, trace) \
+	for (struct point *one = (trace)->points; one < (trace)->points + (trace)->nr_points; one++)
+
+void draw_distributions(struct canvas *canvas, const struct panel *panel);
+void draw_lines(struct canvas *canvas, const struct panel *panel);
+void draw_tree(struct canvas *canvas, const struct tree *tree, unsigned int event,
+	       const char *unit);
 
 #endif

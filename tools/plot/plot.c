@@ -1,102 +1,171 @@
 // SPDX-License-Identifier: MIT
 /* pmcdirect-plot, which "pmcdirect plot" runs: sorts saved results into a panel for each event. */
 #include <limits.h>
+#include <math.h>
 #include <string.h>
 #include <sys/stat.h>
 
-#include "base/files.h"
 #include "base/options.h"
 #include "base/util.h"
 #include "plot/panels.h"
+#include "results/series.h"
 
 #define MOST_PANELS	64
-#define MOST_ROWS	500
-#define MOST_POINTS	20000
-
-struct panel {
-	struct trace *traces;
-	size_t count;
-};
+#define MOST_TRACES	500
 
 static struct panel panels[MOST_PANELS];
+static size_t nr_panels;
+static enum kind kind;
 
-static bool belong_together(const struct series *a, const struct series *b)
+/* Returns where the next element goes. The array doubles when its count is a power of two. */
+#define APPEND(array, count) ({								\
+	if (!((count) & ((count) - 1)))							\
+		(array) = must(reallocarray(array, 2 * (count) + 1, sizeof(*(array))));	\
+	&(array)[(count)++];								\
+})
+
+static const char *unit_of(const char *event)
 {
-	return !strcmp(a->event, b->event) && !a->parameter == !b->parameter &&
-	       (!a->parameter || !strcmp(a->parameter, b->parameter));
+	return !strcmp(event, "time") || strstr(event, "-clock") ? "ns" : "";
 }
 
-static void add_trace(const struct file *file, struct trace trace)
+static struct panel *need_panel(const struct file *file, const char *event, const char *parameter)
 {
-	size_t most = trace.series->parameter ? MOST_POINTS : MOST_ROWS;
-	struct panel *panel = panels;
+	struct panel *panel;
 
-	while (panel->count && !belong_together(panel->traces->series, trace.series))
-		if (++panel == panels + MOST_PANELS)
-			refuse(file, "makes more than %d panels: plot fewer events", MOST_PANELS);
-	if (panel->count == most)
-		refuse(file, "makes more than %zu cases in one panel: plot fewer", most);
-	panel->traces = panel->traces ?: must(calloc(most, sizeof(*panel->traces)));
-	panel->traces[panel->count++] = trace;
+	for (panel = panels; panel < panels + nr_panels; panel++)
+		if (!strcmp(panel->event, event) && !panel->parameter == !parameter &&
+		    (!parameter || !strcmp(panel->parameter, parameter)))
+			return panel;
+	if (nr_panels++ == MOST_PANELS)
+		refuse(file, "makes more than %d panels: plot fewer events", MOST_PANELS);
+	*panel = (struct panel){ event, parameter, unit_of(event) };
+	panel->caption = text_of("%s per %s", event,
+				 kind == BENCHMARK ? "call" : kind == RUNS ? "run" : "interval");
+	return panel;
 }
 
-static char *name_with_file(const struct series *series, const char *path)
+/* The same case from different sources stands side by side. */
+static struct trace *need_trace(const struct file *file, struct panel *panel, const char *name,
+				size_t source, const char *prefix)
 {
-	const char *name = last_part_of(path), *dot = strrchr(name, '.');
+	size_t place = panel->count;
+	struct trace *trace;
 
-	return text_of("%.*s: %s", (int)(dot ? (size_t)(dot - name) : strlen(name)), name,
-		       series->name);
-}
-
-/* Reorders the traces, so that the same case from different files stands side by side. */
-static void bring_together(struct panel *panel)
-{
-	for (size_t i = 0; i + 1 < panel->count; i++) {
-		struct trace *next = &panel->traces[i + 1], *end = panel->traces + panel->count;
-		struct trace *same = next, found;
-
-		while (same < end && (same->file == next[-1].file ||
-				      strcmp(same->series->name, next[-1].series->name)))
-			same++;
-		if (same == end)
+	for_each_trace(known, panel) {
+		if (strcmp(known->name, name))
 			continue;
-		found = *same;
-		memmove(next + 1, next, (same - next) * sizeof(*next));
-		*next = found;
+		if (known->source == source)
+			return known;
+		place = known + 1 - panel->traces;
 	}
+	if (panel->count == MOST_TRACES)
+		refuse(file, "makes more than %d cases in one panel: plot fewer", MOST_TRACES);
+	APPEND(panel->traces, panel->count);
+	trace = panel->traces + place;
+	memmove(trace + 1, trace, (panel->count - 1 - place) * sizeof(*trace));
+	*trace = (struct trace){ must(strdup(name)), text_of("%s%s", prefix, name), source };
+	return trace;
 }
 
-static void plot_series(struct canvas *canvas, const struct file *files, size_t nr_files)
+/* What goes before the names of an operand's cases: its path, less what all operands share. */
+static char *prefix_of(const char *path, char **operands, size_t count)
 {
-	for (size_t i = 0; i < nr_files; i++) {
-		struct series_list list = series_in(&files[i]);
+	size_t start = strlen(path), end = start;
+	bool all_are_json = true;
 
-		for_each_series(series, &list)
-			add_trace(&files[i], (struct trace){
-				series, nr_files > 1 ? name_with_file(series, files[i].path) :
-						       must(strdup(series->name)), i });
+	if (count == 1)
+		return must(strdup(""));
+	for (size_t i = 0; i < count; i++) {
+		all_are_json &= !strcmp(strrchr(operands[i], '.') ?: "", ".json");
+		while (start && (path[start - 1] != '/' || strncmp(path, operands[i], start) ||
+				 !operands[i][start]))
+			start--;
 	}
-	for (struct panel *panel = panels; panel < panels + MOST_PANELS && panel->count; panel++) {
-		if (panel->traces->series->parameter || files->kind == INTERVALS) {
-			draw_lines(canvas, panel->traces, panel->count);
-			continue;
+	end -= all_are_json ? strlen(".json") : 0;
+	return text_of("%.*s: ", (int)(end - start), path + start);
+}
+
+static void add_file(const struct file *file, size_t source, const char *prefix)
+{
+	struct series_list list = series_in(file);
+
+	for_each_series(series, &list) {
+		struct panel *panel = need_panel(file, series->event, series->parameter);
+		struct trace *trace = need_trace(file, panel, series->name, source, prefix);
+
+		if (!series->ends)
+			*APPEND(trace->points, trace->nr_points) =
+				(struct point){ series->value, series->figure };
+		for (size_t i = 0; !series->parameter && i < series->nr_samples; i++) {
+			if (series->ends)
+				*APPEND(trace->points, trace->nr_points) =
+					(struct point){ 1e9 * series->ends[i], series->samples[i] };
+			else
+				*APPEND(trace->samples, trace->nr_samples) = series->samples[i];
 		}
-		bring_together(panel);
-		draw_distributions(canvas, panel->traces, panel->count,
-				   files->kind == RUNS ? "how often a run counted so many" :
-							 "how often a call counted so many");
 	}
 }
 
-static void plot_regions(struct canvas *canvas, const struct file *files, size_t nr_files)
+/* Points without a figure come last among those of their x. */
+static int by_place(const void *left, const void *right)
 {
-	static struct tree tree;
+	const struct point *a = left, *b = right;
 
-	for (size_t i = 0; i < nr_files; i++)
-		merge_regions(&tree, &files[i]);
-	finish_merging(&tree, files);
-	for (unsigned int event = 0; event < tree.nr_events; event++)
-		draw_tree(canvas, &tree, event);
+	return (a->x > b->x) - (a->x < b->x) ?: !!isnan(a->y) - !!isnan(b->y) ?:
+	       (a->y > b->y) - (a->y < b->y);
+}
+
+/* Where several runs have a point at the same x, keeps their median, with any doubt of theirs. */
+static void pool_points(struct trace *trace)
+{
+	struct point *points = trace->points, *end = points + trace->nr_points, *next;
+
+	qsort(points, trace->nr_points, sizeof(*points), by_place);
+	trace->nr_points = 0;
+	for (struct point *first = points; first < end; first = next) {
+		const char *doubt = NULL;
+		long valid = 0;
+
+		for (next = first; next < end && next->x == first->x; next++) {
+			doubt = doubt ?: next->doubt;
+			valid += !isnan(next->y);
+		}
+		points[trace->nr_points++] =
+			(struct point){ first->x, first[(valid - 1) / 2].y, doubt };
+	}
+}
+
+static void draw_panel(struct canvas *canvas, struct panel *panel)
+{
+	bool has_counted = false;
+	struct marks marks = { };
+	char *what;
+
+	for_each_trace(trace, panel) {
+		pool_points(trace);
+		for_each_point(point, trace)
+			has_counted |= point->y > 0;
+		for (size_t i = 0; i < trace->nr_samples; i++)
+			has_counted |= trace->samples[i] > 0;
+	}
+	if (!has_counted) {
+		for_each_trace(trace, panel)
+			for_each_point(point, trace)
+				mark_doubt(canvas, &marks, point->doubt);
+		what = text_of("counted nothing%s", marks.text);
+		begin_panel(canvas, panel->event, what);
+		free(what);
+	} else if (panel->parameter || kind == INTERVALS) {
+		begin_panel(canvas, panel->event,
+			    panel->parameter ? "the median of the calls" : "in each interval");
+		draw_lines(canvas, panel);
+	} else {
+		begin_panel(canvas, panel->event, kind == RUNS ? "how the runs are distributed" :
+								 "how the calls are distributed");
+		draw_distributions(canvas, panel);
+	}
+	end_panel(canvas);
 }
 
 static bool is_same_file(const char *one, const char *other)
@@ -114,38 +183,51 @@ static int plot(int argc, char **argv)
 	};
 	static struct canvas canvas;
 	static struct file *files;
+	static struct tree tree;
 	const char *output = NULL;
+	enum format format;
 	size_t nr_files;
 
 	while (next_option(argc, argv, "o:h", options) >= 0)
 		output = optarg;
 	nr_files = argc - optind;
 	if (!nr_files || !output)
-		fail_usage("give the files to draw, and after -o the SVG file to write");
+		fail_usage("give the files to draw, and after -o the picture to write");
+	format = format_of(output);
 	files = must(calloc(nr_files, sizeof(*files)));
 	for (size_t i = 0; i < nr_files; i++) {
 		if (is_same_file(argv[optind + i], output))
 			fail_usage("'%s' would be overwritten: give -o another name", output);
 		read_file(&files[i], argv[optind + i]);
 		check_same_kind(files, &files[i]);
+		kind = files->kind;
+		if (kind == REGIONS)
+			merge_regions(&tree, &files[i]);
+		else
+			add_file(&files[i], i, prefix_of(files[i].path, argv + optind, nr_files));
 	}
+	if (kind == REGIONS)
+		finish_merging(&tree, files);
 
 	open_canvas(&canvas);
-	(files->kind == REGIONS ? plot_regions : plot_series)(&canvas, files, nr_files);
-	save_canvas(&canvas, output);
+	for (unsigned int event = 0; event < tree.nr_events; event++)
+		draw_tree(&canvas, &tree, event, unit_of(tree.events[event]));
+	for (size_t i = 0; i < nr_panels; i++)
+		draw_panel(&canvas, &panels[i]);
+	save_canvas(&canvas, output, format);
 	return EXIT_SUCCESS;
 }
 
 static const struct command command = {
 	.name		= "plot",
 	.help		=
-		"Usage: pmcdirect plot FILE.json... -o FILE.svg\n"
+		"Usage: pmcdirect plot FILE.json... -o PICTURE\n"
 		"\n"
 		"Draws a panel for each event: the distributions of a benchmark's calls or of\n"
 		"stat's runs, the lines of a sweep or of stat's intervals, or a tree of regions.\n"
 		"The regions of several files are added up.\n"
 		"\n"
-		"  -o, --output FILE   the SVG file to write, or - for standard output\n",
+		"  -o, --output PICTURE   a .svg, .png or .pdf file, or - for SVG on standard output\n",
 	.most_operands	= INT_MAX,
 	.run		= plot,
 };

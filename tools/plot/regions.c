@@ -7,45 +7,131 @@
 #include "plot/panels.h"
 
 #define BAR_HEIGHT	22
-#define NARROWEST_BAR	0.5
-#define NARROWEST_NAME	20
+/* A narrower bar has no room for a name. */
+#define NARROWEST_BAR	24
 
-/* Draws the regions inside @outer, whose bar begins at @x. Returns the deepest level drawn. */
-static unsigned int draw_bars(struct canvas *canvas, const struct region *outer, unsigned int event,
-			      double whole, double x, size_t color)
+/**
+ * struct drawing - the tree of one event, while it is drawn
+ * @canvas: its y is the top of the tree
+ * @event: the index of the event
+ * @unit: that of its counts
+ * @whole: the count that fills the page's width
+ * @levels: how many levels have bars so far
+ * @nr_narrow: how many regions have been drawn together
+ * @greatest: the greatest of those
+ * @marks: the footnotes of those
+ */
+struct drawing {
+	struct canvas *canvas;
+	unsigned int event;
+	const char *unit;
+	double whole;
+	unsigned int levels;
+	size_t nr_narrow;
+	const struct region *greatest;
+	struct marks marks;
+};
+
+static double extent_of(const struct drawing *tree, const struct region *region)
 {
-	unsigned int deepest = outer->depth;
-	double y = canvas->y + outer->depth * BAR_HEIGHT;
-
-	for (const struct region *region = outer->first_child; region; region = region->sibling) {
-		double share = region->events[event].extent / whole;
-		double width = share * (PAGE_WIDTH - 2 * MARGIN);
-		char *label;
-
-		color++;
-		if (width >= NARROWEST_BAR) {
-			use_color(canvas, color - 1, 0.45);
-			draw_box(canvas, x, y, fmax(width - 1, width / 2), BAR_HEIGHT - 1);
-			deepest = fmax(deepest, draw_bars(canvas, region, event, whole, x, color));
-		}
-		if (width >= NARROWEST_NAME &&
-		    asprintf(&label, "%s  %.1f%%", region->name, 100 * share) >= 0) {
-			use_grey(canvas, 0);
-			draw_text(canvas, x + 4, y + BAR_HEIGHT / 2, LEFT, width - 8, label);
-			free(label);
-		}
-		x += width;
-	}
-	return deepest;
+	return region->events[tree->event].extent;
 }
 
-void draw_tree(struct canvas *canvas, const struct tree *tree, unsigned int event)
+static const char *doubt_of(const struct region *region)
 {
-	double whole = tree->root->events[event].extent;
-	char what[100];
+	return region->invalid ? "some of its samples are left out" : NULL;
+}
 
-	snprintf(what, sizeof(what), "%s in all regions of %zu process%s", short_number(whole).text,
-		 tree->nr_files, tree->nr_files > 1 ? "es" : "");
-	draw_title(canvas, tree->events[event], what);
-	canvas->y += BAR_HEIGHT * draw_bars(canvas, tree->root, event, whole, MARGIN, 0) + MARGIN;
+/* In the current color. If room is short, the count goes first, and then the share. */
+static void draw_bar(struct drawing *tree, double x, unsigned int level, double count,
+		     const char *name, const char *doubt)
+{
+	double share = count / tree->whole, width = share * INNER_WIDTH;
+	double y = tree->canvas->y + level * BAR_HEIGHT;
+	struct number percent = short_number(100 * share, "%");
+	struct marks marks = { };
+	char *labels[3];
+	size_t i = 0;
+
+	draw_box(tree->canvas, x, y, fmax(width - 1, 0.5), BAR_HEIGHT - 1);
+	tree->levels = fmax(tree->levels, level + 1);
+	if (width < NARROWEST_BAR)
+		return;
+	mark_doubt(tree->canvas, &marks, doubt);
+	labels[0] = text_of("%s  %s  %s%s", name, short_number(count, tree->unit).text,
+			    percent.text, marks.text);
+	labels[1] = text_of("%s  %s%s", name, percent.text, marks.text);
+	labels[2] = text_of("%s%s", name, marks.text);
+	while (i < 2 && width_of(tree->canvas, labels[i]) > width - 7)
+		i++;
+	use_grey(tree->canvas, 0);
+	draw_text(tree->canvas, x + 3, y + BAR_HEIGHT / 2, LEFT, width - 7, labels[i]);
+	for (i = 0; i < ARRAY_SIZE(labels); i++)
+		free(labels[i]);
+}
+
+static void mark_all_doubts(struct drawing *tree, const struct region *outer)
+{
+	mark_doubt(tree->canvas, &tree->marks, doubt_of(outer));
+	for (const struct region *region = outer->first_child; region; region = region->sibling)
+		mark_all_doubts(tree, region);
+}
+
+/* Draws the regions inside @outer, whose bar begins at @x. */
+static void draw_bars(struct drawing *tree, const struct region *outer, double x, size_t color)
+{
+	size_t nr_narrow = 0;
+	double narrow = 0;
+	char name[48];
+
+	for (const struct region *region = outer->first_child; region; region = region->sibling) {
+		double count = extent_of(tree, region), width = count / tree->whole * INNER_WIDTH;
+
+		if (width >= NARROWEST_BAR) {
+			/* The last color is a grey, like that of the narrow regions. */
+			use_color(tree->canvas, color++ % (NR_COLORS - 1), 0.45);
+			draw_bar(tree, x, outer->depth, count, region->name, doubt_of(region));
+			draw_bars(tree, region, x, color);
+			x += width;
+			continue;
+		}
+		mark_all_doubts(tree, region);
+		nr_narrow += count > 0;
+		narrow += count;
+		if (count > (tree->greatest ? extent_of(tree, tree->greatest) : 0))
+			tree->greatest = region;
+	}
+	if (!nr_narrow)
+		return;
+	tree->nr_narrow += nr_narrow;
+	snprintf(name, sizeof(name), "%zu region%s", nr_narrow, nr_narrow > 1 ? "s" : "");
+	use_grey(tree->canvas, 0.8);
+	draw_bar(tree, x, outer->depth, narrow, name, NULL);
+}
+
+void draw_tree(struct canvas *canvas, const struct tree *regions, unsigned int event,
+	       const char *unit)
+{
+	struct drawing tree = { canvas, event, unit, regions->root->events[event].extent };
+	const char *name = regions->events[event];
+	char *text = text_of("%s%s%s in all regions of %zu process%s",
+			     short_number(tree.whole, unit).text, *unit ? "" : " ",
+			     *unit ? "" : name, regions->nr_files,
+			     regions->nr_files > 1 ? "es" : "");
+
+	begin_panel(canvas, name, tree.whole ? text : "counted nothing in any region");
+	free(text);
+	draw_bars(&tree, regions->root, MARGIN, 0);
+	canvas->y += tree.levels ? tree.levels * BAR_HEIGHT + 4 : 0;
+	if (tree.nr_narrow) {
+		text = path_of(tree.greatest);
+		draw_remark(canvas, "Regions too narrow for a name are drawn together in grey. "
+			    "The greatest of %zu is %s, with %s.", tree.nr_narrow, text,
+			    short_number(extent_of(&tree, tree.greatest), unit).text);
+		free(text);
+	}
+	if (*tree.marks.text)
+		draw_remark(canvas, "Some regions without a bar of their own are in doubt%s.",
+			    tree.marks.text);
+	end_panel(canvas);
 }
