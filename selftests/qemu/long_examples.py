@@ -80,10 +80,10 @@ class Examples(unittest.TestCase):
         self.assertIn("the set counts 100\n", scoped)
         self.assertRegex(scoped, r"instructions .*\n  work +100 +100 ")
         self.assertRegex(scoped, r"\nwork +1 +(99|100|101) ")
-        # The loop's own two or three come on top.
-        self.assertAlmostEqual(
-            102.5, json.loads(google)["benchmarks"][0]["instructions"],
-            delta=0.6)
+        plain, paused = json.loads(google)["benchmarks"]
+        # The loop's own two or three come on top, and so do a pause's reads.
+        self.assertAlmostEqual(102.5, plain["instructions"], delta=0.6)
+        self.assertAlmostEqual(120, paused["instructions"], delta=20)
         first, second, third = map(int, re.findall(r"'instructions': (\d+)",
                                                    python))
         self.assertAlmostEqual(1, (third - second) / (second - first),
