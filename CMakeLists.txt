@@ -10,8 +10,8 @@ endif()
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS common/*.c lib/*.c)
 
 # A measured function may throw.
-set_source_files_properties(lib/bench/run.c lib/bench/sample.c lib/bench/turns.c
-  PROPERTIES COMPILE_OPTIONS -fexceptions)
+set_source_files_properties(lib/bench/run.c lib/bench/sample.c lib/bench/threads.c
+  lib/bench/turns.c PROPERTIES COMPILE_OPTIONS -fexceptions)
 
 function(pmcdirect_add_library name kind)
   add_library(${name} ${kind} EXCLUDE_FROM_ALL ${sources})

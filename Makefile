@@ -127,7 +127,7 @@ $(OUT)/shared/%.o: lib/base/%.c $(LIB_PREREQUISITES)
 	$(COMPILE_LIB) -ftls-model=initial-exec
 
 # A measured function may throw.
-$(addprefix $(OUT)/lib/lib/bench/,run.o sample.o turns.o): private OUR_CFLAGS += -fexceptions
+$(addprefix $(OUT)/lib/lib/bench/,run.o sample.o threads.o turns.o): private OUR_CFLAGS += -fexceptions
 
 $(LIBRARY): $(OBJECTS)
 	$(call show,AR,$@) rm -f $@ && $(AR) rcs $@ $^
@@ -157,9 +157,10 @@ COMMAND_SOURCES := $(filter-out tools/results/% tools/plot/%,$(wildcard tools/*.
 $(OUT)/tools/plot/%.o $(OUT)/tools/results/%.o: \
 	private OUR_CFLAGS += $(call package_flags,--cflags,jansson cairo)
 
-$(OUT)/tools/%.o: tools/%.c $(wildcard tools/*/*.h) $(HEADERS) Makefile
+$(OUT)/tools/%.o: tools/%.c $(wildcard tools/*/*.h) $(LIB_PREREQUISITES)
 	@mkdir -p $(@D)
-	$(call show,CC,$<) $(CC) $(OUR_CFLAGS) -Itools -D_GNU_SOURCE= $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
+	$(call show,CC,$<) $(CC) $(OUR_CFLAGS) -Itools -I. -D_GNU_SOURCE= $(CPPFLAGS) $(CFLAGS) \
+		-c -o $@ $<
 
 # This list changes when a package comes or goes, and then the command is linked again.
 $(COMMAND).objects: FORCE

@@ -4,14 +4,12 @@
 #include <inttypes.h>
 #include <linux/perf_event.h>
 #include <pmcdirect_bench.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #define PACKET_SIZE	1500
-#define CALLS_TO_TIME	64
 
 struct packet {
 	uint8_t data[PACKET_SIZE];
@@ -64,22 +62,12 @@ static int open_perf(void)
 	return syscall(SYS_perf_event_open, &attr, 0, -1, -1, 0);
 }
 
-static bool has_counters(void)
-{
-	struct pmcd *set;
-
-	if (pmcd_open(&set, "cycles", NULL) < 0)
-		return false;
-	pmcd_close(set);
-	return true;
-}
-
 static void print_verdicts(const struct pmcd_results *results)
 {
 	const struct pmcd_bench_stats *first, *second;
 
-	for (unsigned int event = 0; (first = pmcd_bench_get(results, 0, event)); event++) {
-		second = pmcd_bench_get(results, 1, event);
+	for (unsigned int event = 0; (second = pmcd_bench_get(results, 1, event)); event++) {
+		first = pmcd_bench_get(results, 0, event);
 		if (first->fine_median > 0)
 			printf("32 bits at a time takes %.2f times the %s.\n",
 			       second->fine_median / first->fine_median, first->event);
@@ -104,18 +92,10 @@ int main(int argc, char **argv)
 		packets[0].data[i] = i * 7;
 	packets[1] = packets[0];
 
-	if (!options.events && !has_counters()) {
-		printf("The CPU's counters cannot be used here: '%s cycles' says why.\n"
-		       "So this compares the time of one call, in nanoseconds.\n\n", argv[0]);
-		options.events = "time";
-		/* A clock may tick too coarsely to time a single call. */
-		options.batch = CALLS_TO_TIME;
-	}
-
 	if (pmcd_bench(&results, cases, 2, &options) < 0 ||
 	    pmcd_bench_print(results, stdout, PMCD_BENCH_TABLE) < 0)
 		errx(1, "%s", pmcd_error());
-	if (packets[0].checksum != packets[1].checksum)
+	if (pmcd_bench_get(results, 1, 0) && packets[0].checksum != packets[1].checksum)
 		errx(1, "the two checksums differ");
 
 	putchar('\n');

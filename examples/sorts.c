@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Which of two sorts is faster at which size? With an argument, it saves the results as JSON. */
+/* Which of two sorts is faster at which size? PMCDIRECT_OUTPUT=sorts.json saves the results. */
 #include <err.h>
 #include <pmcdirect_bench.h>
 #include <stdlib.h>
@@ -45,7 +45,7 @@ static void sum(void *unused __attribute__((unused)))
 	}
 }
 
-int main(int argc, char **argv)
+int main(void)
 {
 	const struct pmcd_bench_case cases[] = {
 		{ "qsort", sort_with_qsort, .bytes = sizeof(int), .setup = shuffle },
@@ -56,14 +56,10 @@ int main(int argc, char **argv)
 		.size = sizeof(options), .samples = 101,
 		.values = sizes, .nr_values = sizeof(sizes) / sizeof(*sizes), .value = &size,
 	};
-	enum pmcd_bench_format format = (argc > 1) ? PMCD_BENCH_JSON : PMCD_BENCH_TABLE;
-	FILE *to = argc > 1 ? fopen(argv[1], "w") : stdout;
 	struct pmcd_results *results;
 
-	if (!to)
-		err(1, "%s", argv[1]);
 	if (pmcd_bench(&results, cases, 3, &options) < 0 ||
-	    pmcd_bench_print(results, to, format) < 0)
+	    pmcd_bench_print(results, stdout, PMCD_BENCH_TABLE) < 0)
 		errx(1, "%s", pmcd_error());
 	pmcd_bench_free(results);
 	return 0;

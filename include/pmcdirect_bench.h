@@ -19,12 +19,13 @@ struct pmcd_results;
 /**
  * struct pmcd_bench_case - one function to be measured
  * @name: what the report calls it. The text is copied. With NULL, the case gets a number.
- * @function: is called once for each sample, unless the options ask for batches
+ * @function: is called once for each sample, or several times if it is short; see the options
  * @argument: is passed to @function and @setup
  * @bytes: how many bytes a call deals with, for the figures per byte; or 0. In a sweep, the bytes
  *	for each unit of the parameter.
  * @reserved: another name for the room that @setup takes
- * @setup: optional: is called before each sample and each warm-up, and is not counted
+ * @setup: optional: is called before each call, and is not counted. If the options give a
+ *	batch, it is called once for each batch.
  */
 struct pmcd_bench_case {
 	const char *name;
@@ -39,18 +40,21 @@ struct pmcd_bench_case {
 };
 
 #define PMCD_BENCH_QUIET	(1U << 0)	/* show no progress, even on a terminal */
+#define PMCD_BENCH_ONE_THREAD	(1U << 1)	/* count the calling thread alone */
 
 /**
  * struct pmcd_bench_options - how to measure. Zeros are the defaults.
  * @size: sizeof(struct pmcd_bench_options)
- * @flags: PMCD_BENCH_QUIET
+ * @flags: PMCD_BENCH_QUIET, PMCD_BENCH_ONE_THREAD
  * @samples: how many samples of each function to take in each pass. The default is 1001,
  *	or as few as 11 if no more fit into a second.
  * @warmups: how many samples to throw away before those. The default is 16, or as few as 1
  *	if no more fit into a tenth of a second.
- * @events: as for pmcd_open(). The default is cycles, and instructions where
- *	the CPU has them.
- * @batch: how many calls a sample has. The figures are still for one call. The default is 1.
+ * @events: as for pmcd_open(). The default is PMCDIRECT_EVENTS, or else cycles, instructions
+ *	and time, as far as this machine can count them.
+ * @batch: how many calls a sample has. The figures are still for one call. By default, a
+ *	function that is too short for cycles or a clock gets as many as it needs. With other
+ *	events alone, or with both @samples and @warmups given, the default is 1.
  * @nr_values: for a sweep, the length of @values
  * @values: for a sweep, the sizes or other values at which each case is measured
  * @value: for a sweep, the variable that is set to one of @values before a case's setup
@@ -81,7 +85,7 @@ struct pmcd_bench_options {
  * @median: the middle count, or the lower of the two middle ones, with @overhead taken off
  * @maximum: the greatest count, with @overhead taken off
  * @spread: the range of the middle half of the samples
- * @overhead: the least that an empty function counted, its call and return included
+ * @overhead: what measuring adds to a sample, by the median of an empty function
  * @pass: the pass in which the event was counted, from 0
  * @properties: what pmcd_properties() returned for the set of that pass
  * @nr_samples: the length of @counts and @flags
@@ -105,6 +109,10 @@ struct pmcd_bench_options {
  * @slope: what that line adds for each unit of the value
  * @fit_error: how far the worst median is from that line, as a fraction of the greater of the two
  * @difference: of one call, from one of the first case at the same value
+ * @unit: "ns" for a time, or "" for a count
+ * @doubt: NULL, or why the figures may lack or include other threads' work. There is then no
+ *	interval in @difference.
+ * @bytes_per_second: for a time, @bytes over the median; or else NaN
  */
 struct pmcd_bench_stats {
 	const char *name;
@@ -136,6 +144,9 @@ struct pmcd_bench_stats {
 	double slope;
 	double fit_error;
 	struct pmcd_difference difference;
+	const char *unit;
+	const char *doubt;
+	double bytes_per_second;
 };
 
 enum pmcd_bench_format {
@@ -145,7 +156,7 @@ enum pmcd_bench_format {
 };
 
 /**
- * pmcd_bench() - measure functions in the calling thread
+ * pmcd_bench() - measure functions, with the work that they hand to other threads
  * @results: receives the results, or NULL after a failure
  * @cases: the functions; the report compares the others with the first
  * @nr_cases: the length of @cases
@@ -153,6 +164,9 @@ enum pmcd_bench_format {
  *
  * The cases take turns. With more events than counters, it makes several passes. A C++ exception
  * from a function passes through, and leaves nothing open.
+ *
+ * The environment may add metrics (PMCDIRECT_METRICS), choose among the cases (PMCDIRECT_FILTER),
+ * and name a file for the results (PMCDIRECT_OUTPUT). The results have only the chosen cases.
  *
  * Return: 0 or a negative errno, which is -EIO if a function got no valid sample,
  *	and -ENOMEM if the samples would not fit into the available memory.

@@ -108,17 +108,30 @@ enum pmcd_verdict {
 };
 
 /**
- * struct pmcd_difference - by how much some samples typically exceed others
+ * enum pmcd_statistic - what an interval is about
+ * @PMCD_OF_MEDIAN: the typical sample
+ * @PMCD_OF_MEAN: the mean, which differs though the medians agree
+ * @PMCD_OF_TAIL: what the greatest quarter of the samples adds to the mean, which differs
+ *	though no difference is seen in the other two
+ */
+enum pmcd_statistic {
+	PMCD_OF_MEDIAN	= 0,
+	PMCD_OF_MEAN	= 1,
+	PMCD_OF_TAIL	= 2
+};
+
+/**
+ * struct pmcd_difference - by how much some samples exceed others
  * @low: the lower end of the 95% confidence interval, in the samples' own unit
  * @high: its upper end
  * @verdict: an enum pmcd_verdict
- * @reserved: zero
+ * @statistic: an enum pmcd_statistic
  */
 struct pmcd_difference {
 	double low;
 	double high;
 	uint32_t verdict;
-	uint32_t reserved;
+	uint32_t statistic;
 };
 
 #define PMCD_IN_TURNS	(1U << 0)	/* both lists cover the same time, so drift cancels out */
@@ -133,7 +146,8 @@ struct pmcd_difference {
  * @flags: PMCD_IN_TURNS
  *
  * An interval takes six samples in each list, or without PMCD_IN_TURNS four. Put NAN in the place
- * of a sample that is to be left out, so that the two lists stay in step.
+ * of a sample that is to be left out, so that the two lists stay in step. With PMCD_IN_TURNS and
+ * 40 samples or more, the means and the tails are compared too.
  *
  * Return: 0 or a negative errno.
  */
@@ -141,7 +155,7 @@ int pmcd_compare(struct pmcd_difference *difference, const double *first, size_t
 		 const double *second, size_t nr_second, unsigned int flags);
 
 /**
- * pmcd_describe_difference() - put a difference into words, such as "+4.8% to +5.1%"
+ * pmcd_describe_difference() - put a difference into words, such as "+4.80% to +5.10%"
  * @text: receives the words
  * @size: the size of @text. 64 bytes are enough.
  * @difference: from pmcd_compare()

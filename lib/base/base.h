@@ -32,6 +32,20 @@ static inline const char *pmcd_getenv(const char *name)
 	return getauxval(AT_SECURE) ? NULL : getenv(name);
 }
 
+/* Makes room for one more element. An array is full when its count is a power of two. */
+static inline void *pmcd_grow(void *array, size_t count, size_t size)
+{
+	return count & (count - 1) ? array : realloc(array, (count ? 2 * count : 1) * size);
+}
+
+/* Returns the address of a new last element, or NULL if there is no memory. */
+#define pmcd_append(array, count) ({						\
+	void *grown_ = pmcd_grow(array, count, sizeof(*(array)));		\
+										\
+	(array) = grown_ ?: (array);						\
+	grown_ ? &(array)[(count)++] : NULL;					\
+})
+
 /* The program's name. glibc, musl and bionic all have it, and no header of theirs declares it. */
 extern const char *__progname;
 

@@ -18,10 +18,4 @@ static inline void pmcd_end_c_locale(locale_t earlier)
 		freelocale(uselocale(earlier));
 }
 
-struct pmcd_figure {
-	char text[32];
-};
-
-struct pmcd_figure pmcd_figure(double value, int places, const char *none);
-
 #endif

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: MIT
 /* Checks what a benchmark is asked to measure, and turns that into rows. */
-#include <errno.h>
-#include <stdlib.h>
+#define _GNU_SOURCE
+#include <fnmatch.h>
 
-#include "lib/base/base.h"
-#include "lib/bench/request.h"
+#include "common/span.h"
+#include "lib/bench/bench.h"
+#include "lib/results/output.h"
 
 #define OPTIONS_V1_SIZE		(offsetof(struct pmcd_bench_options, events) + sizeof(char *))
 
@@ -20,7 +21,7 @@ int pmcd_read_bench_options(struct pmcd_bench_options *options,
 
 	if (err)
 		return err;
-	if (options->flags & ~PMCD_BENCH_QUIET)
+	if (options->flags & ~(PMCD_BENCH_QUIET | PMCD_BENCH_ONE_THREAD))
 		return pmcd_fail(EINVAL, "options.flags has unknown bits: zero the structure "
 				 "before filling it in");
 	if (options->samples > MOST_SAMPLES)
@@ -35,89 +36,156 @@ int pmcd_read_bench_options(struct pmcd_bench_options *options,
 	return 0;
 }
 
-static int alloc_rows(struct pmcd_row **rows, const void *cases, uint64_t count)
+/* PMCDIRECT_FILTER has parts of names, or shell patterns, with commas between. */
+static bool passes_filter(const char *name)
 {
-	if (!cases || !count)
-		return pmcd_fail(EINVAL, "there is nothing to measure: give at least one case");
-	*rows = count <= MOST_ROWS ? calloc(count, sizeof(**rows)) : NULL;
-	return *rows ? (int)count : pmcd_fail_for_samples();
-}
+	char *filter = pmcd_read_variable("PMCDIRECT_FILTER"), *rest = filter;
+	bool passes = !filter;
 
-/*
- * This function and the next return the number of rows, or a negative errno. The caller frees
- * *@rows even after a failure.
- */
-int pmcd_rows_of_cases(struct pmcd_row **rows, const struct pmcd_bench_case *cases,
-		       unsigned int nr_cases, const struct pmcd_bench_options *options)
-{
-	unsigned int nr_values = options->nr_values ?: 1;
-	int count = alloc_rows(rows, cases, (uint64_t)nr_cases * nr_values);
+	while (rest && !passes) {
+		char *item = strsep(&rest, ",");
+		struct pmcd_span span = pmcd_span_trim(item, strlen(item));
 
-	for (int i = 0; i < count; i++) {
-		const struct pmcd_bench_case *one = &cases[i / nr_values];
-		uint64_t value = options->nr_values ? options->values[i % nr_values] : 0;
-
-		if (!one->function || (!one->setup && one->reserved[1]))
-			return pmcd_fail(EINVAL, "case %u has no function, or reserved fields that "
-					 "are not zero: give it an initializer with one",
-					 i / nr_values + 1);
-		(*rows)[i] = (struct pmcd_row){
-			.name		= one->name,
-			.suffix		= "",
-			.number		= i / nr_values + 1,
-			.function	= one->function,
-			.setup		= one->setup,
-			.argument	= one->argument,
-			.bytes		= one->bytes * (options->nr_values ? value : 1),
-			.value		= value,
-			.repeats	= 1,
-			.first		= i % nr_values,
-		};
+		item[span.text - item + span.length] = 0;
+		passes = span.length && (strstr(name, span.text) || !fnmatch(span.text, name, 0));
 	}
-	return count;
+	free(filter);
+	return passes;
 }
 
-int pmcd_rows_of_sequences(struct pmcd_row **rows,
-			   const struct pmcd_bench_sequence * const *sequences,
-			   unsigned int nr_sequences, const struct pmcd_bench_options *options)
+static int add_row(struct pmcd_results *results, struct pmcd_row key, struct pmcd_job job)
 {
-	int count = alloc_rows(rows, sequences, 2ULL * nr_sequences);
+	struct pmcd_job *added;
 
-	if (options->nr_values)
+	/* Cases may have the same name, and a sweep may have a value twice. */
+	key.parent = &results->report.root;
+	key.namesake = results->nr_rows;
+	job.row = pmcd_need_row(&results->report, key);
+	added = job.row ? pmcd_append(results->jobs, results->nr_rows) : NULL;
+	if (!added)
+		return pmcd_fail_for_samples();
+	*added = job;
+	return 0;
+}
+
+static int check_count(const void *cases, uint64_t nr_rows)
+{
+	if (!cases || !nr_rows)
+		return pmcd_fail(EINVAL, "there is nothing to measure: give at least one case");
+	return nr_rows > MOST_ROWS ? pmcd_fail_for_samples() : 0;
+}
+
+static int add_case(struct pmcd_bench_run *run, const struct pmcd_bench_case *one, const char *name)
+{
+	const struct pmcd_bench_options *options = &run->options;
+	struct pmcd_job job = {
+		one->function, one->setup, one->argument, pmcd_bench__nothing, .repeats = 1
+	};
+	struct pmcd_row key = { .name = name, .bytes = one->bytes };
+	int err = options->nr_values ? 0 : add_row(run->results, key, job);
+
+	for (; !err && job.first < options->nr_values; job.first++) {
+		key.parameter = options->parameter ?: "size";
+		key.value = options->values[job.first];
+		key.bytes = one->bytes * key.value;
+		err = add_row(run->results, key, job);
+	}
+	return err;
+}
+
+int pmcd_add_cases(struct pmcd_bench_run *run, const struct pmcd_bench_case *cases,
+		   unsigned int nr_cases)
+{
+	int err = check_count(cases, (uint64_t)nr_cases * (run->options.nr_values ?: 1));
+	char number[32];
+
+	run->results->nr_values = run->options.nr_values;
+	for (unsigned int i = 0; !err && i < nr_cases; i++) {
+		if (!cases[i].function || (!cases[i].setup && cases[i].reserved[1]))
+			return pmcd_fail(EINVAL, "case %u has no function, or reserved fields that "
+					 "are not zero: give it an initializer with one", i + 1);
+		snprintf(number, sizeof(number), "case %u", i + 1);
+		if (passes_filter(cases[i].name ?: number))
+			err = add_case(run, &cases[i], cases[i].name ?: number);
+	}
+	return err;
+}
+
+static int add_sequence_row(struct pmcd_results *results, const struct pmcd_bench_sequence *one,
+			    const char *name, bool is_throughput)
+{
+	struct pmcd_job job = {
+		.function	= is_throughput ? one->throughput : one->latency,
+		.bare		= is_throughput ? one->bare_throughput : one->bare_latency,
+		.repeats	= PMCD_BENCH_REPEATS,
+		.first		= is_throughput,
+	};
+	char *whole_name;
+	int err;
+
+	if (asprintf(&whole_name, "%s, %s", name, is_throughput ? "throughput" : "latency") < 0)
+		return pmcd_fail_for_samples();
+	err = add_row(results, (struct pmcd_row){ .name = whole_name }, job);
+	free(whole_name);
+	return err;
+}
+
+int pmcd_add_sequences(struct pmcd_bench_run *run,
+		       const struct pmcd_bench_sequence * const *sequences,
+		       unsigned int nr_sequences)
+{
+	int err = check_count(sequences, 2ULL * nr_sequences);
+	char number[32];
+
+	if (run->options.nr_values)
 		return pmcd_fail(EINVAL, "a sequence has no parameter: leave the sweep out");
-	for (int i = 0; i < count; i++) {
-		const struct pmcd_bench_sequence *one = sequences[i / 2];
+	for (unsigned int i = 0; !err && i < nr_sequences; i++) {
+		const struct pmcd_bench_sequence *one = sequences[i];
 
 		if (!one || !one->latency || !one->throughput || !one->bare_latency ||
 		    !one->bare_throughput)
-			return pmcd_fail(EINVAL, "sequence %d lacks a function: define it with "
-					 "PMCD_BENCH_SEQUENCE()",
-					 i / 2 + 1);
-		(*rows)[i] = (struct pmcd_row){
-			.name		= one->name,
-			.suffix		= i % 2 ? ", throughput" : ", latency",
-			.number		= i / 2 + 1,
-			.function	= i % 2 ? one->throughput : one->latency,
-			.bare		= i % 2 ? one->bare_throughput : one->bare_latency,
-			.repeats	= PMCD_BENCH_REPEATS,
-			.first		= i % 2,
-		};
+			return pmcd_fail(EINVAL, "sequence %u lacks a function: define it with "
+					 "PMCD_BENCH_SEQUENCE()", i + 1);
+		snprintf(number, sizeof(number), "case %u", i + 1);
+		if (passes_filter(one->name ?: number))
+			err = add_sequence_row(run->results, one, one->name ?: number, false) ?:
+			      add_sequence_row(run->results, one, one->name ?: number, true);
 	}
-	return count;
+	return err;
 }
 
-int pmcd_choose_bench_events(struct pmcd_bench_options *options)
+static const char *usual_events(struct pmcd_results *results)
 {
-	struct pmcd *set;
-	int err;
+	if (!pmcd_plan_ask(&results->plan, "cycles", false))
+		return pmcd_check("instructions", NULL) ? "cycles,time" :
+							  "cycles,instructions,time";
+	pmcd_bench_warn(results, "no counter can be used here, so only time is measured: "
+			"'pmcdirect doctor' says why");
+	return "time";
+}
 
-	if (!options->events) {
-		err = pmcd_open(&set, "instructions", NULL);
-		pmcd_close(set);
-		options->events = err == -EOPNOTSUPP ? "cycles" : "cycles,instructions";
-	}
-	/*
-	 * Check all events now, so that a bad one does not fail after the earlier passes have run.
-	 */
-	return pmcd_check(options->events, NULL);
+/* Every pass is tried now, so that a bad event does not fail after the earlier passes have run. */
+int pmcd_plan_bench(struct pmcd_bench_run *run)
+{
+	char *events = pmcd_read_variable("PMCDIRECT_EVENTS");
+	char *metrics = pmcd_read_variable("PMCDIRECT_METRICS");
+	struct pmcd_results *results = run->results;
+	struct pmcd_plan *plan = &results->plan;
+	int err = pmcd_plan_add_events(plan, run->options.events ?: events ?: usual_events(results),
+				       NEED_ASKED_FOR);
+
+	err = err ?: pmcd_plan_add_metrics(plan, metrics ?: "") ?:
+	      pmcd_plan_split(plan, (struct pmcd_choice){ }) ?: pmcd_plan_finish(plan, metrics);
+	for_each_in(column, plan->columns, plan->nr_events)
+		if (column->left_out)
+			pmcd_bench_warn(results, "some of PMCDIRECT_METRICS cannot be counted: "
+					"'pmcdirect list --metrics' shows what can");
+	if (!results->nr_rows)
+		pmcd_bench_warn(results, "no case matches PMCDIRECT_FILTER: give parts of names, "
+				"with commas between");
+	results->report.plan = plan;
+	results->has_own_metrics = metrics;
+	free(events);
+	free(metrics);
+	return err;
 }

@@ -1,14 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* The memory of a benchmark's results. */
-#define _GNU_SOURCE
-#include <errno.h>
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
+#include <stdarg.h>
 
-#include "lib/base/base.h"
-#include "lib/bench/results.h"
+#include "lib/bench/bench.h"
 
 int pmcd_fail_for_samples(void)
 {
@@ -34,14 +28,15 @@ static uint64_t available_memory(void)
 }
 
 /* calloc() would succeed for far too much, and the kernel would kill the program in mid-run. */
-static int check_memory(size_t samples, unsigned int nr_rows, unsigned int nr_events)
+static int check_memory(const struct pmcd_results *results, size_t samples)
 {
 	/*
-	 * Each sample has a count and flags. Comparing two rows takes a copy of each row's samples,
-	 * and a third copy for sorting.
+	 * Each sample has a count, a figure and flags. Comparing two rows takes a copy of the
+	 * figures of both, and qsort() another.
 	 */
-	double needed = samples * ((double)nr_rows * nr_events *
-				   (sizeof(uint64_t) + sizeof(uint32_t)) + 3 * sizeof(double));
+	double each = sizeof(uint64_t) + sizeof(double) + sizeof(uint32_t);
+	double needed = samples * (each * results->nr_rows * results->plan.nr_columns +
+				   4 * sizeof(double));
 	uint64_t available = available_memory();
 
 	if (needed <= available)
@@ -51,114 +46,79 @@ static int check_memory(size_t samples, unsigned int nr_rows, unsigned int nr_ev
 			 needed / 1e6, available / 1e6);
 }
 
-static void add_event(const char *name, const char *label, void *context)
+/* Call this once the rows and the events are known. Each row and chain may need a baseline. */
+int pmcd_alloc_results(struct pmcd_bench_run *run)
 {
-	struct pmcd_results *results = context;
+	struct pmcd_results *results = run->results;
+	int err = check_memory(results, run->options.samples ?: DEFAULT_SAMPLES);
+	size_t most_jobs = 2 * ((size_t)results->nr_rows + NR_CHAINS);
+	struct pmcd_job *jobs = err ? NULL : realloc(results->jobs, most_jobs * sizeof(*jobs));
 
-	results->names[results->nr_events] = strdup(name);
-	results->labels[results->nr_events++] = strdup(label);
+	if (!jobs)
+		return err ?: pmcd_fail_for_samples();
+	results->jobs = jobs;
+	results->stats = calloc(results->nr_rows + 1,
+				results->plan.nr_columns * sizeof(*results->stats));
+	run->order = calloc(most_jobs, sizeof(*run->order));
+	return results->stats && run->order ? 0 : pmcd_fail_for_samples();
 }
 
-static bool alloc_stats(struct pmcd_bench_stats *stats, const struct pmcd_row *row, size_t samples)
+/* Gives the job room for its samples of the current pass. */
+int pmcd_alloc_samples(struct pmcd_bench_run *run, struct pmcd_job *job)
 {
-	char *name;
+	void **block = pmcd_append(run->results->blocks, run->results->nr_blocks);
 
-	if ((row->name ? asprintf(&name, "%s%s", row->name, row->suffix) :
-			 asprintf(&name, "case %u%s", row->number, row->suffix)) < 0)
-		return false;
-	stats->name = name;
-	stats->bytes = row->bytes;
-	stats->value = row->value;
-	stats->counts = calloc(samples, sizeof(*stats->counts));
-	stats->flags = calloc(samples, sizeof(*stats->flags));
-	return stats->counts && stats->flags;
-}
-
-/* Makes room for @samples of each row and event. The caller frees *@made, even on failure. */
-int pmcd_results_alloc(struct pmcd_results **made, const struct pmcd_row *rows,
-		       unsigned int nr_rows, const struct pmcd_bench_options *options,
-		       size_t samples)
-{
-	struct pmcd_results *results = calloc(1, sizeof(*results));
-	int err;
-
-	if (!results)
+	if (block)
+		*block = calloc(job->wanted,
+				run->pass->count * sizeof(*job->counts) + sizeof(*job->flags));
+	if (!block || !*block)
 		return pmcd_fail_for_samples();
-	*made = results;
-	err = pmcd_split_events(options->events, add_event, results) ?:
-	      check_memory(samples, nr_rows, results->nr_events);
-	if (err)
-		return err;
-	results->nr_values = options->nr_values;
-	results->parameter = options->nr_values ? strdup(options->parameter ?: "size") : NULL;
-	results->firsts = calloc(nr_rows, sizeof(*results->firsts));
-	results->stats = calloc(nr_rows, results->nr_events * sizeof(*results->stats));
-	if (!results->firsts || !results->stats || (options->nr_values && !results->parameter))
-		return pmcd_fail_for_samples();
-	results->nr_rows = nr_rows;
-
-	for (unsigned int row = 0; row < nr_rows; row++) {
-		results->firsts[row] = rows[row].first;
-		for (unsigned int event = 0; event < results->nr_events; event++) {
-			struct pmcd_bench_stats *stats = pmcd_stats_of(results, row, event);
-
-			stats->event = results->labels[event];
-			stats->batch = (uint64_t)(options->batch ?: 1) * rows[row].repeats;
-			if (!results->names[event] || !stats->event ||
-			    !alloc_stats(stats, &rows[row], samples))
-				return pmcd_fail_for_samples();
-		}
-	}
+	job->counts = *block;
+	job->flags = (uint32_t *)(job->counts + (size_t)job->wanted * run->pass->count);
+	job->nr_samples = 0;
+	job->spent = 0;
 	return 0;
 }
 
-/* Works a metric out from the medians. It is NaN if one of them is below the overhead. */
-double pmcd_row_metric(const struct pmcd_results *results, unsigned int row,
-		       unsigned int pass_start, unsigned int index)
+/* Returns the warning, which lasts as long as @results. */
+const char *pmcd_bench_warn(struct pmcd_results *results, const char *format, ...)
 {
-	double medians[PMCD_MAX_EVENTS];
+	va_list arguments;
+	char text[1024];
 
-	for (unsigned int event = pass_start; event < results->nr_events; event++) {
-		const struct pmcd_bench_stats *stats = pmcd_stats_of(results, row, event);
-
-		medians[event - pass_start] =
-			stats->nr_below_overhead > (stats->nr_kept - 1) / 2 ?
-			NAN : stats->fine_median;
-	}
-	return pmcd_metrics_value(results->metrics[pass_start], index, medians);
+	va_start(arguments, format);
+	vsnprintf(text, sizeof(text), format, arguments);
+	va_end(arguments);
+	return pmcd_add_text(&results->report.warnings, text) ?: "memory ran out";
 }
 
 const struct pmcd_bench_stats *pmcd_bench_get(const struct pmcd_results *results,
 					      unsigned int case_index, unsigned int event_index)
 {
-	if (!results || case_index >= results->nr_rows || event_index >= results->nr_events)
+	if (!results || case_index >= results->nr_rows)
 		return NULL;
-	return pmcd_stats_of(results, case_index, event_index);
+	for_each_shown(column, &results->plan)
+		if (!event_index--)
+			return pmcd_stats_of(results, case_index, column);
+	return NULL;
 }
 
 const char *pmcd_bench_warning(const struct pmcd_results *results, unsigned int index)
 {
-	return results && index < MOST_WARNINGS ? results->warnings[index] : NULL;
+	return results && index < results->report.warnings.count ?
+	       results->report.warnings.all[index] : NULL;
 }
 
 void pmcd_bench_free(struct pmcd_results *results)
 {
 	if (!results)
 		return;
-	for (size_t i = 0; i < (size_t)results->nr_rows * results->nr_events; i++) {
-		free((void *)results->stats[i].name);
-		free((void *)results->stats[i].counts);
-		free((void *)results->stats[i].flags);
-	}
-	for (unsigned int i = 0; i < results->nr_events; i++) {
-		free(results->names[i]);
-		free(results->labels[i]);
-		pmcd_metrics_free(results->metrics[i]);
-	}
-	for (unsigned int i = 0; i < MOST_WARNINGS; i++)
-		free(results->warnings[i]);
-	free(results->parameter);
-	free(results->firsts);
+	for_each_in(block, results->blocks, results->nr_blocks)
+		free(*block);
+	pmcd_free_report(&results->report);
+	pmcd_plan_free(&results->plan);
+	free(results->blocks);
+	free(results->jobs);
 	free(results->stats);
 	free(results);
 }

@@ -1,88 +1,72 @@
 // SPDX-License-Identifier: MIT
 /* Runs a benchmark: one pass for each group of events that fits on the counters. */
 #define _GNU_SOURCE
-#include <errno.h>
-#include <pmcdirect_bench.h>
 #include <sched.h>
-#include <stdbool.h>
-#include <stdlib.h>
 
-#include "lib/base/base.h"
-#include "lib/bench/request.h"
-#include "lib/bench/statistics.h"
-#include "lib/bench/turns.h"
+#include "lib/bench/bench.h"
 #include "lib/bench/unwinder.h"
 
 #define CPU_SETS		(MAX_CPUS / CPU_SETSIZE)
 
 /**
- * struct run - a benchmark under way
- * @pass: the current pass. Its options, rows and results serve all passes.
+ * struct call - one call of pmcd_bench()
+ * @run: the benchmark
  * @compiler: the name of the program's compiler, or NULL
  * @properties: the properties of all passes' sets so far, ORed together
  * @confined: whether the thread's affinity has been narrowed
  * @affinity: the thread's affinity before that
  */
-struct run {
-	struct pmcd_pass pass;
+struct call {
+	struct pmcd_bench_run run;
 	const char *compiler;
 	unsigned int properties;
 	bool confined;
 	cpu_set_t affinity[CPU_SETS];
 };
 
-/* Opens as many of the events from pass->first on as there are counters for. */
-static int open_pass(struct pmcd_pass *pass)
+/* The wall clock includes whatever a function waits for, so it needs no other thread counted. */
+static bool may_miss_threads(const struct pmcd_bench_run *run)
 {
-	const struct pmcd_results *results = pass->results;
-	char list[MAX_EVENT_TEXT + 2];
-	int err = -EBUSY;
+	for_each_in(column, run->pass->columns, run->pass->count)
+		if (!pmcd_is_software(&run->results->plan.columns[*column], PMCD_SOFTWARE_TIME))
+			return !run->doubt && !(run->options.flags & PMCD_BENCH_ONE_THREAD);
+	return false;
+}
 
-	for (unsigned int end = results->nr_events; err == -EBUSY && end > pass->first; end--) {
-		char *next = list;
+static bool has_switched_to_all_threads(struct pmcd_bench_run *run, struct pmcd_others since)
+{
+	return may_miss_threads(run) && pmcd_others_have_run(since) &&
+	       pmcd_count_other_threads(run);
+}
 
-		for (unsigned int i = pass->first; i < end; i++)
-			next += sprintf(next, "%s%s", next > list ? "," : "", results->names[i]);
-		err = pmcd_open(&pass->set, list, NULL);
+/* A set of one thread is read faster and more exactly, so the pass begins with such a set. */
+static int take_samples(struct pmcd_bench_run *run)
+{
+	struct pmcd_others start = pmcd_note_others();
+	int err;
+
+	pmcd_warm_up(run);
+	if (!has_switched_to_all_threads(run, start)) {
+		err = run->set ? pmcd_sample_in_turns(run) : -EIO;
+		if (err || !has_switched_to_all_threads(run, start))
+			return run->set ? err : -EIO;
 	}
+	pmcd_warm_up(run);
+	return pmcd_sample_in_turns(run);
+}
+
+static int run_pass(struct call *call, const struct pmcd_pass *pass)
+{
+	struct pmcd_bench_run *run = &call->run;
+	int err = pmcd_open(&run->set, pass->list, NULL);
+
+	run->pass = pass;
+	run->doubt = NULL;
+	err = err ?: take_samples(run) ?: pmcd_work_out_figures(run);
+	call->properties |= err ? 0 : pmcd_properties(run->set);
+	pmcd_close(run->set);
+	run->set = NULL;
 	return err;
-}
-
-static int summarize_event(const struct pmcd_pass *pass, unsigned int event)
-{
-	int err = 0;
-
-	for (unsigned int row = 0; !err && row < pass->results->nr_rows; row++) {
-		struct pmcd_bench_stats *stats = pmcd_stats_of(pass->results, row, event);
-
-		stats->pass = pass->number;
-		stats->properties = pmcd_properties(pass->set);
-		err = pmcd_summarize(stats);
-	}
-	return err ?: pmcd_relate_rows(pass->results, event);
-}
-
-static int run_pass(struct run *run)
-{
-	struct pmcd_pass *pass = &run->pass;
-	struct pmcd_results *results = pass->results;
-	int err = open_pass(pass) ?: pmcd_sample_in_turns(pass);
-	unsigned int nr_events = err ? 0 : pmcd_nr_events(pass->set);
-
-	for (unsigned int i = 0; !err && i < nr_events; i++)
-		err = summarize_event(pass, pass->first + i);
-	err = err ?: pmcd_metrics_find(&results->metrics[pass->first],
-				       (const char * const *)&results->names[pass->first],
-				       nr_events, NULL);
-	if (err)
-		return err;
-
-	run->properties |= pmcd_properties(pass->set);
-	pass->first += nr_events;
-	pass->number++;
-	pmcd_close(pass->set);
-	pass->set = NULL;
-	return 0;
 }
 
 static uint32_t core_type_of(int cpu)
@@ -110,77 +94,71 @@ static bool keep_to_this_kind_of_core(cpu_set_t before[CPU_SETS])
 	return !CPU_EQUAL_S(size, alike, before) && !sched_setaffinity(0, size, alike);
 }
 
-static void end_run(struct run **ending)
+static void end_call(struct call **ending)
 {
-	struct run *run = *ending;
+	struct call *call = *ending;
 
-	pmcd_close(run->pass.set);
-	if (run->confined)
-		sched_setaffinity(0, sizeof(run->affinity), run->affinity);
-	pmcd_end_progress(&run->pass);
-	pmcd_bench_free(run->pass.results);
-	free(run->pass.surroundings.cpus);
-	free(run->pass.turns);
-	free(run->pass.rows);
+	pmcd_close(call->run.set);
+	if (call->confined)
+		sched_setaffinity(0, sizeof(call->affinity), call->affinity);
+	pmcd_end_progress(&call->run);
+	pmcd_bench_free(call->run.results);
+	free(call->run.surroundings.cpus);
+	free(call->run.order);
 }
 
-/* After a success the caller owns *@results. After a failure end_run() frees them. */
-static int run_passes(struct run *run, struct pmcd_results **results)
+/* After a success the caller owns *@results. After a failure end_call() frees them. */
+static int run_passes(struct call *call, struct pmcd_results **results)
 {
-	struct pmcd_pass *pass = &run->pass;
-	int err = 0;
+	struct pmcd_bench_run *run = &call->run;
+	int err;
 
-	run->confined = keep_to_this_kind_of_core(run->affinity);
-	pmcd_watch_surroundings(&pass->surroundings);
-	pmcd_begin_progress(pass);
-	while (!err && pass->first < pass->results->nr_events)
-		err = run_pass(run);
+	call->confined = keep_to_this_kind_of_core(call->affinity);
+	err = pmcd_plan_bench(run) ?: pmcd_alloc_results(run) ?: pmcd_begin_bench_output();
+	pmcd_watch_surroundings(&run->surroundings);
+	pmcd_begin_progress(run);
+	for_each_pass(pass, &run->results->plan)
+		err = err ?: run_pass(call, pass);
 	if (err)
 		return err;
 
-	pmcd_context_find(&pass->results->context, run->compiler, run->properties);
-	pmcd_warn_of_surroundings(&pass->surroundings, pass->results);
-	*results = pass->results;
-	pass->results = NULL;
+	pmcd_context_find(&run->results->report.context, call->compiler, call->properties);
+	if (call->properties & PMCD_UNFILTERED)
+		pmcd_bench_warn(run->results, "this CPU may count user and kernel mode alike");
+	pmcd_warn_of_surroundings(&run->surroundings, run->results);
+	pmcd_save_bench_output(run->results);
+	*results = run->results;
+	run->results = NULL;
 	return 0;
 }
 
-/* The cleanup ends the run even if a measured function throws a C++ exception. */
-static __attribute__((noinline)) int run_with_cleanup(struct run *run,
-						      struct pmcd_results **results)
+/* The cleanup ends the call even if a measured function throws a C++ exception. */
+static NOINLINE int run_with_cleanup(struct call *call, struct pmcd_results **results)
 {
-	struct run *ending __attribute__((cleanup(end_run))) = run;
+	struct call *ending __attribute__((cleanup(end_call))) = call;
 
 	return run_passes(ending, results);
 }
 
-static int begin_run(struct run *run, struct pmcd_results **results,
-		     const struct pmcd_bench_options *options)
+static int begin_call(struct call *call, struct pmcd_results **results,
+		      const struct pmcd_bench_options *options)
 {
 	if (!results)
 		return pmcd_fail(EINVAL, "there is nowhere to put the results: pass the address of "
 				 "a struct pmcd_results *");
 	*results = NULL;
-	return pmcd_read_bench_options(&run->pass.options, options);
+	call->run.results = calloc(1, sizeof(*call->run.results));
+	return call->run.results ? pmcd_read_bench_options(&call->run.options, options) :
+				   pmcd_fail_for_samples();
 }
 
-/* A negative @nr_rows is the error from making the rows, and is returned after cleaning up. */
-static int run_rows(struct run *run, struct pmcd_results **results, int nr_rows)
+/* After an earlier failure @err, this only cleans up. */
+static int finish_call(struct call *call, struct pmcd_results **results, int err)
 {
-	struct pmcd_pass *pass = &run->pass;
-	int err = nr_rows < 0 ? nr_rows : pmcd_choose_bench_events(&pass->options);
-
-	err = err ?: pmcd_results_alloc(&pass->results, pass->rows, nr_rows, &pass->options,
-					pass->options.samples ?: DEFAULT_SAMPLES);
-	if (!err) {
-		pass->turns = calloc(nr_rows, sizeof(*pass->turns));
-		err = pass->turns ? 0 : pmcd_fail_for_samples();
-	}
-
 	if (!err && pmcd_unwinder)
-		return run_with_cleanup(run, results);
-	err = err ?: run_passes(run, results);
-	end_run(&run);
+		return run_with_cleanup(call, results);
+	err = err ?: run_passes(call, results);
+	end_call(&call);
 	return err;
 }
 
@@ -188,11 +166,10 @@ int pmcd__bench(struct pmcd_results **results, const struct pmcd_bench_case *cas
 		unsigned int nr_cases, const struct pmcd_bench_options *options,
 		const char *compiler)
 {
-	struct run run = { .compiler = compiler };
+	struct call call = { .compiler = compiler };
+	int err = begin_call(&call, results, options) ?: pmcd_add_cases(&call.run, cases, nr_cases);
 
-	return begin_run(&run, results, options) ?:
-	       run_rows(&run, results,
-			pmcd_rows_of_cases(&run.pass.rows, cases, nr_cases, &run.pass.options));
+	return finish_call(&call, results, err);
 }
 
 int pmcd__bench_sequences(struct pmcd_results **results,
@@ -200,11 +177,11 @@ int pmcd__bench_sequences(struct pmcd_results **results,
 			  unsigned int nr_sequences, const struct pmcd_bench_options *options,
 			  const char *compiler)
 {
-	struct run run = { .compiler = compiler };
+	struct call call = { .compiler = compiler };
+	int err = begin_call(&call, results, options) ?:
+		  pmcd_add_sequences(&call.run, sequences, nr_sequences);
 
-	return begin_run(&run, results, options) ?:
-	       run_rows(&run, results, pmcd_rows_of_sequences(&run.pass.rows, sequences,
-							      nr_sequences, &run.pass.options));
+	return finish_call(&call, results, err);
 }
 
 /*

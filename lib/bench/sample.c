@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Counts calls of a function, with the same instructions round them whatever the function. */
 
-#include "lib/bench/sample.h"
+#include "lib/bench/bench.h"
 #include "lib/bench/unwinder.h"
 
 #ifdef __arm__
@@ -30,42 +30,57 @@ __asm__(".pushsection .text\n"
 	RETURN "\n"
 	".popsection");
 
-static __attribute__((noinline)) unsigned int
-sample_once(const struct pmcd *set, void (*function)(void *), void *argument, uint64_t *counts)
-{
-	struct pmcd_snapshot before, after;
+#define SQUARE(x)	do { (x) *= (x); __asm__ __volatile__("" : "+r" (x)); } while (0)
 
-	pmcd_start(set, &before);
-	function(argument);
-	pmcd_stop(set, &after);
-	return pmcd_delta(set, &before, &after, counts);
+/* These two differ by what the first one does. That shows what a call costs beside such work. */
+void pmcd_short_chain(void *start)
+{
+	uintptr_t x = (uintptr_t)start;
+
+	PMCD__32_TIMES(SQUARE(x));
 }
 
-static __attribute__((noinline)) unsigned int
-sample_batch(const struct pmcd *set, void (*function)(void *), void *argument, unsigned int batch,
-	     uint64_t *counts)
+void pmcd_long_chain(void *start)
+{
+	uintptr_t x = (uintptr_t)start;
+
+	PMCD__TWICE(PMCD__32_TIMES(SQUARE(x)));
+}
+
+/* Without the fence, the CPU would begin each call while the one before is still under way. */
+static unsigned int count_calls(const struct pmcd *set, void (*function)(void *), void *argument,
+				unsigned int calls, uint64_t *counts)
 {
 	struct pmcd_snapshot before, after;
 
 	pmcd_start(set, &before);
-	do
+	do {
 		function(argument);
-	while (--batch);
+		pmcd__fence();
+	} while (--calls);
 	pmcd_stop(set, &after);
 	return pmcd_delta(set, &before, &after, counts);
 }
 
-/*
- * The empty function and the measured one must be counted by the same code. Volatile pointers keep
- * the compiler from making a special copy for the empty one.
- */
-static __typeof__(sample_once) *volatile once = sample_once;
-static __typeof__(sample_batch) *volatile in_batch = sample_batch;
+/* A function and its baseline must be counted by the same code, of which this allows no copy. */
+static __typeof__(count_calls) *volatile count = count_calls;
 
 /* Returns the flags of pmcd_delta(). */
-unsigned int pmcd_take_sample(const struct pmcd *set, void (*function)(void *), void *argument,
-			      unsigned int batch, uint64_t *counts)
+unsigned int pmcd_take_sample(const struct pmcd_bench_run *run, const struct pmcd_job *job,
+			      uint64_t *counts)
 {
-	return batch > 1 ? in_batch(set, function, argument, batch, counts) :
-			   once(set, function, argument, counts);
+	unsigned int calls = job->is_split ? 1 : job->batch, flags = 0;
+	uint64_t part[PMCD_MAX_EVENTS];
+
+	memset(counts, 0, run->pass->count * sizeof(*counts));
+	for (unsigned int done = 0; done < job->batch; done += calls) {
+		if (job->row && job->row->parameter)
+			*run->options.value = job->row->value;
+		if (job->setup)
+			job->setup(job->argument);
+		flags |= count(run->set, job->function, job->argument, calls, part);
+		for (unsigned int i = 0; i < run->pass->count; i++)
+			counts[i] += part[i];
+	}
+	return flags;
 }

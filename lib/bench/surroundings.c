@@ -3,13 +3,9 @@
 #define _GNU_SOURCE
 #include <inttypes.h>
 #include <sched.h>
-#include <stdarg.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
-#include "lib/base/base.h"
-#include "lib/bench/surroundings.h"
+#include "lib/bench/bench.h"
+#include "lib/shim/names/names.h"
 
 #define CPU_FOLDERS	"/sys/devices/system/cpu/"
 /* A sibling thread is busy if it worked for this share of the run, and for more than one tick. */
@@ -57,20 +53,6 @@ void pmcd_note_cpu(struct pmcd_surroundings *surroundings)
 	}
 }
 
-static __attribute__((format(printf, 2, 3))) void warn(struct pmcd_results *results,
-						       const char *format, ...)
-{
-	char **next = results->warnings;
-	va_list arguments;
-
-	while (*next)
-		next++;
-	va_start(arguments, format);
-	if (vasprintf(next, format, arguments) < 0)
-		*next = NULL;
-	va_end(arguments);
-}
-
 struct setting {
 	char text[64];
 };
@@ -94,14 +76,13 @@ static void check_clock(unsigned int cpu, struct pmcd_results *results)
 				       setting_of(cpu, "cpufreq/scaling_max_freq").text))
 		return;
 	if (strcmp(governor.text, "performance") && strcmp(governor.text, "userspace"))
-		warn(results, "the governor '%s' scales the clock of CPU %u, which changes what "
-		     "memory costs in cycles: choose 'performance'",
-		     governor.text, cpu);
+		pmcd_bench_warn(results, "the governor '%s' scales the clock of CPU %u, which "
+				"changes times, and what memory costs in cycles: choose "
+				"'performance'", governor.text, cpu);
 	else if (*setting_of(cpu, "../intel_pstate/no_turbo").text == '0' ||
 		 *setting_of(cpu, "../cpufreq/boost").text == '1')
-		warn(results, "turbo scales the clock of CPU %u, which changes what memory costs "
-		     "in cycles: turn it off",
-		     cpu);
+		pmcd_bench_warn(results, "turbo scales the clock of CPU %u, which changes times, "
+				"and what memory costs in cycles: turn it off", cpu);
 }
 
 /* Whether other programs kept that CPU busy. The benchmark's own time there is taken off. */
@@ -116,19 +97,16 @@ static bool is_busy(const struct pmcd_surroundings *surroundings, unsigned int c
 static void check_siblings(const struct pmcd_surroundings *surroundings, unsigned int cpu,
 			   struct pmcd_results *results)
 {
-	struct setting list = setting_of(cpu, "topology/thread_siblings_list");
+	uint8_t siblings[MAX_CPUS / 8];
 
-	for (char *next = list.text; *next; next += !!*next) {
-		unsigned int other = strtoul(next, &next, 10);
-		unsigned int last = *next == '-' ? strtoul(next + 1, &next, 10) : other;
-
-		for (; other <= last && other < surroundings->nr_cpus; other++) {
-			if (other != cpu && is_busy(surroundings, other)) {
-				warn(results, "CPU %u was busy, and is a sibling thread on the "
-				     "core of CPU %u: keep it idle, or turn SMT off",
-				     other, cpu);
-				return;
-			}
+	if (pmcd_parse_cpus(setting_of(cpu, "topology/thread_siblings_list").text, siblings))
+		return;
+	for_each_cpu(other, siblings) {
+		if (other != (int)cpu && is_busy(surroundings, other)) {
+			pmcd_bench_warn(results, "CPU %d was busy, and is a sibling thread on the "
+					"core of CPU %u: keep it idle, or turn SMT off",
+					other, cpu);
+			return;
 		}
 	}
 }
@@ -138,8 +116,8 @@ void pmcd_warn_of_surroundings(struct pmcd_surroundings *surroundings, struct pm
 {
 	unsigned int usual = 0;
 
-	if (strstr(results->context.fields[CONTEXT_COMPILER], "not optimizing"))
-		warn(results, "the program was compiled without optimization: give -O2");
+	if (strstr(results->report.context.fields[CONTEXT_COMPILER], "not optimizing"))
+		pmcd_bench_warn(results, "the program was compiled without optimization: give -O2");
 	if (!surroundings->visits)
 		return;
 	add_ticks(surroundings, 1);

@@ -1,213 +1,224 @@
 // SPDX-License-Identifier: MIT
-/* Prints the results of a benchmark for people. */
-#include <math.h>
-#include <pmcdirect_text.h>
-#include <stdbool.h>
-#include <string.h>
+/* What the tables of a benchmark show, and the notes under them. */
+#include "lib/bench/bench.h"
+#include "lib/results/writer.h"
 
-#include "lib/bench/figures.h"
-#include "lib/bench/table.h"
-
-#define BINS	12
+#define BINS		10
 /* The table calls a sweep's line a poor fit if it misses a median by more than this fraction. */
 #define POOR_FIT	0.1
+/* With more lines than this, all events share one table, so that it fits a screen. */
+#define MOST_LINES	20
+/* Dropped samples are mentioned if they are more than this share of a case's. */
+#define MANY_DROPPED	0.1
 
-#define for_each_row(row, results)	for (unsigned int row = 0; row < (results)->nr_rows; row++)
+/* The columns that may be dropped for lack of room, from the first to go. */
+enum worth {
+	HISTOGRAM = 1, MINIMUM, PER_BYTE, FURTHER_VERDICT, METRICS, TAIL, SPREAD, PER_ITEM, RATIO,
+	THROUGHPUT
+};
 
-#define for_each_event(stats, results, index) \
-	for (unsigned int event_ = 0; (stats = pmcd_bench_get(results, index, event_)); event_++)
+/* One table: the details of the event in @column, and if @has_all the medians of the others. */
+struct view {
+	const struct pmcd_results *results;
+	unsigned int column;
+	bool has_all;
+};
 
 /* The bins run from the minimum to three spreads past the median. The last takes all beyond. */
-static void print_histogram(FILE *to, const struct pmcd_bench_stats *stats)
+static struct pmcd_words histogram_of(const struct pmcd_series *series,
+				      const struct pmcd_bench_stats *stats)
 {
 	static const char shades[] = " .:-=+*#";
 	double range = stats->fine_median - stats->fine_minimum + 3 * stats->fine_spread;
-	uint64_t width = range * stats->batch / BINS + 1, bins[BINS] = { }, fullest = 0;
-	uint64_t lowest = stats->fine_minimum * stats->batch + stats->overhead + 0.5;
+	double width = range / BINS + 1.0 / stats->batch;
+	uint64_t bins[BINS] = { }, fullest = 0;
+	struct pmcd_words words = { "|" };
 
-	for (unsigned int i = 0; i < stats->nr_samples; i++) {
-		uint64_t bin = stats->counts[i] > lowest ? (stats->counts[i] - lowest) / width : 0;
+	for_each_in(sample, series->samples, series->nr_samples) {
+		double bin = (*sample - stats->fine_minimum) / width;
 
-		bin = bin < BINS ? bin : BINS - 1;
-		if (!(stats->flags[i] & PMCD_BENCH_DROPPED) && ++bins[bin] > fullest)
-			fullest = bins[bin];
+		if (!isnan(bin) && ++bins[bin < BINS ? (int)bin : BINS - 1] > fullest)
+			fullest++;
 	}
-	fputs("  |", to);
 	for (int bin = 0; bin < BINS; bin++)
-		putc(shades[(bins[bin] * (strlen(shades) - 1) + fullest - 1) / fullest], to);
-	putc('|', to);
+		words.text[1 + bin] = shades[(bins[bin] * (strlen(shades) - 1) + fullest - 1) /
+					     fullest];
+	words.text[1 + BINS] = '|';
+	return words;
 }
 
-/* In a sweep, the parameter's value follows the name, and ends at the column @width. */
-static void print_name(FILE *to, const struct pmcd_results *results,
-		       const struct pmcd_bench_stats *stats, int width)
+static void write_name(struct pmcd_writer *writer, const char *heading, const struct pmcd_row *row)
 {
-	struct pmcd_figure value = pmcd_whole(stats->value);
-
-	pmcd_put_plain(to, stats->name, width - (results->nr_values ? 1 + strlen(value.text) : 0));
-	if (results->nr_values)
-		fprintf(to, " %s", value.text);
+	writer->indent = 2;
+	pmcd_write_text(writer, heading, row->name);
+	if (row->parameter)
+		pmcd_write_whole(writer, row->parameter, row->value);
 }
 
-static void print_samples(FILE *to, const struct pmcd_results *results,
-			  const struct pmcd_bench_stats *stats, bool several_passes)
+/* A figure that equals the median says nothing. */
+static void write_beside(struct pmcd_writer *writer, const char *heading, double value,
+			 struct pmcd_figure median, enum worth worth)
 {
-	bool switched_kept = stats->nr_kept + stats->nr_invalid == stats->nr_samples;
+	pmcd_write_figure(pmcd_worth(writer, value == median.value ? WORTH_NOTHING : worth),
+			  heading, pmcd_figure(value, median.unit));
+}
 
-	print_name(to, results, stats, 0);
-	if (several_passes)
-		fprintf(to, ", pass %u", stats->pass + 1);
-	fprintf(to, ": %u of %u samples kept; %u invalid dropped, %u switched %s\n", stats->nr_kept,
-		stats->nr_samples, stats->nr_invalid, stats->nr_switched,
-		switched_kept && stats->nr_switched ? "kept, as too few were not" : "dropped");
+static void write_verdict(struct pmcd_writer *writer, const char *heading,
+			  const struct pmcd_results *results, unsigned int index,
+			  unsigned int column)
+{
+	const struct pmcd_bench_stats *stats = pmcd_stats_of(results, index, column);
+	const struct pmcd_bench_stats *first =
+		pmcd_stats_of(results, results->jobs[index].first, column);
+	double base = stats->difference.statistic ? first->mean : first->fine_median;
+	struct pmcd_words words = pmcd_difference_words(&stats->difference, base);
+
+	pmcd_write_text(writer, heading, !pmcd_is_compared(results, index) ? NULL :
+					 stats->doubt ? "no verdict" : words.text);
+}
+
+static void write_throughput(struct pmcd_writer *writer, const struct pmcd_bench_stats *stats)
+{
+	pmcd_write_figure(pmcd_worth(writer, THROUGHPUT), "MB/s",
+			  (struct pmcd_figure){ stats->bytes_per_second / 1e6, "MB/s", stats->doubt });
+}
+
+static void write_details(struct pmcd_writer *writer, const struct view *view, unsigned int index)
+{
+	const struct pmcd_bench_stats *stats = pmcd_stats_of(view->results, index, view->column);
+	const struct pmcd_job *job = &view->results->jobs[index];
+	const struct pmcd_series *series = &job->row->series[view->column];
+	struct pmcd_figure median = series->figure;
+	double known = median.doubt == pmcd_below_overhead ? NAN : median.value;
+	double base = pmcd_stats_of(view->results, job->first, view->column)->fine_median;
+
+	write_beside(writer, "minimum", stats->fine_minimum, median, MINIMUM);
+	pmcd_write_figure(writer, "median", median);
+	pmcd_write_figure(pmcd_worth(writer, stats->fine_spread ? SPREAD : WORTH_NOTHING), "spread",
+			  pmcd_figure(stats->fine_spread, median.unit));
+	write_beside(writer, "mean", stats->mean, median, TAIL);
+	write_beside(writer, "maximum", stats->fine_maximum, median, TAIL);
+	pmcd_write_text(pmcd_worth(writer, stats->fine_spread ? HISTOGRAM : WORTH_NOTHING), "",
+			histogram_of(series, stats).text);
+	pmcd_write_figure(pmcd_worth(writer, PER_BYTE), "per byte",
+			  pmcd_like(median, known / stats->bytes));
+	pmcd_write_figure(pmcd_worth(writer, PER_ITEM), "per item",
+			  pmcd_like(median, known / stats->value));
+	write_throughput(writer, stats);
+	pmcd_write_figure(pmcd_worth(writer, job->first == index ? WORTH_NOTHING : RATIO),
+			  "vs first", (struct pmcd_figure){ known / base, "times", median.doubt });
+	write_verdict(writer, "difference, at 95%", view->results, index, view->column);
+}
+
+static void write_event(struct pmcd_writer *writer, const void *context)
+{
+	const struct view *view = context;
+	const struct pmcd_results *results = view->results;
+	const struct pmcd_column *columns = results->plan.columns;
+
+	for_each_case(index, results) {
+		const struct pmcd_row *row = results->jobs[index].row;
+
+		pmcd_begin_record(writer, NULL);
+		write_name(writer, pmcd_heading_of(&columns[view->column]).text, row);
+		write_details(writer, view, index);
+		for_each_shown(other, &results->plan) {
+			if (!view->has_all || other == view->column)
+				continue;
+			pmcd_write_figure(writer, pmcd_heading_of(&columns[other]).text,
+					  row->series[other].figure);
+			write_throughput(writer, pmcd_stats_of(results, index, other));
+			write_verdict(pmcd_worth(writer, FURTHER_VERDICT), "its difference", results,
+				      index, other);
+		}
+		if (view->has_all)
+			pmcd_write_metrics(pmcd_worth(writer, results->has_own_metrics ? WORTH_ALL :
+											 METRICS),
+					   &results->report, row, -1);
+		pmcd_end_record(writer);
+	}
+}
+
+static void write_metrics(struct pmcd_writer *writer, const void *report)
+{
+	for_each_row(row, (const struct pmcd_report *)report) {
+		pmcd_begin_record(writer, NULL);
+		write_name(writer, "metrics", row);
+		pmcd_write_metrics(writer, report, row, -1);
+		pmcd_end_record(writer);
+	}
+}
+
+static void print_fits(FILE *to, const struct pmcd_results *results)
+{
+	for (unsigned int row = 0; results->nr_values && row < results->nr_rows;
+	     row += results->nr_values) {
+		const struct pmcd_bench_stats *stats = pmcd_stats_of(results, row, 0);
+		char poor[48] = "";
+
+		if (stats->fit_error > POOR_FIT)
+			snprintf(poor, sizeof(poor), ", but that line is off by up to %d%%",
+				 (int)(100 * stats->fit_error + 0.5));
+		if (!isnan(stats->slope))
+			pmcd_put_note(to, "%s: a fixed cost of %s and a slope of %s%s",
+				      stats->name, pmcd_three_digits(stats->fixed_cost, false).text,
+				      pmcd_three_digits(stats->slope, false).text, poor);
+	}
+}
+
+static double share_disturbed(const struct pmcd_bench_stats *stats)
+{
+	return stats->nr_invalid ? 1 + (double)stats->nr_invalid / stats->nr_samples :
+				   (double)stats->nr_switched / stats->nr_samples;
 }
 
 static void print_notes(FILE *to, const struct pmcd_results *results)
 {
-	const struct pmcd_bench_stats *stats;
-	unsigned int passes = 0, properties = 0;
-
-	for_each_event(stats, results, 0) {
-		passes = stats->pass + 1;
-		properties |= stats->properties;
-	}
-	for (unsigned int i = 0; pmcd_bench_get(results, i, 0); i++) {
-		unsigned int pass = 0;
-
-		for_each_event(stats, results, i) {
-			if (stats->pass == pass) {
-				print_samples(to, results, stats, passes > 1);
-				pass++;
-			}
-		}
-	}
-	if (properties & PMCD_UNFILTERED)
-		fputs("This CPU may count user and kernel mode alike.\n", to);
-	for (char * const *warning = results->warnings; *warning; warning++)
-		fprintf(to, "Warning: %s.\n", *warning);
-}
-
-/* This stands in place of a figure whose sample counted less than the overhead. */
-#define BELOW	"<overhead"
-
-/* Whether the kept sample of that rank, from 0 for the least, counted less than the overhead. */
-static bool is_below(const struct pmcd_bench_stats *stats, unsigned int rank)
-{
-	return rank < stats->nr_below_overhead;
-}
-
-static void print_row(FILE *to, const struct pmcd_results *results, unsigned int row,
-		      unsigned int event)
-{
-	const struct pmcd_bench_stats *stats = pmcd_stats_of(results, row, event);
-	const struct pmcd_bench_stats *first = pmcd_stats_of(results, results->firsts[row], event);
-	unsigned int last = stats->nr_kept - 1;
-	bool no_median = is_below(stats, last / 2);
-	double median = no_median ? NAN : stats->fine_median;
-	char verdict[64] = "";
-
-	fprintf(to, " %10s %10s %7s %9s",
-		is_below(stats, 0) ? BELOW : FIGURE_OF(stats, minimum).text,
-		no_median ? BELOW : FIGURE_OF(stats, median).text, FIGURE_OF(stats, spread).text,
-		pmcd_ratio(median, stats->bytes, "-").text);
-	if (results->nr_values)
-		fprintf(to, " %9s", pmcd_ratio(median, stats->value, "-").text);
-	fprintf(to, " %8s", pmcd_ratio(median, first->fine_median, "-").text);
-	print_histogram(to, stats);
-	if (stats != first)
-		pmcd_describe_difference(verdict, sizeof(verdict), &stats->difference,
-					 first->fine_median);
-	fprintf(to, " %10s %10s%s%s\n",
-		is_below(stats, last) ? BELOW :
-		stats->batch > 1 ? pmcd_figure(stats->mean, 3, "").text :
-				   pmcd_whole(stats->mean + 0.5).text,
-		is_below(stats, last) ? BELOW : FIGURE_OF(stats, maximum).text,
-		*verdict ? "  " : "", verdict);
-}
-
-static void print_fit(FILE *to, const struct pmcd_results *results,
-		      const struct pmcd_bench_stats *stats)
-{
-	if (isnan(stats->slope))
-		return;
-	fputs("  ", to);
-	pmcd_put_plain(to, stats->name, 0);
-	fprintf(to, ": a fixed cost of %s, and a slope of %s for each unit of ",
-		pmcd_figure(stats->fixed_cost, 1, "-").text,
-		pmcd_figure(stats->slope, 3, "-").text);
-	pmcd_put_plain(to, results->parameter, 0);
-	if (stats->fit_error > POOR_FIT)
-		fprintf(to, "; but that line is off by up to %.0f%%", 100 * stats->fit_error);
-	putc('\n', to);
-}
-
-static void print_event(FILE *to, const struct pmcd_results *results, unsigned int event, int width)
-{
-	bool compares = results->firsts[results->nr_rows - 1] != results->nr_rows - 1;
-
-	pmcd_put_plain(to, results->labels[event], width);
-	fprintf(to, " %10s %10s %7s %9s%s %8s  %*s %10s %10s%s\n", "minimum", "median", "spread",
-		"per byte", results->nr_values ? "  per item" : "", "vs first", BINS + 2, "",
-		"mean", "maximum", compares ? "  difference, at 95%" : "");
-	for_each_row(row, results) {
-		fputs("  ", to);
-		print_name(to, results, pmcd_stats_of(results, row, event), width - 2);
-		print_row(to, results, row, event);
-	}
-	for (unsigned int row = 0; results->nr_values && row < results->nr_rows;
-	     row += results->nr_values)
-		print_fit(to, results, pmcd_stats_of(results, row, event));
-	putc('\n', to);
-}
-
-static void print_metrics(FILE *to, const struct pmcd_results *results, unsigned int pass_start,
-			  int width)
-{
-	const struct pmcd_metric *metric;
-
-	if (!pmcd_metrics_get(results->metrics[pass_start], 0))
-		return;
-	fprintf(to, "%-*s", width, "metrics");
-	for_each_metric(metric, results, pass_start, i)
-		fprintf(to, "  %9s", metric->unit);
-	putc('\n', to);
-	for_each_row(row, results) {
-		fputs("  ", to);
-		print_name(to, results, pmcd_stats_of(results, row, 0), width - 2);
-		for_each_metric(metric, results, pass_start, i)
-			fprintf(to, "  %*s",
-				strlen(metric->unit) > 9 ? (int)strlen(metric->unit) : 9,
-				pmcd_figure(pmcd_row_metric(results, row, pass_start, i), 2,
-					    "-").text);
-		putc('\n', to);
-	}
-	putc('\n', to);
-}
-
-void pmcd_print_bench_table(FILE *to, const struct pmcd_results *results)
-{
-	const struct pmcd_bench_stats *stats;
-	size_t width = strlen("metrics");
+	const struct pmcd_bench_stats *worst = NULL;
 	bool any_below = false;
 
-	for_each_row(row, results) {
-		for_each_event(stats, results, row) {
-			size_t needed = 2 + strlen(stats->name);
+	for_each_case(row, results) {
+		for_each_shown(column, &results->plan) {
+			const struct pmcd_bench_stats *stats = pmcd_stats_of(results, row, column);
 
-			if (results->nr_values)
-				needed += 1 + strlen(pmcd_whole(stats->value).text);
-			width = needed > width ? needed : width;
-			width = strlen(stats->event) > width ? strlen(stats->event) : width;
-			any_below |= stats->nr_below_overhead;
+			if (share_disturbed(stats) > (worst ? share_disturbed(worst) : MANY_DROPPED))
+				worst = stats;
+			any_below |= results->jobs[row].row->series[column].figure.doubt ==
+				     pmcd_below_overhead;
 		}
 	}
-
-	for (unsigned int event = 0; event < results->nr_events; event++)
-		print_event(to, results, event, width);
-	for (unsigned int event = 0; event < results->nr_events; event++)
-		print_metrics(to, results, event, width);
-	print_notes(to, results);
+	if (worst)
+		pmcd_put_note(to, "At worst, in '%s', %u of %u samples were invalid and %u switched, "
+			      "and %u are kept.", worst->name, worst->nr_invalid, worst->nr_samples,
+			      worst->nr_switched, worst->nr_kept);
+	if (results->plan.nr_passes > 1)
+		pmcd_put_note(to, "The events did not fit together, and were counted in %u passes.",
+			      results->plan.nr_passes);
 	if (any_below)
-		fputs(BELOW ": the overhead of measuring exceeds the sample; give the function "
-		      "more work, or set options.batch.\n", to);
+		pmcd_put_note(to, "<overhead: the function is too short to tell from an empty one.");
+	for_each_in(warning, results->report.warnings.all, results->report.warnings.count)
+		pmcd_put_note(to, "Warning: %s.", *warning);
+}
+
+/* Returns false if memory ran out. */
+bool pmcd_print_bench_tables(FILE *to, const struct pmcd_results *results)
+{
+	size_t lines = (size_t)results->nr_rows * results->plan.nr_events;
+	struct view view = { results, 0, results->nr_values || lines > MOST_LINES };
+	bool has_memory = pmcd_write_table(to, false, write_event, &view);
+
+	print_fits(to, results);
+	for_each_shown(column, &results->plan) {
+		view.column = column;
+		if (!column || !lines || view.has_all)
+			continue;
+		putc('\n', to);
+		has_memory &= pmcd_write_table(to, false, write_event, &view);
+	}
+	if (lines && !view.has_all && results->plan.nr_metrics) {
+		putc('\n', to);
+		has_memory &= pmcd_write_table(to, false, write_metrics, &results->report);
+	}
+	print_notes(to, results);
+	return has_memory;
 }

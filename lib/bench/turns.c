@@ -3,182 +3,252 @@
  * Takes the samples of one pass. In each round every row takes a few, so that a drift of the
  * machine falls on all alike, and yet most samples find their caches warm.
  */
-#include <errno.h>
+#define _GNU_SOURCE
+#include <linux/perf_event.h>
 #include <pmcdirect_text.h>
-#include <stdlib.h>
-#include <string.h>
-#include <time.h>
-#include <unistd.h>
+#include <sys/resource.h>
 
-#include "lib/bench/sample.h"
-#include "lib/bench/turns.h"
+#include "lib/base/clock.h"
+#include "lib/bench/bench.h"
 #include "lib/bench/unwinder.h"
 
-#define MS			1000000LL
+#define MS			1000000ULL
 
 #define FEWEST_SAMPLES		11
 #define SAMPLING_TIME		(1000 * MS)
 #define DEFAULT_WARMUPS		16
 #define WARMING_TIME		(100 * MS)
-#define OVERHEAD_SAMPLES	201
+#define OVERHEAD_SAMPLES	401
 #define SAMPLES_IN_TURN		5
 #define FEWEST_ROUNDS		20
+
+/*
+ * A clock advances in steps, of up to 50 ns on common boards, and the cost of a read varies. So a
+ * batch grows until it lasts this many nanoseconds, and so many times as long as the reads.
+ */
+#define SHORTEST_SAMPLE		4000
+#define OVER_READS		8
+#define LARGEST_BATCH		65536
 
 #define PROGRESS_AFTER		(500 * MS)
 #define PROGRESS_EVERY		(200 * MS)
 
-static int64_t now(void)
+void pmcd_begin_progress(struct pmcd_bench_run *run)
 {
-	struct timespec time;
-
-	clock_gettime(CLOCK_MONOTONIC, &time);
-	return time.tv_sec * 1000 * MS + time.tv_nsec;
+	if (!(run->options.flags & PMCD_BENCH_QUIET) && isatty(STDERR_FILENO))
+		run->progress_at = pmcd_clock_now() + PROGRESS_AFTER;
 }
 
-void pmcd_begin_progress(struct pmcd_pass *pass)
+void pmcd_end_progress(struct pmcd_bench_run *run)
 {
-	if (!(pass->options.flags & PMCD_BENCH_QUIET) && isatty(STDERR_FILENO))
-		pass->progress_at = now() + PROGRESS_AFTER;
-}
-
-void pmcd_end_progress(struct pmcd_pass *pass)
-{
-	if (pass->progress_shown)
+	if (run->progress_shown)
 		fputs("\r\033[K", stderr);
 }
 
-static void show_progress(struct pmcd_pass *pass, const struct pmcd_bench_stats *stats)
+static void show_progress(struct pmcd_bench_run *run, const struct pmcd_job *job)
 {
-	if (!pass->progress_at || now() < pass->progress_at)
+	if (!run->progress_at || !job->row || pmcd_clock_now() < run->progress_at)
 		return;
 	fputc('\r', stderr);
-	pmcd_put_plain(stderr, stats->name, 0);
-	fprintf(stderr, ": pass %u, sample %u", pass->number + 1, stats->nr_samples);
-	if (pass->options.samples)
-		fprintf(stderr, " of %u", pass->options.samples);
+	pmcd_put_plain(stderr, job->row->name, 0);
+	fprintf(stderr, ": pass %td, sample %u", run->pass - run->results->plan.passes + 1,
+		job->nr_samples);
+	if (run->options.samples)
+		fprintf(stderr, " of %u", run->options.samples);
 	fputs("\033[K", stderr);
 	fflush(stderr);
-	pass->progress_at = now() + PROGRESS_EVERY;
-	pass->progress_shown = true;
+	run->progress_at = pmcd_clock_now() + PROGRESS_EVERY;
+	run->progress_shown = true;
 }
 
-/* Returns the row's statistics for the first event of this pass. Its other events follow. */
-static struct pmcd_bench_stats *stats_of(const struct pmcd_pass *pass, unsigned int row)
+/* Whether the event advances with time, and not with what the code does. */
+bool pmcd_is_timing(const struct pmcd_column *column)
 {
-	return pmcd_stats_of(pass->results, row, pass->first);
+	uint64_t config = column->parsed.config;
+
+	return *column->unit || column->parsed.type == PMCD_TYPE_CLOCK ||
+	       (column->parsed.type == PMCD_TYPE_HARDWARE &&
+		(config == PERF_COUNT_HW_CPU_CYCLES || config == PERF_COUNT_HW_REF_CPU_CYCLES ||
+		 config == PERF_COUNT_HW_BUS_CYCLES));
 }
 
-static int measure_overhead(const struct pmcd_pass *pass, unsigned int row)
+static bool has_timing(const struct pmcd_bench_run *run)
 {
-	struct pmcd_bench_stats *stats = stats_of(pass, row);
-	unsigned int nr_events = pmcd_nr_events(pass->set);
-	uint64_t counts[PMCD_MAX_EVENTS];
+	for_each_in(column, run->pass->columns, run->pass->count)
+		if (pmcd_is_timing(&run->results->plan.columns[*column]))
+			return true;
+	return false;
+}
 
-	for (unsigned int event = 0; event < nr_events; event++)
-		stats[event].overhead = row && !pass->rows[row].bare ?
-					stats_of(pass, 0)[event].overhead : UINT64_MAX;
-	if (stats->overhead != UINT64_MAX)
-		return 0;
+static uint64_t time_sample(const struct pmcd_bench_run *run, const struct pmcd_job *job)
+{
+	uint64_t start = pmcd_clock_now(), counts[PMCD_MAX_EVENTS];
 
-	for (int i = 0; i < OVERHEAD_SAMPLES; i++) {
-		if (pmcd_take_sample(pass->set, pass->rows[row].bare ?: pmcd_bench__nothing, NULL,
-				     pass->options.batch, counts) & PMCD_INVALID)
-			continue;
-		for (unsigned int event = 0; event < nr_events; event++)
-			if (counts[event] < stats[event].overhead)
-				stats[event].overhead = counts[event];
+	pmcd_take_sample(run, job, counts);
+	return pmcd_clock_now() - start;
+}
+
+static uint64_t shortest_sample(const struct pmcd_bench_run *run)
+{
+	const struct pmcd_job empty = { pmcd_bench__nothing, .batch = 1 };
+	uint64_t least = UINT64_MAX;
+
+	for (int i = 0; i < SAMPLES_IN_TURN; i++) {
+		uint64_t lasted = OVER_READS * time_sample(run, &empty);
+
+		least = lasted < least ? lasted : least;
 	}
-	return stats->overhead == UINT64_MAX ? -EIO : 0;
+	return least > SHORTEST_SAMPLE ? least : SHORTEST_SAMPLE;
 }
 
-static unsigned int sample_row(const struct pmcd_pass *pass, unsigned int index, uint64_t *counts)
+/*
+ * Doubles the batch whenever a sample is shorter than @shortest, and then begins anew. The first
+ * sample proves nothing, since it finds the caches cold.
+ */
+static void warm_up(struct pmcd_bench_run *run, struct pmcd_job *job, uint64_t shortest)
 {
-	const struct pmcd_row *row = &pass->rows[index];
+	unsigned int most = job->row && run->options.warmups ? run->options.warmups :
+							       DEFAULT_WARMUPS;
+	uint64_t end = run->options.warmups ? UINT64_MAX : pmcd_clock_now() + WARMING_TIME;
+	unsigned int fewest = shortest ? 2 : 1, done = 0;
 
-	if (pass->options.nr_values)
-		*pass->options.value = row->value;
-	if (row->setup)
-		row->setup(row->argument);
-	return pmcd_take_sample(pass->set, row->function, row->argument, pass->options.batch,
-				counts);
-}
-
-static void warm_up(struct pmcd_pass *pass, unsigned int row)
-{
-	int64_t end = now() + WARMING_TIME;
-	uint64_t counts[PMCD_MAX_EVENTS];
-
-	for (unsigned int i = 0; i < (pass->options.warmups ?: DEFAULT_WARMUPS); i++) {
-		sample_row(pass, row, counts);
-		show_progress(pass, stats_of(pass, row));
-		if (!pass->options.warmups && now() > end)
-			break;
+	while (done < fewest || (done < most && pmcd_clock_now() < end)) {
+		done++;
+		if (time_sample(run, job) < shortest && job->batch < LARGEST_BATCH) {
+			job->batch *= 2;
+			done = 0;
+		}
+		show_progress(run, job);
 	}
 }
 
-/* Whether the row has done its share of the first @round of @rounds, in samples or in time. */
-static bool has_kept_pace(const struct pmcd_pass *pass, const struct pmcd_turn *turn,
+/* Jobs that are sampled alike share a baseline, whose error then drops out of their difference. */
+static void find_baseline(struct pmcd_bench_run *run, struct pmcd_job *job)
+{
+	struct pmcd_job *jobs = run->results->jobs, *end = jobs + run->nr_jobs;
+	struct pmcd_job *baseline = jobs + run->results->nr_rows + NR_CHAINS;
+
+	job->is_split &= job->batch > 1;
+	while (baseline < end && (baseline->function != job->bare ||
+				  baseline->batch != job->batch ||
+				  baseline->is_split != job->is_split))
+		baseline++;
+	if (baseline == end)
+		jobs[run->nr_jobs++] = (struct pmcd_job){
+			job->bare, .batch = job->batch, .is_split = job->is_split,
+			.wanted = OVERHEAD_SAMPLES
+		};
+	job->baseline = baseline;
+}
+
+/* The chains take no samples in a pass whose events they do not concern. */
+static void add_chains(struct pmcd_bench_run *run, uint64_t shortest)
+{
+	struct pmcd_job *chains = run->results->jobs + run->results->nr_rows;
+
+	chains[SHORT_CHAIN] = (struct pmcd_job){
+		pmcd_short_chain, .bare = pmcd_bench__nothing, .batch = 1,
+		.wanted = shortest ? OVERHEAD_SAMPLES : 0
+	};
+	if (shortest) {
+		warm_up(run, &chains[SHORT_CHAIN], shortest);
+		find_baseline(run, &chains[SHORT_CHAIN]);
+	}
+	chains[LONG_CHAIN] = chains[SHORT_CHAIN];
+	chains[LONG_CHAIN].function = pmcd_long_chain;
+}
+
+/* Warms each row up, chooses its batch, and adds the jobs that measure the overhead. */
+void pmcd_warm_up(struct pmcd_bench_run *run)
+{
+	const struct pmcd_bench_options *options = &run->options;
+	uint64_t shortest = has_timing(run) ? shortest_sample(run) : 0;
+	/* Whoever gives both numbers has fixed how often the function is called. */
+	bool chooses = shortest && !options->batch && !(options->samples && options->warmups);
+
+	run->nr_jobs = run->results->nr_rows + NR_CHAINS;
+	for_each_in(job, run->results->jobs, run->results->nr_rows) {
+		const struct pmcd_job *first = &run->results->jobs[job->first];
+
+		job->wanted = options->samples ?: DEFAULT_SAMPLES;
+		job->batch = options->batch ?: 1;
+		job->is_split = chooses && job->setup;
+		/* Most of a split sample's time goes on setups and reads, so it has to last longer. */
+		warm_up(run, job, !chooses ? 0 : job->is_split ? 4 * shortest : shortest);
+		if (job->batch <= 2 * first->batch && first->batch <= 2 * job->batch)
+			job->batch = first->batch;
+		find_baseline(run, job);
+	}
+	add_chains(run, shortest);
+}
+
+/* Whether the job has done its share of the first @round of @rounds, in samples or in time. */
+static bool has_kept_pace(const struct pmcd_bench_run *run, const struct pmcd_job *job,
 			  uint64_t round, uint64_t rounds)
 {
-	uint64_t done = stats_of(pass, turn->row)->nr_samples * rounds;
+	uint64_t done = job->nr_samples * rounds;
 
-	if (done >= (pass->options.samples ?: DEFAULT_SAMPLES) * round)
+	if (done >= job->wanted * round)
 		return true;
-	return !pass->options.samples && done >= FEWEST_SAMPLES * round &&
-	       turn->spent * rounds >= SAMPLING_TIME * round;
+	return !run->options.samples && done >= FEWEST_SAMPLES * round &&
+	       job->spent * rounds >= SAMPLING_TIME * round;
 }
 
-static void take_turn(struct pmcd_pass *pass, struct pmcd_turn *turn, uint64_t round,
+/* A set of the clock alone cannot flag a switch, so the kernel is asked round each turn. */
+static long count_preemptions(const struct pmcd_bench_run *run)
+{
+	struct rusage usage = { };
+
+	if (pmcd_properties(run->set) & PMCD_TIME_ONLY)
+		getrusage(RUSAGE_THREAD, &usage);
+	return usage.ru_nivcsw;
+}
+
+static void take_turn(struct pmcd_bench_run *run, struct pmcd_job *job, uint64_t round,
 		      uint64_t rounds)
 {
-	struct pmcd_bench_stats *stats = stats_of(pass, turn->row);
-	uint64_t counts[PMCD_MAX_EVENTS];
-	int64_t start = now() - turn->spent;
+	uint64_t start = pmcd_clock_now() - job->spent, counts[PMCD_MAX_EVENTS];
+	long preemptions = count_preemptions(run);
+	unsigned int first = job->nr_samples;
 
-	while (!has_kept_pace(pass, turn, round, rounds)) {
-		unsigned int flags = sample_row(pass, turn->row, counts);
-
-		for (unsigned int event = 0; event < pmcd_nr_events(pass->set); event++) {
-			((uint64_t *)stats[event].counts)[stats[event].nr_samples] = counts[event];
-			((uint32_t *)stats[event].flags)[stats[event].nr_samples++] = flags;
-		}
-		show_progress(pass, stats);
-		turn->spent = now() - start;
+	while (!has_kept_pace(run, job, round, rounds)) {
+		job->flags[job->nr_samples] = pmcd_take_sample(run, job, counts);
+		for (size_t i = 0; i < run->pass->count; i++)
+			job->counts[i * job->wanted + job->nr_samples] = counts[i];
+		job->nr_samples++;
+		show_progress(run, job);
+		job->spent = pmcd_clock_now() - start;
 	}
+	if (count_preemptions(run) != preemptions)
+		while (first < job->nr_samples)
+			job->flags[first++] |= PMCD_SWITCHED;
 }
 
 /* In any fixed order, a steady drift would always favour the same row. */
-static void shuffle(struct pmcd_turn *turns, unsigned int count, unsigned short seed[3])
+static void shuffle(unsigned int *order, unsigned int count, unsigned short seed[3])
 {
-	for (; count > 1; count--) {
-		struct pmcd_turn *chosen = &turns[nrand48(seed) % count], last = turns[count - 1];
+	for (unsigned int i = 0; i < count; i++) {
+		unsigned int chosen = nrand48(seed) % (i + 1);
 
-		turns[count - 1] = *chosen;
-		*chosen = last;
+		order[i] = order[chosen];
+		order[chosen] = i;
 	}
 }
 
-int pmcd_sample_in_turns(struct pmcd_pass *pass)
+int pmcd_sample_in_turns(struct pmcd_bench_run *run)
 {
-	unsigned int rounds = (pass->options.samples ?: DEFAULT_SAMPLES) / SAMPLES_IN_TURN;
-	unsigned int nr_rows = pass->results->nr_rows;
+	unsigned int rounds = (run->options.samples ?: DEFAULT_SAMPLES) / SAMPLES_IN_TURN;
 	unsigned short seed[3] = { 1, 2, 3 };
 
-	for (unsigned int row = 0; row < nr_rows; row++) {
-		int err = measure_overhead(pass, row);
-
-		if (err)
-			return err;
-		pass->turns[row] = (struct pmcd_turn){ row };
-		warm_up(pass, row);
-	}
-
+	for_each_in(job, run->results->jobs, run->nr_jobs)
+		if (job->wanted && pmcd_alloc_samples(run, job))
+			return -ENOMEM;
 	rounds = rounds > FEWEST_ROUNDS ? rounds : FEWEST_ROUNDS;
 	for (unsigned int round = 1; round <= rounds; round++) {
-		shuffle(pass->turns, nr_rows, seed);
-		pmcd_note_cpu(&pass->surroundings);
-		for (unsigned int i = 0; i < nr_rows; i++)
-			take_turn(pass, &pass->turns[i], round, rounds);
+		shuffle(run->order, run->nr_jobs, seed);
+		pmcd_note_cpu(&run->surroundings);
+		for_each_in(next, run->order, run->nr_jobs)
+			take_turn(run, &run->results->jobs[*next], round, rounds);
 	}
 	return 0;
 }

@@ -9,11 +9,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/span.h"
 #include "lib/base/base.h"
 #include "lib/metrics/formula.h"
 #include "lib/metrics/table.h"
 
-#define BLANKS		" \t\r\n"
 #define MODES_AND_CORES	(PMCD_EVENT_USER | PMCD_EVENT_KERNEL | PMCD_EVENT_PMU_MASK)
 
 struct found_metric {

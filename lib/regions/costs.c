@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "lib/regions/costs.h"
+#include "lib/results/statistics.h"
 
 #define TRIALS	9
 
@@ -33,7 +34,7 @@ static __attribute__((noinline)) void count_no_calls(const struct pmcd *set, con
 }
 
 static void run_trial(struct pmcd_region_thread *thread, enum trial trial, const char *name,
-		      int64_t outer[][TRIALS], int64_t inner[][TRIALS], int number)
+		      double outer[][TRIALS], double inner[][TRIALS], int number)
 {
 	uint64_t before[PMCD_MAX_EVENTS] = { }, after[PMCD_MAX_EVENTS] = { };
 	struct pmcd_region *probe = thread->probe, **slot, *cached;
@@ -50,22 +51,9 @@ static void run_trial(struct pmcd_region_thread *thread, enum trial trial, const
 
 	*slot = cached;
 	for (unsigned int i = 0; i < thread->nr_events; i++) {
-		outer[i][number] = after[i] - before[i] - thread->spent[i];
-		inner[i][number] = probe->terms[i].sum;
+		outer[i][number] = (int64_t)(after[i] - before[i] - thread->spent[i]);
+		inner[i][number] = (int64_t)probe->terms[i].sum;
 	}
-}
-
-static int by_value(const void *left, const void *right)
-{
-	const int64_t *a = left, *b = right;
-
-	return (*a > *b) - (*a < *b);
-}
-
-static uint64_t median_of(int64_t *values)
-{
-	qsort(values, TRIALS, sizeof(*values), by_value);
-	return values[TRIALS / 2];
 }
 
 /*
@@ -75,7 +63,7 @@ static uint64_t median_of(int64_t *values)
 static void measure(struct pmcd_region_thread *thread, enum trial trial, const char *name,
 		    struct pmcd_region_term *costs)
 {
-	int64_t outer[PMCD_MAX_EVENTS][TRIALS] = { }, inner[PMCD_MAX_EVENTS][TRIALS] = { };
+	double outer[PMCD_MAX_EVENTS][TRIALS] = { }, inner[PMCD_MAX_EVENTS][TRIALS] = { };
 	struct pmcd_region *current = thread->current;
 	uint64_t spent[PMCD_MAX_EVENTS];
 
@@ -91,8 +79,8 @@ static void measure(struct pmcd_region_thread *thread, enum trial trial, const c
 		pmcd_thread_lose_set(thread);
 
 	for (unsigned int i = 0; i < thread->nr_events; i++) {
-		costs[i].outer = median_of(outer[i]);
-		costs[i].inner = median_of(inner[i]);
+		costs[i].outer = (int64_t)pmcd_median(outer[i], TRIALS);
+		costs[i].inner = (int64_t)pmcd_median(inner[i], TRIALS);
 	}
 }
 

@@ -7,8 +7,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "lib/regions/output.h"
 #include "lib/regions/process.h"
+#include "lib/regions/report.h"
 #include "lib/regions/settings.h"
 
 /* Further threads that end are added up, so that memory does not grow with their number. */
@@ -16,7 +16,8 @@
 
 /* It covers these variables, and the shape of each tree. A thread changes its counts without. */
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-static struct pmcd_region_thread *threads, *further_threads;
+static struct pmcd_region_thread *threads;
+static struct pmcd_report further_threads;
 static unsigned int nr_ended, properties;
 static bool has_key, has_counted, has_complained, has_reported;
 
@@ -43,15 +44,7 @@ static void add_to_further_threads(struct pmcd_region_thread *thread)
 {
 	struct pmcd_region_thread **link = &threads;
 
-	if (!further_threads) {
-		further_threads = pmcd_thread_alloc();
-		if (!further_threads)
-			return;
-		further_threads->id = 0;
-		further_threads->next = threads;
-		threads = further_threads;
-	}
-	pmcd_tree_merge(&further_threads->tree, &thread->tree, thread->current);
+	pmcd_tree_report(&further_threads, &thread->tree, thread->current);
 	while (*link != thread)
 		link = &(*link)->next;
 	*link = thread->next;
@@ -86,7 +79,7 @@ static void start_child(void)
 	pthread_setspecific(key, NULL);
 	pmcd_this_thread = &pmcd_idle_thread;
 	threads = NULL;
-	further_threads = NULL;
+	further_threads = (struct pmcd_report){ };
 	nr_ended = 0;
 	has_reported = false;
 	unlock();
@@ -94,7 +87,8 @@ static void start_child(void)
 
 static void start_process(void)
 {
-	int err = pmcd_region_read_settings() ?: pmcd_check(pmcd_region_settings.list, NULL);
+	int err = pmcd_region_read_settings() ?:
+		  pmcd_check(pmcd_region_plan.passes->list, NULL);
 
 	if (err)
 		complain("regions are not counted", err != -EINVAL && err != -E2BIG);
@@ -180,7 +174,7 @@ void pmcd_region_report(void)
 {
 	lock();
 	if (threads && has_counted && !has_reported)
-		pmcd_region_write_report(threads, properties);
+		pmcd_region_write_report(threads, &further_threads, properties);
 	has_reported = true;
 	unlock();
 }

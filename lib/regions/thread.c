@@ -48,7 +48,7 @@ struct pmcd_region_thread *pmcd_thread_alloc(void)
 
 	if (!thread)
 		return NULL;
-	thread->nr_events = pmcd_region_settings.nr_events;
+	thread->nr_events = pmcd_region_plan.passes->count;
 	thread->id = syscall(SYS_gettid);
 	prctl(PR_GET_NAME, thread->name);
 	pmcd_thread_fit_cache(thread);
@@ -65,9 +65,9 @@ struct pmcd_region_thread *pmcd_thread_alloc(void)
 int pmcd_thread_open_set(struct pmcd_region_thread *thread)
 {
 	struct pmcd_options everywhere = { .size = sizeof(everywhere), .cpus = "all" };
-	int err = pmcd_open(&thread->set, pmcd_region_settings.list, &everywhere);
+	int err = pmcd_open(&thread->set, pmcd_region_plan.passes->list, &everywhere);
 
-	err = err ? pmcd_open(&thread->set, pmcd_region_settings.list, NULL) : 0;
+	err = err ? pmcd_open(&thread->set, pmcd_region_plan.passes->list, NULL) : 0;
 	if (!err)
 		pmcd_this_thread = thread;
 	return err;

@@ -28,7 +28,7 @@
  * @calibrated: whether the costs above are known
  * @patience: after a failed open, how many calls are to pass before the next try
  * @tree: its regions
- * @id: the thread's ID, or 0 if this stands for several threads that have ended
+ * @id: the thread's ID
  * @name: the name that the thread had at its first region
  * @next: the next in the list of all threads
  */

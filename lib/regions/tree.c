@@ -12,7 +12,7 @@ const char pmcd_no_literal[1];
 
 struct pmcd_region *pmcd_region_alloc(struct pmcd_region *parent, const char *name)
 {
-	size_t nr_terms = pmcd_region_settings.nr_events + 1, length = strlen(name) + 1;
+	size_t nr_terms = pmcd_region_plan.passes->count + 1, length = strlen(name) + 1;
 	struct pmcd_region *region =
 		calloc(1, sizeof(*region) + nr_terms * sizeof(*region->terms) + length);
 
@@ -102,43 +102,53 @@ struct pmcd_region *pmcd_tree_add(struct pmcd_region_tree *tree, struct pmcd_reg
 	return region;
 }
 
-/* Adds @part to @sum, and takes the cost of the begins and ends off on the way. */
-static void add_up(struct pmcd_region *sum, const struct pmcd_region *part)
+/* Adds @region to @row, and takes the cost of the begins and ends off on the way. */
+static bool add_up(struct pmcd_report *report, struct pmcd_row *row,
+		   const struct pmcd_region *region)
 {
-	sum->samples += part->samples;
-	sum->recursions += part->recursions;
-	sum->invalid += part->invalid;
-	sum->unended += part->unended;
-	sum->stray_ends += part->stray_ends;
-	for (unsigned int i = 0; i < pmcd_region_settings.nr_events; i++) {
-		int64_t count = part->terms[i].sum - part->samples * part->terms[i].inner;
+	const struct pmcd_pass *pass = report->plan->passes;
 
-		sum->terms[i].sum += count > 0 ? count : 0;
+	row->calls += region->samples + region->recursions + region->invalid;
+	row->invalid += region->invalid;
+	row->unended += region->unended;
+	row->stray_ends += region->stray_ends;
+	for (unsigned int i = 0; i < pass->count; i++) {
+		struct pmcd_series *series = pmcd_need_series(report, row, pass->columns[i]);
+		int64_t count = region->terms[i].sum - region->samples * region->terms[i].inner;
+
+		if (!series)
+			return false;
+		if (isnan(series->figure.value))
+			series->figure.value = 0;
+		series->figure.value += count > 0 ? count : 0;
 	}
+	return true;
 }
 
 /*
- * Adds the tree @from to @into. @open is the region that @from's thread is still in, or NULL. That
- * region and those round it count as lacking their end. Returns false if memory ran out.
+ * Adds @tree to @report. @open is the region that its thread is still in. That region and those
+ * round it count as lacking their end. Returns false if memory ran out.
  */
-bool pmcd_tree_merge(struct pmcd_region_tree *into, const struct pmcd_region_tree *from,
-		     const struct pmcd_region *open)
+bool pmcd_tree_report(struct pmcd_report *report, const struct pmcd_region_tree *tree,
+		      const struct pmcd_region *open)
 {
 	const struct pmcd_region *open_at[MOST_DEPTH + 2] = { };
-	struct pmcd_region *sum = into->root;
+	struct pmcd_row *row = &report->root;
 
+	report->kind = OF_REGIONS;
+	report->plan = &pmcd_region_plan;
 	for (; open; open = open->parent)
 		open_at[open->depth] = open;
-	for_each_region(part, from) {
-		while (sum->depth >= part->depth)
-			sum = sum->parent;
-		sum = pmcd_tree_find(into, sum, part->name) ?: pmcd_tree_add(into, sum, part->name);
-		if (!sum)
+	for_each_region(region, tree) {
+		while (row->depth >= region->depth)
+			row = row->parent;
+		row = pmcd_need_row(report, (struct pmcd_row){ row, region->name });
+		if (!row || !add_up(report, row, region))
 			return false;
-		add_up(sum, part);
-		if (open_at[part->depth] == part && !(part->state & REGION_INHERITED)) {
-			sum->invalid++;
-			sum->unended += 1 + (part->state & ~REGION_FLAGS);
+		if (open_at[region->depth] == region && !(region->state & REGION_INHERITED)) {
+			row->calls++;
+			row->invalid++;
+			row->unended += 1 + (region->state & ~REGION_FLAGS);
 		}
 	}
 	return true;

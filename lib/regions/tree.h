@@ -2,9 +2,7 @@
 #ifndef PMCD_REGIONS_TREE_H
 #define PMCD_REGIONS_TREE_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "lib/results/model.h"
 
 #define MOST_DEPTH	256
 
@@ -67,7 +65,7 @@ struct pmcd_region {
 	struct pmcd_region_term terms[];
 };
 
-/* The regions of a thread, or of several together. */
+/* The regions of a thread. */
 struct pmcd_region_tree {
 	struct pmcd_region *root;
 	struct pmcd_region **buckets;
@@ -84,16 +82,11 @@ struct pmcd_region *pmcd_tree_find(const struct pmcd_region_tree *tree,
 struct pmcd_region *pmcd_tree_add(struct pmcd_region_tree *tree, struct pmcd_region *parent,
 				  const char *name);
 struct pmcd_region *pmcd_tree_next(const struct pmcd_region *region);
-bool pmcd_tree_merge(struct pmcd_region_tree *into, const struct pmcd_region_tree *from,
-		     const struct pmcd_region *open);
+bool pmcd_tree_report(struct pmcd_report *report, const struct pmcd_region_tree *tree,
+		      const struct pmcd_region *open);
 void pmcd_tree_free(struct pmcd_region_tree *tree);
 
 #define for_each_region(region, tree) \
 	for (struct pmcd_region *region = (tree)->root; (region = pmcd_tree_next(region));)
-
-static inline uint64_t pmcd_region_calls(const struct pmcd_region *region)
-{
-	return region->samples + region->recursions + region->invalid;
-}
 
 #endif

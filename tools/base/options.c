@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Reads a subcommand's options, and ends the program after --help or bad usage. */
 #include <err.h>
+#include <pmcdirect_text.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,11 +13,16 @@
 
 static const struct command *chosen;
 
+int failure_status(void)
+{
+	return chosen && chosen->failure_status ? chosen->failure_status : EXIT_FAILURE;
+}
+
 /* Fails if the output could not be written, so that no script trusts an incomplete result. */
 int finish(int status)
 {
 	if (fflush(stdout) || ferror(stdout))
-		err(EXIT_FAILURE, "cannot write the output");
+		err(failure_status(), "cannot write the output");
 	return status;
 }
 
@@ -35,6 +41,20 @@ void fail_usage(const char *format, ...)
 	vwarnx(format, arguments);
 	va_end(arguments);
 	exit(chosen->usage_status ?: EXIT_USAGE);
+}
+
+/* For a warning with text from a file, which must not control the terminal. */
+void warn_plainly(const char *format, ...)
+{
+	va_list arguments;
+	char words[1024];
+
+	va_start(arguments, format);
+	vsnprintf(words, sizeof(words), format, arguments);
+	va_end(arguments);
+	fputs("pmcdirect: warning: ", stderr);
+	pmcd_put_plain(stderr, words, 0);
+	putc('\n', stderr);
 }
 
 /* Like getopt_long(), but deals with --help and bad usage itself. */

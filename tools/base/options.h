@@ -12,9 +12,11 @@
 #define OPTION_HELP	{ "help", no_argument, NULL, 'h' }
 #define OPTION_JSON	{ "json", no_argument, NULL, 'j' }
 
+int failure_status(void);
 int finish(int status);
 int run_command(const struct command *command, int argc, char **argv);
 __attribute__((noreturn, format(printf, 1, 2))) void fail_usage(const char *format, ...);
+__attribute__((format(printf, 1, 2))) void warn_plainly(const char *format, ...);
 int next_option(int argc, char **argv, const char *letters, const struct option *options);
 bool only_option_is_json(int argc, char **argv);
 char *append_events(char *list, const char *events);

@@ -8,7 +8,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define ARRAY_SIZE(array)	(sizeof(array) / sizeof((array)[0]))
+#include "base/options.h"
+#include "lib/base/base.h"
 
 /* Whether some programs with a bare read also write to the PMU, and can be allowed to. */
 #if defined(__aarch64__) || defined(__arm__)
@@ -17,10 +18,16 @@
 #define PROGRAMS_WRITE	false
 #endif
 
+/* For what can fail only for lack of memory. */
+static inline void must_work(bool has_worked)
+{
+	if (!has_worked)
+		errx(failure_status(), "out of memory");
+}
+
 static inline void *must(void *allocated)
 {
-	if (!allocated)
-		errx(EXIT_FAILURE, "out of memory");
+	must_work(allocated);
 	return allocated;
 }
 

@@ -5,15 +5,21 @@
 
 #include "doctor/anonymous.h"
 #include "doctor/findings.h"
+#include "lib/results/writer.h"
 
 static bool json, lenient;
 static FILE *copy;
-static unsigned int nr_findings, nr_problems;
+static struct pmcd_writer writer;
+static unsigned int nr_problems;
 
 void begin_findings(bool as_json)
 {
 	json = as_json;
-	fputs(json ? "{\"findings\":[" : "", stdout);
+	if (!json)
+		return;
+	writer = pmcd_json_writer(stdout);
+	pmcd_begin_record(&writer, NULL);
+	pmcd_begin_list(&writer, "findings");
 }
 
 /* While this is on, problems are reported as notes. */
@@ -50,12 +56,12 @@ void report(enum level level, const char *id, const char *remedy, const char *fo
 		level = NOTE;
 
 	if (json) {
-		printf("%s\n{\"level\":\"%s\",\"id\":\"%s\",\"message\":", nr_findings ? "," : "",
-		       levels[level], id);
-		pmcd_put_json(stdout, words);
-		printf(",\"remedy\":");
-		pmcd_put_json(stdout, remedy);
-		putchar('}');
+		pmcd_begin_record(&writer, NULL);
+		pmcd_write_text(&writer, "level", levels[level]);
+		pmcd_write_text(&writer, "id", id);
+		pmcd_write_text(&writer, "message", words);
+		pmcd_write_text(&writer, "remedy", remedy);
+		pmcd_end_record(&writer);
 	} else {
 		print_finding(stdout, levels[level], words, remedy);
 	}
@@ -63,14 +69,16 @@ void report(enum level level, const char *id, const char *remedy, const char *fo
 		hide_names(words);
 		print_finding(copy, levels[level], words, remedy);
 	}
-	nr_findings++;
 	nr_problems += level == PROBLEM;
 }
 
 /* Returns whether none of the findings was a problem. */
 bool end_findings(void)
 {
-	if (json)
-		printf("\n],\"works\":%s}\n", nr_problems ? "false" : "true");
+	if (json) {
+		pmcd_end_list(&writer);
+		pmcd_write_truth(&writer, "works", !nr_problems);
+		pmcd_end_record(&writer);
+	}
 	return !nr_problems;
 }

@@ -3,7 +3,6 @@
 #include <err.h>
 #include <errno.h>
 #include <pmcdirect.h>
-#include <pmcdirect_text.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,6 +11,7 @@
 #include "base/options.h"
 #include "base/util.h"
 #include "info/info.h"
+#include "lib/results/writer.h"
 
 #if defined(__aarch64__)
 #define READ_INSTRUCTION	"mrs"
@@ -71,16 +71,15 @@ static bool leads(const struct machine *machine, unsigned int cpu, likeness *ali
 	return machine->cpus[cpu].online;
 }
 
-/* Prints ranges such as 0-3, as "taskset -c" takes them. Without @ranges, it prints each CPU. */
-static void print_cpus(const struct machine *machine, unsigned int first, likeness *alike,
-		       bool ranges)
+/* Prints ranges such as 0-3, as "taskset -c" takes them. */
+static void print_cpus(const struct machine *machine, unsigned int first, likeness *alike)
 {
 	const struct cpu *model = &machine->cpus[first];
 
 	for (unsigned int cpu = first; cpu < machine->nr_cpus; cpu++) {
 		if (!is_like(machine, cpu, model, alike))
 			continue;
-		if (!ranges || !is_like(machine, cpu - 1, model, alike))
+		if (!is_like(machine, cpu - 1, model, alike))
 			printf("%s%u", cpu > first ? "," : "", cpu);
 		else if (!is_like(machine, cpu + 1, model, alike))
 			printf("-%u", cpu);
@@ -125,7 +124,7 @@ static void print_core(const struct machine *machine, unsigned int cpu)
 	const struct pmcd_info *info = &machine->cpus[cpu].info;
 
 	printf("CPUs ");
-	print_cpus(machine, cpu, same_core, true);
+	print_cpus(machine, cpu, same_core);
 	printf(": %s", info->pmu);
 	if (info->core_type)
 		printf(" (%s)", core_name(info->core_type));
@@ -139,7 +138,7 @@ static void print_holders(const struct machine *machine, unsigned int number)
 	const struct cpu *cpu = &machine->cpus[number];
 
 	printf("Held on CPUs ");
-	print_cpus(machine, number, same_holders, true);
+	print_cpus(machine, number, same_holders);
 	puts(cpu->nr_holders ? ":" : ": none");
 	for (struct pmcd_holder *one = cpu->holders; one < cpu->holders + cpu->nr_holders; one++) {
 		if (one->kind == PMCD_HOLDER_EXCLUSIVE)
@@ -175,60 +174,67 @@ static void print_text(const struct machine *machine)
 	printf("Open access: %s\n", open_access_state(machine) ?: "needs the module");
 }
 
-static void print_json_core(const struct machine *machine, unsigned int cpu)
+static void write_core(struct pmcd_writer *writer, const struct machine *machine,
+		       unsigned int first)
 {
-	const struct pmcd_info *info = &machine->cpus[cpu].info;
+	const struct pmcd_info *info = &machine->cpus[first].info;
 
-	printf("{\"cpus\":[");
-	print_cpus(machine, cpu, same_core, false);
-	printf("],\"pmu\":");
-	pmcd_put_json(stdout, info->pmu);
-	printf(",\"core_type\":%u,\"general_counters\":%u,\"general_bits\":%u,"
-	       "\"fixed_counters\":%u,\"fixed_bits\":%u}",
-	       info->core_type, info->general_counters, info->general_bits, info->fixed_counters,
-	       info->fixed_bits);
+	pmcd_begin_record(writer, NULL);
+	pmcd_begin_list(writer, "cpus");
+	for (unsigned int cpu = first; cpu < machine->nr_cpus; cpu++)
+		if (is_like(machine, cpu, &machine->cpus[first], same_core))
+			pmcd_write_whole(writer, NULL, cpu);
+	pmcd_end_list(writer);
+	pmcd_write_text(writer, "pmu", info->pmu);
+	pmcd_write_whole(writer, "core_type", info->core_type);
+	pmcd_write_whole(writer, "general_counters", info->general_counters);
+	pmcd_write_whole(writer, "general_bits", info->general_bits);
+	pmcd_write_whole(writer, "fixed_counters", info->fixed_counters);
+	pmcd_write_whole(writer, "fixed_bits", info->fixed_bits);
+	pmcd_end_record(writer);
 }
 
-static void print_json_holder(unsigned int cpu, const struct pmcd_holder *holder)
+static void write_holder(struct pmcd_writer *writer, unsigned int cpu,
+			 const struct pmcd_holder *holder)
 {
-	printf("{\"cpu\":%u,\"kind\":\"%s\",\"pid\":%d,\"name\":", cpu, holder_kind(holder),
-	       holder->pid);
-	pmcd_put_json(stdout, holder->comm);
-	printf(",\"counters\":[");
+	pmcd_begin_record(writer, NULL);
+	pmcd_write_whole(writer, "cpu", cpu);
+	pmcd_write_text(writer, "kind", holder_kind(holder));
+	pmcd_write_figure(writer, "pid", pmcd_figure(holder->pid, ""));
+	pmcd_write_text(writer, "name", holder->comm);
+	pmcd_begin_list(writer, "counters");
 	for (uint64_t left = holder->slots; left; left &= left - 1)
-		printf("%s%d", left == holder->slots ? "" : ",", __builtin_ctzll(left));
-	printf("]}");
+		pmcd_write_whole(writer, NULL, __builtin_ctzll(left));
+	pmcd_end_list(writer);
+	pmcd_end_record(writer);
 }
 
 static void print_json(const struct machine *machine)
 {
 	const char *reads = machine->properties & PMCD_READS_BY_SYSCALL ? "syscall" : "inline";
-	int items = 0;
+	struct pmcd_writer json = pmcd_json_writer(stdout), *writer = &json;
 
-	printf("{\"core_types\":[");
-	for (unsigned int cpu = 0; cpu < machine->nr_cpus; cpu++) {
-		if (leads(machine, cpu, same_core)) {
-			fputs(items++ ? "," : "", stdout);
-			print_json_core(machine, cpu);
-		}
-	}
-	printf("],\"holders\":[");
-	items = 0;
-	for (unsigned int cpu = 0; cpu < machine->nr_cpus; cpu++) {
-		for (unsigned int i = 0; i < machine->cpus[cpu].nr_holders; i++) {
-			fputs(items++ ? "," : "", stdout);
-			print_json_holder(cpu, &machine->cpus[cpu].holders[i]);
-		}
-	}
-	printf("],\"reads\":");
-	pmcd_put_json(stdout, machine->reads_known ? reads : NULL);
-	printf(",\"read_instruction\":\"" READ_INSTRUCTION "\",\"through_perf\":%s,"
-	       "\"unfiltered\":%s,\"open_access\":",
-	       machine->through_perf ? "true" : "false",
-	       !machine->reads_known ? "null" :
-	       machine->properties & PMCD_UNFILTERED ? "true" : "false");
-	pmcd_put_json(stdout, open_access_state(machine));
-	puts("}");
+	writer->is_one_line = true;
+	pmcd_begin_record(writer, NULL);
+	pmcd_begin_list(writer, "core_types");
+	for (unsigned int cpu = 0; cpu < machine->nr_cpus; cpu++)
+		if (leads(machine, cpu, same_core))
+			write_core(writer, machine, cpu);
+	pmcd_end_list(writer);
+	pmcd_begin_list(writer, "holders");
+	for (unsigned int cpu = 0; cpu < machine->nr_cpus; cpu++)
+		for (unsigned int i = 0; i < machine->cpus[cpu].nr_holders; i++)
+			write_holder(writer, cpu, &machine->cpus[cpu].holders[i]);
+	pmcd_end_list(writer);
+	pmcd_write_text(writer, "reads", machine->reads_known ? reads : NULL);
+	pmcd_write_text(writer, "read_instruction", READ_INSTRUCTION);
+	pmcd_write_truth(writer, "through_perf", machine->through_perf);
+	if (machine->reads_known)
+		pmcd_write_truth(writer, "unfiltered", machine->properties & PMCD_UNFILTERED);
+	else
+		pmcd_write_text(writer, "unfiltered", NULL);
+	pmcd_write_text(writer, "open_access", open_access_state(machine));
+	pmcd_end_record(writer);
 }
 
 static void survey(struct machine *machine)

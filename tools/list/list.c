@@ -11,11 +11,12 @@
 
 #include "base/command.h"
 #include "base/options.h"
+#include "lib/results/writer.h"
 #include "list/list.h"
 
 struct listing {
 	const char *pattern;
-	const char *opening;
+	struct pmcd_writer writer;
 	bool json;
 	unsigned int found;
 };
@@ -34,11 +35,10 @@ static void print_event(const char *name, const char *description, void *context
 	if (!matches(listing->pattern, name, description))
 		return;
 	if (listing->json) {
-		printf("%s\n{\"name\":", listing->found ? "," : listing->opening);
-		pmcd_put_json(stdout, name);
-		printf(",\"description\":");
-		pmcd_put_json(stdout, description);
-		putchar('}');
+		pmcd_begin_record(&listing->writer, NULL);
+		pmcd_write_text(&listing->writer, "name", name);
+		pmcd_write_text(&listing->writer, "description", description);
+		pmcd_end_record(&listing->writer);
 	} else {
 		printf("%-31s ", name);
 		pmcd_put_plain(stdout, description, 0);
@@ -53,14 +53,17 @@ static void print_metric(const struct pmcd_metric *metric, const char *events, v
 
 	if (!matches(listing->pattern, metric->name, metric->group) || pmcd_check(events, NULL))
 		return;
-	if (listing->json)
-		printf("%s\n{\"name\":\"%s\",\"group\":\"%s\","
-		       "\"formula\":\"%s\",\"source\":\"%s\"}",
-		       listing->found ? "," : listing->opening, metric->name, metric->group,
-		       metric->formula, metric->source);
-	else
+	if (listing->json) {
+		pmcd_begin_record(&listing->writer, NULL);
+		pmcd_write_text(&listing->writer, "name", metric->name);
+		pmcd_write_text(&listing->writer, "group", metric->group);
+		pmcd_write_text(&listing->writer, "formula", metric->formula);
+		pmcd_write_text(&listing->writer, "source", metric->source);
+		pmcd_end_record(&listing->writer);
+	} else {
 		printf("%-23s %-7s %s\n%32sfrom %s\n", metric->name, metric->group, metric->formula,
 		       "", metric->source);
+	}
 	listing->found++;
 }
 
@@ -69,25 +72,30 @@ static int list(int argc, char **argv)
 	static const struct option options[] = {
 		{ "metrics", no_argument, NULL, 'm' }, OPTION_JSON, OPTION_HELP, { }
 	};
-	struct listing listing = { };
+	struct listing listing = { .writer = pmcd_json_writer(stdout) };
 	bool metrics = false;
 	int result, letter;
 
 	while ((letter = next_option(argc, argv, "mjh", options)) >= 0)
 		*(letter == 'm' ? &metrics : &listing.json) = true;
 	listing.pattern = optind < argc ? argv[optind] : "";
-	listing.opening = metrics ? "{\"metrics\":[" : "{\"events\":[";
+	if (listing.json) {
+		pmcd_begin_record(&listing.writer, NULL);
+		pmcd_begin_list(&listing.writer, metrics ? "metrics" : "events");
+	}
 	if (metrics ? pmcd_metrics_list(NULL, print_metric, &listing) :
 		      pmcd_list_events(print_event, &listing))
 		errx(EXIT_FAILURE, "%s", pmcd_error());
 	result = pmcd_check("cycles", NULL);
 	if (result && result != -EOPNOTSUPP)
 		warnx("only the kernel's own events work here, because %s", pmcd_error());
-	if (listing.json)
-		printf("%s]}\n", listing.found ? "\n" : listing.opening);
-	else if (!listing.found)
+	if (listing.json) {
+		pmcd_end_list(&listing.writer);
+		pmcd_end_record(&listing.writer);
+	} else if (!listing.found) {
 		warnx("no %s that works here matches '%s': leave the pattern out to see all",
 		      metrics ? "metric" : "event", listing.pattern);
+	}
 	return EXIT_SUCCESS;
 }
 

@@ -1,228 +1,254 @@
 // SPDX-License-Identifier: MIT
-/* pmcdirect compare: sets two saved results side by side. */
-#include <math.h>
-#include <pmcdirect_metrics.h>
-#include <pmcdirect_text.h>
-#include <string.h>
-
+/* pmcdirect compare: sets two sides' saved results next to each other, and gates on them. */
 #include "base/options.h"
 #include "base/util.h"
+#include "common/event_list.h"
+#include "lib/results/writer.h"
 #include "results/commands.h"
-#include "results/series.h"
+#include "results/pairs.h"
 
 #define EXIT_WORSE	1
-#define ROUNDING	0.000000001
-#define WIDEST_NAMES	60
-#define BLANKS		" \t\r\n"
 
-/**
- * struct comparison - two files, and what has been found so far
- * @files: the old one and the new
- * @lists: their series
- * @partners: for each series of the old file, the new file's or NULL
- * @matched: for each series of the new file, whether it is a partner
- * @events: the only ones to look at, with commas between; or NULL
- * @limit: the percentage of --fail-over, or NaN
- * @width: that of the column of names
- * @nr_compared: how many pairs have been shown
- * @nr_worse: how many of those are over @limit
- */
-struct comparison {
-	struct file files[2];
-	struct series_list lists[2];
-	struct series **partners;
-	bool *matched;
-	char *events;
-	double limit;
-	int width;
-	size_t nr_compared;
-	size_t nr_worse;
-};
+static struct comparison comparison = { .limit = NAN };
+static bool in_markdown;
 
-/* If each file has only one command, the two are compared even if their names differ. */
-static char *key_of(const struct comparison *comparison, const struct series *series)
+#define for_each_pair(pair)	for_each_in(pair, comparison.pairs, comparison.nr_pairs)
+
+/* The processes of one job each do a part of its work, and so are no repetitions of it. */
+static void check_is_other_job(const struct run *run, const struct pmcd_report *side)
 {
-	bool by_name = comparison->files->kind < RUNS ||
-		       (comparison->files->kind == RUNS &&
-			json_array_size(comparison->files[0].objects) +
-			json_array_size(comparison->files[1].objects) > 2);
+	static struct pmcd_texts ids;
+	static int rank;
+	size_t known;
 
-	return text_of("%zu:%s%s %.0f", strlen(series->event), series->event,
-		       by_name ? series->name : "", series->parameter ? series->value : -1);
+	if (!side->nr_parts) {
+		ids = (struct pmcd_texts){ ids.all };
+		rank = run->rank;
+	}
+	known = ids.count;
+	if (run->id)
+		must(pmcd_add_text(&ids, run->report.kind == OF_REGIONS ? run->id :
+						 text_of("%s %d", run->id, run->pid)));
+	if (run->rank != rank || (run->id && ids.count == known))
+		refuse(run->path, "is of the same run as another file of its side: %s",
+		       run->report.kind == OF_REGIONS ? "merge those with 'pmcdirect report --json'" :
+							"keep one file for each run");
 }
 
-/* Pairs the old series with the new. Several with the same name are paired in their order. */
-static void find_partners(struct comparison *comparison)
+static void add_run(struct run *run, void *side)
 {
-	const struct series_list *old = &comparison->lists[0], *new = &comparison->lists[1];
-	json_t *waiting = must(json_object());
-
-	comparison->partners = must(calloc(old->count, sizeof(*comparison->partners)));
-	comparison->matched = must(calloc(new->count, sizeof(*comparison->matched)));
-	for (size_t i = new->count; i--;) {
-		char *key = key_of(comparison, &new->all[i]);
-
-		if (!json_object_get(waiting, key))
-			json_object_set_new(waiting, key, json_array());
-		json_array_append_new(json_object_get(waiting, key), json_integer(i));
-		free(key);
-	}
-	for (size_t i = 0; i < old->count; i++) {
-		char *key = key_of(comparison, &old->all[i]);
-		json_t *stack = json_object_get(waiting, key);
-		size_t top = json_array_size(stack) - 1;
-		size_t partner = json_integer_value(json_array_get(stack, top));
-
-		free(key);
-		if (json_array_remove(stack, top))
-			continue;
-		comparison->partners[i] = &new->all[partner];
-		comparison->matched[partner] = true;
-	}
-	json_decref(waiting);
+	if (!run->report.root.first_child)
+		refuse(run->path, "has no counts: save it again");
+	check_is_other_job(run, side);
+	warn_of_other_context(run);
+	must_work(pmcd_merge_report(side, &run->report, NULL));
+	free_run(run);
 }
 
-static bool is_chosen(const struct comparison *comparison, const char *event)
+static bool has_event(const struct pmcd_report *side, unsigned int column)
 {
-	size_t length = strlen(event);
-
-	for (const char *next = comparison->events; next; next = strchr(next, ',')) {
-		next += strspn(next, "," BLANKS);
-		if (!strncasecmp(next, event, length) &&
-		    strchr(",", next[length + strspn(next + length, BLANKS)]))
+	for_each_row(row, side)
+		if (pmcd_has_event(row, column))
 			return true;
+	return false;
+}
+
+static void choose_event(const char *name, char * const *paths)
+{
+	for (int side = OLD; side <= NEW; side++) {
+		char *present = NULL;
+		bool is_there = false;
+
+		for_each_event(i, &saved_events) {
+			if (!has_event(&comparison.sides[side], i))
+				continue;
+			present = append_events(present, saved_events.columns[i].label);
+			if (strcasecmp(name, saved_events.columns[i].label))
+				continue;
+			comparison.chosen.has[i] = true;
+			is_there = true;
+		}
+		if (!is_there)
+			refuse(paths[side], "has no event '%s': give -e some of %s", name, present);
+		free(present);
 	}
-	return !comparison->events;
 }
 
-/*
- * Shifts the samples so that their median is the saved figure. That figure is what is compared, and
- * the samples give only its uncertainty.
- */
-static void center_samples(struct series *series)
+static void choose_events(const char *list, char * const *paths)
 {
-	double shift = series->figure - median_of(series);
+	struct pmcd_name_list names = { list };
+	char name[MAX_EVENT_TEXT + 1];
+	enum pmcd_list_step step;
 
-	for (size_t i = 0; fabs(shift) > 0.001 && i < series->nr_samples; i++)
-		series->samples[i] += shift;
+	memset(&comparison.chosen, !list, sizeof(comparison.chosen));
+	while ((step = pmcd_name_list_next(&names, name, sizeof(name))) != PMCD_LIST_END)
+		choose_event(step == PMCD_LIST_NAME ? name : list, paths);
 }
 
-static void put_figure(double figure)
+static bool has_both(const struct pair *pair)
 {
-	printf(" %14.*f", figure == floor(figure) ? 0 : 3, figure);
+	return pair->nr_runs[OLD] && pair->nr_runs[NEW];
 }
 
-static void put_label(const struct series *series, int width)
+static const char *verdict_on(const struct pair *pair, struct pmcd_words *words)
 {
-	char *label = label_of(series);
+	*words = pmcd_difference_words(&pair->difference, pair->figures[OLD].value);
+	return pair->reason ? "not measured" :
+	       pair->difference.verdict ? words->text : "too few runs to tell";
+}
 
-	pmcd_put_plain(stdout, label, width);
+/* The lines of one event, from its first pair on. */
+static void write_lines(struct pmcd_writer *writer, const void *first)
+{
+	const struct pair *pair = first, *end = comparison.pairs + comparison.nr_pairs;
+	const struct pmcd_column *column = &saved_events.columns[pair->column];
+
+	for (; pair < end && pair->column == column->event; pair++) {
+		struct pmcd_words change = pmcd_signed_words(change_of(pair), "%"), verdict;
+		char *label;
+
+		if (!has_both(pair))
+			continue;
+		label = label_of(pair->row);
+		pmcd_begin_record(writer, NULL);
+		writer->indent = 2;
+		pmcd_write_text(writer, pmcd_heading_of(column).text, label);
+		pmcd_write_figure(writer, "old", pair->figures[OLD]);
+		pmcd_write_figure(writer, "new", pair->figures[NEW]);
+		writer->put(writer, "change", isfinite(change_of(pair)) ? change.text : "from 0",
+			    false);
+		pmcd_write_text(writer, "difference, at 95%", verdict_on(pair, &verdict));
+		pmcd_write_text(writer, "", pair->outcome == OUTCOME_WORSE ? "WORSE" : NULL);
+		pmcd_end_record(writer);
+		free(label);
+	}
+}
+
+static void print_tables(void)
+{
+	unsigned int printed = UINT_MAX;
+
+	for_each_pair(pair) {
+		if (pair->column == printed || !has_both(pair))
+			continue;
+		printed = pair->column;
+		must_work(pmcd_write_table(stdout, in_markdown, write_lines, pair));
+		putchar('\n');
+	}
+}
+
+/* Takes over @text. */
+static void print_note(FILE *to, char *text)
+{
+	if (in_markdown) {
+		fputs("- ", to);
+		pmcd_put_markdown(to, text);
+		putc('\n', to);
+	} else {
+		pmcd_put_note(to, "%s", text);
+	}
+	free(text);
+}
+
+static void print_notes(FILE *to)
+{
+	bool lacks_runs = false;
+
+	for_each_pair(pair) {
+		const char *event = saved_events.columns[pair->column].label;
+		char *label = label_of(pair->row);
+
+		if (pair->reason)
+			print_note(to, text_of("%s (%s) is not measured: %s.", label, event,
+					       pair->reason));
+		else if (!has_both(pair))
+			print_note(to, text_of("Only in the %s file: %s (%s)",
+					       pair->nr_runs[NEW] ? "new" : "old", label, event));
+		else
+			lacks_runs |= !pair->difference.verdict;
+		free(label);
+	}
+	for (int side = OLD; side <= NEW; side++)
+		for_each_in(warning, comparison.sides[side].warnings.all,
+			    comparison.sides[side].warnings.count)
+			print_note(to, text_of("When the %s file was measured, %s.",
+					       side ? "new" : "old", *warning));
+	if (lacks_runs)
+		print_note(to, text_of("For an interval, give each side four runs or more, in a "
+				       "directory or in one file."));
+}
+
+static void write_pair(struct pmcd_writer *writer, const struct pair *pair)
+{
+	static const char * const outcomes[] = {
+		"fine", "added", "removed", "worse", "not measured",
+	};
+	struct pmcd_figure old = pair->figures[OLD];
+	char *label = label_of(pair->row);
+
+	pmcd_begin_record(writer, NULL);
+	pmcd_write_text(writer, "name", label);
+	pmcd_write_text(writer, "event", saved_events.columns[pair->column].label);
+	pmcd_write_text(writer, "unit", old.unit);
+	pmcd_write_figure(writer, "old", old);
+	pmcd_write_figure(writer, "new", pair->figures[NEW]);
+	pmcd_write_whole(writer, "old_runs", pair->nr_runs[OLD]);
+	pmcd_write_whole(writer, "new_runs", pair->nr_runs[NEW]);
+	pmcd_write_figure(writer, "change_percent", pmcd_figure(change_of(pair), "%"));
+	pmcd_write_text(writer, "verdict", has_both(pair) && !pair->reason ?
+					   pmcd_verdict_word(&pair->difference) : NULL);
+	pmcd_write_figure(writer, "difference_low", pmcd_like(old, pair->difference.low));
+	pmcd_write_figure(writer, "difference_high", pmcd_like(old, pair->difference.high));
+	pmcd_write_text(writer, "outcome", outcomes[pair->outcome]);
+	pmcd_write_text(writer, "reason", pair->reason);
+	pmcd_end_record(writer);
 	free(label);
 }
 
-static void compare_pair(struct comparison *comparison, struct series *old, struct series *new)
+static void print_json(int status)
 {
-	double change = new->figure == old->figure ? 0 : 100 * (new->figure / old->figure - 1);
-	struct pmcd_difference difference = { };
-	char verdict[64];
-	bool is_worse;
+	struct pmcd_writer writer = pmcd_json_writer(stdout);
 
-	if (!old->ends) {
-		center_samples(old);
-		center_samples(new);
-		pmcd_compare(&difference, old->samples, old->nr_samples, new->samples,
-			     new->nr_samples, 0);
+	pmcd_begin_record(&writer, NULL);
+	pmcd_write_whole(&writer, "format_version", FORMAT_VERSION);
+	pmcd_write_whole(&writer, "status", status);
+	pmcd_write_figure(&writer, "limit_percent", pmcd_figure(comparison.limit, "%"));
+	pmcd_begin_list(&writer, "comparisons");
+	for_each_pair(pair)
+		write_pair(&writer, pair);
+	pmcd_end_list(&writer);
+	pmcd_end_record(&writer);
+}
+
+static int conclude(char * const *paths, bool in_json)
+{
+	size_t counts[OUTCOME_UNMEASURED + 1] = { }, compared = 0;
+	bool is_gate = !isnan(comparison.limit);
+	FILE *notes = in_json ? stderr : stdout;
+	int status;
+
+	for_each_pair(pair) {
+		counts[pair->outcome]++;
+		compared += has_both(pair);
 	}
-	pmcd_describe_difference(verdict, sizeof(verdict), &difference, old->figure);
-	/* Rounding must not push a change of exactly the limit over it. */
-	is_worse = change - ROUNDING > comparison->limit &&
-		   (difference.verdict == PMCD_MORE || difference.verdict == PMCD_TOO_FEW_SAMPLES);
-
-	fputs("  ", stdout);
-	put_label(old, comparison->width - 2);
-	put_figure(old->figure);
-	put_figure(new->figure);
-	if (isfinite(change))
-		printf(" %+9.2f%%", change);
+	status = counts[OUTCOME_WORSE] ? EXIT_WORSE :
+		 !compared || (is_gate && counts[OUTCOME_UNMEASURED]) ? EXIT_BAD_INPUT : 0;
+	if (in_json)
+		print_json(status);
 	else
-		printf(" %10s", "from 0");
-	printf("  %s%s%s\n", verdict,
-	       old->incomplete || new->incomplete ? "; invalid samples are left out" : "",
-	       is_worse ? "  WORSE" : "");
-	comparison->nr_compared++;
-	comparison->nr_worse += is_worse;
-}
-
-/* An object with an array for each event: the indexes of the old series that have partners. */
-static json_t *pairs_by_event(struct comparison *comparison)
-{
-	const struct series_list *old = comparison->lists;
-	json_t *events = must(json_object());
-
-	for_each_series(series, old) {
-		char *label = label_of(series);
-		int needed = strlen(label) + 2 > strlen(series->event) ? strlen(label) + 2 :
-									 strlen(series->event);
-
-		free(label);
-		if (!comparison->partners[series - old->all] ||
-		    !is_chosen(comparison, series->event))
-			continue;
-		if (needed > comparison->width && needed <= WIDEST_NAMES)
-			comparison->width = needed;
-		if (!json_object_get(events, series->event))
-			json_object_set_new(events, series->event, json_array());
-		json_array_append_new(json_object_get(events, series->event),
-				      json_integer(series - old->all));
-	}
-	return events;
-}
-
-static void print_pairs(struct comparison *comparison)
-{
-	json_t *events = pairs_by_event(comparison), *indexes, *index;
-	const char *event;
-	size_t i;
-
-	json_object_foreach(events, event, indexes) {
-		pmcd_put_plain(stdout, event, comparison->width);
-		printf(" %14s %14s %10s  difference, at 95%%\n", "old", "new", "change");
-		json_array_foreach(indexes, i, index)
-			compare_pair(comparison, &comparison->lists->all[json_integer_value(index)],
-				     comparison->partners[json_integer_value(index)]);
-		putchar('\n');
-	}
-	json_decref(events);
-}
-
-static void print_lone_series(const struct comparison *comparison, int side)
-{
-	const struct series_list *list = &comparison->lists[side];
-
-	for_each_series(series, list) {
-		size_t i = series - list->all;
-
-		if ((side ? comparison->matched[i] : !!comparison->partners[i]) ||
-		    !is_chosen(comparison, series->event))
-			continue;
-		printf("Only in the %s file: ", side ? "new" : "old");
-		put_label(series, 0);
-		fputs(" (", stdout);
-		pmcd_put_plain(stdout, series->event, 0);
-		puts(")");
-	}
-}
-
-static void repeat_warnings(const struct file *file, const char *which)
-{
-	json_t *warnings = json_object_get(file->first, "warnings"), *warning;
-	size_t i;
-
-	json_array_foreach(warnings, i, warning) {
-		printf("When the %s file was measured, ", which);
-		pmcd_put_plain(stdout, json_string_value(warning) ?: "", 0);
-		puts(".");
-	}
+		print_tables();
+	print_notes(notes);
+	/* Comparing nothing is an error, or a CI job with a wrong file would pass for ever. */
+	if (!compared && !fflush(stdout))
+		refuse(paths[NEW], "has no case and event in common with '%s': check both names",
+		       paths[OLD]);
+	if (is_gate)
+		print_note(notes, text_of("%zu of %zu figures got worse by more than %g%%.",
+					  counts[OUTCOME_WORSE], compared, comparison.limit));
+	if (is_gate && counts[OUTCOME_UNMEASURED])
+		print_note(notes, text_of("The gate stays shut, as %zu could not be measured.",
+					  counts[OUTCOME_UNMEASURED]));
+	return status;
 }
 
 static double parse_limit(const char *text)
@@ -238,57 +264,53 @@ static double parse_limit(const char *text)
 static int compare(int argc, char **argv)
 {
 	static const struct option options[] = {
-		{ "event",	required_argument, NULL, 'e' },
-		{ "fail-over",	required_argument, NULL, 'F' },
-		OPTION_HELP, { }
+		{ "event",		required_argument,	NULL, 'e' },
+		{ "fail-over",		required_argument,	NULL, 'F' },
+		{ "allow-removed",	no_argument,		NULL, 'R' },
+		{ "markdown",		no_argument,		NULL, 'm' },
+		OPTION_JSON, OPTION_HELP, { }
 	};
-	static struct comparison comparison = { .limit = NAN };
+	static char *events;
+	bool in_json = false;
 	int letter;
 
-	while ((letter = next_option(argc, argv, "e:h", options)) >= 0) {
+	while ((letter = next_option(argc, argv, "e:jmh", options)) >= 0) {
 		if (letter == 'e')
-			comparison.events = append_events(comparison.events, optarg);
-		else
+			events = append_events(events, optarg);
+		if (letter == 'F')
 			comparison.limit = parse_limit(optarg);
+		comparison.allows_removed |= letter == 'R';
+		in_markdown |= letter == 'm';
+		in_json |= letter == 'j';
 	}
+	if (in_json && in_markdown)
+		fail_usage("give either --json or --markdown");
 	if (argc - optind != 2)
-		fail_usage("give two files: the old results, and then the new");
-	for (int side = 0; side < 2; side++) {
-		read_file(&comparison.files[side], argv[optind + side]);
-		comparison.lists[side] = series_in(&comparison.files[side]);
-	}
-	check_same_kind(&comparison.files[0], &comparison.files[1]);
-	warn_of_other_context(&comparison.files[0], &comparison.files[1]);
-
-	find_partners(&comparison);
-	print_pairs(&comparison);
-	for (int side = 0; side < 2; side++) {
-		print_lone_series(&comparison, side);
-		repeat_warnings(&comparison.files[side], side ? "new" : "old");
-	}
-	/* Comparing nothing is an error, or a CI job with a wrong file would pass for ever. */
-	if (!comparison.nr_compared)
-		refuse(&comparison.files[1], "has no case and event in common with '%s'%s",
-		       comparison.files->path,
-		       comparison.events ? ": check the names after -e" : ": check both names");
-	if (!isnan(comparison.limit))
-		printf("%zu of %zu figures got worse by more than %g%%.\n", comparison.nr_worse,
-		       comparison.nr_compared, comparison.limit);
-	return comparison.nr_worse ? EXIT_WORSE : EXIT_SUCCESS;
+		fail_usage("give two files or directories: the old results, and then the new");
+	for (int side = OLD; side <= NEW; side++)
+		read_runs(argv[optind + side], add_run, &comparison.sides[side]);
+	choose_events(events, argv + optind);
+	find_pairs(&comparison);
+	return conclude(argv + optind, in_json);
 }
 
 const struct command compare_command = {
 	.name		= "compare",
 	.summary	= "set two saved results side by side",
 	.help		=
-		"Usage: pmcdirect compare [OPTION]... OLD.json NEW.json\n"
+		"Usage: pmcdirect compare [OPTION]... OLD NEW\n"
 		"\n"
-		"Compares the JSON of two benchmarks, two reports of regions, or two runs of\n"
-		"stat. Exits with 1 for a regression, and with 2 for bad input.\n"
+		"Compares the JSON of benchmarks, of regions, or of stat. Each side is a file or\n"
+		"a directory, and may hold several runs. Exits with 1 for a regression, and with\n"
+		"2 for bad input, or if --fail-over is given and something was not measured.\n"
 		"\n"
 		"      --fail-over PERCENT  a figure that has grown by more is a regression,\n"
-		"                           unless its samples show no difference\n"
-		"  -e, --event EVENTS       compare only these events\n",
+		"                           unless the runs show no difference\n"
+		"      --allow-removed      cases that only the old side has are no failure\n"
+		"  -e, --event EVENTS       compare only these events\n"
+		"  -j, --json               write one JSON object\n"
+		"  -m, --markdown           write Markdown, as for a pull request\n",
 	.most_operands	= 2,
+	.failure_status	= EXIT_BAD_INPUT,
 	.run		= compare,
 };

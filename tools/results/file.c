@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Reads a file of saved results, and ends the program if it is none. */
+/* Reads the JSON of a file of saved results, and ends the program if it is none. */
 #include <errno.h>
 #include <pmcdirect_text.h>
 #include <stdarg.h>
@@ -9,12 +9,11 @@
 #include "base/util.h"
 #include "results/file.h"
 
-/* In memory a file takes up to twenty times its size. */
 #define MOST_MEGABYTES	256
 #define MOST_BYTES	(MOST_MEGABYTES << 20)
 #define BYTE_ORDER_MARK	"\xef\xbb\xbf"
 
-void refuse(const struct file *file, const char *format, ...)
+void refuse(const char *path, const char *format, ...)
 {
 	va_list arguments;
 	char words[512];
@@ -23,7 +22,7 @@ void refuse(const struct file *file, const char *format, ...)
 	vsnprintf(words, sizeof(words), format, arguments);
 	va_end(arguments);
 	fputs("pmcdirect: '", stderr);
-	pmcd_put_plain(stderr, file->path, 0);
+	pmcd_put_plain(stderr, path, 0);
 	fputs("' ", stderr);
 	pmcd_put_plain(stderr, words, 0);
 	putc('\n', stderr);
@@ -33,7 +32,7 @@ void refuse(const struct file *file, const char *format, ...)
 static void check_size(const struct file *file, off_t size)
 {
 	if (size > MOST_BYTES)
-		refuse(file, "is larger than %d MB, which is the limit: save fewer samples",
+		refuse(file->path, "is larger than %d MB, which is the limit: save fewer samples",
 		       MOST_MEGABYTES);
 }
 
@@ -44,15 +43,17 @@ static char *read_bytes(const struct file *file, size_t *size)
 	struct stat status;
 	char *bytes = NULL;
 
+	must_work(from || errno != ENOMEM);
 	if (!from || fstat(fileno(from), &status))
-		refuse(file, "cannot be opened: %s", strerror(errno));
+		refuse(file->path, "cannot be opened: %s", strerror(errno));
 	check_size(file, status.st_size);
+	room += status.st_size;
 	for (*size = 0; !feof(from); room *= 2) {
 		bytes = must(realloc(bytes, room + 1));
 		*size += fread(bytes + *size, 1,
 			       (room < MOST_BYTES ? room : MOST_BYTES + 1) - *size, from);
 		if (ferror(from))
-			refuse(file, "cannot be read: %s", strerror(errno));
+			refuse(file->path, "cannot be read: %s", strerror(errno));
 		check_size(file, *size);
 		room = room < MOST_BYTES ? room : MOST_BYTES;
 	}
@@ -62,110 +63,50 @@ static char *read_bytes(const struct file *file, size_t *size)
 	return bytes;
 }
 
-static void parse(struct file *file, const char *next, const char *end)
+/* Jansson would report a lack of memory as a fault in the file. */
+static void *allocate(size_t size)
+{
+	return must(malloc(size));
+}
+
+struct file open_file(const char *path)
+{
+	struct file file = { path };
+	size_t size;
+
+	json_set_alloc_funcs(allocate, free);
+	file.bytes = read_bytes(&file, &size);
+	file.next = file.bytes;
+	file.end = file.bytes + size;
+	return file;
+}
+
+/* Returns NULL after the last. Files that were joined may each have brought a byte order mark. */
+json_t *next_object(struct file *file)
 {
 	json_error_t error;
-
-	if (!strncmp(next, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
-		next += strlen(BYTE_ORDER_MARK);
-	file->objects = must(json_array());
-	for (; (next += strspn(next, " \t\r\n")) < end; next += error.position) {
-		json_t *object = json_loadb(next, end - next,
-					    JSON_DISABLE_EOF_CHECK | JSON_DECODE_INT_AS_REAL,
-					    &error);
-
-		if (!object && json_error_code(&error) == json_error_premature_end_of_input)
-			refuse(file, "is cut off: save it again, and let the program end");
-		if (!object)
-			refuse(file, "is not JSON, as line %d shows (%s): give a file that was "
-			       "saved as JSON",
-			       error.line, error.text);
-		json_array_append_new(file->objects, object);
-	}
-	file->first = json_array_get(file->objects, 0);
-	if (!file->first)
-		refuse(file, "is empty: save it again, and let the program end");
-}
-
-static enum kind kind_of(const struct file *file, const json_t *object)
-{
-	if (json_object_get(object, "results"))
-		return BENCHMARK;
-	if (json_object_get(object, "regions"))
-		return REGIONS;
-	if (!json_object_get(object, "events") || !json_object_get(object, "command"))
-		refuse(file, "has no results: give the JSON of a benchmark, of regions or of "
-		       "'pmcdirect stat'");
-	return json_object_get(object, "interval_end") ? INTERVALS : RUNS;
-}
-
-const char *name_of_kind(enum kind kind)
-{
-	return kind == BENCHMARK ? "a benchmark" : kind == REGIONS ? "regions" :
-	       kind == RUNS ? "runs of stat" : "intervals of stat";
-}
-
-void read_file(struct file *file, const char *path)
-{
 	json_t *object;
-	size_t size, i;
-	char *bytes;
 
-	file->path = path;
-	bytes = read_bytes(file, &size);
-	parse(file, bytes, bytes + size);
-	free(bytes);
-	file->kind = kind_of(file, file->first);
-	json_array_foreach(file->objects, i, object) {
-		if (kind_of(file, object) != file->kind || (i && file->kind == REGIONS))
-			refuse(file, "has %s after %s: save each in a file of its own",
-			       name_of_kind(kind_of(file, object)), name_of_kind(file->kind));
+	file->next += strspn(file->next, " \t\r\n" BYTE_ORDER_MARK);
+	if (file->next == file->end)
+		return NULL;
+	object = json_loadb(file->next, file->end - file->next,
+			    JSON_DISABLE_EOF_CHECK | JSON_DECODE_INT_AS_REAL, &error);
+	if (object) {
+		file->next += error.position;
+		return object;
 	}
-}
-
-void check_same_kind(const struct file *one, const struct file *other)
-{
-	if (one->kind != other->kind)
-		refuse(other, "has %s, and '%s' has %s: give files of one kind",
-		       name_of_kind(other->kind), one->path, name_of_kind(one->kind));
-}
-
-static void put_warning(const char *words)
-{
-	fputs("pmcdirect: warning: ", stderr);
-	pmcd_put_plain(stderr, words, 0);
-	putc('\n', stderr);
-}
-
-/* The first release saved no context. */
-void warn_of_other_context(const struct file *one, const struct file *other)
-{
-	json_t *ours = json_object_get(one->first, "context"), *value;
-	json_t *theirs = json_object_get(other->first, "context");
-	const char *key;
-	char words[1024];
-
-	if (!ours || !theirs) {
-		snprintf(words, sizeof(words), "'%s' does not say which machine it is from",
-			 (ours ? other : one)->path);
-		put_warning(words);
-	}
-	json_object_foreach(ours, key, value) {
-		const char *text = json_string_value(json_object_get(theirs, key));
-
-		if (!text || !json_is_string(value) || !strcmp(text, json_string_value(value)) ||
-		    !strcmp(key, "library"))
-			continue;
-		snprintf(words, sizeof(words), "the %s differs: '%s' in '%s', and '%s' in '%s'",
-			 strcmp(key, "counting") ? key : "way of counting",
-			 json_string_value(value), one->path, text, other->path);
-		put_warning(words);
-	}
+	if (json_error_code(&error) == json_error_premature_end_of_input)
+		refuse(file->path, "is cut off: save it again, and let the program end");
+	for (const char *earlier = file->bytes; earlier < file->next; earlier++)
+		error.line += *earlier == '\n';
+	refuse(file->path, "is not JSON, as line %d shows (%s): give a file that was saved as JSON",
+	       error.line, error.text);
 }
 
 static __attribute__((noreturn)) void refuse_member(const struct file *file, const char *key)
 {
-	refuse(file, "lacks a valid \"%s\": give the file as pmcdirect wrote it", key);
+	refuse(file->path, "lacks a valid \"%s\": give the file as pmcdirect wrote it", key);
 }
 
 json_t *member(const struct file *file, const json_t *object, const char *key, json_type type)
@@ -192,4 +133,16 @@ double count_of(const struct file *file, const json_t *value, const char *key)
 double number_in(const struct file *file, const json_t *object, const char *key)
 {
 	return count_of(file, json_object_get(object, key), key);
+}
+
+double number_or_zero(const struct file *file, const json_t *object, const char *key)
+{
+	const json_t *value = json_object_get(object, key);
+
+	return value && !json_is_null(value) ? count_of(file, value, key) : 0;
+}
+
+const char *text_or_null(const json_t *object, const char *key)
+{
+	return json_string_value(json_object_get(object, key));
 }

@@ -1,213 +1,102 @@
 // SPDX-License-Identifier: MIT
 /* pmcdirect report: merges the regions of several processes, and shows their imbalance. */
-#include <limits.h>
-#include <math.h>
-#include <pmcdirect_metrics.h>
-#include <pmcdirect_text.h>
-#include <string.h>
-
 #include "base/options.h"
 #include "base/util.h"
+#include "lib/results/regions.h"
 #include "results/commands.h"
-#include "results/tree.h"
+#include "results/reader.h"
 
-#define WIDEST_NAMES	60
+static struct pmcd_report sum;
 
-/* A process that never was in a region has counted nothing there. */
-static double least_of(const struct tree *tree, const struct region *region, unsigned int event)
+static void add_process(struct run *run, void *context)
 {
-	return region->nr_files < tree->nr_files ? 0 : region->events[event].least;
+	for_each_in(warning, run->report.warnings.all, run->report.warnings.count)
+		warn_plainly("in '%s', %s", run->path, *warning);
+	if (sum.nr_parts && *run->report.context.fields[CONTEXT_MACHINE])
+		warn_of_other_context(run);
+	add_regions(run, context);
 }
 
-/* By how much the busiest process exceeds the mean, in percent. */
-static double imbalance_of(const struct tree *tree, const struct region *region, unsigned int event)
+static void write_event(struct pmcd_writer *writer, const void *context)
 {
-	return 100 * (region->events[event].most * tree->nr_files / region->events[event].sum - 1);
+	const struct pmcd_column *column = context;
+	unsigned int i = column->event;
+
+	for_each_begun(row, &sum) {
+		const struct pmcd_series *series = pmcd_series_of(row, i);
+		unsigned int of_parts = sum.nr_parts > 1 ? WORTH_ALL : WORTH_NOTHING;
+
+		pmcd_begin_record(writer, NULL);
+		pmcd_write_region_name(writer, pmcd_heading_of(column).text, row);
+		pmcd_write_figure(writer, "sum", series->figure);
+		pmcd_write_figure(writer, "own", pmcd_facet_of(&sum, row, i, FACET_OWN));
+		pmcd_write_figure(writer, "%", pmcd_facet_of(&sum, row, i, FACET_SHARE));
+		pmcd_write_figure(pmcd_worth(writer, of_parts), "least",
+				  pmcd_facet_of(&sum, row, i, FACET_LEAST));
+		pmcd_write_figure(pmcd_worth(writer, of_parts / 2), "mean",
+				  pmcd_like(series->figure, series->figure.value / sum.nr_parts));
+		pmcd_write_figure(pmcd_worth(writer, of_parts), "most",
+				  pmcd_facet_of(&sum, row, i, FACET_MOST));
+		pmcd_write_figure(pmcd_worth(writer, of_parts), "imbalance",
+				  pmcd_facet_of(&sum, row, i, FACET_IMBALANCE));
+		pmcd_write_text(pmcd_worth(writer, of_parts), "most in",
+				series->most ? series->most_in : NULL);
+		pmcd_write_left_out(writer, row);
+		pmcd_end_record(writer);
+	}
 }
 
-static double share_of(const struct tree *tree, const struct region *region, unsigned int event)
+static void write_metrics(struct pmcd_writer *writer, const void *context UNUSED)
 {
-	return 100 * region->events[event].sum / tree->root->events[event].extent;
+	for_each_begun(row, &sum) {
+		pmcd_begin_record(writer, NULL);
+		pmcd_write_region_name(writer, "metrics", row);
+		pmcd_write_metrics(writer, &sum, row, -1);
+		pmcd_end_record(writer);
+	}
 }
 
-static double metric_of(const struct tree *tree, const struct pmcd_metrics *metrics,
-			const struct region *region, unsigned int index)
+static void print_tables(void)
 {
-	double counts[PMCD_MAX_EVENTS];
-
-	for (unsigned int i = 0; i < tree->nr_events; i++)
-		counts[i] = region->events[i].sum;
-	return pmcd_metrics_value(metrics, index, counts);
-}
-
-static void put_name(const struct region *region, int width)
-{
-	printf("%*s", 2 * region->depth, "");
-	pmcd_put_plain(stdout, region->name, width - 2 * region->depth);
-}
-
-static void put_cell(int width, int places, double value, const char *unit)
-{
-	if (isfinite(value))
-		printf(" %*.*f%s", width - (int)strlen(unit), places, value, unit);
-	else
-		printf(" %*s", width, "-");
-}
-
-static void print_event(const struct tree *tree, unsigned int event, int width)
-{
-	pmcd_put_plain(stdout, tree->events[event], width);
-	printf(" %9s %14s %14s %6s %13s %13s %13s %9s  most in\n", "calls", "sum", "own", "%",
-	       "least", "mean", "most", "imbalance");
-	for_each_region(region, tree) {
-		const struct region_event *counts = &region->events[event];
-
-		put_name(region, width);
-		printf(" %9.0f %14.0f %14.0f", region->calls, counts->sum, counts->own);
-		put_cell(6, 1, share_of(tree, region, event), "");
-		printf(" %13.0f %13.0f %13.0f", least_of(tree, region, event),
-		       counts->sum / tree->nr_files, counts->most);
-		put_cell(9, 1, imbalance_of(tree, region, event), "%");
-		fputs("  ", stdout);
-		pmcd_put_plain(stdout, counts->most ? counts->most_in : "-", 0);
-		if (region->invalid)
-			printf("  (%.0f invalid, left out)", region->invalid);
+	printf("Regions of %zu process%s:\n\n", sum.nr_parts, sum.nr_parts > 1 ? "es" : "");
+	for_each_event(i, &saved_events) {
+		must_work(pmcd_write_table(stdout, false, write_event, &saved_events.columns[i]));
 		putchar('\n');
 	}
-	putchar('\n');
+	if (saved_events.nr_metrics)
+		must_work(pmcd_write_table(stdout, false, write_metrics, NULL));
 }
 
-static void print_table(const struct tree *tree, const struct pmcd_metrics *metrics)
+static void print_json(void)
 {
-	size_t width = strlen("metrics");
-	const struct pmcd_metric *metric;
+	struct pmcd_writer writer = pmcd_json_writer(stdout);
 
-	for (unsigned int i = 0; i < tree->nr_events; i++)
-		width = strlen(tree->events[i]) > width ? strlen(tree->events[i]) : width;
-	for_each_region(region, tree) {
-		size_t needed = 2 * region->depth + strlen(region->name);
-
-		width = needed > width && needed <= WIDEST_NAMES ? needed : width;
-	}
-
-	printf("Regions of %zu process%s:\n\n", tree->nr_files, tree->nr_files > 1 ? "es" : "");
-	for (unsigned int i = 0; i < tree->nr_events; i++)
-		print_event(tree, i, width);
-	if (!pmcd_metrics_get(metrics, 0))
-		return;
-	printf("%-*s", (int)width, "metrics");
-	for (unsigned int i = 0; (metric = pmcd_metrics_get(metrics, i)); i++)
-		printf("  %s", metric->unit);
-	putchar('\n');
-	for_each_region(region, tree) {
-		put_name(region, width);
-		for (unsigned int i = 0; (metric = pmcd_metrics_get(metrics, i)); i++)
-			put_cell(strlen(metric->unit) + 1, 2, metric_of(tree, metrics, region, i),
-				 "");
-		putchar('\n');
-	}
-}
-
-static json_t *json_number(double value)
-{
-	if (value == floor(value) && fabs(value) < 0x1p63)
-		return json_integer(value);
-	return isfinite(value) ? json_real(value) : json_null();
-}
-
-static void set_figure(json_t *record, const char *group, const char *key, double value)
-{
-	if (!json_object_get(record, group))
-		json_object_set_new(record, group, json_object());
-	json_object_set_new(json_object_get(record, group), key, json_number(value));
-}
-
-static json_t *json_of(const struct tree *tree, const struct pmcd_metrics *metrics,
-		       const struct region *region)
-{
-	const struct pmcd_metric *metric;
-	char *path = path_of(region);
-	json_t *record = must(json_pack("{ss ss si so so}", "path", path, "name", region->name,
-					"depth", region->depth - 1,
-					"calls", json_number(region->calls),
-					"invalid", json_number(region->invalid)));
-
-	free(path);
-	for (unsigned int i = 0; i < tree->nr_events; i++) {
-		set_figure(record, "counts", tree->events[i], region->events[i].sum);
-		set_figure(record, "own", tree->events[i], region->events[i].own);
-		set_figure(record, "share_percent", tree->events[i], share_of(tree, region, i));
-		set_figure(record, "least", tree->events[i], least_of(tree, region, i));
-		set_figure(record, "most", tree->events[i], region->events[i].most);
-		set_figure(record, "imbalance_percent", tree->events[i],
-			   imbalance_of(tree, region, i));
-	}
-	json_object_set_new(record, "metrics", json_object());
-	for (unsigned int i = 0; (metric = pmcd_metrics_get(metrics, i)); i++)
-		set_figure(record, "metrics", metric->name, metric_of(tree, metrics, region, i));
-	return record;
-}
-
-static void print_json(const struct tree *tree, const struct pmcd_metrics *metrics, json_t *context)
-{
-	json_t *regions = must(json_array());
-
-	for_each_region(region, tree)
-		json_array_append_new(regions, json_of(tree, metrics, region));
-	json_dumpf(must(json_pack("{sI sO* so}", "processes", (json_int_t)tree->nr_files,
-				  "context", context, "regions", regions)),
-		   stdout, JSON_COMPACT | JSON_REAL_PRECISION(10));
-	putchar('\n');
-}
-
-static void repeat_mistakes(const struct file *file)
-{
-	json_t *mistakes = json_object_get(file->first, "mistakes"), *mistake;
-	size_t i;
-
-	json_array_foreach(mistakes, i, mistake) {
-		fputs("pmcdirect: warning: in '", stderr);
-		pmcd_put_plain(stderr, file->path, 0);
-		fputs("', the begins and ends of '", stderr);
-		pmcd_put_plain(stderr, text_in(file, mistake, "path"), 0);
-		fputs("' do not match\n", stderr);
-	}
+	pmcd_begin_record(&writer, NULL);
+	pmcd_write_whole(&writer, "format_version", FORMAT_VERSION);
+	pmcd_write_whole(&writer, "processes", sum.nr_parts);
+	pmcd_write_context(&writer, &sum.context);
+	pmcd_write_units(&writer, &saved_events);
+	must_work(pmcd_write_regions(&writer, &sum, FACET_IMBALANCE));
+	pmcd_end_record(&writer);
 }
 
 static int report(int argc, char **argv)
 {
-	bool json = only_option_is_json(argc, argv), has_warned = false;
-	static struct pmcd_metrics *metrics;
-	static struct file first, file;
-	static struct tree tree;
+	bool json = only_option_is_json(argc, argv);
+	struct pmcd_choice all;
 
 	if (optind == argc)
 		fail_usage("give the files that the processes have written");
-	for (int i = optind; i < argc; i++) {
-		read_file(&file, argv[i]);
-		merge_regions(&tree, &file);
-		repeat_mistakes(&file);
-		if (i == optind) {
-			first = file;
-			continue;
-		}
-		/* There may be thousands of files, so warn only of the first that differs. */
-		if (!has_warned && json_object_get(first.first, "context") &&
-		    !json_equal(json_object_get(first.first, "context"),
-				json_object_get(file.first, "context"))) {
-			warn_of_other_context(&first, &file);
-			has_warned = true;
-		}
-		json_decref(file.objects);
-	}
-	finish_merging(&tree, &first);
+	for (int i = optind; i < argc; i++)
+		read_runs(argv[i], add_process, &sum);
+	if (!sum.root.first_child)
+		refuse(argv[optind], "has no regions: let the program reach a pmcd_region_end()");
+	must_work(pmcd_finish_regions(&sum));
 
-	if (pmcd_metrics_find(&metrics, tree.events, tree.nr_events, NULL))
-		errx(EXIT_FAILURE, "%s", pmcd_error());
-	if (json)
-		print_json(&tree, metrics, json_object_get(first.first, "context"));
-	else
-		print_table(&tree, metrics);
+	memset(&all, true, sizeof(all));
+	if (pmcd_plan_add_pass(&saved_events, all) || pmcd_plan_finish(&saved_events, NULL))
+		errx(EXIT_BAD_INPUT, "%s", pmcd_error());
+	(json ? print_json : print_tables)();
 	return EXIT_SUCCESS;
 }
 
@@ -222,5 +111,6 @@ const struct command report_command = {
 		"\n"
 		"  -j, --json   write one JSON object, which compare and plot can read\n",
 	.most_operands	= INT_MAX,
+	.failure_status	= EXIT_BAD_INPUT,
 	.run		= report,
 };

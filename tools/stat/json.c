@@ -1,208 +1,158 @@
 // SPDX-License-Identifier: MIT
 /* The report of stat as one JSON object. */
-#include <inttypes.h>
-#include <math.h>
-#include <pmcdirect_text.h>
-#include <string.h>
-
-#include "stat/figures.h"
 #include "stat/report.h"
 
-static void print_number(FILE *to, double number)
+static void write_seconds(struct pmcd_writer *writer, const char *key, double nanoseconds)
 {
-	if (isfinite(number))
-		fprintf(to, "%.4f", number);
-	else
-		fputs("null", to);
+	pmcd_write_figure(writer, key, pmcd_figure(nanoseconds / SECOND, "s"));
 }
 
-static void print_texts(FILE *to, char * const *texts)
+static void write_difference(struct pmcd_writer *writer, const char *key,
+			     const struct pmcd_series *first, const struct pmcd_series *second)
 {
-	putc('[', to);
-	for (char * const *text = texts; *text; text++) {
-		fputs(text == texts ? "" : ",", to);
-		pmcd_put_json(to, *text);
-	}
-	putc(']', to);
-}
-
-static void print_difference(FILE *to, struct samples first, struct samples second)
-{
-	static const char * const verdicts[] = {
-		[PMCD_TOO_FEW_SAMPLES]		= "too few samples",
-		[PMCD_NO_DIFFERENCE_SEEN]	= "no difference seen",
-		[PMCD_LESS]			= "less",
-		[PMCD_MORE]			= "more",
-	};
 	struct pmcd_difference difference = difference_of(first, second);
 
-	fprintf(to, "{\"verdict\":\"%s\",\"low\":", verdicts[difference.verdict]);
-	print_number(to, difference.low);
-	fputs(",\"high\":", to);
-	print_number(to, difference.high);
-	putc('}', to);
+	pmcd_begin_record(writer, key);
+	pmcd_write_text(writer, "verdict", pmcd_verdict_word(&difference));
+	pmcd_write_figure(writer, "low", pmcd_figure(difference.low, ""));
+	pmcd_write_figure(writer, "high", pmcd_figure(difference.high, ""));
+	pmcd_write_text(writer, "statistic", pmcd_statistic_word(&difference));
+	pmcd_end_record(writer);
 }
 
-static void print_metrics(FILE *to, const struct results *results, size_t subject,
-			  unsigned int event)
+static void write_event(struct pmcd_writer *writer, const struct results *results,
+			const struct results *baseline, size_t index, unsigned int event)
 {
+	const struct pmcd_column *column = &results->report.plan->columns[event];
+	const struct pmcd_series *series = series_of(results, index, event);
+	const struct subject *subject = &results->sets->subjects[index];
+	struct pmcd_figure mean = series->figure;
 	struct ratio ratio;
 
-	fputs(",\"metrics\":{", to);
-	for (unsigned int i = 0; find_ratio(results, subject, event, i, &ratio) && ratio.name;
-	     i++) {
-		fputs(i ? "," : "", to);
-		pmcd_put_json(to, ratio.name);
-		putc(':', to);
-		print_number(to, ratio.value);
-	}
-	putc('}', to);
-}
-
-static void print_event(FILE *to, const struct results *results, const struct results *baseline,
-			size_t index, unsigned int event)
-{
-	const struct subject *subject = &results->sets->subjects[index];
-	struct samples samples = event_samples(results, index, event);
-
-	fputs("{\"name\":", to);
-	pmcd_put_json(to, results->plan->events.all[event].label);
-	if (results->fault) {
-		fputs(",\"count\":null,\"spread_percent\":null,\"counts\":[", to);
-	} else {
-		fprintf(to, ",\"count\":%" PRIu64 ",\"spread_percent\":%.4f,\"counts\":[",
-			mean_of(samples), spread_of(samples));
-		for (size_t i = 0; i < samples.count; i++)
-			fprintf(to, "%s%" PRIu64, i ? "," : "", samples.first[i * samples.stride]);
-	}
-	fprintf(to, "],\"pass\":%td", pass_of(results->plan, event) - results->plan->passes);
-	print_metrics(to, results, index, event);
+	pmcd_begin_record(writer, NULL);
+	pmcd_write_text(writer, "name", column->label);
+	pmcd_write_figure(writer, "count", pmcd_like(mean, round(mean.value)));
+	pmcd_write_figure(writer, "spread_percent", pmcd_figure(error_percent_of(series), "%"));
+	pmcd_begin_list(writer, "counts");
+	for_each_in(run, series->samples, series->nr_samples)
+		pmcd_write_figure(writer, NULL, pmcd_like(mean, *run));
+	pmcd_end_list(writer);
+	pmcd_write_whole(writer, "pass", column->pass);
+	pmcd_begin_record(writer, "metrics");
+	for (unsigned int i = 0; find_ratio(results, index, event, i, &ratio) && ratio.name; i++)
+		pmcd_write_figure(writer, ratio.name, ratio.figure);
+	pmcd_end_record(writer);
 
 	if (subject->cpu != PMCD_ALL_CPUS)
-		fprintf(to, ",\"cpu\":%d", subject->cpu);
+		pmcd_write_whole(writer, "cpu", subject->cpu);
 	if (subject->thread) {
-		fprintf(to, ",\"thread\":%d,\"thread_name\":", subject->thread->id);
-		pmcd_put_json(to, subject->thread->name);
+		pmcd_write_whole(writer, "thread", subject->thread->id);
+		pmcd_write_text(writer, "thread_name", subject->thread->name);
 	}
-	if (baseline) {
-		fputs(",\"difference\":", to);
-		print_difference(to, event_samples(baseline, index, event), samples);
-	}
-	putc('}', to);
+	if (baseline)
+		write_difference(writer, "difference", series_of(baseline, index, event), series);
+	pmcd_write_text(writer, "unit", mean.unit);
+	pmcd_end_record(writer);
 }
 
-static double instructions_per_cycle(const struct results *results)
+static struct pmcd_figure instructions_per_cycle(const struct results *results)
 {
-	struct ratio ratio;
+	for_each_metric(derived, results->report.plan) {
+		struct pmcd_figure figure = pmcd_metric_of(*results->rows, derived);
 
-	for (unsigned int event = 0; results->sets->nr_subjects == 1 &&
-	     event < results->plan->events.count; event++)
-		for (unsigned int i = 0; find_ratio(results, 0, event, i, &ratio); i++)
-			if (!strcmp(ratio.unit, "insn per cycle") && !isnan(ratio.value))
-				return ratio.value;
-	return NAN;
-}
-
-static void print_events(FILE *to, const struct results *results, const struct results *baseline)
-{
-	const struct events *events = &results->plan->events;
-	const char *before = "";
-
-	fputs(",\"events\":[", to);
-	for_each_event(i, events) {
-		for (size_t n = 0; pass_of(results->plan, i) && n < results->sets->nr_subjects;
-		     n++) {
-			fputs(before, to);
-			print_event(to, results, baseline, n, i);
-			before = ",";
-		}
+		if (results->sets->nr_subjects == 1 && !strcmp(figure.unit, "insn per cycle") &&
+		    !results->report.plan->columns[derived->event].is_hidden && !isnan(figure.value))
+			return figure;
 	}
-	fputs("],\"instructions_per_cycle\":", to);
-	print_number(to, instructions_per_cycle(results));
+	return pmcd_figure(NAN, "");
 }
 
-static void print_plan(FILE *to, const struct results *results)
+static void write_plan(struct pmcd_writer *writer, const struct results *results)
 {
-	const struct plan *plan = results->plan;
-	const char *before = "";
+	const struct pmcd_plan *plan = results->report.plan;
 
-	fputs(",\"left_out\":[", to);
-	for_each_event(i, &plan->events) {
-		if (!plan->events.all[i].left_out)
+	pmcd_begin_list(writer, "left_out");
+	for_each_in(column, plan->columns, plan->nr_events) {
+		if (!column->left_out)
 			continue;
-		fprintf(to, "%s{\"name\":", before);
-		pmcd_put_json(to, plan->events.all[i].name);
-		fputs(",\"reason\":", to);
-		pmcd_put_json(to, plan->events.all[i].reason);
-		putc('}', to);
-		before = ",";
+		pmcd_begin_record(writer, NULL);
+		pmcd_write_text(writer, "name", column->name);
+		pmcd_write_text(writer, "reason", column->reason);
+		pmcd_end_record(writer);
 	}
-	fprintf(to, "],\"passes\":%u", plan->nr_passes);
+	pmcd_end_list(writer);
+	pmcd_write_whole(writer, "passes", plan->nr_passes);
 	if (plan->nr_passes == 1 || results->fault)
 		return;
 
-	fputs(",\"common_event\":{\"name\":", to);
-	pmcd_put_json(to, plan->events.all[plan->common].label);
+	pmcd_begin_record(writer, "common_event");
+	pmcd_write_text(writer, "name", plan->columns[results->common].label);
+	pmcd_begin_list(writer, "counts");
 	for_each_pass(pass, plan)
-		fprintf(to, "%s%" PRIu64, pass == plan->passes ? ",\"counts\":[" : ",",
-			common_count(results, pass));
-	fprintf(to, "],\"difference_percent\":%.4f}", unlikeness_of(results));
+		pmcd_write_whole(writer, NULL, common_count(results, pass));
+	pmcd_end_list(writer);
+	pmcd_write_figure(writer, "difference_percent", pmcd_figure(unlikeness_of(results), "%"));
+	pmcd_end_record(writer);
 }
 
-static void print_times(FILE *to, const struct results *results, const struct results *baseline)
+static void write_runs(struct pmcd_writer *writer, const struct results *results)
 {
-	if (has_own_times(results)) {
-		fputs(",\"user_seconds\":", to);
-		print_time(to, mean_of(time_samples(results, USER)), 0);
-		fputs(",\"system_seconds\":", to);
-		print_time(to, mean_of(time_samples(results, SYSTEM)), 0);
-	}
-	if (baseline) {
-		fputs(",\"nanoseconds_difference\":", to);
-		print_difference(to, time_samples(baseline, ELAPSED),
-				 time_samples(results, ELAPSED));
-	}
-}
+	size_t nr_words = 0;
 
-static const char *truth(bool value)
-{
-	return value ? "true" : "false";
+	while (results->command[nr_words])
+		nr_words++;
+	pmcd_write_texts(writer, "command", results->command, nr_words);
+	pmcd_write_text(writer, "cpus", results->sets->request->cpus);
+	if (results->at)
+		write_seconds(writer, "interval_end", results->at);
+	if (!results->at || results->has_ended)
+		pmcd_write_whole(writer, "exit_status", results->status);
+	if (!results->at)
+		pmcd_write_whole(writer, "failed_runs", results->nr_failed);
+	pmcd_write_whole(writer, "runs", results->nr_runs);
+	write_seconds(writer, "seconds", results->times[ELAPSED].figure.value);
 }
 
 void print_json(FILE *to, const struct results *results, const struct results *baseline,
-		char * const *warnings)
+		const struct pmcd_texts *warnings)
 {
+	struct pmcd_writer json = pmcd_json_writer(to), *writer = &json;
 	const struct tasks *named = &results->sets->named;
+	struct pmcd_context context;
 
 	if (results->fault || (baseline && baseline->fault))
 		baseline = NULL;
-	fputs("{\"command\":", to);
-	print_texts(to, results->command);
-	fputs(",\"cpus\":", to);
-	pmcd_put_json(to, results->sets->request->cpus);
-	fputs(results->at ? ",\"interval_end\":" : "", to);
-	if (results->at)
-		print_time(to, results->at, 0);
-	else
-		fprintf(to, ",\"exit_status\":%d,\"failed_runs\":%u", results->status,
-			results->nr_failed);
-	fprintf(to, ",\"runs\":%u,\"seconds\":", results->nr_runs);
-	print_time(to, mean_of(time_samples(results, ELAPSED)), 0);
-	print_events(to, results, baseline);
-	fprintf(to, ",\"through_perf\":%s,\"unfiltered\":%s,\"cut_short\":%s,\"error\":",
-		truth(results->properties & PMCD_THROUGH_PERF),
-		truth(results->properties & PMCD_UNFILTERED),
-		truth(results->properties & PMCD_CUT_SHORT));
-	pmcd_put_json(to, results->fault);
+	writer->is_one_line = true;
+	pmcd_begin_record(writer, NULL);
+	write_runs(writer, results);
+	pmcd_begin_list(writer, "events");
+	for_each_shown(i, results->report.plan)
+		for_each_subject(subject, results)
+			write_event(writer, results, baseline, subject, i);
+	pmcd_end_list(writer);
+	pmcd_write_figure(writer, "instructions_per_cycle", instructions_per_cycle(results));
+	pmcd_write_truth(writer, "through_perf", results->properties & PMCD_THROUGH_PERF);
+	pmcd_write_truth(writer, "unfiltered", results->properties & PMCD_UNFILTERED);
+	pmcd_write_truth(writer, "cut_short", results->properties & PMCD_CUT_SHORT);
+	pmcd_write_text(writer, "error", results->fault);
 
-	print_times(to, results, baseline);
-	print_plan(to, results);
-	for (size_t i = 0; i < named->count; i++)
-		fprintf(to, "%s%d%s", i ? "," : ",\"attached\":[", named->all[i].id,
-			i + 1 == named->count ? "]" : "");
-	fputs(",\"warnings\":", to);
-	print_texts(to, warnings);
-	putc(',', to);
-	pmcd_put_context(to, results->properties);
-	fputs("}\n", to);
+	if (has_own_times(results)) {
+		write_seconds(writer, "user_seconds", results->times[USER].figure.value);
+		write_seconds(writer, "system_seconds", results->times[SYSTEM].figure.value);
+	}
+	if (baseline)
+		write_difference(writer, "nanoseconds_difference", &baseline->times[ELAPSED],
+				 &results->times[ELAPSED]);
+	write_plan(writer, results);
+	if (named->count) {
+		pmcd_begin_list(writer, "attached");
+		for_each_in(task, named->all, named->count)
+			pmcd_write_whole(writer, NULL, task->id);
+		pmcd_end_list(writer);
+	}
+	pmcd_write_texts(writer, "warnings", warnings->all, warnings->count);
+	pmcd_context_find(&context, NULL, results->properties);
+	pmcd_write_context(writer, &context);
+	pmcd_write_whole(writer, "format_version", FORMAT_VERSION);
+	pmcd_end_record(writer);
 }

@@ -1,101 +1,83 @@
 // SPDX-License-Identifier: MIT
-/* Finds out which events fit on the counters together, by opening them, and splits the rest. */
-#include <errno.h>
-#include <string.h>
-
-#include "base/options.h"
+/* Turns -e, -M, -d and the defaults into a plan, and decides whether the command may run again. */
 #include "base/util.h"
 #include "stat/plan.h"
 
-#define for_each_bundle(bundle, events) \
-	for (struct bundle *bundle = (events)->bundles; \
-	     bundle < (events)->bundles + (events)->nr_bundles; bundle++)
+/* These are perf's default events, in perf's order. */
+#define DEFAULT_EVENTS \
+	"task-clock,context-switches,cpu-migrations,page-faults,cycles,stalled-cycles-frontend," \
+	"stalled-cycles-backend,instructions,branches,branch-misses"
+/* The same, in the order in which they are worth a counter. */
+#define DEFAULTS_BY_WORTH \
+	"cycles,instructions,branches,branch-misses,stalled-cycles-frontend," \
+	"stalled-cycles-backend,task-clock,context-switches,cpu-migrations,page-faults"
+
+/* What each -d adds. A miss rate needs its pair in one run. */
+static const char * const details[] = {
+	"{L1-dcache-loads,L1-dcache-load-misses},{LLC-loads,LLC-load-misses}",
+	"{L1-icache-loads,L1-icache-load-misses},{dTLB-loads,dTLB-load-misses},"
+	"{iTLB-loads,iTLB-load-misses}",
+	"{L1-dcache-prefetches,L1-dcache-prefetch-misses}",
+};
+
+/* Ends the program if the library has failed, and otherwise returns @result. */
+static int checked(int result)
+{
+	if (result < 0)
+		fail_to_count(result, pmcd_error());
+	return result;
+}
+
+static void add_metrics(struct pmcd_plan *plan, const char *wanted)
+{
+	size_t known = plan->nr_bundles;
+
+	checked(pmcd_plan_add_metrics(plan, wanted));
+	if (plan->nr_bundles > known)
+		return;
+	for_each_in(column, plan->columns, plan->nr_events)
+		if (column->left_out)
+			errx(STATUS_FAILED, "no metric of '%s' can be counted, because %s", wanted,
+			     column->reason);
+	fail_usage("-M needs a group or a formula: see 'pmcdirect list --metrics'");
+}
+
+static void choose_events(struct pmcd_plan *plan, const struct request *request)
+{
+	if (request->events)
+		checked(pmcd_plan_add_events(plan, request->events, NEED_ASKED_FOR));
+	if (request->metrics)
+		add_metrics(plan, request->metrics);
+	if (has_default_events(request)) {
+		/* The first list orders the report, and the second the bundles. */
+		checked(pmcd_plan_add_events(plan, DEFAULT_EVENTS, NEED_DEFAULT));
+		plan->nr_bundles = 0;
+		checked(pmcd_plan_add_events(plan, DEFAULTS_BY_WORTH, NEED_DEFAULT));
+	}
+	for (size_t level = 0; level < request->detail && level < ARRAY_SIZE(details); level++)
+		checked(pmcd_plan_add_events(plan, details[level], NEED_DETAIL));
+}
 
 static bool is_for_lack_of_room(int result)
 {
 	return result == -EBUSY || result == -E2BIG || result == -EDQUOT;
 }
 
-static struct choice joined(struct choice one, const struct choice *other)
-{
-	for (unsigned int i = 0; i < MOST_EVENTS; i++)
-		one.has[i] |= other->has[i];
-	return one;
-}
-
-/* Returns NULL if there are none. */
-static char *list_of(const struct events *events, const struct choice *choice)
-{
-	char *list = NULL;
-
-	for_each_event(i, events)
-		if (choice->has[i])
-			list = append_events(list, events->all[i].name);
-	return list;
-}
-
-static int try_choice(struct plan *plan, struct sets *sets, struct choice choice)
-{
-	char *list = list_of(&plan->events, &choice);
-	int result = list ? try_events(sets, list) : 0;
-
-	free(list);
-	return result;
-}
-
-/* Returns 0 if the bundle has joined the pass. */
-static int try_in_pass(struct plan *plan, struct sets *sets, struct pass *pass,
-		       const struct bundle *bundle)
-{
-	struct choice both = joined(pass->events, &bundle->events);
-	int result = memcmp(&both, &pass->events, sizeof(both)) ? try_choice(plan, sets, both) : 0;
-
-	if (!result)
-		pass->events = both;
-	return result;
-}
-
-static struct pass *add_pass(struct plan *plan, struct choice events)
-{
-	plan->passes = must(realloc(plan->passes, (plan->nr_passes + 1) * sizeof(*plan->passes)));
-	plan->passes[plan->nr_passes] = (struct pass){ events };
-	return &plan->passes[plan->nr_passes++];
-}
-
-static bool is_in_a_pass(const struct plan *plan, unsigned int event)
-{
-	for_each_pass(pass, plan)
-		if (pass->events.has[event])
-			return true;
-	return false;
-}
-
-static void leave_bundle_out(struct plan *plan, struct bundle *bundle, int result)
-{
-	if (bundle->need == ASKED_FOR)
-		fail_to_count(result, pmcd_error());
-	for_each_event(i, &plan->events)
-		if (bundle->events.has[i] && !is_in_a_pass(plan, i))
-			leave_out(&plan->events.all[i], result);
-	bundle->events = (struct choice){ };
-}
-
 /* Plain "stat -r 10" has to run its command ten times, whatever the defaults are. */
-static bool may_have_own_run(const struct request *request, enum need need)
+static bool may_have_own_run(const struct request *request, enum pmcd_need need)
 {
-	return request->split || (request->runs > 1 && need != DEFAULT);
+	return request->split || (request->runs > 1 && need != NEED_DEFAULT);
 }
 
-static __attribute__((noreturn)) void refuse_reruns(struct plan *plan, struct sets *sets,
-						    int result)
+static __attribute__((noreturn)) void refuse_reruns(struct pmcd_plan *plan,
+						    const struct request *request, int result)
 {
-	const struct request *request = sets->request;
 	char *message = must(strdup(pmcd_error()));
 
 	if (!*request->operands || request->interval)
 		fail_to_count(result, message);
-	for_each_bundle(bundle, &plan->events)
-		if (bundle->need == ASKED_FOR && try_choice(plan, sets, bundle->events))
+	for_each_bundle(bundle, plan)
+		if (bundle->need == NEED_ASKED_FOR && pmcd_plan_try(plan, bundle->events, NULL))
 			fail_to_count(result, message);
 	fail_to_count(result, text_of("%s; or give --split, which runs the command once for each "
 				      "group of events that fits",
@@ -103,138 +85,99 @@ static __attribute__((noreturn)) void refuse_reruns(struct plan *plan, struct se
 }
 
 /* Returns whether one pass is enough. */
-static bool plan_one_pass(struct plan *plan, struct sets *sets)
+static bool plan_one_pass(struct pmcd_plan *plan, const struct request *request)
 {
-	struct choice asked_for = { }, all = { };
+	struct pmcd_choice asked_for = pmcd_plan_needed(plan, NEED_ASKED_FOR);
+	struct pmcd_choice all = pmcd_plan_needed(plan, NEED_DETAIL);
 	int result;
 
-	for_each_bundle(bundle, &plan->events) {
-		all = joined(all, &bundle->events);
-		if (bundle->need == ASKED_FOR)
-			asked_for = all;
-	}
-	if (!try_choice(plan, sets, all))
-		return add_pass(plan, all);
+	if (!pmcd_plan_try(plan, all, NULL))
+		return !checked(pmcd_plan_add_pass(plan, all));
 
-	result = try_choice(plan, sets, asked_for);
+	result = pmcd_plan_try(plan, asked_for, NULL);
 	if (result && !is_for_lack_of_room(result))
 		fail_to_count(result, pmcd_error());
-	if (result && !may_have_own_run(sets->request, ASKED_FOR))
-		refuse_reruns(plan, sets, result);
+	if (result && !may_have_own_run(request, NEED_ASKED_FOR))
+		refuse_reruns(plan, request, result);
 	if (result)
 		return false;
 
-	add_pass(plan, asked_for);
-	for_each_bundle(bundle, &plan->events) {
-		result = try_in_pass(plan, sets, plan->passes, bundle);
-		/*
-		 * If even the first bundle finds no room, no counter is free, and that is an error.
-		 */
-		if (result == -EBUSY && bundle == plan->events.bundles)
+	checked(pmcd_plan_add_pass(plan, asked_for));
+	for_each_bundle(bundle, plan) {
+		result = pmcd_plan_join(plan, plan->passes, bundle);
+		/* If even the first bundle finds no room, no counter is free. That is an error. */
+		if (result == -EBUSY && bundle == plan->bundles)
 			fail_to_count(result, pmcd_error());
-		if (is_for_lack_of_room(result) && may_have_own_run(sets->request, bundle->need))
+		if (is_for_lack_of_room(result) && may_have_own_run(request, bundle->need))
 			return false;
-		if (result)
-			leave_bundle_out(plan, bundle, result);
+		checked(pmcd_plan_give_up(plan, bundle, result));
 	}
 	return true;
 }
 
 /* Instructions tell best whether two runs did the same, if every bundle leaves room for them. */
-static struct choice choose_common_event(struct plan *plan, struct sets *sets)
+static unsigned int choose_common_event(struct pmcd_plan *plan)
 {
 	static const char * const candidates[] = { "instructions", "cycles", "task-clock" };
-	struct events *events = &plan->events;
 	int result = 0;
 
 	for (size_t i = 0; i < ARRAY_SIZE(candidates); i++) {
-		unsigned int known = events->count;
-		struct choice common = { };
+		unsigned int known = plan->nr_events;
+		unsigned int event = checked(pmcd_plan_need_event(plan, candidates[i]));
+		struct pmcd_choice common = { };
 
-		plan->common = find_or_add_event(events, candidates[i]);
-		events->all[plan->common].is_hidden = plan->common == known;
-		common.has[plan->common] = true;
-		result = try_choice(plan, sets, common);
-		for_each_bundle(bundle, events)
-			result = result ?: try_choice(plan, sets, joined(common, &bundle->events));
+		plan->columns[event].is_hidden = event == known;
+		common.has[event] = true;
+		result = pmcd_plan_try(plan, common, NULL);
+		for_each_bundle(bundle, plan)
+			result = result ?: pmcd_plan_try(plan, common, &bundle->events);
 		if (!result)
-			return common;
-		events->count = known;
+			return event;
 	}
 	fail_to_count(result, pmcd_error());
 }
 
-static void plan_several_passes(struct plan *plan, struct sets *sets)
+static unsigned int plan_several_passes(struct pmcd_plan *plan)
 {
-	struct choice common;
+	struct pmcd_choice common = { };
+	unsigned int event;
 
 	plan->nr_passes = 0;
-	for_each_bundle(bundle, &plan->events) {
-		int result = try_choice(plan, sets, bundle->events);
-
-		if (result)
-			leave_bundle_out(plan, bundle, result);
-	}
-	common = choose_common_event(plan, sets);
-
-	for_each_bundle(bundle, &plan->events) {
-		int result = -EBUSY;
-
-		for_each_pass(pass, plan)
-			result = result ? try_in_pass(plan, sets, pass, bundle) : 0;
-		if (result)
-			add_pass(plan, joined(common, &bundle->events));
-	}
-}
-
-static void finish_pass(struct plan *plan, struct pass *pass, const char *own_metrics)
-{
-	const char *names[PMCD_MAX_EVENTS];
-	char *wanted;
-
-	for_each_event(i, &plan->events) {
-		if (!pass->events.has[i])
-			continue;
-		plan->events.all[i].left_out = 0;
-		pass->places[i] = pass->count;
-		names[pass->count++] = plan->events.all[i].name;
-	}
-	pass->list = list_of(&plan->events, &pass->events);
-	pass->first = plan->nr_counts;
-	plan->nr_counts += pass->count;
-	/* Parsing the built-in formulas takes a while, and each has two events or more. */
-	wanted = text_of("%s,%s", own_metrics ?: "", pass->count > 1 ? "all" : "");
-	if (pmcd_metrics_find(&pass->metrics, names, pass->count, wanted))
-		errx(STATUS_FAILED, "%s", pmcd_error());
-	free(wanted);
+	for_each_bundle(bundle, plan)
+		checked(pmcd_plan_give_up(plan, bundle, pmcd_plan_try(plan, bundle->events, NULL)));
+	event = choose_common_event(plan);
+	common.has[event] = true;
+	checked(pmcd_plan_split(plan, common));
+	return event;
 }
 
 /*
  * Prints each kind of reason once. It goes backwards, because the hardware's events come last, and
  * their reasons offer the most remedies.
  */
-static __attribute__((noreturn)) void fail_without_events(const struct events *events)
+static __attribute__((noreturn)) void fail_without_events(const struct pmcd_plan *plan)
 {
 	int told = 0;
 
-	for (const struct event *event = events->all + events->count; event-- > events->all;) {
-		if (event->left_out == told ||
-		    (event->left_out == -EOPNOTSUPP && event > events->all))
+	for (unsigned int i = plan->nr_events; i--;) {
+		const struct pmcd_column *column = &plan->columns[i];
+
+		if (column->left_out == told || (column->left_out == -EOPNOTSUPP && i))
 			continue;
-		warnx("%s", event->reason);
-		told = event->left_out;
+		warnx("%s", column->reason);
+		told = column->left_out;
 	}
 	exit(told == -EINVAL ? STATUS_USAGE : STATUS_FAILED);
 }
 
 /* Ends the program if the events cannot be counted. */
-void make_plan(struct plan *plan, struct sets *sets)
+void make_plan(struct pmcd_plan *plan, unsigned int *common, struct sets *sets)
 {
-	choose_events(&plan->events, sets);
-	if (!plan_one_pass(plan, sets))
-		plan_several_passes(plan, sets);
-	for_each_pass(pass, plan)
-		finish_pass(plan, pass, sets->request->metrics);
-	if (!plan->nr_counts)
-		fail_without_events(&plan->events);
+	*plan = (struct pmcd_plan){ try_events, sets };
+	choose_events(plan, sets->request);
+	if (!plan_one_pass(plan, sets->request))
+		*common = plan_several_passes(plan);
+	checked(pmcd_plan_finish(plan, sets->request->metrics));
+	if (!plan->passes->count)
+		fail_without_events(plan);
 }

@@ -5,6 +5,7 @@
 
 #include <stdio.h>
 
+#include "lib/results/writer.h"
 #include "stat/results.h"
 
 #define NOT_COUNTED	"<not counted>"
@@ -13,9 +14,14 @@
 void print_text(FILE *to, const struct results *results, const struct results *baseline);
 void print_fields(FILE *to, const struct results *results, const struct results *baseline);
 void print_json(FILE *to, const struct results *results, const struct results *baseline,
-		char * const *warnings);
+		const struct pmcd_texts *warnings);
 
-void print_left_out(FILE *to, const struct events *events);
+/* text.c */
+void print_left_out(FILE *to, const struct pmcd_plan *plan);
+void print_likeness(FILE *to, const struct results *results);
+struct pmcd_words time_in_words(double nanoseconds, int width);
+struct pmcd_words count_in_words(const struct pmcd_column *column, double count);
+struct pmcd_words verdict_on(const struct pmcd_series *first, const struct pmcd_series *second);
 
 #define for_each_subject(subject, results) \
 	for (size_t subject = 0; subject < (results)->sets->nr_subjects; subject++)

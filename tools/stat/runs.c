@@ -11,8 +11,17 @@
 #define PROGRESS_AFTER	(SECOND / 2)
 #define PROGRESS_EVERY	(SECOND / 5)
 
+static void store_time(struct results *results, const struct pmcd_pass *pass, unsigned int run,
+		       enum time_kind kind, uint64_t nanoseconds)
+{
+	const struct pmcd_plan *plan = results->report.plan;
+
+	store_sample(&results->times[kind], (size_t)run * plan->nr_passes + (pass - plan->passes),
+		     nanoseconds);
+}
+
 /* Stores what was counted since the last reading, as that pass of the run in progress. */
-static void take_reading(struct job *job, struct results *results, const struct pass *pass,
+static void take_reading(struct job *job, struct results *results, const struct pmcd_pass *pass,
 			 unsigned int run)
 {
 	uint64_t *earlier = job->totals, time = now();
@@ -27,15 +36,15 @@ static void take_reading(struct job *job, struct results *results, const struct 
 
 	for (size_t subject = 0; earlier && subject < job->sets.nr_subjects; subject++)
 		for (size_t i = 0, at = subject * PMCD_MAX_EVENTS; i < pass->count; i++)
-			counts_of(results, run, subject, pass)[i] =
-				job->totals[at + i] - earlier[at + i];
-	times_of(results, run, pass)[ELAPSED] = time - job->read_at;
+			store_sample(&results->rows[subject]->series[pass->columns[i]], run,
+				     job->totals[at + i] - earlier[at + i]);
+	store_time(results, pass, run, ELAPSED, time - job->read_at);
 	job->read_at = time;
 	free(earlier);
 }
 
 /* Returns the time at which the run has to end. */
-static uint64_t begin_run(struct job *job, struct results *results, const struct pass *pass,
+static uint64_t begin_run(struct job *job, struct results *results, const struct pmcd_pass *pass,
 			  unsigned int run)
 {
 	const struct request *request = &job->request;
@@ -57,15 +66,15 @@ static uint64_t nanoseconds_in(struct timeval time)
 	return time.tv_sec * SECOND + time.tv_usec * 1000ULL;
 }
 
-static void count_pass(struct job *job, struct results *results, const struct pass *pass)
+static void count_pass(struct job *job, struct results *results, const struct pmcd_pass *pass)
 {
 	unsigned int run = results->nr_runs;
 
 	wait_until(&job->runner, results, begin_run(job, results, pass, run));
 	take_reading(job, results, pass, run);
 	end_command(&job->runner, results);
-	times_of(results, run, pass)[USER] = nanoseconds_in(job->runner.usage.ru_utime);
-	times_of(results, run, pass)[SYSTEM] = nanoseconds_in(job->runner.usage.ru_stime);
+	store_time(results, pass, run, USER, nanoseconds_in(job->runner.usage.ru_utime));
+	store_time(results, pass, run, SYSTEM, nanoseconds_in(job->runner.usage.ru_stime));
 }
 
 /* Runs the command once for each pass. Returns whether there may be more runs. */
@@ -143,6 +152,7 @@ void count_intervals(struct job *job, void (*report)(struct job *job))
 		ended = wait_until(&job->runner, results, MIN(next, deadline));
 		take_reading(job, results, job->plan.passes, 0);
 		results->at = MAX(job->read_at - start, 1);
+		results->has_ended = ended && *results->command;
 		report(job);
 	} while (!ended && job->read_at < deadline && (!left || --left));
 	end_command(&job->runner, results);

@@ -18,7 +18,7 @@
 struct job {
 	struct request request;
 	struct sets sets;
-	struct plan plan;
+	struct pmcd_plan plan;
 	struct runner runner;
 	struct results *results;
 	size_t nr_commands;

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/util.h"
+#include "lib/shim/names/names.h"
 #include "stat/sets.h"
 
 void fail_to_count(int result, const char *message)
@@ -19,14 +20,10 @@ void fail_to_count(int result, const char *message)
 
 static struct subject *add_subject(struct sets *sets, char *label)
 {
-	size_t count = sets->nr_subjects++;
+	struct subject *subject = must(pmcd_append(sets->subjects, sets->nr_subjects));
 
-	/* The array is full when its count is a power of two, and then it doubles. */
-	if (!(count & (count - 1)))
-		sets->subjects = must(realloc(sets->subjects,
-					      (2 * count + 1) * sizeof(*sets->subjects)));
-	sets->subjects[count] = (struct subject){ label, PMCD_ALL_CPUS };
-	return &sets->subjects[count];
+	*subject = (struct subject){ label, PMCD_ALL_CPUS };
+	return subject;
 }
 
 void prepare_sets(struct sets *sets, const struct request *request)
@@ -49,15 +46,15 @@ void prepare_sets(struct sets *sets, const struct request *request)
 		add_subject(sets, NULL);
 }
 
-/* Asks the open set which CPUs it has, to avoid parsing the list of CPUs a second time. */
+/* The open set knows which CPUs it has, also if they were given as "all". */
 static void find_cpus(struct sets *sets)
 {
-	const char *online = online_cpus(), *last = strchr(online, 0);
 	uint64_t counts[PMCD_MAX_EVENTS];
+	uint8_t online[MAX_CPUS / 8];
 
-	while (last > online && !strchr(",-", last[-1]))
-		last--;
-	for (int cpu = 0; cpu <= atoi(last); cpu++)
+	if (pmcd_online_cpus(online))
+		errx(STATUS_FAILED, "%s", pmcd_error());
+	for_each_cpu(cpu, online)
 		if (pmcd_read_cpu(*sets->all, cpu, counts) != -ENXIO)
 			add_subject(sets, text_of("CPU%d", cpu))->cpu = cpu;
 }
@@ -110,20 +107,16 @@ static int open_some(struct sets *sets, const char *events, size_t most)
 	return opened ? 0 : result;
 }
 
-/* Checks that the CPUs have these events. Returns 0 or the library's negative errno. */
-int check_events(const struct sets *sets, const char *events)
+/* For struct pmcd_plan. */
+int try_events(void *sets, const char *events, bool check_only)
 {
 	struct pmcd_options options = options_for(sets, 0);
+	int result;
 
 	options.pid = 0;
-	return pmcd_check(events, &options);
-}
-
-/* Checks that these events fit on the counters together. Returns 0 or a negative errno. */
-int try_events(struct sets *sets, const char *events)
-{
-	int result = open_some(sets, events, 1);
-
+	if (check_only)
+		return pmcd_check(events, &options);
+	result = open_some(sets, events, 1);
 	close_sets(sets);
 	return result;
 }

@@ -42,8 +42,7 @@ struct sets {
 };
 
 void prepare_sets(struct sets *sets, const struct request *request);
-int check_events(const struct sets *sets, const char *events);
-int try_events(struct sets *sets, const char *events);
+int try_events(void *sets, const char *events, bool check_only);
 void open_sets(struct sets *sets, const char *events);
 void close_sets(struct sets *sets);
 unsigned int properties_of(const struct sets *sets);

@@ -12,12 +12,12 @@
 #include "stat/stat.h"
 
 static FILE *output;
-/* The warnings about the whole job. The list ends with NULL. */
-static char *warnings[3];
+/* The warnings about the whole job. */
+static struct pmcd_texts warnings;
 
-static void add_warning(char *text)
+static void add_warning(const char *text)
 {
-	warnings[!!*warnings] = text;
+	must_work(pmcd_add_text(&warnings, text));
 }
 
 static void open_output(const struct request *request)
@@ -41,7 +41,7 @@ static char **shell_command(char *line)
 	return words;
 }
 
-static void prepare_commands(struct job *job)
+static void prepare_commands(struct job *job, unsigned int common)
 {
 	char **operands = job->request.operands;
 
@@ -50,8 +50,9 @@ static void prepare_commands(struct job *job)
 	job->results = must(calloc(job->nr_commands, sizeof(*job->results)));
 	for (size_t i = 0; i < job->nr_commands; i++) {
 		job->results[i] = (struct results){
-			&job->sets, &job->plan,
-			job->request.versus ? shell_command(operands[i]) : operands
+			&job->sets, common,
+			job->request.versus ? shell_command(operands[i]) : operands,
+			.report = { job->request.interval ? OF_INTERVALS : OF_RUNS, &job->plan }
 		};
 		prepare_results(&job->results[i]);
 	}
@@ -94,8 +95,9 @@ static void print_reports(struct job *job)
 	for (size_t i = 0; i < job->nr_commands; i++) {
 		const struct results *baseline = i ? job->results : NULL;
 
+		finish_results(&job->results[i]);
 		if (job->request.json)
-			print_json(output, &job->results[i], baseline, warnings);
+			print_json(output, &job->results[i], baseline, &warnings);
 		else if (job->request.separator)
 			print_fields(output, &job->results[i], baseline);
 		else
@@ -119,7 +121,7 @@ static void warn_of_limits(const struct job *job)
 	}
 	if (job->results->properties & PMCD_UNFILTERED)
 		warnx("warning: this CPU may count both modes, whatever the modifiers say");
-	for (char **warning = warnings; *warning; warning++)
+	for_each_in(warning, warnings.all, warnings.count)
 		warnx("warning: %s", *warning);
 }
 
@@ -136,15 +138,16 @@ static int run_stat(int argc, char **argv)
 {
 	static struct job job;
 	const struct request *request = &job.request;
+	unsigned int common = 0;
 
 	read_request(&job.request, argc, argv);
 	raise_file_limit(&job.runner);
 	prepare_sets(&job.sets, request);
-	make_plan(&job.plan, &job.sets);
+	make_plan(&job.plan, &common, &job.sets);
 	/* Open the sets before the output, so that a failure does not empty an earlier report. */
 	open_sets(&job.sets, job.plan.passes->list);
 	open_output(request);
-	prepare_commands(&job);
+	prepare_commands(&job, common);
 	prepare_runner(&job.runner);
 	check_input(&job);
 
@@ -157,7 +160,7 @@ static int run_stat(int argc, char **argv)
 	if (!request->interval)
 		print_reports(&job);
 	if (!request->json && !request->separator)
-		print_left_out(output, &job.plan.events);
+		print_left_out(output, &job.plan);
 	if (!request->json)
 		warn_of_limits(&job);
 

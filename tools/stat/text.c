@@ -1,16 +1,38 @@
 // SPDX-License-Identifier: MIT
-/* The report of stat for people. */
-#include <errno.h>
-#include <math.h>
+/* The report of stat for people, whose lines are laid out as those of perf stat. */
 #include <pmcdirect_text.h>
-#include <string.h>
 
-#include "stat/figures.h"
 #include "stat/report.h"
 
 #define COUNT_WIDTH	20
 #define NAME_WIDTH	24
 #define UNIT_WIDTH	15
+
+struct pmcd_words time_in_words(double nanoseconds, int width)
+{
+	struct pmcd_words words;
+
+	snprintf(words.text, sizeof(words.text), "%*.9f", width + 10, nanoseconds / SECOND);
+	return words;
+}
+
+struct pmcd_words count_in_words(const struct pmcd_column *column, double count)
+{
+	struct pmcd_words words = { NOT_COUNTED };
+
+	if (is_task_clock(column) && !isnan(count))
+		snprintf(words.text, sizeof(words.text), "%.2f", count / 1e6);
+	else if (!isnan(count))
+		words = pmcd_all_digits(round(count), 0);
+	return words;
+}
+
+struct pmcd_words verdict_on(const struct pmcd_series *first, const struct pmcd_series *second)
+{
+	struct pmcd_difference difference = difference_of(first, second);
+
+	return pmcd_difference_words(&difference, first->figure.value);
+}
 
 static int width_of_subjects(const struct results *results)
 {
@@ -22,7 +44,7 @@ static void start_line(FILE *to, const struct results *results, size_t subject)
 	const char *label = results->sets->subjects[subject].label;
 
 	if (results->at)
-		print_time(to, results->at, 6);
+		fputs(time_in_words(results->at, 6).text, to);
 	if (label) {
 		putc(' ', to);
 		pmcd_put_plain(to, label, width_of_subjects(results));
@@ -32,39 +54,36 @@ static void start_line(FILE *to, const struct results *results, size_t subject)
 /* Returns how many columns the unit has taken. */
 static int print_ratio(FILE *to, const struct ratio *ratio)
 {
-	bool is_percent = ratio->unit[0] == '%';
+	bool is_percent = ratio->figure.unit[0] == '%';
 
-	if (isnan(ratio->value))
+	if (isnan(ratio->figure.value))
 		fprintf(to, " # %6s", "-");
 	else
-		fprintf(to, " # %6.*f", ratio->places, ratio->value);
+		fprintf(to, " # %6.*f", ratio->places, ratio->figure.value);
 	fputs(is_percent ? "" : " ", to);
-	pmcd_put_plain(to, ratio->unit, 0);
-	return !is_percent + strlen(ratio->unit);
+	pmcd_put_plain(to, ratio->figure.unit, 0);
+	return !is_percent + strlen(ratio->figure.unit);
 }
 
 static void print_line(FILE *to, const struct results *results, size_t subject, unsigned int index)
 {
-	const struct event *event = &results->plan->events.all[index];
-	struct samples samples = event_samples(results, subject, index);
+	const struct pmcd_column *event = &results->report.plan->columns[index];
+	const struct pmcd_series *series = series_of(results, subject, index);
 	bool has_spread = results->nr_runs > 1 && !results->fault;
-	const char *unit = unit_of(event);
+	const char *unit = is_task_clock(event) ? "msec" : "";
 	int width = *unit ? COUNT_WIDTH - 1 - strlen(unit) : COUNT_WIDTH, used = -9;
 	struct ratio ratio;
 	bool has_ratio = find_ratio(results, subject, index, 0, &ratio);
 
 	start_line(to, results, subject);
-	if (results->fault)
-		fprintf(to, "%*s", width, NOT_COUNTED);
-	else
-		print_count(to, event, mean_of(samples), width);
-	fprintf(to, "%s%s  ", *unit ? " " : "", unit);
+	fprintf(to, "%*s%s%s  ", width, count_in_words(event, series->figure.value).text,
+		*unit ? " " : "", unit);
 	pmcd_put_plain(to, event->label, has_ratio || has_spread ? NAME_WIDTH : 0);
 	if (has_ratio)
 		used = print_ratio(to, &ratio);
 	if (has_spread)
 		fprintf(to, "%*s  ( +- %5.2f%% )", used < UNIT_WIDTH ? UNIT_WIDTH - used : 0, "",
-			spread_of(samples));
+			error_percent_of(series));
 	putc('\n', to);
 
 	for (unsigned int i = 1; find_ratio(results, subject, index, i, &ratio); i++) {
@@ -110,57 +129,61 @@ static void print_heading(FILE *to, const struct results *results)
 
 static void print_times(FILE *to, const struct results *results)
 {
-	struct samples elapsed = time_samples(results, ELAPSED);
+	const struct pmcd_series *times = results->times;
 
-	putc('\n', to);
-	print_time(to, mean_of(elapsed), 10);
-	fputs("  seconds time elapsed", to);
+	fprintf(to, "\n%s  seconds time elapsed",
+		time_in_words(times[ELAPSED].figure.value, 10).text);
 	if (results->nr_runs > 1)
-		fprintf(to, "%30s( +- %5.2f%% )", "", spread_of(elapsed));
+		fprintf(to, "%30s( +- %5.2f%% )", "", error_percent_of(&times[ELAPSED]));
 	fputs("\n\n", to);
 	if (!has_default_events(results->sets->request) || !has_own_times(results))
 		return;
-	print_time(to, mean_of(time_samples(results, USER)), 10);
-	fputs("  seconds user\n", to);
-	print_time(to, mean_of(time_samples(results, SYSTEM)), 10);
-	fputs("  seconds sys\n\n", to);
+	fprintf(to, "%s  seconds user\n", time_in_words(times[USER].figure.value, 10).text);
+	fprintf(to, "%s  seconds sys\n\n", time_in_words(times[SYSTEM].figure.value, 10).text);
 }
 
 /* One line for each kind of reason. */
-void print_left_out(FILE *to, const struct events *events)
+void print_left_out(FILE *to, const struct pmcd_plan *plan)
 {
-	struct choice told = { };
+	struct pmcd_choice told = { };
 
-	for_each_event(first, events) {
-		int result = events->all[first].left_out;
+	for_each_event(first, plan) {
+		int result = plan->columns[first].left_out;
 
 		if (!result || told.has[first])
 			continue;
 		fputs(" Left out:", to);
-		for_each_event(i, events) {
-			if (events->all[i].left_out != result)
+		for_each_event(i, plan) {
+			if (plan->columns[i].left_out != result)
 				continue;
-			fprintf(to, "%s %s", i == first ? "" : ",", events->all[i].name);
+			fprintf(to, "%s %s", i == first ? "" : ",", plan->columns[i].name);
 			told.has[i] = true;
 		}
 		fputs(", because ", to);
 		pmcd_put_plain(to, result == -EOPNOTSUPP ? "this CPU has no such event" :
 				   result == -EBUSY ?
 					   "no counter is left: --split makes further runs" :
-				   events->all[first].reason, 0);
+				   plan->columns[first].reason, 0);
 		fputs(".\n", to);
 	}
 }
 
-static void print_difference(FILE *to, const char *label, struct samples first,
-			     struct samples second)
+void print_likeness(FILE *to, const struct results *results)
 {
-	double change = 100.0 * mean_of(second) / mean_of(first) - 100;
+	const struct pmcd_plan *plan = results->report.plan;
 
-	if (isfinite(change))
-		fprintf(to, "%+*.2f%%  ", COUNT_WIDTH - 1, change);
-	else
-		fprintf(to, "%*s  ", COUNT_WIDTH, "-");
+	fprintf(to, " The events were split over %u runs, whose ", plan->nr_passes);
+	pmcd_put_plain(to, plan->columns[results->common].label, 0);
+	fprintf(to, " differ by %.2f%%.\n", unlikeness_of(results));
+}
+
+static void print_difference(FILE *to, const char *label, const struct pmcd_series *first,
+			     const struct pmcd_series *second)
+{
+	double change = 100 * second->figure.value / first->figure.value - 100;
+
+	fprintf(to, "%*s  ", COUNT_WIDTH,
+		isfinite(change) ? pmcd_signed_words(change, "%").text : "-");
 	pmcd_put_plain(to, label, NAME_WIDTH);
 	fprintf(to, " %s\n", verdict_on(first, second).text);
 }
@@ -168,19 +191,15 @@ static void print_difference(FILE *to, const char *label, struct samples first,
 static void print_differences(FILE *to, const struct results *results,
 			      const struct results *baseline)
 {
-	const struct events *events = &results->plan->events;
-
 	putc(' ', to);
 	print_command(to, results);
 	fputs(" against ", to);
 	print_command(to, baseline);
 	fputs(", with the difference at 95%:\n\n", to);
-	for_each_event(i, events)
-		if (pass_of(results->plan, i))
-			print_difference(to, events->all[i].label, event_samples(baseline, 0, i),
-					 event_samples(results, 0, i));
-	print_difference(to, "time elapsed", time_samples(baseline, ELAPSED),
-			 time_samples(results, ELAPSED));
+	for_each_shown(i, results->report.plan)
+		print_difference(to, results->report.plan->columns[i].label,
+				 series_of(baseline, 0, i), series_of(results, 0, i));
+	print_difference(to, "time elapsed", &baseline->times[ELAPSED], &results->times[ELAPSED]);
 	putc('\n', to);
 }
 
@@ -188,15 +207,14 @@ void print_text(FILE *to, const struct results *results, const struct results *b
 {
 	if (!results->at)
 		print_heading(to, results);
-	for_each_event(i, &results->plan->events)
+	for_each_shown(i, results->report.plan)
 		for_each_subject(subject, results)
-			if (pass_of(results->plan, i))
-				print_line(to, results, subject, i);
+			print_line(to, results, subject, i);
 	if (results->at)
 		return;
 
 	print_times(to, results);
-	if (results->plan->nr_passes > 1 && !results->fault)
+	if (results->report.plan->nr_passes > 1 && !results->fault)
 		print_likeness(to, results);
 	if (baseline && !baseline->fault && !results->fault)
 		print_differences(to, results, baseline);

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
+RESULTS = ("common", "lib/base", "lib/shim/names", "lib/plan", "lib/results")
 # In each row, a folder may include from itself and from those before it.
 # Everyone may include the public headers, which include only each other.
 LAYERS = (
@@ -17,13 +18,15 @@ LAYERS = (
     *(("common", "lib/base", "lib/shim/names", "lib/shim/part",
        f"lib/shim/{backend}", "lib/shim/sets")
       for backend in ("device", "perf")),
-    *(("common", "lib/base", f"lib/{helper}")
-      for helper in ("bench", "metrics", "regions")),
-    ("tools/base", "tools/access", "tools/doctor", "tools/info", "tools/list",
+    ("common", "lib/base", "lib/metrics"),
+    *((*RESULTS, f"lib/{helper}") for helper in ("bench", "regions")),
+    (*RESULTS,
+     "tools/base", "tools/access", "tools/doctor", "tools/info", "tools/list",
      "tools/stat", "tools/results", "tools/plot", "tools"),
 )
 # Where each part's compiler looks, after the including file's own folder.
-SEARCHED = {"kmod": ("kmod", "", "include"), "tools": ("tools", "include"),
+SEARCHED = {"kmod": ("kmod", "", "include"),
+            "tools": ("tools", "", "include"),
             "lib": ("", "include"), "common": ("", "include"),
             "include": ("include",)}
 

@@ -1,11 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* Describes the machine for saved results, so that a comparison can tell if two differ. */
-#include <pmcdirect.h>
-#include <pmcdirect_text.h>
 #include <sys/utsname.h>
 
-#include "lib/base/context.h"
-#include "lib/base/base.h"
+#include "lib/results/model.h"
 
 const char * const pmcd_context_names[NR_CONTEXT_FIELDS] = {
 	"machine", "architecture", "kernel", "compiler", "counting", "library",
@@ -47,20 +44,15 @@ void pmcd_context_find(struct pmcd_context *context, const char *compiler, unsig
 	SET(context, CONTEXT_LIBRARY, "%s", pmcd_version());
 }
 
-/* As a member of an object. */
-void pmcd_context_put_json(FILE *to, const struct pmcd_context *context)
+/* Returns the rank that Open MPI, MPICH or Slurm has given this process, or -1. */
+int pmcd_mpi_rank(void)
 {
-	for (int i = 0; i < NR_CONTEXT_FIELDS; i++) {
-		fprintf(to, "%s\"%s\":", i ? "," : "\"context\":{", pmcd_context_names[i]);
-		pmcd_put_json(to, *context->fields[i] ? context->fields[i] : NULL);
-	}
-	putc('}', to);
-}
+	static const char * const names[] = {
+		"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID",
+	};
 
-void pmcd_put_context(FILE *to, unsigned int properties)
-{
-	struct pmcd_context context;
-
-	pmcd_context_find(&context, NULL, properties);
-	pmcd_context_put_json(to, &context);
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		if (getenv(names[i]))
+			return atoi(getenv(names[i]));
+	return -1;
 }

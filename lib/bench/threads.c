@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: MIT
+/* Finds out whether the measured functions hand work to other threads, and then counts those. */
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <time.h>
+
+#include "lib/bench/bench.h"
+#include "lib/bench/unwinder.h"
+
+/* A worker that has finished gets so many nanoseconds to fall asleep. */
+#define GRACE		200000
+/* Threads that wait by spinning, as OpenMP's do, get so many ticks to give that up. */
+#define PATIENCE	50
+
+static int64_t read_clock(clockid_t clock)
+{
+	struct timespec time = { };
+
+	clock_gettime(clock, &time);
+	return time.tv_sec * 1000000000LL + time.tv_nsec;
+}
+
+struct pmcd_others pmcd_note_others(void)
+{
+	int64_t before = read_clock(CLOCK_THREAD_CPUTIME_ID);
+	int64_t all = read_clock(CLOCK_PROCESS_CPUTIME_ID);
+	int64_t after = read_clock(CLOCK_THREAD_CPUTIME_ID);
+	struct rusage children = { };
+
+	getrusage(RUSAGE_CHILDREN, &children);
+	return (struct pmcd_others){ all - after, all - before, children.ru_minflt };
+}
+
+/* Linux adds a running thread's time to that of the process only at its next tick. */
+static struct pmcd_others note_after_tick(void)
+{
+	struct timespec tick = { };
+	struct stat threads;
+
+	/* That folder has two links, and one for each thread. */
+	if (stat("/proc/self/task", &threads) || threads.st_nlink > 3) {
+		clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
+		nanosleep(&tick, NULL);
+	}
+	return pmcd_note_others();
+}
+
+/* A child process counts too, once it has been waited for. */
+bool pmcd_others_have_run(struct pmcd_others since)
+{
+	struct pmcd_others now = note_after_tick();
+
+	return now.least > since.most || now.childrens_faults != since.childrens_faults;
+}
+
+static bool others_stay_busy(void)
+{
+	struct pmcd_others since;
+
+	nanosleep(&(struct timespec){ 0, GRACE }, NULL);
+	since = pmcd_note_others();
+	return note_after_tick().least > since.most + GRACE / 2;
+}
+
+static bool others_come_to_rest(void)
+{
+	for (int i = 0; i < PATIENCE; i++)
+		if (!others_stay_busy())
+			return true;
+	return false;
+}
+
+/* Work that goes on after a call would be counted for whichever case comes next. */
+static void check_that_work_ends(struct pmcd_bench_run *run)
+{
+	uint64_t counts[PMCD_MAX_EVENTS];
+
+	for_each_in(job, run->results->jobs, run->results->nr_rows) {
+		struct pmcd_others since = pmcd_note_others();
+
+		pmcd_take_sample(run, job, counts);
+		if (!pmcd_others_have_run(since))
+			continue;
+		pmcd_take_sample(run, job, counts);
+		if (!others_stay_busy())
+			continue;
+		run->doubt = pmcd_bench_warn(run->results, "other threads stay busy after '%.80s' "
+			"returns, so only time gets a verdict: let them sleep, as "
+			"OMP_WAIT_POLICY=passive does", job->row->name);
+		return;
+	}
+}
+
+/*
+ * Call this when other threads have run. Returns whether the run's set now counts them too.
+ * If not, the run has a doubt, and its set is NULL if even the old one could not be opened again.
+ */
+bool pmcd_count_other_threads(struct pmcd_bench_run *run)
+{
+	struct pmcd_options everyone = { sizeof(everyone), PMCD_CHILDREN, PMCD_SCOPE_PROCESS };
+
+	if (!others_come_to_rest()) {
+		run->doubt = pmcd_bench_warn(run->results, "other threads are busy by themselves, "
+			"so only the caller's work is counted, and only time gets a verdict: stop "
+			"them, or give PMCD_BENCH_ONE_THREAD if the cases do not use them");
+		return false;
+	}
+	pmcd_close(run->set);
+	if (!pmcd_open(&run->set, run->pass->list, &everyone)) {
+		check_that_work_ends(run);
+		return true;
+	}
+	run->doubt = pmcd_bench_warn(run->results, "other threads did work that is not counted, so "
+				     "only time gets a verdict: %s", pmcd_error());
+	pmcd_open(&run->set, run->pass->list, NULL);
+	return false;
+}

@@ -1,0 +1,197 @@
+// SPDX-License-Identifier: MIT
+/* Turns lists of events and of metrics into columns, and into bundles that one pass has to count. */
+#include <linux/perf_event.h>
+
+#include "common/event_list.h"
+#include "lib/plan/plan.h"
+
+/**
+ * struct chooser - the state while events are being added
+ * @plan: receives them
+ * @bundle: the one that is being filled
+ * @repeats: whether an event that is there already gets another column
+ * @may_lack: whether an event that the CPU lacks is left out, and no error
+ * @err: the first failure
+ */
+struct chooser {
+	struct pmcd_plan *plan;
+	struct pmcd_bundle bundle;
+	bool repeats;
+	bool may_lack;
+	int err;
+};
+
+int pmcd_plan_ask(const struct pmcd_plan *plan, const char *list, bool check_only)
+{
+	struct pmcd *set;
+	int err;
+
+	if (plan->try_events)
+		return plan->try_events(plan->context, list, check_only);
+	if (check_only)
+		return pmcd_check(list, NULL);
+	err = pmcd_open(&set, list, NULL);
+	pmcd_close(set);
+	return err;
+}
+
+int pmcd_plan_add_column(struct pmcd_plan *plan, const char *name, const char *label)
+{
+	struct pmcd_column *column;
+
+	if (plan->nr_events == MOST_EVENTS)
+		return pmcd_fail(E2BIG, "there are more than %d events: ask for fewer",
+				 MOST_EVENTS);
+	column = pmcd_append(plan->columns, plan->nr_columns);
+	if (!column)
+		return pmcd_fail_for_plan();
+	*column = (struct pmcd_column){ strdup(name), strdup(label), .event = plan->nr_events++ };
+	if (pmcd_parse_event(name, &column->parsed))
+		column->parsed = (struct pmcd_event){ };
+	column->unit = pmcd_is_software(column, PMCD_SOFTWARE_TIME) ||
+		       pmcd_is_software(column, PERF_COUNT_SW_TASK_CLOCK) ||
+		       pmcd_is_software(column, PERF_COUNT_SW_CPU_CLOCK) ? "ns" : "";
+	return column->name && column->label ? (int)column->event : pmcd_fail_for_plan();
+}
+
+/* Finds the event under any of its names, or else adds it. */
+int pmcd_plan_need_event(struct pmcd_plan *plan, const char *name)
+{
+	struct pmcd_event wanted = { };
+
+	pmcd_parse_event(name, &wanted);
+	for_each_event(i, plan)
+		if (!memcmp(&wanted, &plan->columns[i].parsed, sizeof(wanted)))
+			return i;
+	return pmcd_plan_add_column(plan, name, name);
+}
+
+/* Call this just after a failure with @err, while pmcd_error() says why. */
+void pmcd_plan_leave_out(struct pmcd_column *column, int err)
+{
+	free(column->reason);
+	column->left_out = err;
+	column->reason = strdup(pmcd_error());
+}
+
+static int column_for(const struct chooser *chooser, const char *name, const char *label)
+{
+	if (!chooser->repeats)
+		return pmcd_plan_need_event(chooser->plan, name);
+	for_each_event(i, chooser->plan)
+		if (chooser->plan->has_unique_labels &&
+		    !strcmp(chooser->plan->columns[i].label, label))
+			return i;
+	return pmcd_plan_add_column(chooser->plan, name, label);
+}
+
+static void add_to_bundle(const char *name, const char *label, void *context)
+{
+	struct chooser *chooser = context;
+	struct pmcd_plan *plan = chooser->plan;
+	int known = plan->nr_events, i = chooser->err ?: column_for(chooser, name, label);
+	int err = chooser->may_lack && i == known ? pmcd_plan_ask(plan, name, true) : 0;
+
+	if (err)
+		pmcd_plan_leave_out(&plan->columns[i], err);
+	if (i < 0)
+		chooser->err = i;
+	else
+		chooser->bundle.events.has[i] = !chooser->may_lack || !plan->columns[i].left_out;
+}
+
+static void add_names(struct chooser *chooser, const char *list)
+{
+	int err = chooser->err ?: pmcd_split_events(list, add_to_bundle, chooser);
+
+	chooser->err = chooser->err ?: err;
+}
+
+static void keep_bundle(struct chooser *chooser)
+{
+	struct pmcd_bundle *kept = pmcd_append(chooser->plan->bundles, chooser->plan->nr_bundles);
+
+	if (kept)
+		*kept = chooser->bundle;
+	else
+		chooser->err = pmcd_fail_for_plan();
+	chooser->bundle.events = (struct pmcd_choice){ };
+}
+
+static void ignore_name(const char *name UNUSED, const char *label UNUSED, void *context UNUSED)
+{
+}
+
+/* Each event is a bundle, and so is each group in braces. */
+int pmcd_plan_add_events(struct pmcd_plan *plan, const char *list, enum pmcd_need need)
+{
+	struct chooser chooser = {
+		plan, { .need = need }, need == NEED_ASKED_FOR, need != NEED_ASKED_FOR
+	};
+	/* A mistake is explained best with the whole list, which may be too long for one set. */
+	int err = pmcd_split_events(list, ignore_name, NULL);
+	struct pmcd_name_list names = { list };
+	char name[MAX_EVENT_TEXT + 1];
+	bool in_group = false;
+
+	if (err && err != -E2BIG)
+		return err;
+	while (!chooser.err) {
+		enum pmcd_list_step step = pmcd_name_list_next(&names, name, sizeof(name));
+
+		if (step != PMCD_LIST_NAME)
+			return step == PMCD_LIST_END ? 0 : err;
+		add_names(&chooser, name);
+		for (; list < names.rest; list++)
+			in_group = *list == '{' || (in_group && *list != '}');
+		if (!in_group || !names.rest || !names.rest[strspn(names.rest, BLANKS)])
+			keep_bundle(&chooser);
+	}
+	return chooser.err;
+}
+
+static void note_lacking(const char *name, const char *label, void *context)
+{
+	struct chooser *chooser = context;
+
+	if (pmcd_plan_ask(chooser->plan, name, true))
+		add_to_bundle(name, label, chooser);
+}
+
+static void add_metric(const struct pmcd_metric *metric, const char *list, void *context)
+{
+	struct chooser *chooser = context;
+
+	chooser->may_lack = metric->source && pmcd_plan_ask(chooser->plan, list, true);
+	if (chooser->may_lack) {
+		pmcd_split_events(list, note_lacking, chooser);
+		return;
+	}
+	add_names(chooser, list);
+	keep_bundle(chooser);
+}
+
+/* Each metric is a bundle. One that is built in gets none if the CPU lacks its events. */
+int pmcd_plan_add_metrics(struct pmcd_plan *plan, const char *wanted)
+{
+	struct chooser chooser = { plan };
+
+	return pmcd_metrics_list(wanted, add_metric, &chooser) ?: chooser.err;
+}
+
+void pmcd_plan_free(struct pmcd_plan *plan)
+{
+	for_each_in(column, plan->columns, plan->nr_events) {
+		free(column->name);
+		free(column->label);
+		free(column->reason);
+	}
+	for_each_pass(pass, plan) {
+		free(pass->list);
+		pmcd_metrics_free(pass->metrics);
+	}
+	free(plan->columns);
+	free(plan->bundles);
+	free(plan->passes);
+	free(plan->metrics);
+}

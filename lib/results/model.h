@@ -1,0 +1,174 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The one model of results. A report has rows, which are cases, regions or commands, and each row
+ * has a series for each event. Benchmarks, regions and stat fill it, and so does the command's
+ * reader of saved files.
+ */
+#ifndef PMCD_RESULTS_MODEL_H
+#define PMCD_RESULTS_MODEL_H
+
+#include <math.h>
+
+#include "lib/plan/plan.h"
+
+/* Saved files name this. Versions 1 and 2 did not, and their fields are all in version 3. */
+#define FORMAT_VERSION	3
+
+/**
+ * struct pmcd_figure - a number for the user
+ * @value: NaN if there is none, as after a division by zero
+ * @unit: such as "ns" or "%"; or "" for a plain count
+ * @doubt: why @value cannot be relied on, or NULL
+ */
+struct pmcd_figure {
+	double value;
+	const char *unit;
+	const char *doubt;
+};
+
+/* The doubt of a figure that is smaller than the overhead of measuring it. */
+extern const char pmcd_below_overhead[];
+
+static inline struct pmcd_figure pmcd_figure(double value, const char *unit)
+{
+	return (struct pmcd_figure){ value, unit };
+}
+
+/* A figure with the unit of @source, which is valid only if @source is. */
+static inline struct pmcd_figure pmcd_like(struct pmcd_figure source, double value)
+{
+	return (struct pmcd_figure){ value, source.unit, source.doubt };
+}
+
+/**
+ * struct pmcd_series - what one row has counted of one event
+ * @figure: the median of a case's calls, the mean of a command's runs, or the total of a region
+ *	or of intervals. Its value is NaN if the row lacks this event.
+ * @own: of a region, the part of @figure that is in no region inside it
+ * @samples: each call, run or interval in order, with NaN for one that is dropped. In a merged
+ *	report, the figure of each part that has the row.
+ * @nr_samples: the length of @samples
+ * @most: in a merged report, the greatest figure of a part
+ * @most_in: the name of that part
+ * @nr_namesakes: in the first row of a name, how many rows of that name have this event
+ * @is_steady: whether several calls all counted the same; in a merged report, in each part
+ */
+struct pmcd_series {
+	struct pmcd_figure figure;
+	double own;
+	double *samples;
+	size_t nr_samples;
+	double most;
+	const char *most_in;
+	unsigned int nr_namesakes;
+	bool is_steady;
+};
+
+/**
+ * struct pmcd_row - a case, a region, a command, or one CPU or thread of a command
+ * @parent: the row round it. That of the outermost rows is the root, which has no name.
+ * @name: with @parent and the next three, what tells it from all other rows
+ * @parameter: in a sweep, its name; or NULL
+ * @value: in a sweep, that of the parameter
+ * @namesake: how many earlier rows have the same fields above
+ * @depth: 0 for the root
+ * @first_child: begins the list of the rows inside it, in the order of their adding
+ * @last_child: the end of that list
+ * @sibling: the next in that list
+ * @bytes: how many one call of a case deals with, or 0
+ * @calls: how often a region began
+ * @invalid: how many of its samples are left out
+ * @unended: how many of its begins lacked their end
+ * @stray_ends: how many of its ends lacked their begin
+ * @nr_series: the length of @series
+ * @series: by the columns of the report's plan; see pmcd_series_of()
+ */
+struct pmcd_row {
+	struct pmcd_row *parent;
+	const char *name;
+	const char *parameter;
+	uint64_t value;
+	unsigned int namesake;
+	unsigned int depth;
+	struct pmcd_row *first_child;
+	struct pmcd_row *last_child;
+	struct pmcd_row *sibling;
+	uint64_t bytes;
+	uint64_t calls;
+	uint64_t invalid;
+	uint64_t unended;
+	uint64_t stray_ends;
+	unsigned int nr_series;
+	struct pmcd_series *series;
+};
+
+enum pmcd_kind { OF_BENCHMARK, OF_REGIONS, OF_RUNS, OF_INTERVALS };
+
+enum {
+	CONTEXT_MACHINE, CONTEXT_ARCHITECTURE, CONTEXT_KERNEL, CONTEXT_COMPILER, CONTEXT_COUNTING,
+	CONTEXT_LIBRARY, NR_CONTEXT_FIELDS
+};
+
+/* What saved results say about where they come from. A field that is unknown is empty. */
+struct pmcd_context {
+	char fields[NR_CONTEXT_FIELDS][128];
+};
+
+/* Texts of which no two are alike. */
+struct pmcd_texts {
+	char **all;
+	size_t count;
+};
+
+/**
+ * struct pmcd_report - the results of one run, or of several together. It starts as zeros.
+ * @kind: what made them
+ * @plan: the events and the metrics, which several reports may share
+ * @context: the machine
+ * @warnings: what may have spoilt the figures
+ * @root: the row round all others, which for regions has their total
+ * @index: finds a row by its name, for tsearch()
+ * @nr_parts: how many reports have been merged into this one
+ * @ends: of intervals, the seconds at the end of each as samples
+ */
+struct pmcd_report {
+	enum pmcd_kind kind;
+	const struct pmcd_plan *plan;
+	struct pmcd_context context;
+	struct pmcd_texts warnings;
+	struct pmcd_row root;
+	void *index;
+	size_t nr_parts;
+	struct pmcd_series ends;
+};
+
+/* Each row comes before those inside it. */
+#define for_each_row(row, report) \
+	for (struct pmcd_row *row = (report)->root.first_child; row; row = pmcd_next_row(row))
+
+/* model.c. Whatever allocates returns NULL or false if there is no memory. */
+struct pmcd_row *pmcd_next_row(const struct pmcd_row *row);
+struct pmcd_row *pmcd_find_row(const struct pmcd_report *report, struct pmcd_row key);
+struct pmcd_row *pmcd_need_row(struct pmcd_report *report, struct pmcd_row key);
+char *pmcd_path_of(const struct pmcd_row *row);
+const struct pmcd_series *pmcd_series_of(const struct pmcd_row *row, unsigned int column);
+struct pmcd_series *pmcd_need_series(const struct pmcd_report *report, struct pmcd_row *row,
+				     unsigned int column);
+bool pmcd_add_sample(struct pmcd_series *series, double sample);
+char *pmcd_add_text(struct pmcd_texts *texts, const char *text);
+bool pmcd_merge_report(struct pmcd_report *into, const struct pmcd_report *part, const char *name);
+double pmcd_count_inside(const struct pmcd_row *row, unsigned int column);
+struct pmcd_figure pmcd_metric_of(const struct pmcd_row *row, const struct pmcd_derived *derived);
+void pmcd_free_report(struct pmcd_report *report);
+
+static inline bool pmcd_has_event(const struct pmcd_row *row, unsigned int column)
+{
+	return !isnan(pmcd_series_of(row, column)->figure.value);
+}
+
+/* context.c */
+extern const char * const pmcd_context_names[NR_CONTEXT_FIELDS];
+int pmcd_mpi_rank(void);
+void pmcd_context_find(struct pmcd_context *context, const char *compiler, unsigned int properties);
+
+#endif

@@ -1,0 +1,440 @@
+// SPDX-License-Identifier: MIT
+/* Turns the objects of saved files into runs. It holds the JSON of only one object at a time. */
+#include <dirent.h>
+#include <errno.h>
+#include <pmcdirect_bench.h>
+#include <pmcdirect_text.h>
+
+#include "base/util.h"
+#include "lib/results/regions.h"
+#include "lib/results/statistics.h"
+#include "results/reader.h"
+
+/* This is one level deeper than the library ever writes. */
+#define MOST_DEPTH	258
+#define MOST_WARNINGS	100
+/* So many equal samples show that an event does not vary. */
+#define FEWEST_STEADY	4
+
+struct pmcd_plan saved_events;
+
+/* The first run that was read has no rows here, and is what the others have to agree with. */
+static struct run first;
+/* Figures point to their doubts, which have to outlast the runs. */
+static struct pmcd_texts doubts;
+
+static const char *name_of_kind(enum pmcd_kind kind)
+{
+	return kind == OF_BENCHMARK ? "a benchmark" : kind == OF_REGIONS ? "regions" :
+	       kind == OF_RUNS ? "runs of stat" : "intervals of stat";
+}
+
+static enum pmcd_kind kind_of(const struct file *file, const json_t *object)
+{
+	if (number_or_zero(file, object, "format_version") > FORMAT_VERSION)
+		refuse(file->path, "is from a later version of pmcdirect: upgrade this one");
+	if (json_object_get(object, "results"))
+		return OF_BENCHMARK;
+	if (json_object_get(object, "regions"))
+		return OF_REGIONS;
+	if (!json_object_get(object, "events") || !json_object_get(object, "command"))
+		refuse(file->path, "has no results: give the JSON of a benchmark, of regions or of "
+		       "'pmcdirect stat'");
+	return json_object_get(object, "interval_end") ? OF_INTERVALS : OF_RUNS;
+}
+
+static const char *keep_doubt(const char *text)
+{
+	return text ? must(pmcd_add_text(&doubts, text)) : NULL;
+}
+
+/* Before version 3 files had no units, and the event's name has to tell. */
+static unsigned int column_of(const struct file *file, const char *label, const char *unit)
+{
+	int column;
+
+	for_each_event(i, &saved_events)
+		if (!strcmp(saved_events.columns[i].label, label))
+			return i;
+	if (saved_events.nr_events == MOST_EVENTS)
+		refuse(file->path, "has more than %d events: save fewer", MOST_EVENTS);
+	column = pmcd_plan_add_column(&saved_events, label, label);
+	must(column < 0 ? NULL : saved_events.columns);
+	if (unit)
+		saved_events.columns[column].unit = strcmp(unit, "ns") ? "" : "ns";
+	return column;
+}
+
+/* A name that comes again with the same event gets a further row, so that they pair up in order. */
+static struct pmcd_row *next_namesake(struct pmcd_report *report, struct pmcd_row key,
+				      unsigned int column)
+{
+	struct pmcd_row *row = must(pmcd_need_row(report, key));
+	struct pmcd_series *series = must(pmcd_need_series(report, row, column));
+
+	key.namesake = series->nr_namesakes++;
+	row = must(pmcd_need_row(report, key));
+	must(pmcd_need_series(report, row, column));
+	return row;
+}
+
+static void read_samples(struct pmcd_series *series, const struct file *file, const json_t *record)
+{
+	double overhead = number_or_zero(file, record, "overhead");
+	double batch = number_or_zero(file, record, "batch") ?: 1;
+	json_t *counts = json_object_get(record, "counts"), *count;
+	json_t *flags = json_object_get(record, "flags");
+	size_t i;
+
+	json_array_foreach(counts, i, count) {
+		double net = count_of(file, count, "counts") - overhead;
+		bool is_dropped = flags && count_of(file, json_array_get(flags, i), "flags") >=
+					   PMCD_BENCH_DROPPED;
+
+		must_work(pmcd_add_sample(series, is_dropped ? NAN : fmax(net, 0) / batch));
+	}
+}
+
+static uint64_t whole_in(const struct file *file, const json_t *object, const char *key)
+{
+	double number = number_or_zero(file, object, key);
+
+	return number < 0x1p64 ? number : UINT64_MAX;
+}
+
+static void read_case(struct pmcd_report *report, const struct file *file, const json_t *record)
+{
+	unsigned int column = column_of(file, text_in(file, record, "event"),
+					text_or_null(record, "unit"));
+	struct pmcd_row key = {
+		&report->root, text_in(file, record, "name"), text_or_null(record, "parameter"),
+		whole_in(file, record, "value"), .bytes = whole_in(file, record, "bytes")
+	};
+	struct pmcd_series *series = &next_namesake(report, key, column)->series[column];
+	struct pmcd_summary summary;
+
+	series->figure.value = number_in(file, record, "median");
+	series->figure.doubt = number_or_zero(file, record, "invalid") ?
+			       "some of its samples are invalid" :
+			       keep_doubt(text_or_null(record, "doubt"));
+	read_samples(series, file, record);
+	must_work(!pmcd_summarize(&summary, series));
+	series->is_steady = summary.count >= FEWEST_STEADY && summary.minimum == summary.maximum;
+}
+
+static struct pmcd_row *child_of(struct pmcd_report *report, const struct file *file,
+				 struct pmcd_row *parent, const char *name)
+{
+	if (parent->depth == MOST_DEPTH)
+		refuse(file->path, "has regions deeper than %d: give the file as pmcdirect wrote it",
+		       MOST_DEPTH);
+	return must(pmcd_need_row(report, (struct pmcd_row){ parent, name }));
+}
+
+/* A name may contain slashes, so the path is split only if the record has no usable depth. */
+static struct pmcd_row *find_region(struct pmcd_report *report, const struct file *file,
+				    const json_t *record, struct pmcd_row *previous)
+{
+	struct pmcd_row *row = &report->root;
+	char *path, *rest;
+
+	if (json_object_get(record, "depth") &&
+	    number_in(file, record, "depth") <= previous->depth) {
+		while (previous->depth > number_in(file, record, "depth"))
+			previous = previous->parent;
+		return child_of(report, file, previous, text_in(file, record, "name"));
+	}
+	path = must(strdup(text_in(file, record, "path")));
+	for (rest = path; rest;)
+		row = child_of(report, file, row, strsep(&rest, "/"));
+	free(path);
+	return row;
+}
+
+static void read_region(struct pmcd_report *report, struct pmcd_row *row, const struct file *file,
+			const json_t *record, const json_t *units)
+{
+	json_t *counts = member(file, record, "counts", JSON_OBJECT), *count;
+	const json_t *own = json_object_get(record, "own");
+	const char *event;
+
+	row->calls = whole_in(file, record, "calls");
+	row->invalid = whole_in(file, record, "invalid");
+	json_object_foreach(counts, event, count) {
+		unsigned int column = column_of(file, event, text_or_null(units, event));
+		struct pmcd_series *series = must(pmcd_need_series(report, row, column));
+
+		series->figure.value = count_of(file, count, "counts");
+		series->figure.doubt = row->invalid ? "some of its samples are invalid" : NULL;
+		series->own = own ? number_in(file, own, event) : NAN;
+	}
+}
+
+static void read_regions(struct pmcd_report *report, const struct file *file, const json_t *object)
+{
+	json_t *records = member(file, object, "regions", JSON_ARRAY), *record;
+	json_t *mistakes = json_object_get(object, "mistakes");
+	struct pmcd_row *row = &report->root;
+	size_t i;
+
+	json_array_foreach(records, i, record) {
+		row = find_region(report, file, record, row);
+		read_region(report, row, file, record, json_object_get(object, "units"));
+	}
+	json_array_foreach(mistakes, i, record) {
+		char *words = text_of("the begins and ends of '%s' do not match",
+				      text_in(file, record, "path"));
+
+		if (report->warnings.count < MOST_WARNINGS)
+			must(pmcd_add_text(&report->warnings, words));
+		free(words);
+	}
+}
+
+/* The caller frees it. */
+static char *command_in(const struct file *file, const json_t *object)
+{
+	json_t *words = member(file, object, "command", JSON_ARRAY), *word;
+	char *text = NULL;
+	size_t size, i;
+	FILE *to = must(open_memstream(&text, &size));
+
+	json_array_foreach(words, i, word)
+		fprintf(to, "%s%s", i ? " " : "", json_string_value(word) ?: "");
+	if (!json_array_size(words))
+		fputs(text_or_null(object, "cpus") ? "whole CPUs" : "attached", to);
+	must_work(!ferror(to) && !fclose(to));
+	return must(text);
+}
+
+static const char *failure_in(const struct file *file, const json_t *object)
+{
+	double status = number_or_zero(file, object, "exit_status");
+	double failed = number_or_zero(file, object, "failed_runs");
+	char words[100];
+
+	if (status)
+		snprintf(words, sizeof(words), "the command failed, with the status %.0f", status);
+	else
+		snprintf(words, sizeof(words), "%.0f of its runs failed", failed);
+	return status || failed ? keep_doubt(words) : NULL;
+}
+
+/* A thread's ID changes from run to run, so only its name is kept. */
+static struct pmcd_series *series_for(struct pmcd_report *report, const struct file *file,
+				      const json_t *event, const char *command)
+{
+	unsigned int column = column_of(file, text_in(file, event, "name"),
+					text_or_null(event, "unit"));
+	struct pmcd_row key = { &report->root, command };
+	char cpu[32];
+
+	if (json_object_get(event, "cpu") || json_object_get(event, "thread")) {
+		snprintf(cpu, sizeof(cpu), "CPU%.0f", number_or_zero(file, event, "cpu"));
+		key = (struct pmcd_row){ must(pmcd_need_row(report, key)),
+					 text_or_null(event, "thread_name") ?: cpu };
+	}
+	return &next_namesake(report, key, column)->series[column];
+}
+
+static void add_interval(struct pmcd_report *report, const struct file *file,
+			 struct pmcd_series *series, double count)
+{
+	if (series->nr_samples + 1 != report->ends.nr_samples)
+		refuse(file->path, "has intervals with different events: save each run of stat in "
+		       "a file of its own");
+	series->figure.value = (series->nr_samples ? series->figure.value : 0) + count;
+	must_work(pmcd_add_sample(series, count));
+}
+
+static void read_stat(struct pmcd_report *report, const struct file *file, const json_t *object)
+{
+	json_t *events = member(file, object, "events", JSON_ARRAY), *event;
+	char *command = command_in(file, object);
+	struct pmcd_summary summary;
+	size_t i;
+
+	if (text_or_null(object, "error"))
+		refuse(file->path, "has no counts, because %s", text_or_null(object, "error"));
+	if (report->kind == OF_INTERVALS)
+		must_work(pmcd_add_sample(&report->ends, number_in(file, object, "interval_end")));
+	for_each_row(row, report)
+		for_each_in(series, row->series, row->nr_series)
+			series->nr_namesakes = 0;
+
+	json_array_foreach(events, i, event) {
+		struct pmcd_series *series = series_for(report, file, event, command);
+
+		series->figure.doubt = failure_in(file, object);
+		if (report->kind == OF_INTERVALS) {
+			add_interval(report, file, series, number_in(file, event, "count"));
+			continue;
+		}
+		read_samples(series, file, event);
+		must_work(!pmcd_summarize(&summary, series));
+		series->figure.value = summary.count ? summary.median :
+						       number_in(file, event, "count");
+	}
+	free(command);
+}
+
+static void read_object(struct pmcd_report *report, const struct file *file, const json_t *object)
+{
+	json_t *warnings = json_object_get(object, "warnings"), *one;
+	size_t i;
+
+	json_array_foreach(warnings, i, one)
+		if (json_is_string(one) && report->warnings.count < MOST_WARNINGS)
+			must(pmcd_add_text(&report->warnings, json_string_value(one)));
+	if (report->kind == OF_REGIONS)
+		return read_regions(report, file, object);
+	if (report->kind != OF_BENCHMARK)
+		return read_stat(report, file, object);
+	json_array_foreach(member(file, object, "results", JSON_ARRAY), i, one)
+		read_case(report, file, one);
+}
+
+static struct run *begin_run(const struct file *file, const json_t *object)
+{
+	const json_t *context = json_object_get(object, "context");
+	struct run *run = must(calloc(1, sizeof(*run)));
+
+	run->report.kind = kind_of(file, object);
+	run->report.plan = &saved_events;
+	for (int i = 0; i < NR_CONTEXT_FIELDS; i++)
+		snprintf(run->report.context.fields[i], sizeof(*run->report.context.fields), "%s",
+			 text_or_null(context, pmcd_context_names[i]) ?: "");
+	run->path = file->path;
+	run->id = text_or_null(object, "run") ? must(strdup(text_or_null(object, "run"))) : NULL;
+	run->pid = (int)whole_in(file, object, "pid");
+	run->rank = json_is_real(json_object_get(object, "rank")) ?
+		    (int)whole_in(file, object, "rank") : -1;
+	if (!first.path)
+		first = *run;
+	if (run->report.kind != first.report.kind)
+		refuse(file->path, "has %s, and '%s' has %s: give files of one kind",
+		       name_of_kind(run->report.kind), first.path, name_of_kind(first.report.kind));
+	return run;
+}
+
+/* A program may print several benchmarks, and stat writes an object for each interval. */
+static bool goes_on_with(const struct run *run, const struct file *file, const json_t *object)
+{
+	const struct pmcd_series *ends = &run->report.ends;
+
+	if (kind_of(file, object) != run->report.kind)
+		return false;
+	if (run->report.kind == OF_INTERVALS)
+		return number_in(file, object, "interval_end") >= ends->samples[ends->nr_samples - 1];
+	return run->report.kind == OF_BENCHMARK && run->id &&
+	       !strcmp(run->id, text_or_null(object, "run") ?: "") &&
+	       run->pid == number_or_zero(file, object, "pid");
+}
+
+static void read_file(const char *path, void (*visit)(struct run *, void *), void *context)
+{
+	struct file file = open_file(path);
+	json_t *object = next_object(&file);
+
+	if (!object)
+		refuse(path, "is empty: save it again, and let the program end");
+	while (object) {
+		struct run *run = begin_run(&file, object);
+
+		do {
+			read_object(&run->report, &file, object);
+			json_decref(object);
+			object = next_object(&file);
+		} while (object && goes_on_with(run, &file, object));
+		visit(run, context);
+	}
+	free(file.bytes);
+}
+
+/* Runs may have been saved as 1, 2 and 3. Pictures and notes that lie beside them are skipped. */
+static int may_be_results(const struct dirent *entry)
+{
+	const char *ending = strrchr(entry->d_name, '.');
+
+	return entry->d_type != DT_DIR && *entry->d_name != '.' &&
+	       (!ending || !strncasecmp(ending, ".json", 5) ||
+		!ending[1 + strspn(ending + 1, "0123456789")]);
+}
+
+void read_runs(const char *path, void (*visit)(struct run *run, void *context), void *context)
+{
+	struct dirent **entries;
+	int count = strcmp(path, "-") ? scandir(path, &entries, may_be_results, versionsort) : -1;
+
+	if (count < 0)
+		return read_file(path, visit, context);
+	if (!count)
+		refuse(path, "has no file that ends in .json: save the results there");
+	for (int i = 0; i < count; i++) {
+		read_file(text_of("%s%s%s", path, strchr(path, 0)[-1] == '/' ? "" : "/",
+				  entries[i]->d_name), visit, context);
+		free(entries[i]);
+	}
+	free(entries);
+}
+
+void free_run(struct run *run)
+{
+	pmcd_free_report(&run->report);
+	free(run->id);
+	free(run);
+}
+
+void add_regions(struct run *run, void *context)
+{
+	const char *slash = strrchr(run->path, '/');
+	struct pmcd_report *sum = context;
+	static unsigned int nr_events;
+
+	if (run->report.kind != OF_REGIONS)
+		refuse(run->path, "has %s: give the files of a program with regions",
+		       name_of_kind(run->report.kind));
+	nr_events = nr_events ?: saved_events.nr_events;
+	for_each_row(row, &run->report)
+		for_each_event(i, &saved_events)
+			if (i >= nr_events || (row->calls && !pmcd_has_event(row, i)))
+				refuse(run->path, "has other events than '%s': give each process "
+				       "the same PMCDIRECT_EVENTS", first.path);
+	must_work(pmcd_finish_regions(&run->report) &&
+		  pmcd_merge_report(sum, &run->report, run->rank < 0 ? slash ? slash + 1 : run->path :
+						       text_of("rank %d", run->rank)));
+	free_run(run);
+}
+
+char *label_of(const struct pmcd_row *row)
+{
+	char *path = must(pmcd_path_of(row)), *label;
+
+	if (!row->parameter)
+		return path;
+	label = text_of("%s, %s %llu", path, row->parameter, (unsigned long long)row->value);
+	free(path);
+	return label;
+}
+
+/* There may be thousands of files, so each kind of difference is told once. */
+void warn_of_other_context(const struct run *run)
+{
+	static bool is_told[NR_CONTEXT_FIELDS + 1];
+
+	if (!*run->report.context.fields[CONTEXT_MACHINE] && !is_told[NR_CONTEXT_FIELDS]) {
+		is_told[NR_CONTEXT_FIELDS] = true;
+		warn_plainly("'%s' does not say which machine it is from", run->path);
+	}
+	for (int i = 0; i < CONTEXT_LIBRARY; i++) {
+		const char *ours = first.report.context.fields[i];
+		const char *theirs = run->report.context.fields[i];
+
+		if (is_told[i] || !*ours || !*theirs || !strcmp(ours, theirs))
+			continue;
+		is_told[i] = true;
+		warn_plainly("the %s differs: '%s' in '%s', and '%s' in '%s'",
+			     i == CONTEXT_COUNTING ? "way of counting" : pmcd_context_names[i], ours,
+			     first.path, theirs, run->path);
+	}
+}
