@@ -129,6 +129,11 @@ class Pictures(unittest.TestCase):
         self.assertIn(ticks, self.plot(self.save("cases", *(
             record(f"f{n}", [n]) for n in figures))))
 
+    def test_the_noise_of_an_empty_case_adds_no_decades(self):
+        self.assertIn("\n0\n10\n100\n1000\n10k\n100k\ncycles per", self.plot(
+            self.save("f", record("empty", [0, 0, 0, 0.001, 10]),
+                      record("f", [10 ** 5]))))
+
     def test_thirty_lines_have_thirty_styles(self):
         root = self.svg(self.save("sweep", *(
             one for n in range(30) for one in sweep(f"f{n}", {1: n, 2: n}))))
@@ -177,7 +182,7 @@ class Pictures(unittest.TestCase):
             self.save("rare", record("f", [0] * 200 + [1]))))
 
     def test_samples_beyond_the_axis_are_mentioned(self):
-        self.assertIn("includes 1 sample beyond", self.plot(
+        self.assertIn("include 1 sample beyond", self.plot(
             self.save("tail", record("f", [5] * 200 + [5000]))))
 
     def test_a_region_in_doubt_is_marked_even_without_a_bar(self):
@@ -186,6 +191,60 @@ class Pictures(unittest.TestCase):
                 str(count), region("a", 50), region("b", count, invalid=1),
                 key="regions")), f"(?s)\na [^[]*%(?=\n).*{words}.*"
                 r"\[1\] In doubt: \w")
+
+    def test_a_command_that_failed_is_marked_with_the_reason(self):
+        self.run_it(3, "stat", "-j", "-e", "page-faults", "-o", "failed",
+                    "sh", "-c", "exit 3")
+        self.assertRegex(self.plot("failed"),
+                         r"(?s)\d \[1\]\n.*\[1\] In doubt: .*(fail|status)")
+
+    def test_a_line_with_a_point_in_doubt_is_marked(self):
+        text = self.plot(self.save(
+            "f", *sweep("f", {1: 1, 2: 2}), *sweep("g", {1: 3}),
+            *sweep("g", {2: 4}, doubt="it rained")))
+        self.assertRegex(text, r"\nf\ng \[1\]\n.*hollow.*\n\[1\] .*it rained")
+
+    def test_figures_per_byte_leave_out_cases_without_bytes(self):
+        self.save("f", record("f", [312] * 3, "time", bytes=1000),
+                  record("bare", [5], "time"),
+                  *(record("g", [n * n], parameter="n", value=n, bytes=n)
+                    for n in (10, 1000)))
+        text = self.plot("--per-byte", "f")
+        for words in ("\nf\n0.312 ns/B\n", "\n1000/B\ncycles per byte\n",
+                      "of bytes: bare\n"):
+            self.assertIn(words, text)
+        self.assertIn("\n0.4 ns/B\ntime per byte\n", text)
+        for name in (self.save("bare", record("f", [1])),
+                     self.save("tree", region("a", 1), key="regions")):
+            self.assertIn("leave out --per-byte", self.run_it(
+                2, "plot", "--per-byte", name, "-o", "-"))
+
+    def test_the_runs_of_one_operand_are_pooled(self):
+        for count in 10, 90, 30:
+            self.save("appended", record("f", [count]))
+            self.save(f"folder/{count}.json", record("f", [2 * count]))
+        self.assertRegex(self.plot("appended", "folder"),
+                         "(?s)\nappended: f\n30\nfolder: f\n60\n.*"
+                         "runs in 'folder' are pooled")
+        self.run_it(2, "plot", "folder", "-o", "folder/10.json")
+
+    def test_cases_of_one_name_stay_apart(self):
+        self.assertRegex(self.plot(self.save(
+            "f", record("f", [10]), record("f", [20]))), "\nf\n10\nf.+\n20\n")
+
+    def test_each_run_of_intervals_has_its_own_line(self):
+        (self.scratch / "runs").mkdir()
+        for name in "ab":
+            self.run_it(0, "stat", "-j", "-e", "page-faults", "-I", "10", "-o",
+                        f"runs/{name}.json", "sleep", "0.03")
+        self.assertIn("\nsleep 0.03, run 1\nsleep 0.03, run 2\n",
+                      self.plot("runs"))
+
+    def test_running_out_of_memory_is_named(self):
+        self.save("f", *(record(f"f{n}", [1]) for n in range(400)))
+        self.assertIn("out of memory", self.run_it(
+            2, "plot", "f", "-o", "f.png",
+            limit=(resource.RLIMIT_AS, 100 << 20)))
 
     def test_the_ending_chooses_the_format(self):
         self.save("f", record("f", [1]))

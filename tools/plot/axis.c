@@ -57,7 +57,7 @@ double place_of(const struct axis *axis, double value)
 {
 	double part = (value - axis->least) / (axis->most - axis->least), gap = 0;
 
-	if (axis->logarithmic && value >= NEARLY_ZERO) {
+	if (axis->logarithmic && value >= axis->least) {
 		part = log(value / axis->least) / log(axis->most / axis->least);
 		gap = axis->has_zero ? ZERO_GAP : 0;
 	}

@@ -29,8 +29,7 @@ void open_canvas(struct canvas *canvas)
 /* Writing to a stream of open_memstream() can fail only for lack of memory. */
 void close_memory(FILE *stream)
 {
-	if (ferror(stream) || fclose(stream))
-		must(NULL);
+	must_work(!ferror(stream) && !fclose(stream));
 }
 
 /* Okabe and Ito's colors, which the color-blind can tell apart. */
@@ -212,8 +211,7 @@ void draw_remark(struct canvas *canvas, const char *format, ...)
 	char *text;
 
 	va_start(arguments, format);
-	if (vasprintf(&text, format, arguments) < 0)
-		must(NULL);
+	must_work(vasprintf(&text, format, arguments) >= 0);
 	va_end(arguments);
 	use_grey(canvas, 0.35);
 	canvas->y += draw_wrapped(canvas, MARGIN, canvas->y, INNER_WIDTH, text);

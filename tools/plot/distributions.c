@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/util.h"
+#include "lib/results/statistics.h"
 #include "plot/axis.h"
 #include "plot/panels.h"
 
@@ -13,26 +14,17 @@
 /* The slowest samples would squeeze all others into one bar, so they get the last bar. */
 #define SHOWN		0.98
 
-static int by_value(const void *left, const void *right)
-{
-	const double *a = left, *b = right;
-
-	return (*a > *b) - (*a < *b);
-}
-
 static void include_samples(struct axis *axis, struct trace *trace)
 {
-	size_t last, first = 0;
+	size_t last;
 
 	include_value(axis, trace->points->y);
+	trace->nr_samples = pmcd_sort(trace->samples, trace->nr_samples);
 	if (!trace->nr_samples)
 		return;
-	qsort(trace->samples, trace->nr_samples, sizeof(*trace->samples), by_value);
 	last = ceil(SHOWN * (trace->nr_samples - 1));
+	/* Where the least is zero, those just above it are noise, and would only add decades. */
 	include_value(axis, *trace->samples);
-	while (first < last && trace->samples[first] <= 0)
-		first++;
-	include_value(axis, trace->samples[first]);
 	/* If the event is rare, the few samples that have it are all that there is to see. */
 	include_value(axis, trace->samples[last] ?: trace->samples[trace->nr_samples - 1]);
 }
@@ -48,7 +40,8 @@ static size_t draw_histogram(struct canvas *canvas, const struct axis *axis,
 		int bin = fmin((place_of(axis, trace->samples[i]) - axis->from) / width, BINS - 1);
 
 		fullest = fmax(fullest, ++bins[bin]);
-		beyond += trace->samples[i] > axis->most;
+		beyond += trace->samples[i] > axis->most ||
+			  (trace->samples[i] > 0 && trace->samples[i] < axis->least);
 	}
 	for (int bin = 0; bin < BINS; bin++)
 		if (bins[bin])
@@ -98,6 +91,6 @@ void draw_distributions(struct canvas *canvas, const struct panel *panel)
 	}
 	draw_x_axis(canvas, &axis, top, panel->caption);
 	if (beyond)
-		draw_remark(canvas, "The last bar includes %zu sample%s beyond the axis.", beyond,
-			    beyond > 1 ? "s" : "");
+		draw_remark(canvas, "The outermost bars include %zu sample%s beyond the axis.",
+			    beyond, beyond > 1 ? "s" : "");
 }

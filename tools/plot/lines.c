@@ -6,7 +6,7 @@
 #include "plot/axis.h"
 #include "plot/panels.h"
 
-#define TICKS_WIDTH	90
+#define TICKS_WIDTH	100
 #define HEIGHT		240
 #define KEY_WIDTH	44
 /* More markers than this would only thicken their line. */
@@ -63,7 +63,7 @@ static void draw_trace(struct canvas *canvas, const struct axis *x, const struct
 		       const struct trace *trace, size_t style)
 {
 	size_t stride = trace->nr_points > MOST_MARKERS ? trace->nr_points / 12 : 1;
-	double column = NAN, low = 0, high = 0, marked = -INFINITY;
+	double column = NAN, low = 0, high = 0;
 
 	for_each_point(point, trace) {
 		double at = place_of(x, point->x);
@@ -83,13 +83,12 @@ static void draw_trace(struct canvas *canvas, const struct axis *x, const struct
 
 	/* Each line has its markers at other points, so that equal lines do not hide each other. */
 	for_each_point(point, trace) {
-		double at = place_of(x, point->x);
+		size_t index = point - trace->points;
+		bool begins_doubt = point->doubt && (!index || !point[-1].doubt);
 
-		if (isnan(point->y) || ((point - trace->points + style * stride / 5) % stride &&
-					(!point->doubt || at < marked + 1)))
-			continue;
-		draw_marker(canvas, style, at, place_of(y, point->y), point->doubt);
-		marked = at;
+		if (!isnan(point->y) && (begins_doubt || !((index + style * stride / 5) % stride)))
+			draw_marker(canvas, style, place_of(x, point->x), place_of(y, point->y),
+				    point->doubt);
 	}
 }
 

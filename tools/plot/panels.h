@@ -4,7 +4,7 @@
 #define PMCD_TOOLS_PLOT_PANELS_H
 
 #include "plot/canvas.h"
-#include "results/tree.h"
+#include "results/reader.h"
 
 /* A figure at the value of a sweep or the end of an interval. In a distribution, @x is 0. */
 struct point {
@@ -18,15 +18,17 @@ struct point {
  * @name: that of its case or command
  * @label: @name, with that of its source if there are several
  * @source: the number of the operand that it is from
+ * @last_run: the number, within that operand, of the last run that added to it
  * @points: by the time of drawing they are in order, and no two have the same x
  * @nr_points: at least 1
- * @samples: of a distribution, those that were kept
+ * @samples: of a distribution, with NaN for those that are dropped
  * @nr_samples: the length of @samples
  */
 struct trace {
 	char *name;
 	char *label;
 	size_t source;
+	size_t last_run;
 	struct point *points;
 	size_t nr_points;
 	double *samples;
@@ -51,14 +53,11 @@ struct panel {
 	size_t count;
 };
 
-#define for_each_trace(one, panel) \
-	for (struct trace *one = (panel)->traces; one < (panel)->traces + (panel)->count; one++)
-#define for_each_point(one, trace) \
-	for (struct point *one = (trace)->points; one < (trace)->points + (trace)->nr_points; one++)
+#define for_each_trace(one, panel)	for_each_in(one, (panel)->traces, (panel)->count)
+#define for_each_point(one, trace)	for_each_in(one, (trace)->points, (trace)->nr_points)
 
 void draw_distributions(struct canvas *canvas, const struct panel *panel);
 void draw_lines(struct canvas *canvas, const struct panel *panel);
-void draw_tree(struct canvas *canvas, const struct tree *tree, unsigned int event,
-	       const char *unit);
+void draw_tree(struct canvas *canvas, const struct pmcd_report *report, unsigned int column);
 
 #endif

@@ -8,63 +8,79 @@
 #include "base/options.h"
 #include "base/util.h"
 #include "plot/panels.h"
-#include "results/series.h"
 
 #define MOST_PANELS	64
 #define MOST_TRACES	500
+#define MOST_NAMED	10
 
+/**
+ * struct source - one operand
+ * @path: a file or a directory
+ * @prefix: what goes before the names of its cases
+ * @runs: all that it holds. They stay, since the panels point to their texts.
+ * @nr_runs: the length of @runs
+ * @is_pooled: whether some trace has several of them
+ */
+struct source {
+	const char *path;
+	char *prefix;
+	struct run **runs;
+	size_t nr_runs;
+	bool is_pooled;
+};
+
+static struct source *sources;
 static struct panel panels[MOST_PANELS];
 static size_t nr_panels;
-static enum kind kind;
+static enum pmcd_kind kind;
+static struct pmcd_report regions;
+static const char *output;
+static bool per_byte;
+/* The rows that --per-byte leaves out. */
+static struct pmcd_texts without_bytes;
 
-/* Returns where the next element goes. The array doubles when its count is a power of two. */
-#define APPEND(array, count) ({								\
-	if (!((count) & ((count) - 1)))							\
-		(array) = must(reallocarray(array, 2 * (count) + 1, sizeof(*(array))));	\
-	&(array)[(count)++];								\
-})
+#define APPEND(array, count, element) \
+	(*(__typeof__(array))must(pmcd_append(array, count)) = (element))
 
-static const char *unit_of(const char *event)
+static struct panel *need_panel(const struct source *source, const struct pmcd_column *column,
+				const char *parameter)
 {
-	return !strcmp(event, "time") || strstr(event, "-clock") ? "ns" : "";
-}
-
-static struct panel *need_panel(const struct file *file, const char *event, const char *parameter)
-{
+	const char *unit = !per_byte ? column->unit : *column->unit ? "ns/B" : "/B";
+	const char *each = kind == OF_BENCHMARK ? "call" : kind == OF_RUNS ? "run" : "interval";
 	struct panel *panel;
 
 	for (panel = panels; panel < panels + nr_panels; panel++)
-		if (!strcmp(panel->event, event) && !panel->parameter == !parameter &&
+		if (panel->event == column->label && !panel->parameter == !parameter &&
 		    (!parameter || !strcmp(panel->parameter, parameter)))
 			return panel;
 	if (nr_panels++ == MOST_PANELS)
-		refuse(file, "makes more than %d panels: plot fewer events", MOST_PANELS);
-	*panel = (struct panel){ event, parameter, unit_of(event) };
-	panel->caption = text_of("%s per %s", event,
-				 kind == BENCHMARK ? "call" : kind == RUNS ? "run" : "interval");
+		refuse(source->path, "makes more than %d panels: plot fewer events", MOST_PANELS);
+	*panel = (struct panel){ column->label, parameter, unit };
+	panel->caption = text_of("%s per %s", column->label, per_byte ? "byte" : each);
 	return panel;
 }
 
 /* The same case from different sources stands side by side. */
-static struct trace *need_trace(const struct file *file, struct panel *panel, const char *name,
-				size_t source, const char *prefix)
+static struct trace *need_trace(const struct source *source, struct panel *panel, const char *name)
 {
-	size_t place = panel->count;
+	size_t place = panel->count, number = source - sources;
 	struct trace *trace;
 
 	for_each_trace(known, panel) {
 		if (strcmp(known->name, name))
 			continue;
-		if (known->source == source)
+		if (known->source == number)
 			return known;
 		place = known + 1 - panel->traces;
 	}
 	if (panel->count == MOST_TRACES)
-		refuse(file, "makes more than %d cases in one panel: plot fewer", MOST_TRACES);
-	APPEND(panel->traces, panel->count);
+		refuse(source->path, "makes more than %d cases in one panel: plot fewer",
+		       MOST_TRACES);
+	must(pmcd_append(panel->traces, panel->count));
 	trace = panel->traces + place;
 	memmove(trace + 1, trace, (panel->count - 1 - place) * sizeof(*trace));
-	*trace = (struct trace){ must(strdup(name)), text_of("%s%s", prefix, name), source };
+	*trace = (struct trace){ must(strdup(name)), .source = number };
+	trace->label = text_of("%s%s", source->prefix, name);
 	return trace;
 }
 
@@ -86,23 +102,69 @@ static char *prefix_of(const char *path, char **operands, size_t count)
 	return text_of("%.*s: ", (int)(end - start), path + start);
 }
 
-static void add_file(const struct file *file, size_t source, const char *prefix)
+static void add_point(struct trace *trace, double x, double y, const char *doubt)
 {
-	struct series_list list = series_in(file);
+	APPEND(trace->points, trace->nr_points, ((struct point){ x, y, doubt }));
+}
 
-	for_each_series(series, &list) {
-		struct panel *panel = need_panel(file, series->event, series->parameter);
-		struct trace *trace = need_trace(file, panel, series->name, source, prefix);
+static void add_series(struct trace *trace, const struct pmcd_row *row,
+		       const struct pmcd_series *series, const struct pmcd_series *ends)
+{
+	double divisor = per_byte ? row->bytes : 1;
+	const char *doubt = series->figure.doubt;
 
-		if (!series->ends)
-			*APPEND(trace->points, trace->nr_points) =
-				(struct point){ series->value, series->figure };
-		for (size_t i = 0; !series->parameter && i < series->nr_samples; i++) {
-			if (series->ends)
-				*APPEND(trace->points, trace->nr_points) =
-					(struct point){ 1e9 * series->ends[i], series->samples[i] };
-			else
-				*APPEND(trace->samples, trace->nr_samples) = series->samples[i];
+	/* Each of stat's runs is a process of its own, and so has a say in the median. */
+	if (kind == OF_BENCHMARK || !series->nr_samples)
+		add_point(trace, row->value, series->figure.value / divisor, doubt);
+	for (size_t i = 0; !row->parameter && i < series->nr_samples; i++) {
+		if (kind != OF_BENCHMARK)
+			add_point(trace, i < ends->nr_samples ? 1e9 * ends->samples[i] : 0,
+				  series->samples[i], doubt);
+		if (kind != OF_INTERVALS)
+			APPEND(trace->samples, trace->nr_samples, series->samples[i] / divisor);
+	}
+}
+
+/* Rows of one name share a trace: the values of a sweep, and the same case in several runs. */
+static char *name_of(const struct pmcd_row *row, size_t run)
+{
+	char *path = must(pmcd_path_of(row)), *name, number[16] = "", suffix[32] = "";
+
+	if (row->namesake)
+		snprintf(number, sizeof(number), " (%u)", row->namesake + 1);
+	if (run)
+		snprintf(suffix, sizeof(suffix), ", run %zu", run);
+	name = text_of("%s%s%s", path, number, suffix);
+	free(path);
+	return name;
+}
+
+static void add_run(struct source *source, size_t index)
+{
+	const struct pmcd_report *report = &source->runs[index]->report;
+	/* The intervals of two runs end at different times, so they cannot be pooled. */
+	bool is_apart = kind == OF_INTERVALS && source->nr_runs > 1;
+
+	for_each_row(row, report) {
+		char *name = name_of(row, is_apart ? index + 1 : 0);
+
+		for (unsigned int i = 0; i < row->nr_series && (row->bytes || !per_byte); i++) {
+			struct panel *panel;
+			struct trace *trace;
+
+			if (!pmcd_has_event(row, i) && !row->series[i].figure.doubt)
+				continue;
+			panel = need_panel(source, &saved_events.columns[i], row->parameter);
+			trace = need_trace(source, panel, name);
+			source->is_pooled |= trace->nr_points && trace->last_run != index;
+			trace->last_run = index;
+			add_series(trace, row, &row->series[i], &report->ends);
+		}
+		free(name);
+		if (per_byte && !row->bytes && without_bytes.count < MOST_NAMED) {
+			name = label_of(row);
+			must(pmcd_add_text(&without_bytes, name));
+			free(name);
 		}
 	}
 }
@@ -156,13 +218,13 @@ static void draw_panel(struct canvas *canvas, struct panel *panel)
 		what = text_of("counted nothing%s", marks.text);
 		begin_panel(canvas, panel->event, what);
 		free(what);
-	} else if (panel->parameter || kind == INTERVALS) {
+	} else if (panel->parameter || kind == OF_INTERVALS) {
 		begin_panel(canvas, panel->event,
 			    panel->parameter ? "the median of the calls" : "in each interval");
 		draw_lines(canvas, panel);
 	} else {
-		begin_panel(canvas, panel->event, kind == RUNS ? "how the runs are distributed" :
-								 "how the calls are distributed");
+		begin_panel(canvas, panel->event, kind == OF_RUNS ? "how the runs are distributed" :
+								    "how the calls are distributed");
 		draw_distributions(canvas, panel);
 	}
 	end_panel(canvas);
@@ -176,44 +238,69 @@ static bool is_same_file(const char *one, const char *other)
 	       a.st_ino == b.st_ino;
 }
 
+static void keep_run(struct run *run, void *context)
+{
+	struct source *source = context;
+
+	if (is_same_file(run->path, output))
+		fail_usage("'%s' would be overwritten: give -o another name", output);
+	kind = run->report.kind;
+	if (per_byte && kind != OF_BENCHMARK)
+		refuse(run->path, "is no benchmark, and so has no bytes: leave out --per-byte");
+	if (kind == OF_REGIONS)
+		add_regions(run, &regions);
+	else
+		APPEND(source->runs, source->nr_runs, run);
+}
+
+static void draw_all(struct canvas *canvas, size_t nr_sources)
+{
+	for (unsigned int i = 0; kind == OF_REGIONS && i < saved_events.nr_columns; i++)
+		draw_tree(canvas, &regions, i);
+	for_each_in(panel, &panels[0], nr_panels)
+		draw_panel(canvas, panel);
+	for_each_in(source, sources, nr_sources)
+		if (source->is_pooled)
+			draw_remark(canvas, "The runs in '%s' are pooled.", source->path);
+	for (size_t i = 0; i < without_bytes.count; i++)
+		draw_remark(canvas, "Left out for lack of bytes: %s%s", without_bytes.all[i],
+			    i + 1 == MOST_NAMED ? ", and any further ones" : "");
+	canvas->y += MARGIN / 2;
+}
+
 static int plot(int argc, char **argv)
 {
 	static const struct option options[] = {
-		{ "output", required_argument, NULL, 'o' }, OPTION_HELP, { }
+		{ "output", required_argument, NULL, 'o' }, { "per-byte", no_argument, NULL, 'b' },
+		OPTION_HELP, { }
 	};
 	static struct canvas canvas;
-	static struct file *files;
-	static struct tree tree;
-	const char *output = NULL;
 	enum format format;
-	size_t nr_files;
+	size_t nr_sources;
 
-	while (next_option(argc, argv, "o:h", options) >= 0)
-		output = optarg;
-	nr_files = argc - optind;
-	if (!nr_files || !output)
+	for (int letter; (letter = next_option(argc, argv, "o:h", options)) >= 0;) {
+		output = letter == 'o' ? optarg : output;
+		per_byte |= letter == 'b';
+	}
+	nr_sources = argc - optind;
+	if (!nr_sources || !output)
 		fail_usage("give the files to draw, and after -o the picture to write");
 	format = format_of(output);
-	files = must(calloc(nr_files, sizeof(*files)));
-	for (size_t i = 0; i < nr_files; i++) {
-		if (is_same_file(argv[optind + i], output))
-			fail_usage("'%s' would be overwritten: give -o another name", output);
-		read_file(&files[i], argv[optind + i]);
-		check_same_kind(files, &files[i]);
-		kind = files->kind;
-		if (kind == REGIONS)
-			merge_regions(&tree, &files[i]);
-		else
-			add_file(&files[i], i, prefix_of(files[i].path, argv + optind, nr_files));
+	sources = must(calloc(nr_sources, sizeof(*sources)));
+	for_each_in(source, sources, nr_sources) {
+		source->path = argv[optind + (source - sources)];
+		source->prefix = prefix_of(source->path, argv + optind, nr_sources);
+		read_runs(source->path, keep_run, source);
+		for (size_t i = 0; i < source->nr_runs; i++)
+			add_run(source, i);
 	}
-	if (kind == REGIONS)
-		finish_merging(&tree, files);
+	if (!nr_panels && without_bytes.count)
+		refuse(sources->path, "has no case with bytes: set them, or leave out --per-byte");
+	if (!nr_panels && !regions.root.first_child)
+		refuse(sources->path, "has no counts: save it again");
 
 	open_canvas(&canvas);
-	for (unsigned int event = 0; event < tree.nr_events; event++)
-		draw_tree(&canvas, &tree, event, unit_of(tree.events[event]));
-	for (size_t i = 0; i < nr_panels; i++)
-		draw_panel(&canvas, &panels[i]);
+	draw_all(&canvas, nr_sources);
 	save_canvas(&canvas, output, format);
 	return EXIT_SUCCESS;
 }
@@ -221,14 +308,17 @@ static int plot(int argc, char **argv)
 static const struct command command = {
 	.name		= "plot",
 	.help		=
-		"Usage: pmcdirect plot FILE.json... -o PICTURE\n"
+		"Usage: pmcdirect plot [--per-byte] RESULTS... -o PICTURE\n"
 		"\n"
 		"Draws a panel for each event: the distributions of a benchmark's calls or of\n"
 		"stat's runs, the lines of a sweep or of stat's intervals, or a tree of regions.\n"
-		"The regions of several files are added up.\n"
+		"Each of RESULTS is a JSON file, or a directory of them. Its runs are pooled,\n"
+		"and drawn beside those of the others. Regions are all added up.\n"
 		"\n"
-		"  -o, --output PICTURE   a .svg, .png or .pdf file, or - for SVG on standard output\n",
+		"  -o, --output PICTURE   a .svg, .png or .pdf file, or - for SVG on stdout\n"
+		"      --per-byte         divide a benchmark's figures by each case's bytes\n",
 	.most_operands	= INT_MAX,
+	.failure_status	= EXIT_BAD_INPUT,
 	.run		= plot,
 };
 

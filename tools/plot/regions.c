@@ -13,33 +13,36 @@
 /**
  * struct drawing - the tree of one event, while it is drawn
  * @canvas: its y is the top of the tree
- * @event: the index of the event
+ * @column: that of the event
  * @unit: that of its counts
  * @whole: the count that fills the page's width
  * @levels: how many levels have bars so far
  * @nr_narrow: how many regions have been drawn together
  * @greatest: the greatest of those
+ * @most: its count
  * @marks: the footnotes of those
  */
 struct drawing {
 	struct canvas *canvas;
-	unsigned int event;
+	unsigned int column;
 	const char *unit;
 	double whole;
 	unsigned int levels;
 	size_t nr_narrow;
-	const struct region *greatest;
+	const struct pmcd_row *greatest;
+	double most;
 	struct marks marks;
 };
 
-static double extent_of(const struct drawing *tree, const struct region *region)
+static struct pmcd_figure figure_of(const struct drawing *tree, const struct pmcd_row *region)
 {
-	return region->events[tree->event].extent;
+	return pmcd_series_of(region, tree->column)->figure;
 }
 
-static const char *doubt_of(const struct region *region)
+/* A region whose samples are left out still needs room for those inside it. */
+static double extent_of(const struct drawing *tree, const struct pmcd_row *region)
 {
-	return region->invalid ? "some of its samples are left out" : NULL;
+	return fmax(figure_of(tree, region).value, pmcd_count_inside(region, tree->column));
 }
 
 /* In the current color. If room is short, the count goes first, and then the share. */
@@ -70,27 +73,28 @@ static void draw_bar(struct drawing *tree, double x, unsigned int level, double 
 		free(labels[i]);
 }
 
-static void mark_all_doubts(struct drawing *tree, const struct region *outer)
+static void mark_all_doubts(struct drawing *tree, const struct pmcd_row *outer)
 {
-	mark_doubt(tree->canvas, &tree->marks, doubt_of(outer));
-	for (const struct region *region = outer->first_child; region; region = region->sibling)
+	mark_doubt(tree->canvas, &tree->marks, figure_of(tree, outer).doubt);
+	for (struct pmcd_row *region = outer->first_child; region; region = region->sibling)
 		mark_all_doubts(tree, region);
 }
 
 /* Draws the regions inside @outer, whose bar begins at @x. */
-static void draw_bars(struct drawing *tree, const struct region *outer, double x, size_t color)
+static void draw_bars(struct drawing *tree, const struct pmcd_row *outer, double x, size_t color)
 {
 	size_t nr_narrow = 0;
 	double narrow = 0;
 	char name[48];
 
-	for (const struct region *region = outer->first_child; region; region = region->sibling) {
+	for (struct pmcd_row *region = outer->first_child; region; region = region->sibling) {
 		double count = extent_of(tree, region), width = count / tree->whole * INNER_WIDTH;
 
 		if (width >= NARROWEST_BAR) {
 			/* The last color is a grey, like that of the narrow regions. */
 			use_color(tree->canvas, color++ % (NR_COLORS - 1), 0.45);
-			draw_bar(tree, x, outer->depth, count, region->name, doubt_of(region));
+			draw_bar(tree, x, outer->depth, count, region->name,
+				 figure_of(tree, region).doubt);
 			draw_bars(tree, region, x, color);
 			x += width;
 			continue;
@@ -98,8 +102,10 @@ static void draw_bars(struct drawing *tree, const struct region *outer, double x
 		mark_all_doubts(tree, region);
 		nr_narrow += count > 0;
 		narrow += count;
-		if (count > (tree->greatest ? extent_of(tree, tree->greatest) : 0))
+		if (count > tree->most) {
+			tree->most = count;
 			tree->greatest = region;
+		}
 	}
 	if (!nr_narrow)
 		return;
@@ -109,25 +115,24 @@ static void draw_bars(struct drawing *tree, const struct region *outer, double x
 	draw_bar(tree, x, outer->depth, narrow, name, NULL);
 }
 
-void draw_tree(struct canvas *canvas, const struct tree *regions, unsigned int event,
-	       const char *unit)
+void draw_tree(struct canvas *canvas, const struct pmcd_report *report, unsigned int column)
 {
-	struct drawing tree = { canvas, event, unit, regions->root->events[event].extent };
-	const char *name = regions->events[event];
+	const char *name = saved_events.columns[column].label;
+	const char *unit = saved_events.columns[column].unit;
+	struct drawing tree = { canvas, column, unit, pmcd_count_inside(&report->root, column) };
 	char *text = text_of("%s%s%s in all regions of %zu process%s",
 			     short_number(tree.whole, unit).text, *unit ? "" : " ",
-			     *unit ? "" : name, regions->nr_files,
-			     regions->nr_files > 1 ? "es" : "");
+			     *unit ? "" : name, report->nr_parts, report->nr_parts > 1 ? "es" : "");
 
 	begin_panel(canvas, name, tree.whole ? text : "counted nothing in any region");
 	free(text);
-	draw_bars(&tree, regions->root, MARGIN, 0);
+	draw_bars(&tree, &report->root, MARGIN, 0);
 	canvas->y += tree.levels ? tree.levels * BAR_HEIGHT + 4 : 0;
 	if (tree.nr_narrow) {
-		text = path_of(tree.greatest);
+		text = label_of(tree.greatest);
 		draw_remark(canvas, "Regions too narrow for a name are drawn together in grey. "
 			    "The greatest of %zu is %s, with %s.", tree.nr_narrow, text,
-			    short_number(extent_of(&tree, tree.greatest), unit).text);
+			    short_number(tree.most, unit).text);
 		free(text);
 	}
 	if (*tree.marks.text)

@@ -12,7 +12,7 @@
 #include "base/options.h"
 #include "base/util.h"
 #include "plot/canvas.h"
-#include "results/file.h"
+#include "results/reader.h"
 
 #define PIXELS_PER_POINT	2
 /* Cairo makes no taller image. */
@@ -35,8 +35,7 @@ enum format format_of(const char *path)
 
 static cairo_status_t keep_bytes(void *to, const unsigned char *bytes, unsigned int length)
 {
-	if (fwrite(bytes, 1, length, to) != length)
-		must(NULL);
+	must_work(fwrite(bytes, 1, length, to) == length);
 	return CAIRO_STATUS_SUCCESS;
 }
 
@@ -71,8 +70,7 @@ static void render(struct canvas *canvas, FILE *to, enum format format)
 		status = cairo_surface_write_to_png_stream(page, keep_bytes, to);
 	cairo_surface_finish(page);
 	status = status ?: cairo_surface_status(page);
-	if (status == CAIRO_STATUS_NO_MEMORY)
-		must(NULL);
+	must_work(status != CAIRO_STATUS_NO_MEMORY);
 	if (status)
 		errx(EXIT_BAD_INPUT, "Cairo cannot draw it: %s", cairo_status_to_string(status));
 }
