@@ -79,8 +79,9 @@ static void write_verdict(struct pmcd_writer *writer, const char *heading,
 
 static void write_throughput(struct pmcd_writer *writer, const struct pmcd_bench_stats *stats)
 {
-	pmcd_write_figure(pmcd_worth(writer, THROUGHPUT), "MB/s",
-			  (struct pmcd_figure){ stats->bytes_per_second / 1e6, "MB/s", stats->doubt });
+	struct pmcd_figure figure = { stats->bytes_per_second / 1e6, "MB/s", stats->doubt };
+
+	pmcd_write_figure(pmcd_worth(writer, THROUGHPUT), figure.unit, figure);
 }
 
 static void write_details(struct pmcd_writer *writer, const struct view *view, unsigned int index)
@@ -128,8 +129,8 @@ static void write_event(struct pmcd_writer *writer, const void *context)
 			pmcd_write_figure(writer, pmcd_heading_of(&columns[other]).text,
 					  row->series[other].figure);
 			write_throughput(writer, pmcd_stats_of(results, index, other));
-			write_verdict(pmcd_worth(writer, FURTHER_VERDICT), "its difference", results,
-				      index, other);
+			write_verdict(pmcd_worth(writer, FURTHER_VERDICT), "its difference",
+				      results, index, other);
 		}
 		if (view->has_all)
 			pmcd_write_metrics(pmcd_worth(writer, results->has_own_metrics ? WORTH_ALL :
@@ -181,16 +182,16 @@ static void print_notes(FILE *to, const struct pmcd_results *results)
 		for_each_shown(column, &results->plan) {
 			const struct pmcd_bench_stats *stats = pmcd_stats_of(results, row, column);
 
-			if (share_disturbed(stats) > (worst ? share_disturbed(worst) : MANY_DROPPED))
+			if (!worst || share_disturbed(stats) > share_disturbed(worst))
 				worst = stats;
 			any_below |= results->jobs[row].row->series[column].figure.doubt ==
 				     pmcd_below_overhead;
 		}
 	}
-	if (worst)
-		pmcd_put_note(to, "At worst, in '%s', %u of %u samples were invalid and %u switched, "
-			      "and %u are kept.", worst->name, worst->nr_invalid, worst->nr_samples,
-			      worst->nr_switched, worst->nr_kept);
+	if (worst && share_disturbed(worst) > MANY_DROPPED)
+		pmcd_put_note(to, "Most disturbed was '%s': %u of %u samples kept; %u invalid, %u "
+			      "switched.", worst->name, worst->nr_kept, worst->nr_samples,
+			      worst->nr_invalid, worst->nr_switched);
 	if (results->plan.nr_passes > 1)
 		pmcd_put_note(to, "The events did not fit together, and were counted in %u passes.",
 			      results->plan.nr_passes);

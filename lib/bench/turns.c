@@ -173,7 +173,7 @@ void pmcd_warm_up(struct pmcd_bench_run *run)
 		job->wanted = options->samples ?: DEFAULT_SAMPLES;
 		job->batch = options->batch ?: 1;
 		job->is_split = chooses && job->setup;
-		/* Most of a split sample's time goes on setups and reads, so it has to last longer. */
+		/* Setups and reads take most of a split sample's time, so it has to be longer. */
 		warm_up(run, job, !chooses ? 0 : job->is_split ? 4 * shortest : shortest);
 		if (job->batch <= 2 * first->batch && first->batch <= 2 * job->batch)
 			job->batch = first->batch;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Turns lists of events and of metrics into columns, and into bundles that one pass has to count. */
+/* Turns lists of events and of metrics into columns, and into bundles to be counted together. */
 #include <linux/perf_event.h>
 
 #include "common/event_list.h"

@@ -88,7 +88,7 @@ static void write_lines(struct pmcd_writer *writer, const void *context)
 
 			for (enum pmcd_facet facet = FACET_COUNT; facet <= FACET_SHARE; facet++)
 				pmcd_write_figure(writer, headings[facet],
-						  row->calls == row->invalid ? pmcd_figure(NAN, "") :
+						  row->calls == row->invalid ? NO_FIGURE :
 						  pmcd_facet_of(report, row, i, facet));
 		}
 		pmcd_write_metrics(writer, report, row, -1);
@@ -181,7 +181,7 @@ static bool write_csv_line(struct pmcd_writer *writer, const struct pmcd_row *ro
 static bool write_csv_lines(struct pmcd_writer *writer, const struct pmcd_report *report,
 			    const char *thread)
 {
-	struct pmcd_figure figures[FACET_SHARE + 1], none = pmcd_figure(NAN, "");
+	struct pmcd_figure figures[FACET_SHARE + 1], none = NO_FIGURE;
 	bool has_memory = true;
 
 	for_each_begun(row, report) {
@@ -203,7 +203,7 @@ static bool write_csv_lines(struct pmcd_writer *writer, const struct pmcd_report
 
 static bool print_csv(FILE *to, const struct process *process)
 {
-	struct pmcd_figure none = pmcd_figure(NAN, ""), nothing[] = { none, none, none };
+	struct pmcd_figure nothing[] = { NO_FIGURE, NO_FIGURE, NO_FIGURE };
 	struct pmcd_writer writer = pmcd_csv_writer(to, ",");
 	bool has_memory;
 

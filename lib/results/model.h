@@ -26,6 +26,8 @@ struct pmcd_figure {
 	const char *doubt;
 };
 
+#define NO_FIGURE	((struct pmcd_figure){ NAN, "" })
+
 /* The doubt of a figure that is smaller than the overhead of measuring it. */
 extern const char pmcd_below_overhead[];
 

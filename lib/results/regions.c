@@ -64,7 +64,8 @@ struct pmcd_figure pmcd_facet_of(const struct pmcd_report *report, const struct 
 	case FACET_MOST:
 		return pmcd_like(count, series->most);
 	case FACET_IMBALANCE:
-		return pmcd_like(percent, 100 * (series->most * report->nr_parts / count.value - 1));
+		return pmcd_like(percent,
+				 100 * (series->most * report->nr_parts / count.value - 1));
 	default:
 		return count;
 	}

@@ -90,7 +90,8 @@ static void print(struct table *table, const char *text)
 	int room = column->width - table->writer.indent - width_of(text);
 	FILE *to = table->writer.to;
 
-	if (table->next && (table->next < table->from || table->next >= table->to || !column->worth))
+	if (table->next &&
+	    (table->next < table->from || table->next >= table->to || !column->worth))
 		return;
 	if (table->in_markdown) {
 		fputs(table->next ? " " : "| ", to);

@@ -31,7 +31,7 @@ static void check_is_other_job(const struct run *run, const struct pmcd_report *
 						 text_of("%s %d", run->id, run->pid)));
 	if (run->rank != rank || (run->id && ids.count == known))
 		refuse(run->path, "is of the same run as another file of its side: %s",
-		       run->report.kind == OF_REGIONS ? "merge those with 'pmcdirect report --json'" :
+		       run->report.kind == OF_REGIONS ? "merge them with 'pmcdirect report -j'" :
 							"keep one file for each run");
 }
 

@@ -92,7 +92,7 @@ static const char *why_unmeasured(const struct comparison *comparison, const str
 	if (pair->figures[OLD].doubt || pair->figures[NEW].doubt)
 		return text_of("in the %s results, %s", pair->figures[NEW].doubt ? "new" : "old",
 			       pair->figures[NEW].doubt ?: pair->figures[OLD].doubt);
-	/* A directory may have the runs of several programs, so the old side shows what is usual. */
+	/* A side may have the runs of several programs, so the old one shows what is usual. */
 	if (comparison->sides->kind < OF_RUNS && !comparison->allows_removed &&
 	    pair->nr_runs[NEW] * comparison->most_runs[OLD] <
 	    pair->nr_runs[OLD] * comparison->most_runs[NEW])

@@ -5,6 +5,7 @@
 #include <pmcdirect_bench.h>
 #include <pmcdirect_text.h>
 
+#include "base/files.h"
 #include "base/util.h"
 #include "lib/results/regions.h"
 #include "lib/results/statistics.h"
@@ -126,8 +127,8 @@ static struct pmcd_row *child_of(struct pmcd_report *report, const struct file *
 				 struct pmcd_row *parent, const char *name)
 {
 	if (parent->depth == MOST_DEPTH)
-		refuse(file->path, "has regions deeper than %d: give the file as pmcdirect wrote it",
-		       MOST_DEPTH);
+		refuse(file->path, "has regions deeper than %d: give the file as pmcdirect wrote "
+		       "it", MOST_DEPTH);
 	return must(pmcd_need_row(report, (struct pmcd_row){ parent, name }));
 }
 
@@ -325,7 +326,8 @@ static bool goes_on_with(const struct run *run, const struct file *file, const j
 	if (kind_of(file, object) != run->report.kind)
 		return false;
 	if (run->report.kind == OF_INTERVALS)
-		return number_in(file, object, "interval_end") >= ends->samples[ends->nr_samples - 1];
+		return number_in(file, object, "interval_end") >=
+		       ends->samples[ends->nr_samples - 1];
 	return run->report.kind == OF_BENCHMARK && run->id &&
 	       !strcmp(run->id, text_or_null(object, "run") ?: "") &&
 	       run->pid == number_or_zero(file, object, "pid");
@@ -387,7 +389,7 @@ void free_run(struct run *run)
 
 void add_regions(struct run *run, void *context)
 {
-	const char *slash = strrchr(run->path, '/');
+	const char *name = run->rank < 0 ? last_part_of(run->path) : text_of("rank %d", run->rank);
 	struct pmcd_report *sum = context;
 	static unsigned int nr_events;
 
@@ -400,9 +402,7 @@ void add_regions(struct run *run, void *context)
 			if (i >= nr_events || (row->calls && !pmcd_has_event(row, i)))
 				refuse(run->path, "has other events than '%s': give each process "
 				       "the same PMCDIRECT_EVENTS", first.path);
-	must_work(pmcd_finish_regions(&run->report) &&
-		  pmcd_merge_report(sum, &run->report, run->rank < 0 ? slash ? slash + 1 : run->path :
-						       text_of("rank %d", run->rank)));
+	must_work(pmcd_finish_regions(&run->report) && pmcd_merge_report(sum, &run->report, name));
 	free_run(run);
 }
 
@@ -434,7 +434,7 @@ void warn_of_other_context(const struct run *run)
 			continue;
 		is_told[i] = true;
 		warn_plainly("the %s differs: '%s' in '%s', and '%s' in '%s'",
-			     i == CONTEXT_COUNTING ? "way of counting" : pmcd_context_names[i], ours,
-			     first.path, theirs, run->path);
+			     i == CONTEXT_COUNTING ? "way of counting" : pmcd_context_names[i],
+			     ours, first.path, theirs, run->path);
 	}
 }

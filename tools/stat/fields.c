@@ -69,8 +69,9 @@ static void write_line(struct pmcd_writer *writer, const struct results *results
 	if (find_ratio(results, subject, index, 0, &ratio) && isnan(ratio.figure.value) &&
 	    !request->metrics)
 		ratio.figure.unit = "";
-	end_line(writer, request, &ratio, is_good && baseline && !baseline->fault ?
-					  verdict_on(series_of(baseline, 0, index), series).text : "");
+	end_line(writer, request, &ratio,
+		 is_good && baseline && !baseline->fault ?
+		 verdict_on(series_of(baseline, 0, index), series).text : "");
 }
 
 /* Only with -M, since a script may expect one line for each event. */

@@ -61,10 +61,11 @@ static struct pmcd_figure instructions_per_cycle(const struct results *results)
 		struct pmcd_figure figure = pmcd_metric_of(*results->rows, derived);
 
 		if (results->sets->nr_subjects == 1 && !strcmp(figure.unit, "insn per cycle") &&
-		    !results->report.plan->columns[derived->event].is_hidden && !isnan(figure.value))
+		    !results->report.plan->columns[derived->event].is_hidden &&
+		    !isnan(figure.value))
 			return figure;
 	}
-	return pmcd_figure(NAN, "");
+	return NO_FIGURE;
 }
 
 static void write_plan(struct pmcd_writer *writer, const struct results *results)

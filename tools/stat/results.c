@@ -37,7 +37,8 @@ void finish_results(struct results *results)
 {
 	for_each_row(row, &results->report)
 		for_each_in(series, row->series, row->nr_series)
-			finish_series(series, results->fault ? 0 : results->nr_runs, results->fault);
+			finish_series(series, results->fault ? 0 : results->nr_runs,
+				      results->fault);
 	for (int i = 0; i < NR_TIMES; i++)
 		finish_series(&results->times[i],
 			      (size_t)results->nr_runs * results->report.plan->nr_passes, NULL);
@@ -133,8 +134,10 @@ bool find_ratio(const struct results *results, size_t subject, unsigned int even
 
 		if (derived->event != event || found++ != index)
 			continue;
-		*ratio = (struct ratio){ metric->name, pmcd_metric_of(results->rows[subject], derived),
-					 !metric->source || !strcmp(metric->unit, "GHz") ? 3 : 2 };
+		*ratio = (struct ratio){
+			metric->name, pmcd_metric_of(results->rows[subject], derived),
+			!metric->source || !strcmp(metric->unit, "GHz") ? 3 : 2
+		};
 		return true;
 	}
 	return !index && find_rate(results, subject, event, ratio);
