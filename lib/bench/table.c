@@ -167,10 +167,10 @@ static void print_fits(FILE *to, const struct pmcd_results *results)
 	}
 }
 
-static double share_disturbed(const struct pmcd_bench_stats *stats)
+/* An invalid sample is always worth a word. */
+static double share_dropped(const struct pmcd_bench_stats *stats)
 {
-	return stats->nr_invalid ? 1 + (double)stats->nr_invalid / stats->nr_samples :
-				   (double)stats->nr_switched / stats->nr_samples;
+	return !!stats->nr_invalid + 1 - (double)stats->nr_kept / stats->nr_samples;
 }
 
 static void print_notes(FILE *to, const struct pmcd_results *results)
@@ -182,13 +182,13 @@ static void print_notes(FILE *to, const struct pmcd_results *results)
 		for_each_shown(column, &results->plan) {
 			const struct pmcd_bench_stats *stats = pmcd_stats_of(results, row, column);
 
-			if (!worst || share_disturbed(stats) > share_disturbed(worst))
+			if (!worst || share_dropped(stats) > share_dropped(worst))
 				worst = stats;
 			any_below |= results->jobs[row].row->series[column].figure.doubt ==
 				     pmcd_below_overhead;
 		}
 	}
-	if (worst && share_disturbed(worst) > MANY_DROPPED)
+	if (worst && share_dropped(worst) > MANY_DROPPED)
 		pmcd_put_note(to, "Most disturbed was '%s': %u of %u samples kept; %u invalid, %u "
 			      "switched.", worst->name, worst->nr_kept, worst->nr_samples,
 			      worst->nr_invalid, worst->nr_switched);

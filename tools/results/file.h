@@ -4,6 +4,7 @@
 #define PMCD_TOOLS_RESULTS_FILE_H
 
 #include <jansson.h>
+#include <stdbool.h>
 
 /* compare keeps the status 1 for a regression. */
 #define EXIT_BAD_INPUT	2
@@ -15,6 +16,30 @@ struct file {
 	const char *next;
 	const char *end;
 };
+
+/**
+ * struct list - an array that is being gone through
+ * @file: where it is from
+ * @array: the array, or NULL if it is part of an object that is too large to be parsed whole
+ * @index: that of the next element of @array
+ * @next: without @array, the bracket or comma before the next element
+ * @element: without @array, the latest element
+ */
+struct list {
+	const struct file *file;
+	const json_t *array;
+	size_t index;
+	const char *next;
+	json_t *element;
+};
+
+/* A missing array is taken for an empty one, unless @is_needed. */
+#define for_each_element(one, file, object, key, is_needed)			\
+	for (struct list list_ = list_in(file, object, key, is_needed);		\
+	     (one = next_element(&list_));)
+
+struct list list_in(const struct file *file, const json_t *object, const char *key, bool is_needed);
+json_t *next_element(struct list *list);
 
 __attribute__((noreturn, format(printf, 2, 3)))
 void refuse(const char *path, const char *format, ...);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Turns the objects of saved files into runs. It holds the JSON of only one object at a time. */
+/* Turns the objects of saved files into runs. It holds only a little of their JSON at a time. */
 #include <dirent.h>
 #include <errno.h>
 #include <pmcdirect_bench.h>
@@ -83,17 +83,18 @@ static void read_samples(struct pmcd_series *series, const struct file *file, co
 {
 	double overhead = number_or_zero(file, record, "overhead");
 	double batch = number_or_zero(file, record, "batch") ?: 1;
-	json_t *counts = json_object_get(record, "counts"), *count;
-	json_t *flags = json_object_get(record, "flags");
-	size_t i;
+	struct list flags = list_in(file, record, "flags", false);
+	json_t *count;
 
-	json_array_foreach(counts, i, count) {
+	for_each_element(count, file, record, "counts", false) {
 		double net = count_of(file, count, "counts") - overhead;
-		bool is_dropped = flags && count_of(file, json_array_get(flags, i), "flags") >=
-					   PMCD_BENCH_DROPPED;
+		bool is_dropped = (flags.array || flags.next) &&
+				  count_of(file, next_element(&flags), "flags") >=
+				  PMCD_BENCH_DROPPED;
 
 		must_work(pmcd_add_sample(series, is_dropped ? NAN : fmax(net, 0) / batch));
 	}
+	json_decref(flags.element);
 }
 
 static uint64_t whole_in(const struct file *file, const json_t *object, const char *key)
@@ -173,16 +174,14 @@ static void read_region(struct pmcd_report *report, struct pmcd_row *row, const 
 
 static void read_regions(struct pmcd_report *report, const struct file *file, const json_t *object)
 {
-	json_t *records = member(file, object, "regions", JSON_ARRAY), *record;
-	json_t *mistakes = json_object_get(object, "mistakes");
 	struct pmcd_row *row = &report->root;
-	size_t i;
+	json_t *record;
 
-	json_array_foreach(records, i, record) {
+	for_each_element(record, file, object, "regions", true) {
 		row = find_region(report, file, record, row);
 		read_region(report, row, file, record, json_object_get(object, "units"));
 	}
-	json_array_foreach(mistakes, i, record) {
+	for_each_element(record, file, object, "mistakes", false) {
 		char *words = text_of("the begins and ends of '%s' do not match",
 				      text_in(file, record, "path"));
 
@@ -195,14 +194,14 @@ static void read_regions(struct pmcd_report *report, const struct file *file, co
 /* The caller frees it. */
 static char *command_in(const struct file *file, const json_t *object)
 {
-	json_t *words = member(file, object, "command", JSON_ARRAY), *word;
+	size_t size, nr_words = 0;
 	char *text = NULL;
-	size_t size, i;
 	FILE *to = must(open_memstream(&text, &size));
+	json_t *word;
 
-	json_array_foreach(words, i, word)
-		fprintf(to, "%s%s", i ? " " : "", json_string_value(word) ?: "");
-	if (!json_array_size(words))
+	for_each_element(word, file, object, "command", true)
+		fprintf(to, "%s%s", nr_words++ ? " " : "", json_string_value(word) ?: "");
+	if (!nr_words)
 		fputs(text_or_null(object, "cpus") ? "whole CPUs" : "attached", to);
 	must_work(!ferror(to) && !fclose(to));
 	return must(text);
@@ -250,10 +249,9 @@ static void add_interval(struct pmcd_report *report, const struct file *file,
 
 static void read_stat(struct pmcd_report *report, const struct file *file, const json_t *object)
 {
-	json_t *events = member(file, object, "events", JSON_ARRAY), *event;
 	char *command = command_in(file, object);
 	struct pmcd_summary summary;
-	size_t i;
+	json_t *event;
 
 	if (text_or_null(object, "error"))
 		refuse(file->path, "has no counts, because %s", text_or_null(object, "error"));
@@ -263,7 +261,7 @@ static void read_stat(struct pmcd_report *report, const struct file *file, const
 		for_each_in(series, row->series, row->nr_series)
 			series->nr_namesakes = 0;
 
-	json_array_foreach(events, i, event) {
+	for_each_element(event, file, object, "events", true) {
 		struct pmcd_series *series = series_for(report, file, event, command);
 
 		series->figure.doubt = failure_in(file, object);
@@ -281,17 +279,16 @@ static void read_stat(struct pmcd_report *report, const struct file *file, const
 
 static void read_object(struct pmcd_report *report, const struct file *file, const json_t *object)
 {
-	json_t *warnings = json_object_get(object, "warnings"), *one;
-	size_t i;
+	json_t *one;
 
-	json_array_foreach(warnings, i, one)
+	for_each_element(one, file, object, "warnings", false)
 		if (json_is_string(one) && report->warnings.count < MOST_WARNINGS)
 			must(pmcd_add_text(&report->warnings, json_string_value(one)));
 	if (report->kind == OF_REGIONS)
 		return read_regions(report, file, object);
 	if (report->kind != OF_BENCHMARK)
 		return read_stat(report, file, object);
-	json_array_foreach(member(file, object, "results", JSON_ARRAY), i, one)
+	for_each_element(one, file, object, "results", true)
 		read_case(report, file, one);
 }
 
