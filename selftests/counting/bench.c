@@ -61,10 +61,11 @@ TEST(n_instructions_measure_n)
 	}
 	EXPECT_STREQ("case 1", pmcd_bench_get(results, 0, 0)->name);
 	EXPECT_EQ(NULL, pmcd_bench_get(results, 2, 0));
-	EXPECT_EQ(NULL, pmcd_bench_get(results, 0, 2));
-	EXPECT_HAS(report_of(results, PMCD_BENCH_TABLE), " 100        100       0     2.500 ");
+	EXPECT_STREQ("time", pmcd_bench_get(results, 0, 2)->event);
+	EXPECT_EQ(NULL, pmcd_bench_get(results, 0, 3));
+	EXPECT_HAS(report_of(results, PMCD_BENCH_TABLE), " 100      2.50  +100\n");
 	EXPECT_HAS(report_of(results, PMCD_BENCH_CSV), "\nnops,instructions,100,100,");
-	EXPECT_HAS(report_of(results, PMCD_BENCH_JSON), "\"median_per_byte\":2.500,");
+	EXPECT_HAS(report_of(results, PMCD_BENCH_JSON), "\"median_per_byte\":2.5,");
 	pmcd_bench_free(results);
 }
 
@@ -96,7 +97,7 @@ TEST(switched_samples_are_dropped_while_enough_others_remain)
 	EXPECT_EQ(40 - stats->nr_switched, stats->nr_kept);
 	EXPECT_EQ(PMCD_SWITCHED | PMCD_BENCH_DROPPED, stats->flags[3]);
 
-	stats = STATS_OF(vary, &always, .samples = 40);
+	stats = STATS_OF(vary, &always, .samples = 40, .batch = 1);
 	EXPECT_EQ(40, stats->nr_switched);
 	EXPECT_EQ(40, stats->nr_kept);
 }
@@ -115,7 +116,7 @@ TEST(more_events_than_counters_take_several_passes)
 	EXPECT_EQ(0, pmcd_bench_get(results, 0, count - 2)->pass);
 	EXPECT_EQ(1, pmcd_bench_get(results, 0, count - 1)->pass);
 	EXPECT_EQ(21, pmcd_bench_get(results, 0, count)->nr_samples);
-	EXPECT_HAS(report_of(results, PMCD_BENCH_TABLE), "nops, pass 2: ");
+	EXPECT_HAS(report_of(results, PMCD_BENCH_TABLE), "counted in 2 passes");
 	if (!(pmcd_bench_get(results, 0, count)->properties & PMCD_READS_BY_SYSCALL))
 		EXPECT_EQ(100, pmcd_bench_get(results, 0, count)->median);
 }
@@ -141,9 +142,9 @@ TEST(a_rare_slow_call_shows_in_the_mean_and_the_maximum)
 	EXPECT_LE(100000, stats->maximum);
 	EXPECT_LT(stats->median + 500, (uint64_t)stats->mean);
 	EXPECT_EQ(sum / stats->nr_kept, (uint64_t)stats->mean);
-	sprintf(words, "| %10.0f %10ju\n", stats->mean + 0.000001, (uintmax_t)stats->maximum);
+	sprintf(words, " %.0f  %7ju\n", stats->mean, (uintmax_t)stats->maximum);
 	EXPECT_HAS(report_of(results, PMCD_BENCH_TABLE), words);
-	sprintf(words, "\"mean\":%ju.", (uintmax_t)stats->mean);
+	sprintf(words, "\"mean\":%ju", (uintmax_t)stats->mean);
 	EXPECT_HAS(report_of(results, PMCD_BENCH_JSON), words);
 }
 

@@ -74,8 +74,8 @@ TEST(a_sweep_gives_the_fixed_cost_and_the_slope_and_says_if_there_is_no_line)
 	EXPECT_MILLI(0, last->fit_error);
 	EXPECT_EQ(PMCD_MORE, pmcd_bench_get(results, 7, 0)->difference.verdict);
 	EXPECT_EQ(NULL, pmcd_bench_get(results, 8, 0));
-	EXPECT_HAS(report_of(results, PMCD_BENCH_TABLE), "slope of 2.000 for each unit of turns\n");
-	EXPECT_HAS(report_of(results, PMCD_BENCH_TABLE), "; but that line is off by");
+	EXPECT_HAS(report_of(results, PMCD_BENCH_TABLE), "a slope of 2.00\n");
+	EXPECT_HAS(report_of(results, PMCD_BENCH_TABLE), ", but that line is off by");
 	EXPECT_HAS(report_of(results, PMCD_BENCH_JSON), "\"value\":300,\"median_per_item\":2.0");
 }
 
@@ -95,7 +95,7 @@ TEST(a_batch_gives_fractions)
 	EXPECT_EQ(3, pmcd_bench_get(results, 0, 0)->median);
 	EXPECT_MILLI(3000, pmcd_bench_get(results, 0, 0)->fine_median);
 	EXPECT_EQ(500, (long)(pmcd_bench_get(results, 1, 0)->fine_median * 1000 + 0.5) % 1000);
-	EXPECT_HAS(report_of(results, PMCD_BENCH_CSV), "\nthree,instructions,3.000,3.000,");
+	EXPECT_HAS(report_of(results, PMCD_BENCH_CSV), "\nthree,instructions,3,3,");
 }
 
 PMCD_BENCH_SEQUENCE(twice, unsigned long, PMCD_IN_INTEGER, 3, x *= x; asm("" : "+r" (x)); x *= x);

@@ -35,7 +35,7 @@ class Examples(unittest.TestCase):
             [ROOT / f"examples/{name}.c"
              for name in ("phases", "sorts", "latency")],
             "PMCDIRECT_OUTPUT=r.json phases; cat r.json",
-            "sorts s.json; cat s.json", "latency")
+            "PMCDIRECT_OUTPUT=s.json sorts >/dev/null; cat s.json", "latency")
 
         counts = {region["path"]: region["counts"]["instructions"]
                   for region in json.loads(phases)["regions"]}
@@ -52,7 +52,7 @@ class Examples(unittest.TestCase):
         self.assertEqual(["less", "more"], [rows["insertion", size]["verdict"]
                                             for size in (8, 512)])
         self.assertEqual(4, len(re.findall(
-            r"_square, \w+ +1\.000 +1\.000 ",
+            r"_square, \w+ +1 +1\.00 ",
             latency.split("instructions")[1])), latency)
 
     def test_in_cpp_by_cmake_and_in_python(self):

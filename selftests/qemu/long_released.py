@@ -179,7 +179,7 @@ class Released(unittest.TestCase):
             "checksum": r"0\.5\d times the instructions",
             "phases": r"multiply +100 ",
             "sorts": r"only a sum: a fixed cost",
-            "latency": r"integer_square, latency +1\.000 "}
+            "latency": r"integer_square, latency +1 "}
         with_module = either_way | {
             "throws": r"^closed, counts\n$",
             "uapi_only": r"100000 turns of a loop: [23]00\d{3} "}

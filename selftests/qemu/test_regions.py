@@ -125,8 +125,8 @@ class Regions(unittest.TestCase):
             self.play("+solve", "w1000", "+inner", "w3000", "-inner", "-solve",
                       METRICS="half = page-faults / 2"),
             r"calls +page-faults +own +% +half\n"
-            r"solve +1 +40\d\d +10\d\d +100.0 +20\d\d\.\d\d\n"
-            r"  inner +1 +30\d\d +30\d\d +7[45]\.\d +15\d\d\.\d\d\n$")
+            r"solve +1 +40\d\d +10\d\d +100 +20\d\d\n"
+            r"  inner +1 +30\d\d +30\d\d +7[45]\.\d +15\d\d\n$")
 
     def test_openmps_threads_are_added_up_and_shown_apart(self):
         self.play("o", OUTPUT="out.json")

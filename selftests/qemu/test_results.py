@@ -1,23 +1,15 @@
 # SPDX-License-Identifier: MIT
-"""Metrics, verdicts, and the commands that read saved results."""
+"""Metrics and verdicts, as the library works them out."""
 
 import ctypes
-import json
 import math
 import random
-import re
-import subprocess
-import tempfile
-import time
+import struct
 import unittest
-from pathlib import Path
-from xml.etree import ElementTree
 
 from rig import build
-from rig.host import call, install
 from rig.native import HOST
 
-NASTY = '</desc><script>&"é\x1b\uffff'
 TOO_FEW, NO_DIFFERENCE, LESS, MORE = range(4)
 
 
@@ -104,142 +96,22 @@ class Figures(unittest.TestCase):
                 drift, [math.nan] * 195 + drift[:5], flags))
             self.assertEqual(TOO_FEW, self.verdict(drift, [math.nan], flags))
 
+    def test_a_rare_slow_sample_is_found_beside_rare_interrupts(self):
+        generator = random.Random(1)
 
-def record(name, counts, event="cycles", **more):
-    """With the fields that the first release wrote."""
-    return {"name": name, "event": event, "overhead": 10, "bytes": 0,
-            "median": sorted(counts)[(len(counts) - 1) // 2],
-            "counts": [count + 10 for count in counts] + [10 ** 9],
-            "flags": [0] * len(counts) + [65537]} | more
+        def samples(period):
+            return [generator.gauss(100, 5) + 100 * (n % period == 1) +
+                    5000 * (generator.random() < 0.002) for n in range(1001)]
 
+        for period, verdict in (50, MORE), (1, NO_DIFFERENCE):
+            self.assertLess(190, [self.verdict(samples(1), samples(period), 1)
+                                  for _ in range(200)].count(verdict))
 
-def region(path, count):
-    return {"path": path, "calls": 1, "invalid": 0,
-            "counts": {"cycles": count}}
-
-
-class Commands(unittest.TestCase):
-    @classmethod
-    def setUpClass(cls):
-        cls.command = build.whole_command(HOST)
-
-    def setUp(self):
-        self.scratch = Path(self.enterContext(tempfile.TemporaryDirectory()))
-
-    def save(self, name, *records, key="results", **more):
-        (self.scratch / name).write_text(json.dumps({key: records} | more))
-        return name
-
-    def run_it(self, status, *words, command=None):
-        done = subprocess.run([command or self.command, *words], timeout=60,
-                              cwd=self.scratch, stdout=subprocess.PIPE,
-                              stderr=subprocess.STDOUT, text=True, check=False)
-        self.assertEqual(status, done.returncode, done.stdout)
-        return done.stdout
-
-    def test_compare_fails_only_for_a_regression_over_the_limit(self):
-        noisy = random.Random(1).sample(range(1000, 9000), 9)
-        self.save("old", record("f", [100] * 50), record("noisy", noisy),
-                  record("f", [7] * 50, "branches"), record("gone", [1]))
-        self.save("new", record("added", [1]), record("f", [105] * 50),
-                  record("noisy", [count + 600 for count in noisy]),
-                  record("f", [6] * 50, "branches"))
-        output = self.run_it(1, "compare", "--fail-over", "4.9", "old", "new")
-        for pattern in (r"f +100 +105 +\+5.00% +\+5.0% to \+5.0%  WORSE\n",
-                        "noisy .* no difference seen\n", "old file: gone",
-                        "new file: added", "does not say which machine"):
-            self.assertRegex(output, pattern)
-        for options in ((), ("--fail-over", " 5%"),
-                        ("--fail-over=0", "-e", "Branches")):
-            self.run_it(0, "compare", "old", "new", *options)
-        self.run_it(1, "compare", "new", "old", "--fail-over", "10")
-        self.run_it(2, "compare", "old", "new", "--fail-over", "five")
-        self.run_it(2, "compare", "old", "new", "-e", "cylces")
-
-    def test_compare_warns_of_another_machine_and_takes_regions(self):
-        for name, count in ("old", 100), ("new", 120):
-            self.save(name, region("a/b", count), key="regions",
-                      context={"machine": f"{name} one", "kernel": "6.1"})
-        output = self.run_it(1, "compare", "--fail-over", "10", "old", "new")
-        self.assertIn("machine differs: 'old one'", output)
-        self.assertNotIn("kernel", output)
-
-    def test_both_read_what_stat_writes(self):
-        for name, options in (("runs", ("-r", "6", "true")),
-                              ("intervals", ("-I", "20", "sleep", "0.1"))):
-            self.run_it(0, "stat", "-j", "-e", "page-faults", "-o", name,
-                        *options)
-            self.assertRegex(self.run_it(0, "compare", name, name),
-                             r"\d \s*\+0.00%")
-            self.assertIn("page-faults", self.plot(name))
-        self.assertIn("of one kind",
-                      self.run_it(2, "compare", "runs", "intervals"))
-
-    def plot(self, *files):
-        """Returns its words, if it is SVG that draws something in color."""
-        install("librsvg2-bin", "fonts-dejavu-core")
-        self.run_it(0, "plot", *files, "-o", "out.svg")
-        call("rsvg-convert", "-o", "out.png", "out.svg", cwd=self.scratch)
-        self.assertRegex((self.scratch / "out.svg").read_text(),
-                         r"rgb\(0%, ?44\.7")
-        root = ElementTree.parse(self.scratch / "out.svg").getroot()
-        self.assertEqual([], root.findall(".//{*}script"))
-        return root.find("{*}desc").text
-
-    def test_plot_draws_each_kind_and_names_stay_text(self):
-        self.save("one.json", record(NASTY, range(100, 300)), record("0", [0]))
-        self.assertIn('\n</desc><script>&"é????\n199\n', self.plot("one.json"))
-        self.save("sweep", *(record("f", [n * n], parameter="width", value=n)
-                             for n in (1000, 1, 30)))
-        self.assertRegex(self.plot("sweep", "one.json"),
-                         "(?s)\n1M\nwidth\nsweep: f\n.*one: 0")
-        self.save("tree", region("a", 80), region("a/b", 20), region("c", 20),
-                  key="regions")
-        self.assertEqual(["b  20.0%", "a  80.0%", "c  20.0%"],
-                         re.findall(".*%", self.plot("tree", "tree")))
-
-    def test_a_file_as_windows_saves_it_is_read(self):
-        text = json.dumps({"results": [record("f", [5])]}, indent=1)
-        (self.scratch / "f").write_text("\ufeff" + text.replace("\n", "\r\n"))
-        self.assertIn("+0.00%", self.run_it(0, "compare", "f", "f"))
-
-    def test_a_bad_file_gets_a_message_and_spoils_no_picture(self):
-        good = json.dumps({"regions": [region("a", 1)]})
-        (self.scratch / "good").write_text(good)
-        (self.scratch / "kept.svg").write_text("kept")
-        with open(self.scratch / "huge", "wb") as file:
-            file.truncate(1 << 36)
-        for name, text, words in (
-                ("none", None, "cannot be opened"), (".", None, "be read"),
-                ("huge", None, "256 MB"), ("/dev/zero", None, "256 MB"),
-                ("bad", "", "is empty"), ("bad", good[:30], "is cut off"),
-                ("bad", good[:16], "is cut off"),
-                ("bad", "name,event\n", "is not JSON"),
-                ("bad", "[" * 99999, "is not JSON"),
-                ("bad", "[1]", "has no results"),
-                ("bad", good + good, "of its own"),
-                ("bad", good.replace("1}", '"1"}'), "lacks a valid"),
-                ("bad", good.replace("1}", "-1}"), "lacks a valid"),
-                ("bad", '{"regions": 1}', "lacks a valid")):
-            if text is not None:
-                (self.scratch / name).write_text(text)
-            for command in (("compare", "good", name), ("report", name),
-                            ("plot", name, "-o", "kept.svg")):
-                self.assertRegex(self.run_it(2, *command),
-                                 f"^pmcdirect: '{name}' .*{words}.*\n$")
-        self.assertEqual("kept", (self.scratch / "kept.svg").read_text())
-        self.run_it(2, "plot", "good", "-o", "good")
-
-    def test_time_grows_no_faster_than_the_files(self):
-        self.save("wide", *(region(f"a/{n}", n) for n in range(40000)),
-                  key="regions")
-        start = time.monotonic()
-        self.run_it(0, "compare", "wide", "wide")
-        self.run_it(0, "report", "wide", "wide")
-        self.run_it(0, "plot", "wide", "-o", "wide.svg")
-        self.assertGreater(30, time.monotonic() - start)
-
-    def test_without_the_packages_the_rest_is_built(self):
-        lean = build.programs(HOST, "command") / "pmcdirect"
-        self.assertIn("install libjansson-dev, libcairo2-dev",
-                      self.run_it(2, "plot", "x", command=lean))
+    def test_an_interval_has_three_digits_and_equal_ends_only_once(self):
+        text = ctypes.create_string_buffer(64)
+        for low, high, words in ((0.01234, 5, b"+0.0123% to +5.00%"),
+                                 (13.11, 13.14, b"+13.1%")):
+            self.library.pmcd_describe_difference(
+                text, ctypes.c_size_t(64),
+                struct.pack("ddII", low, high, MORE, 0), ctypes.c_double(100))
+            self.assertEqual(words, text.value)

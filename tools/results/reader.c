@@ -101,7 +101,7 @@ static uint64_t whole_in(const struct file *file, const json_t *object, const ch
 {
 	double number = number_or_zero(file, object, key);
 
-	return number < 0x1p64 ? number : UINT64_MAX;
+	return number < 0x1p64 ? (uint64_t)number : UINT64_MAX;
 }
 
 static void read_case(struct pmcd_report *report, const struct file *file, const json_t *record)
