@@ -78,7 +78,7 @@ class Examples(unittest.TestCase):
             " cat g", "PYTHONHOME=/usr python3 /usr/local/bin/count.py")
 
         self.assertIn("the set counts 100\n", scoped)
-        self.assertRegex(scoped, r"instructions .*\n  work +100 +100 ")
+        self.assertRegex(scoped, r"instructions +median\n  work +100\n")
         self.assertRegex(scoped, r"\nwork +1 +(99|100|101) ")
         plain, paused = json.loads(google)["benchmarks"]
         # The loop's own two or three come on top, and so do a pause's reads.
