@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Finds out whether the measured functions hand work to other threads, and then counts those. */
+#include <glob.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -53,13 +54,35 @@ bool pmcd_others_have_run(struct pmcd_others since)
 	return now.least > since.most || now.childrens_faults != since.childrens_faults;
 }
 
+/* The caller is one of the threads that are not asleep. */
+static bool others_want_to_run(void)
+{
+	unsigned int awake = 0;
+	glob_t threads;
+	char state[8];
+
+	if (glob("/proc/self/task/*/status", GLOB_NOSORT, NULL, &threads))
+		return false;
+	for_each_in(path, threads.gl_pathv, threads.gl_pathc)
+		awake += pmcd_read_line(*path, "State:\t", state, sizeof(state)) &&
+			 strchr("RD", *state);
+	globfree(&threads);
+	return awake > 1;
+}
+
+/* On a loaded machine, a busy thread may have to wait some ticks for a CPU. */
 static bool others_stay_busy(void)
 {
 	struct pmcd_others since;
+	int ticks = 0;
 
 	nanosleep(&(struct timespec){ 0, GRACE }, NULL);
 	since = pmcd_note_others();
-	return note_after_tick().least > since.most + GRACE / 2;
+	do {
+		if (note_after_tick().least > since.most + GRACE / 2)
+			return true;
+	} while (++ticks < PATIENCE && others_want_to_run());
+	return false;
 }
 
 static bool others_come_to_rest(void)
