@@ -159,7 +159,6 @@ unsigned int pmcd_take_sample(const struct pmcd_bench_run *run, const struct pmc
 			      uint64_t *counts);
 
 /* turns.c */
-bool pmcd_is_timing(const struct pmcd_column *column);
 void pmcd_begin_progress(struct pmcd_bench_run *run);
 void pmcd_end_progress(struct pmcd_bench_run *run);
 void pmcd_warm_up(struct pmcd_bench_run *run);

@@ -4,7 +4,6 @@
  * machine falls on all alike, and yet most samples find their caches warm.
  */
 #define _GNU_SOURCE
-#include <linux/perf_event.h>
 #include <pmcdirect_text.h>
 #include <sys/resource.h>
 
@@ -29,6 +28,12 @@
 #define SHORTEST_SAMPLE		4000
 #define OVER_READS		8
 #define LARGEST_BATCH		65536
+
+/*
+ * A neighbour on the core can slow everything down for tens of milliseconds. The rounds are spread
+ * over at least this time, so that one such burst does not decide the median.
+ */
+#define SHORTEST_PASS		(80 * MS)
 
 #define PROGRESS_AFTER		(500 * MS)
 #define PROGRESS_EVERY		(200 * MS)
@@ -59,17 +64,6 @@ static void show_progress(struct pmcd_bench_run *run, const struct pmcd_job *job
 	fflush(stderr);
 	run->progress_at = pmcd_clock_now() + PROGRESS_EVERY;
 	run->progress_shown = true;
-}
-
-/* Whether the event advances with time, and not with what the code does. */
-bool pmcd_is_timing(const struct pmcd_column *column)
-{
-	uint64_t config = column->parsed.config;
-
-	return *column->unit || column->parsed.type == PMCD_TYPE_CLOCK ||
-	       (column->parsed.type == PMCD_TYPE_HARDWARE &&
-		(config == PERF_COUNT_HW_CPU_CYCLES || config == PERF_COUNT_HW_REF_CPU_CYCLES ||
-		 config == PERF_COUNT_HW_BUS_CYCLES));
 }
 
 static bool has_timing(const struct pmcd_bench_run *run)
@@ -205,12 +199,17 @@ static long count_preemptions(const struct pmcd_bench_run *run)
 }
 
 static void take_turn(struct pmcd_bench_run *run, struct pmcd_job *job, uint64_t round,
-		      uint64_t rounds)
+		      uint64_t rounds, uint64_t earliest)
 {
-	uint64_t start = pmcd_clock_now() - job->spent, counts[PMCD_MAX_EVENTS];
-	long preemptions = count_preemptions(run);
+	uint64_t start, counts[PMCD_MAX_EVENTS];
 	unsigned int first = job->nr_samples;
+	long preemptions;
 
+	/* Any other way of waiting would cool the caches, or retrain the branch predictor. */
+	while (job->row && pmcd_clock_now() < earliest)
+		pmcd_take_sample(run, job, counts);
+	preemptions = count_preemptions(run);
+	start = pmcd_clock_now() - job->spent;
 	while (!has_kept_pace(run, job, round, rounds)) {
 		job->flags[job->nr_samples] = pmcd_take_sample(run, job, counts);
 		for (size_t i = 0; i < run->pass->count; i++)
@@ -238,6 +237,8 @@ static void shuffle(unsigned int *order, unsigned int count, unsigned short seed
 int pmcd_sample_in_turns(struct pmcd_bench_run *run)
 {
 	unsigned int rounds = (run->options.samples ?: DEFAULT_SAMPLES) / SAMPLES_IN_TURN;
+	bool is_paced = !run->options.samples && !run->options.batch && has_timing(run);
+	uint64_t start = pmcd_clock_now(), span = is_paced ? SHORTEST_PASS : 0;
 	unsigned short seed[3] = { 1, 2, 3 };
 
 	for_each_in(job, run->results->jobs, run->nr_jobs)
@@ -248,7 +249,8 @@ int pmcd_sample_in_turns(struct pmcd_bench_run *run)
 		shuffle(run->order, run->nr_jobs, seed);
 		pmcd_note_cpu(&run->surroundings);
 		for_each_in(next, run->order, run->nr_jobs)
-			take_turn(run, &run->results->jobs[*next], round, rounds);
+			take_turn(run, &run->results->jobs[*next], round, rounds,
+				  start + span * (round - 1) / rounds);
 	}
 	return 0;
 }

@@ -54,6 +54,17 @@ int pmcd_plan_add_column(struct pmcd_plan *plan, const char *name, const char *l
 	return column->name && column->label ? (int)column->event : pmcd_fail_for_plan();
 }
 
+/* Whether the event advances with time, and not with what the code does. */
+bool pmcd_is_timing(const struct pmcd_column *column)
+{
+	uint64_t config = column->parsed.config;
+
+	return *column->unit || column->parsed.type == PMCD_TYPE_CLOCK ||
+	       (column->parsed.type == PMCD_TYPE_HARDWARE &&
+		(config == PERF_COUNT_HW_CPU_CYCLES || config == PERF_COUNT_HW_REF_CPU_CYCLES ||
+		 config == PERF_COUNT_HW_BUS_CYCLES));
+}
+
 /* Finds the event under any of its names, or else adds it. */
 int pmcd_plan_need_event(struct pmcd_plan *plan, const char *name)
 {

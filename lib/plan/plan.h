@@ -123,6 +123,7 @@ int pmcd_plan_add_events(struct pmcd_plan *plan, const char *list, enum pmcd_nee
 int pmcd_plan_add_metrics(struct pmcd_plan *plan, const char *wanted);
 int pmcd_plan_ask(const struct pmcd_plan *plan, const char *list, bool check_only);
 void pmcd_plan_leave_out(struct pmcd_column *column, int err);
+bool pmcd_is_timing(const struct pmcd_column *column);
 void pmcd_plan_free(struct pmcd_plan *plan);
 
 /* fit.c */

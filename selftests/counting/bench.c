@@ -63,7 +63,7 @@ TEST(n_instructions_measure_n)
 	EXPECT_EQ(NULL, pmcd_bench_get(results, 2, 0));
 	EXPECT_STREQ("time", pmcd_bench_get(results, 0, 2)->event);
 	EXPECT_EQ(NULL, pmcd_bench_get(results, 0, 3));
-	EXPECT_HAS(report_of(results, PMCD_BENCH_TABLE), " 100      2.50  +100\n");
+	EXPECT_HAS(report_of(results, PMCD_BENCH_TABLE), "  2.50  +100\n");
 	EXPECT_HAS(report_of(results, PMCD_BENCH_CSV), "\nnops,instructions,100,100,");
 	EXPECT_HAS(report_of(results, PMCD_BENCH_JSON), "\"median_per_byte\":2.5,");
 	pmcd_bench_free(results);

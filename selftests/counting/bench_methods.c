@@ -113,6 +113,24 @@ TEST(a_sequence_counts_its_own_instructions_alone)
 	EXPECT_EQ(2, pmcd_bench_get(results, 1, 0)->median);
 }
 
+static void nothing(void *unused __attribute__((unused)))
+{
+}
+
+TEST(a_benchmark_says_when_the_overhead_exceeds_the_sample)
+{
+	const struct pmcd_bench_sequence backwards = { "f", nothing, nothing, three, three };
+	const struct pmcd_bench_sequence *sequences[] = { &backwards };
+	struct pmcd_results *results;
+
+	ASSERT_EQ(0, pmcd_bench_sequences(&results, sequences, 1,
+					  BENCH(.events = "instructions", .samples = 21)));
+	EXPECT_LT(pmcd_bench_get(results, 0, 0)->nr_kept / 2,
+		  pmcd_bench_get(results, 0, 0)->nr_below_overhead);
+	EXPECT_HAS(report_of(results, PMCD_BENCH_TABLE), "  <overhead\n");
+	EXPECT_HAS(report_of(results, PMCD_BENCH_TABLE), "too short to tell");
+}
+
 struct drifter {
 	unsigned int extra_turns, naps;
 };

@@ -82,6 +82,8 @@ class Commands(unittest.TestCase):
         self.save_runs("old", (100, 104, 98, 110, 101))
         self.save_runs("noisy", (107, 99, 112, 103, 108))
         self.save_runs("slow", (120, 115, 118, 125, 116))
+        self.save_runs("before", (1000, 1001, 1002, 1003, 1004))
+        self.save_runs("drifted", (1010, 1011, 1012, 1013, 1014))
         (self.scratch / "old/picture.svg").write_text("<svg/>")
         (self.scratch / "appended").write_text("".join(
             path.read_text() for path in self.scratch.glob("slow/*")))
@@ -89,6 +91,7 @@ class Commands(unittest.TestCase):
                 (1, "old/0.json", "noisy/0.json", "too few samples"),
                 (0, "old", "noisy/", "no difference seen"),
                 (1, "old", "slow", "more"), (1, "old", "appended", "more"),
+                (0, "before", "drifted", "no difference seen"),
                 (0, "slow", "old", "less")):
             self.assertEqual(verdict, self.compare(
                 status, "--fail-over", "5", old, new)["f"]["verdict"])

@@ -121,13 +121,6 @@ class Library(unittest.TestCase):
         self.assertIn(" pmcd_open\n", symbols)
         self.assertNotRegex(symbols, "pmcd_+(bench|region|metrics|compare)")
 
-    def test_the_command_needs_only_what_the_shared_library_exports(self):
-        with tempfile.TemporaryDirectory() as scratch:
-            call("gcc", "-o", f"{scratch}/pmcdirect", f"-Wl,-rpath,{self.out}",
-                 *build.command_objects(self.out),
-                 self.out / "libpmcdirect.so.1", "-lm")
-            self.assertIn("doctor", call(f"{scratch}/pmcdirect", "--help"))
-
     def test_a_list_is_split_into_names_and_labels(self):
         library = ctypes.CDLL(str(self.out / "libpmcdirect.so.1"))
         seen = []

@@ -93,7 +93,7 @@ class Layers(unittest.TestCase):
                 ("kmod/task/a.c", "kmod/arch/x86/b.h", "arch/x86/b.h"),
                 ("lib/bench/a.c", "lib/shim/sets/b.h", "lib/shim/sets/b.h"),
                 ("lib/base/a.c", "kmod/base/b.h", "kmod/base/b.h"),
-                ("tools/stat/a.c", "common/b.h", "../../common/b.h")):
+                ("tools/stat/a.c", "lib/bench/b.h", "lib/bench/b.h")):
             self.assertIn(f"{file} may not include {header}", self.faults_of(
                 {file: f'#include "{spelt}"', header: ""}))
         self.assertEqual("", self.faults_of(

@@ -5,6 +5,11 @@
 #include "results/pairs.h"
 
 #define ROUNDING	0.000000001
+/*
+ * A CPU's clock and its neighbours drift, and runs that follow each other share that drift. Their
+ * figures cannot show it, so an interval of times or cycles gets this share more at each end.
+ */
+#define DRIFT		0.02
 
 /* If each side has only one command, the two are compared even if their names differ. */
 static bool has_lone_commands(const struct pmcd_report *sides)
@@ -36,15 +41,15 @@ double change_of(const struct pair *pair)
 	return new == old ? 0 : 100 * (new / old - 1);
 }
 
-static void take_side(struct pair *pair, int side, const struct pmcd_series *series,
-		      bool *is_steady)
+/* Returns whether the side's runs differ. */
+static bool take_side(struct pair *pair, int side, const struct pmcd_series *series)
 {
 	struct pmcd_summary runs;
 
 	must_work(!pmcd_summarize(&runs, series));
 	pair->figures[side] = pmcd_like(series->figure, runs.median);
 	pair->nr_runs[side] = runs.count;
-	*is_steady &= series->is_steady && runs.minimum == runs.maximum;
+	return runs.minimum != runs.maximum;
 }
 
 /*
@@ -52,17 +57,18 @@ static void take_side(struct pair *pair, int side, const struct pmcd_series *ser
  * the runs' figures alone, or from an event that did not vary at all.
  */
 static void find_difference(struct pair *pair, const struct pmcd_series *old,
-			    const struct pmcd_series *new, bool is_steady)
+			    const struct pmcd_series *new, bool runs_differ)
 {
-	double growth = pair->figures[NEW].value - pair->figures[OLD].value;
+	double base = pair->figures[OLD].value, growth = pair->figures[NEW].value - base;
+	bool drifts = runs_differ && pmcd_is_timing(&saved_events.columns[pair->column]);
 
-	if (is_steady)
+	if (!runs_differ && old->is_steady && new->is_steady)
 		pair->difference = (struct pmcd_difference){ growth, growth };
 	else
 		must_work(!pmcd_compare(&pair->difference, old->samples, old->nr_samples,
 					new->samples, new->nr_samples, 0));
-	pmcd_widen(&pair->difference, 0);
-	pmcd_limit_fall(&pair->difference, pair->figures[OLD].value);
+	pmcd_widen(&pair->difference, drifts ? DRIFT * base : 0);
+	pmcd_limit_fall(&pair->difference, base);
 }
 
 /* With -A or --per-thread, a command's counts are in the rows inside it. */
@@ -103,21 +109,20 @@ static const char *why_unmeasured(const struct comparison *comparison, const str
 static void judge(struct comparison *comparison, struct pair *pair, const struct pmcd_row *new)
 {
 	const struct pmcd_series *before = pmcd_series_of(pair->row, pair->column);
-	bool is_steady = true;
+	bool runs_differ = take_side(pair, OLD, before);
 
-	take_side(pair, OLD, before, &is_steady);
 	if (!new || !pmcd_has_event(new, pair->column)) {
 		pair->reason = why_missing(comparison, pair->row, new);
 		pair->outcome = pair->reason ? OUTCOME_UNMEASURED : OUTCOME_REMOVED;
 		return;
 	}
-	take_side(pair, NEW, &new->series[pair->column], &is_steady);
+	runs_differ |= take_side(pair, NEW, &new->series[pair->column]);
 	pair->reason = why_unmeasured(comparison, pair);
 	if (pair->reason) {
 		pair->outcome = OUTCOME_UNMEASURED;
 		return;
 	}
-	find_difference(pair, before, &new->series[pair->column], is_steady);
+	find_difference(pair, before, &new->series[pair->column], runs_differ);
 	/* Rounding must not push a change of exactly the limit over it. */
 	if (change_of(pair) - ROUNDING > comparison->limit &&
 	    (pair->difference.verdict == PMCD_MORE || !pair->difference.verdict))
@@ -149,7 +154,7 @@ static void pair_event(struct comparison *comparison, unsigned int column)
 		if (!pmcd_has_event(new, column) || (old && pmcd_has_event(old, column)))
 			continue;
 		pair = add_pair(comparison, new, column);
-		take_side(pair, NEW, &new->series[column], &(bool){ false });
+		take_side(pair, NEW, &new->series[column]);
 		pair->reason = pair->figures[NEW].doubt;
 		pair->outcome = pair->reason ? OUTCOME_UNMEASURED : OUTCOME_ADDED;
 	}

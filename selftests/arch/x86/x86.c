@@ -4,7 +4,6 @@
  * only: in the model an instruction takes 3 cycles and 2 reference cycles.
  */
 #include <cpuid.h>
-#include <pmcdirect_bench.h>
 
 #include "lib/perf.h"
 
@@ -166,34 +165,6 @@ TEST_F(either, clocks_show_the_speed)
 		EXPECT_EQ(ratio, (16 * sample.counts[0] + sample.counts[1] / 2) / sample.counts[1]);
 		EXPECT_EQ(5, work_in(sample.counts[2]));
 	}
-}
-
-static void slow_the_clock(void *unused __attribute__((unused)))
-{
-	static bool slowed;
-
-	if (!slowed)
-		ask_test_module(TEST_SET_RATIO, 8);
-	slowed = true;
-}
-
-/* The overhead is measured first, while an instruction still takes many cycles. */
-TEST(a_benchmark_says_when_the_overhead_exceeds_the_sample)
-{
-	struct pmcd_bench_options options = { sizeof(options), .events = "cycles" };
-	struct pmcd_bench_case one = { "f", slow_the_clock };
-	const struct pmcd_bench_stats *stats;
-	struct pmcd_results *results;
-	char table[1024] = "";
-
-	move_to(0);
-	EXPECT_EQ(0, pmcd_bench(&results, &one, 1, &options));
-	ask_test_module(TEST_SET_RATIO, 24);
-	stats = pmcd_bench_get(results, 0, 0);
-	EXPECT_EQ(stats->nr_kept, stats->nr_below_overhead);
-	MUST(pmcd_bench_print(results, fmemopen(table, sizeof(table), "w"), PMCD_BENCH_TABLE));
-	EXPECT_NE(NULL, strstr(table, " <overhead  <overhead ")) TH_LOG("%s", table);
-	EXPECT_NE(NULL, strstr(table, "exceeds the sample"));
 }
 
 TEST_F(either, suspend_loses_nothing)

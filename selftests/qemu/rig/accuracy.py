@@ -157,7 +157,7 @@ def gates(scratch: Path) -> Iterator[list[str]]:
 
 
 def tables() -> list[str]:
-    say("measuring accuracy, which takes about three minutes of an idle CPU")
+    say("measuring accuracy, which takes about seven minutes of an idle CPU")
     with tempfile.TemporaryDirectory(prefix="pmcdirect-") as name:
         scratch = Path(name)
         compile_into(scratch)
