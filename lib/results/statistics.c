@@ -68,16 +68,21 @@ double pmcd_median(double *samples, size_t count)
 	return count ? samples[(count - 1) / 2] : NAN;
 }
 
-/* Each sample is first brought within @least and @most. */
+/*
+ * Each sample is first brought within @least and @most. The sum is of their distances from the
+ * first, so that rounding cannot move the mean of equal ones.
+ */
 static double mean_within(const double *samples, size_t count, double least, double most)
 {
-	double sum = 0, kept = 0;
+	double first = NAN, sum = 0, kept = 0;
 
 	for_each_in(sample, samples, count) {
-		sum += isnan(*sample) ? 0 : clamp(*sample, least, most);
-		kept += !isnan(*sample);
+		if (isnan(*sample))
+			continue;
+		first = kept++ ? first : clamp(*sample, least, most);
+		sum += clamp(*sample, least, most) - first;
 	}
-	return kept ? sum / kept : NAN;
+	return first + sum / kept;
 }
 
 double pmcd_mean(const struct pmcd_series *series)
@@ -133,16 +138,16 @@ struct pmcd_line pmcd_fit_line(const struct pmcd_row *first, size_t count, unsig
 
 	while (count--)
 		end = end->sibling;
-	/* Values are taken relative to the first, so that equal ones leave exactly zero. */
+	/* Both are taken relative to the first row, so that equal ones leave exactly zero. */
 	for (row = first; row != end; row = row->sibling) {
 		double y = row->series[column].figure.value;
 
 		weights += weight_of(y);
 		mean_x += weight_of(y) * ((double)row->value - first->value);
-		mean_y += weight_of(y) * y;
+		mean_y += weight_of(y) * (y - first->series[column].figure.value);
 	}
 	mean_x = mean_x / weights + first->value;
-	mean_y /= weights;
+	mean_y = mean_y / weights + first->series[column].figure.value;
 	for (row = first; row != end; row = row->sibling) {
 		double x = row->value - mean_x, y = row->series[column].figure.value;
 

@@ -96,6 +96,11 @@ class Figures(unittest.TestCase):
                 drift, [math.nan] * 195 + drift[:5], flags))
             self.assertEqual(TOO_FEW, self.verdict(drift, [math.nan], flags))
 
+    def test_rounding_makes_no_difference_between_equal_fractions(self):
+        for value in 0.1, 1 / 3, 37.7:
+            self.assertEqual(NO_DIFFERENCE,
+                             self.verdict([value] * 1000, [value] * 300, 1))
+
     def test_a_rare_slow_sample_is_found_beside_rare_interrupts(self):
         generator = random.Random(1)
 
