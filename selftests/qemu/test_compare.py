@@ -149,6 +149,16 @@ class Commands(unittest.TestCase):
                 for run in (0, 1)))
         self.assert_shut("g .* some of the new runs lack it")
 
+    def test_the_gate_does_not_pass_an_event_that_runs_of_stat_lack(self):
+        stat = "stat", "-j", "--append", "-r2", "-o"
+        for name, events in (("old", "page-faults,time"),
+                             ("new", "page-faults,time"),
+                             ("new", "page-faults")):
+            self.run_it(0, *stat, name, "-e", events, "true")
+        self.assertRegex(
+            self.run_it(2, "compare", "--fail-over=1e9", "old", "new"),
+            r"\(time\) .* some of the new runs lack it")
+
     def test_the_gate_does_not_pass_a_command_that_failed(self):
         stat = "stat", "-j", "-e", "page-faults", "-o"
         for options in ("-r", "2"), ("-I", "500"):

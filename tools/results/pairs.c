@@ -93,16 +93,33 @@ static const char *why_missing(struct comparison *comparison, const struct pmcd_
 	       "the new results lack it: if that is meant, give --allow-removed";
 }
 
-static const char *why_unmeasured(const struct comparison *comparison, const struct pair *pair)
+static double most_runs_of(const struct pmcd_row *row)
+{
+	double most = 0;
+
+	for_each_in(series, row->series, row->nr_series)
+		most = fmax(most, series->nr_samples);
+	return most;
+}
+
+/* The share of a side's runs that have the pair. Each command of stat has runs of its own. */
+static double share_of_runs(const struct comparison *comparison, const struct pair *pair, int side,
+			    const struct pmcd_row *row)
+{
+	return pair->nr_runs[side] / (comparison->sides->kind < OF_RUNS ?
+				      comparison->most_runs[side] : most_runs_of(row));
+}
+
+static const char *why_unmeasured(const struct comparison *comparison, const struct pair *pair,
+				  const struct pmcd_row *new)
 {
 	if (pair->figures[OLD].doubt || pair->figures[NEW].doubt)
 		return text_of("in the %s results, %s", pair->figures[NEW].doubt ? "new" : "old",
 			       pair->figures[NEW].doubt ?: pair->figures[OLD].doubt);
 	/* A side may have the runs of several programs, so the old one shows what is usual. */
-	if (comparison->sides->kind < OF_RUNS && !comparison->allows_removed &&
-	    pair->nr_runs[NEW] * comparison->most_runs[OLD] <
-	    pair->nr_runs[OLD] * comparison->most_runs[NEW])
-		return "some of the new runs lack it: let each run to its end";
+	if (!comparison->allows_removed && share_of_runs(comparison, pair, NEW, new) <
+					   share_of_runs(comparison, pair, OLD, pair->row))
+		return "some of the new runs lack it: let each count the same, and run to its end";
 	return NULL;
 }
 
@@ -117,7 +134,7 @@ static void judge(struct comparison *comparison, struct pair *pair, const struct
 		return;
 	}
 	runs_differ |= take_side(pair, NEW, &new->series[pair->column]);
-	pair->reason = why_unmeasured(comparison, pair);
+	pair->reason = why_unmeasured(comparison, pair, new);
 	if (pair->reason) {
 		pair->outcome = OUTCOME_UNMEASURED;
 		return;
@@ -164,9 +181,8 @@ void find_pairs(struct comparison *comparison)
 {
 	for (int side = OLD; side <= NEW; side++)
 		for_each_row(row, &comparison->sides[side])
-			for_each_in(series, row->series, row->nr_series)
-				comparison->most_runs[side] = fmax(comparison->most_runs[side],
-								   series->nr_samples);
+			comparison->most_runs[side] = fmax(comparison->most_runs[side],
+							   most_runs_of(row));
 	for_each_event(column, &saved_events)
 		if (comparison->chosen.has[column])
 			pair_event(comparison, column);
