@@ -3,6 +3,7 @@
 #include <glob.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <time.h>
 
 #include "lib/bench/bench.h"
@@ -12,6 +13,16 @@
 #define GRACE		200000
 /* Threads that wait by spinning, as OpenMP's do, get so many ticks to give that up. */
 #define PATIENCE	50
+/* A worker needs less CPU time than this to fall asleep. */
+#define LAST_STEPS	20000
+/* A worker may be early or late by chance, so it has to be late in some of several calls. */
+#define TRIES		5
+#define FEWEST_LATE	2
+
+#define MOST_CLOCKS	256
+#define THREADS		"/proc/self/task/"
+/* This is how Linux numbers the clock of a thread's CPU time. */
+#define CLOCK_OF(tid)	((clockid_t)(~(unsigned int)(tid) << 3 | 6))
 
 static int64_t read_clock(clockid_t clock)
 {
@@ -39,7 +50,7 @@ static struct pmcd_others note_after_tick(void)
 	struct stat threads;
 
 	/* That folder has two links, and one for each thread. */
-	if (stat("/proc/self/task", &threads) || threads.st_nlink > 3) {
+	if (stat(THREADS, &threads) || threads.st_nlink > 3) {
 		clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
 		nanosleep(&tick, NULL);
 	}
@@ -61,7 +72,7 @@ static bool others_want_to_run(void)
 	glob_t threads;
 	char state[8];
 
-	if (glob("/proc/self/task/*/status", GLOB_NOSORT, NULL, &threads))
+	if (glob(THREADS "*/status", GLOB_NOSORT, NULL, &threads))
 		return false;
 	for_each_in(path, threads.gl_pathv, threads.gl_pathc)
 		awake += pmcd_read_line(*path, "State:\t", state, sizeof(state)) &&
@@ -93,6 +104,54 @@ static bool others_come_to_rest(void)
 	return false;
 }
 
+/* Unlike the clock of the process, that of a thread is exact while it runs. */
+static size_t find_clocks_of_others(clockid_t clocks[MOST_CLOCKS])
+{
+	pid_t self = syscall(SYS_gettid);
+	size_t count = 0;
+	glob_t threads;
+
+	if (glob(THREADS "*", GLOB_NOSORT, NULL, &threads))
+		return 0;
+	for_each_in(path, threads.gl_pathv, threads.gl_pathc) {
+		pid_t tid = atoi(*path + strlen(THREADS));
+
+		if (tid != self && count < MOST_CLOCKS)
+			clocks[count++] = CLOCK_OF(tid);
+	}
+	globfree(&threads);
+	return count;
+}
+
+static int64_t sum_of(const clockid_t *clocks, size_t count)
+{
+	int64_t sum = 0;
+
+	while (count)
+		sum += read_clock(clocks[--count]);
+	return sum;
+}
+
+/* Whether other threads stay busy after the job's calls, or do most of their work only then. */
+static bool work_goes_on(const struct pmcd_bench_run *run, const struct pmcd_job *job)
+{
+	clockid_t clocks[MOST_CLOCKS];
+	size_t count = find_clocks_of_others(clocks);
+	uint64_t counts[PMCD_MAX_EVENTS];
+	int late = 0;
+
+	for (int i = 0; i < TRIES && late < FEWEST_LATE; i++) {
+		int64_t start = sum_of(clocks, count), end;
+
+		pmcd_take_sample(run, job, counts);
+		end = sum_of(clocks, count);
+		/* The sum falls if a thread has ended. */
+		late += others_stay_busy() ||
+			sum_of(clocks, count) - end > 2 * llabs(end - start) + LAST_STEPS;
+	}
+	return late == FEWEST_LATE;
+}
+
 /* Work that goes on after a call would be counted for whichever case comes next. */
 static void check_that_work_ends(struct pmcd_bench_run *run)
 {
@@ -102,14 +161,11 @@ static void check_that_work_ends(struct pmcd_bench_run *run)
 		struct pmcd_others since = pmcd_note_others();
 
 		pmcd_take_sample(run, job, counts);
-		if (!pmcd_others_have_run(since))
-			continue;
-		pmcd_take_sample(run, job, counts);
-		if (!others_stay_busy())
+		if (!pmcd_others_have_run(since) || !work_goes_on(run, job))
 			continue;
 		run->doubt = pmcd_bench_warn(run->results, "other threads stay busy after '%.80s' "
-			"returns, so only time gets a verdict: let them sleep, as "
-			"OMP_WAIT_POLICY=passive does", job->row->name);
+			"returns, so only time gets a verdict: wait for their work, and let them "
+			"sleep, as OMP_WAIT_POLICY=passive does", job->row->name);
 		return;
 	}
 }

@@ -50,6 +50,8 @@ static void *touch(void *pages)
 
 static void *work(void *p)
 {
+    /* With SCHED_BATCH, it takes no CPU from the thread that wakes it. */
+    sched_setscheduler(0, 3, &(struct sched_param){ 0 });
     for (;; sem_post(&done)) {
         if (p)
             sem_wait(&go);
@@ -61,9 +63,11 @@ CASE(empty) { }
 CASE(forty) { unsigned long x = (long)p; FORTY; }
 CASE(four_hundred) { unsigned long x = (long)p; TEN(FORTY); }
 CASE(serial) { touch((void *)20); }
+CASE(seven) { touch((void *)7); }
 CASE(rare) { touch((void *)(random() % 8 ? 20L : 120L)); }
 CASE(uneven) { static int n; touch((void *)(10L + 10 * (n++ % 3))); }
 CASE(pool) { sem_post(&go); sem_wait(&done); }
+CASE(post) { sem_post(&go); }
 CASE(child) { if (!fork()) _exit(!touch((void *)200)); wait(NULL); }
 CASE(crash) { abort(); }
 CASE(refresh) { is_fresh = 1; }
@@ -88,7 +92,7 @@ CASE(detach)
 static const struct pmcd_bench_case all[] = {
     NAMED(empty), NAMED(forty), NAMED(four_hundred), NAMED(serial),
     NAMED(rare), NAMED(uneven), NAMED(pool), NAMED(child), NAMED(crash),
-    NAMED(region), NAMED(spawn), NAMED(detach),
+    NAMED(region), NAMED(spawn), NAMED(detach), NAMED(post), NAMED(seven),
     { "consume", consume, .setup = refresh }, { }
 };
 
@@ -104,7 +108,7 @@ int main(int argc, char **argv)
         for (int i = 0; *word && all[i].name; i++)
             if (!strncmp(*word, all[i].name, strlen(all[i].name)))
                 cases[count] = all[i], cases[count++].name = *word;
-        if (*word && !strcmp(*word, "pool"))
+        if (*word && (!strcmp(*word, "pool") || !strcmp(*word, "post")))
             pthread_create(&thread, NULL, work, &go);
         if (*word && !strcmp(*word, "--sweep"))
             options.values = sizes, options.nr_values = 10,
@@ -205,6 +209,15 @@ class Bench(unittest.TestCase):
         self.assertEqual((20, None), (serial["median"], other["verdict"]))
         self.assertIn("other threads", other["doubt"])
         self.assertEqual("less", self.records("time")[1]["verdict"])
+
+    def test_work_that_a_function_does_not_wait_for_has_no_verdict(self):
+        self.assertRegex(
+            self.bench("--few", "serial", "post", EVENTS="page-faults"),
+            "(?s)no verdict.*Warning: other threads stay busy after 'post'")
+
+    def test_equal_medians_have_a_slope_of_zero(self):
+        self.assertIn("fixed cost of 7.00 and a slope of 0\n", self.bench(
+            "--sweep", "--few", "seven", EVENTS="page-faults"))
 
     def test_the_environment_chooses_events_metrics_and_cases(self):
         self.assertRegex(
