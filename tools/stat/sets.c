@@ -91,6 +91,14 @@ static int open_one(struct sets *sets, size_t index, const char *events)
 	return pmcd_open(&sets->all[index], events, &options);
 }
 
+static void close_sets(struct sets *sets)
+{
+	for (size_t i = 0; i < sets->nr_sets; i++) {
+		pmcd_close(sets->all[i]);
+		sets->all[i] = NULL;
+	}
+}
+
 /* Of several tasks, some may have ended since they were found. */
 static int open_some(struct sets *sets, const char *events, size_t most)
 {
@@ -130,14 +138,6 @@ void open_sets(struct sets *sets, const char *events)
 		fail_to_count(result, pmcd_error());
 	if (!sets->nr_subjects)
 		find_cpus(sets);
-}
-
-void close_sets(struct sets *sets)
-{
-	for (size_t i = 0; i < sets->nr_sets; i++) {
-		pmcd_close(sets->all[i]);
-		sets->all[i] = NULL;
-	}
 }
 
 unsigned int properties_of(const struct sets *sets)

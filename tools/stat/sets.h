@@ -44,7 +44,6 @@ struct sets {
 void prepare_sets(struct sets *sets, const struct request *request);
 int try_events(void *sets, const char *events, bool check_only);
 void open_sets(struct sets *sets, const char *events);
-void close_sets(struct sets *sets);
 unsigned int properties_of(const struct sets *sets);
 bool read_sets(const struct sets *sets, uint64_t *counts);
 __attribute__((noreturn)) void fail_to_count(int result, const char *message);
