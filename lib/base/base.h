@@ -32,10 +32,31 @@ static inline const char *pmcd_getenv(const char *name)
 	return getauxval(AT_SECURE) ? NULL : getenv(name);
 }
 
+/* memory.c. An arena starts as zeros. */
+struct pmcd_arena {
+	struct pmcd_chunk *latest;
+};
+
+void pmcd_use_arena(struct pmcd_arena *arena);
+void pmcd_free_arena(struct pmcd_arena *arena);
+void *pmcd_realloc(void *memory, size_t size);
+void pmcd_free(void *memory);
+char *pmcd_strdup(const char *text);
+
+/* FNV-1a of @text, after @seed. Its low bits choose the branches of a tree that finds names. */
+static inline uint32_t pmcd_hash(uint64_t seed, const char *text)
+{
+	uint32_t hash = seed * 0x9e3779b97f4a7c15ULL >> 32;
+
+	while (*text)
+		hash = (hash ^ (unsigned char)*text++) * 16777619;
+	return hash ^ hash >> 16;
+}
+
 /* Makes room for one more element. An array is full when its count is a power of two. */
 static inline void *pmcd_grow(void *array, size_t count, size_t size)
 {
-	return count & (count - 1) ? array : realloc(array, (count ? 2 * count : 1) * size);
+	return count & (count - 1) ? array : pmcd_realloc(array, (count ? 2 * count : 1) * size);
 }
 
 /* Returns the address of a new last element, or NULL if there is no memory. */
@@ -68,7 +89,12 @@ __attribute__((format(printf, 1, 2))) void pmcd_error_append(const char *format,
 	"counting %d needs the right to trace it: run as root, or as its user if it is dumpable"
 
 /* read_line.c */
-bool pmcd_read_line(const char *path, const char *start, char *rest, size_t size);
+bool pmcd_read_record(const char *path, char end, const char *start, char *rest, size_t size);
+
+static inline bool pmcd_read_line(const char *path, const char *start, char *rest, size_t size)
+{
+	return pmcd_read_record(path, '\n', start, rest, size);
+}
 
 /* cgroup.c. A walk goes from the control group of the process to the root, and starts as zeros. */
 struct pmcd_cgroup_walk {

@@ -1,21 +1,39 @@
 // SPDX-License-Identifier: MIT
-/* Reads the small text files of /proc and /sys. */
+/* Reads the kernel's small text files. It is safe in a signal handler. */
+#include <fcntl.h>
+
 #include "lib/base/base.h"
 
-/* Gives the rest of the first line that begins with @start. Returns whether there is one. */
-bool pmcd_read_line(const char *path, const char *start, char *rest, size_t size)
+/*
+ * Finds the first record that begins with @start, where each record ends with the byte @end. @rest
+ * receives as much of what follows @start as fits into @size.
+ */
+bool pmcd_read_record(const char *path, char end, const char *start, char *rest, size_t size)
 {
-	FILE *file = fopen(path, "re");
-	size_t length = strlen(start);
-	bool found = false;
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	bool differs = false, found = false, has_ended = fd < 0;
+	size_t matched = 0, used = 0;
+	char bytes[1024];
+	ssize_t count;
 
-	while (file && !found && fgets(rest, size, file))
-		found = !strncmp(rest, start, length);
-	if (file)
-		fclose(file);
-	if (!found)
-		return false;
-	memmove(rest, rest + length, strlen(rest) - length + 1);
-	rest[strcspn(rest, "\n")] = 0;
-	return true;
+	while (!has_ended && (count = read(fd, bytes, sizeof(bytes))) > 0) {
+		for (const char *next = bytes; !has_ended && next < bytes + count; next++) {
+			found = !start[matched];
+			if (*next == end) {
+				has_ended = found;
+				differs = false;
+				matched = 0;
+			} else if (!found) {
+				differs |= *next != start[matched];
+				matched += !differs;
+			} else if (used + 1 < size) {
+				rest[used++] = *next;
+			}
+		}
+	}
+	if (fd >= 0)
+		close(fd);
+	if (found)
+		rest[used] = 0;
+	return found;
 }

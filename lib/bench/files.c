@@ -7,13 +7,11 @@
 
 /**
  * struct saved - how far a report has come, so that a further benchmark can go on with it
- * @pid: the process that writes it. A forked child has a file of its own.
  * @writer: as it was after the last record, unless there was none
  * @end: where that record ends, or 0 in what cannot be sought
  * @warnings: those of all its benchmarks
  */
 struct saved {
-	pid_t pid;
 	struct pmcd_writer writer;
 	long end;
 	struct pmcd_texts warnings;
@@ -95,6 +93,7 @@ static void write_record(struct pmcd_writer *writer, const struct pmcd_results *
 	pmcd_write_figure(writer, "bytes_per_second", pmcd_figure(stats->bytes_per_second, "B/s"));
 	if (is_csv) {
 		pmcd_write_whole(writer, "format_version", FORMAT_VERSION);
+		pmcd_write_text(writer, "run", pmcd_run_id());
 	} else {
 		pmcd_write_metrics(writer, &results->report, row, column);
 		write_samples(writer, stats);
@@ -156,50 +155,54 @@ int pmcd_bench_print(const struct pmcd_results *results, FILE *to, enum pmcd_ben
 	return pmcd_fail(errno ?: EIO, "cannot write the report: %s", strerror(errno));
 }
 
-/* A process's first benchmark empties the file, so that after a crash no earlier run's is left. */
+/* The claim comes before the first benchmark, so that a crash leaves no earlier run's file. */
 int pmcd_begin_bench_output(void)
 {
-	char *path = pmcd_output_path("");
-	int err = 0;
+	const char *path;
+	int err;
 
 	pthread_mutex_lock(&mutex);
-	if (path && output.pid != getpid()) {
-		FILE *to = fopen(path, "we");
-
-		if (!to || fclose(to))
-			err = pmcd_fail(errno, "cannot write '%.200s': %s; change PMCDIRECT_OUTPUT",
-					path, strerror(errno));
-		output = (struct saved){ err ? 0 : getpid(), .warnings = output.warnings };
-		pmcd_benchmark_has_output = !err;
-	}
+	path = pmcd_claim_output(FOR_BENCHMARKS, &err);
 	pthread_mutex_unlock(&mutex);
-	free(path);
-	return err;
+	return err ? pmcd_fail(err, "cannot write '%.200s': %s; change PMCDIRECT_OUTPUT", path,
+			       strerror(err)) : 0;
+}
+
+/* Goes on after the last record. A report that has none yet replaces the words of the claim. */
+static FILE *open_output(const char *path)
+{
+	FILE *to = fopen(path, pmcd_is_shared_output(path) ? "ae" : "r+e");
+	char head[sizeof(UNFINISHED)] = "";
+
+	if (to && pread(fileno(to), head, sizeof(head) - 1, 0) <= 0)
+		output.end = 0;
+	if (to && !strcmp(head, UNFINISHED) && !ftruncate(fileno(to), 0))
+		output.end = 0;
+	if (to && output.end)
+		fseek(to, output.end, SEEK_SET);
+	return to;
 }
 
 /* After each benchmark the file is whole, and has all the process's benchmarks so far. */
 void pmcd_save_bench_output(const struct pmcd_results *results)
 {
-	char *path = pmcd_output_path("");
+	const char *path;
 	bool is_written;
 	FILE *to;
+	int err;
 
-	if (!path)
-		return;
 	pthread_mutex_lock(&mutex);
+	path = pmcd_claim_output(FOR_BENCHMARKS, &err);
 	for_each_in(warning, results->report.warnings.all, results->report.warnings.count)
-		pmcd_add_text(&output.warnings, *warning);
-	to = output.end ? fopen(path, "r+e") : NULL;
-	if (to)
-		fseek(to, output.end, SEEK_SET);
-	else
-		output.end = 0;
-	to = to ?: fopen(path, "ae");
+		if (path)
+			pmcd_add_text(&output.warnings, *warning);
+	to = path ? open_output(path) : NULL;
+	if (to && !output.end && pmcd_format_of(path) == AS_TABLE)
+		pmcd_print_run(to, path);
 	is_written = to && write_report(to, results, pmcd_format_of(path), &output);
-	if ((to && fclose(to)) || !is_written) {
-		pmcd_complain_of_output(path);
+	if ((to && fclose(to)) || (path && !is_written)) {
+		pmcd_complain_of_output(stderr, path);
 		pmcd_print_bench_tables(stderr, results);
 	}
 	pthread_mutex_unlock(&mutex);
-	free(path);
 }

@@ -10,12 +10,16 @@
 #include "lib/base/base.h"
 #include "lib/base/numbers.h"
 #include "lib/metrics/formula.h"
+#include "lib/metrics/quantities.h"
+
+__thread struct pmcd_quantities *pmcd_formula_quantities;
 
 struct parser {
 	struct pmcd_formula *formula;
 	const char *text;
 	const char *next;
 	unsigned int depth;
+	bool has_quantity;
 };
 
 static char peek(struct parser *parser)
@@ -46,6 +50,16 @@ static int emit(struct parser *parser, struct pmcd_step step)
 	return 0;
 }
 
+/* Returns @err, which says why @name is no event, if it is no quantity either. */
+static int emit_quantity(struct parser *parser, const char *name, int err)
+{
+	int index = pmcd_formula_quantities && err == -EINVAL && !strpbrk(name, "-:./") ?
+		    pmcd_need_quantity(pmcd_formula_quantities, name) : -1;
+
+	parser->has_quantity = index >= 0;
+	return index < 0 ? err : emit(parser, (struct pmcd_step){ 'q', index });
+}
+
 static int emit_event(struct parser *parser, const char *name, size_t length)
 {
 	struct pmcd_formula *formula = parser->formula;
@@ -58,7 +72,7 @@ static int emit_event(struct parser *parser, const char *name, size_t length)
 	memcpy(found.name, name, length);
 	err = pmcd_parse_event(found.name, &found.event);
 	if (err)
-		return err;
+		return emit_quantity(parser, found.name, err);
 
 	while (i < formula->nr_operands &&
 	       memcmp(&formula->operands[i].event, &found.event, sizeof(found.event)))
@@ -140,7 +154,7 @@ int pmcd_formula_parse(struct pmcd_formula *formula, const char *text)
 
 	if (!err && peek(&parser))
 		err = expected(&parser, "an operator");
-	else if (!err && !formula->nr_operands)
+	else if (!err && !formula->nr_operands && !parser.has_quantity)
 		err = expected(&parser, "an event");
 	pmcd_end_c_locale(earlier);
 	return err;
@@ -171,6 +185,8 @@ double pmcd_formula_value(const struct pmcd_formula *formula, const double *coun
 			*top++ = step->number;
 		} else if (step->kind == 'e') {
 			*top++ = counts[formula->operands[step->operand].index];
+		} else if (step->kind == 'q') {
+			*top++ = counts[PMCD_MAX_EVENTS + step->operand];
 		} else {
 			top--;
 			top[-1] = apply(step->kind, top[-1], top[0]);

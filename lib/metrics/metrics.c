@@ -128,7 +128,7 @@ struct listing {
 
 static int list_one(const struct pmcd_metric *metric, struct pmcd_formula *formula, void *context)
 {
-	char events[MOST_OPERANDS * sizeof(formula->operands->name)], *end = events;
+	char events[MOST_OPERANDS * sizeof(formula->operands->name)] = "", *end = events;
 	const struct listing *listing = context;
 
 	for (unsigned int i = 0; i < formula->nr_operands; i++)
@@ -176,6 +176,8 @@ static bool tie(struct pmcd_formula *formula, const struct pmcd_metrics *metrics
 	bool follows_lead = lead->type != PMCD_TYPE_SOFTWARE &&
 			    !strpbrk(formula->operands->name, ":");
 
+	if (!formula->nr_operands)
+		return !first;
 	formula->operands->index = first;
 	for (unsigned int i = 1; i < formula->nr_operands; i++) {
 		struct pmcd_operand *operand = &formula->operands[i];

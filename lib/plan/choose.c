@@ -173,6 +173,8 @@ static void add_metric(const struct pmcd_metric *metric, const char *list, void 
 {
 	struct chooser *chooser = context;
 
+	if (!*list)
+		return;
 	chooser->may_lack = metric->source && pmcd_plan_ask(chooser->plan, list, true);
 	if (chooser->may_lack) {
 		pmcd_split_events(list, note_lacking, chooser);

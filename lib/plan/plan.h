@@ -6,7 +6,7 @@
 #include <pmcdirect.h>
 #include <pmcdirect_metrics.h>
 
-#include "lib/base/base.h"
+#include "lib/metrics/quantities.h"
 
 #define MOST_EVENTS	256
 
@@ -87,6 +87,7 @@ struct pmcd_derived {
  * @nr_passes: the length of @passes
  * @metrics: those of all passes, each once
  * @nr_metrics: the length of @metrics
+ * @quantities: what regions declare beside their events
  */
 struct pmcd_plan {
 	int (*try_events)(void *context, const char *list, bool check_only);
@@ -101,6 +102,7 @@ struct pmcd_plan {
 	unsigned int nr_passes;
 	struct pmcd_derived *metrics;
 	unsigned int nr_metrics;
+	struct pmcd_quantities quantities;
 };
 
 #define for_each_in(one, array, count) \

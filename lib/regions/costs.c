@@ -2,163 +2,196 @@
 /* Measures what a begin and an end cost, by calling them as a program does. */
 #define _GNU_SOURCE
 #include <link.h>
-#include <pmcdirect_regions.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "lib/regions/costs.h"
+#include "lib/regions/regions.h"
 #include "lib/results/statistics.h"
 
-#define TRIALS	9
+/* A read by system call is slow, and the first region would be too. */
+#define TRIALS		9
+#define SLOW_TRIALS	5
 
-enum trial { NO_CALLS, USUAL, RECURSION, MISS };
+/* The counts of each term in each trial. */
+struct trials {
+	double outer[MOST_TERMS][TRIALS];
+	double inner[MOST_TERMS][TRIALS];
+};
 
-static __attribute__((noinline)) void count_calls(const struct pmcd *set, const char *name,
-						  uint64_t *before, uint64_t *after)
+static NOINLINE void count_calls(struct pmcd_region_thread *thread, const char *name,
+				 uint64_t *before, uint64_t *after)
 {
-	pmcd_read(set, before);
+	pmcd_thread_read_terms(thread, before);
 	pmcd_region_begin(name);
 	pmcd_region_end(name);
-	/* The calls close the set if it has missed events. */
-	if (pmcd_this_thread->set)
-		pmcd_read(set, after);
+	pmcd_thread_read_terms(thread, after);
 }
 
-static __attribute__((noinline)) void count_no_calls(const struct pmcd *set, const char *name,
-						     uint64_t *before, uint64_t *after)
+static NOINLINE void count_no_calls(struct pmcd_region_thread *thread, const char *name,
+				    uint64_t *before, uint64_t *after)
 {
-	pmcd_read(set, before);
+	pmcd_thread_read_terms(thread, before);
 	__asm__ __volatile__("" : : "r" (name) : "memory");
-	if (pmcd_this_thread->set)
-		pmcd_read(set, after);
+	pmcd_thread_read_terms(thread, after);
 }
 
-static void run_trial(struct pmcd_region_thread *thread, enum trial trial, const char *name,
-		      double outer[][TRIALS], double inner[][TRIALS], int number)
+static void run_trial(struct pmcd_region_thread *thread, enum pmcd_call_kind kind, const char *name,
+		      struct trials *trials, int number)
 {
-	uint64_t before[PMCD_MAX_EVENTS] = { }, after[PMCD_MAX_EVENTS] = { };
+	uint64_t before[MOST_TERMS] = { }, after[MOST_TERMS] = { }, spent[MOST_TERMS];
 	struct pmcd_region *probe = thread->probe, **slot, *cached;
 
-	thread->current = trial == RECURSION ? probe : probe->parent;
+	thread->current = kind == CALL_RECURSION ? probe : probe->parent;
 	slot = pmcd_cache_slot(thread, name);
 	cached = *slot;
-	*slot = trial == USUAL ? probe : &pmcd_no_region;
-	memset(thread->spent, 0, sizeof(thread->spent));
-	for (unsigned int i = 0; i < thread->nr_events; i++)
+	*slot = kind == CALL_USUAL ? probe : &pmcd_no_region;
+	for_each_term(i) {
+		spent[i] = thread->spent[i];
 		probe->terms[i] = (struct pmcd_region_term){ };
+	}
 
-	(trial == NO_CALLS ? count_no_calls : count_calls)(thread->set, name, before, after);
+	(kind == CALL_NONE ? count_no_calls : count_calls)(thread, name, before, after);
 
 	*slot = cached;
-	for (unsigned int i = 0; i < thread->nr_events; i++) {
-		outer[i][number] = (int64_t)(after[i] - before[i] - thread->spent[i]);
-		inner[i][number] = (int64_t)probe->terms[i].sum;
+	for_each_term(i) {
+		trials->outer[i][number] = (int64_t)(after[i] - before[i] -
+						     (thread->spent[i] - spent[i]));
+		trials->inner[i][number] = (int64_t)probe->terms[i].sum;
+		thread->spent[i] = spent[i];
 	}
 }
 
 /*
- * Fills in each event's outer and inner cost. The outer cost still includes the trial's own two
- * reads, which the trial NO_CALLS measures.
+ * Fills in the outer and inner cost of each term, and its spread unless @spreads is NULL. Returns
+ * false if the set was lost meanwhile.
  */
-static void measure(struct pmcd_region_thread *thread, enum trial trial, const char *name,
-		    struct pmcd_region_term *costs)
+static bool measure(struct pmcd_region_thread *thread, enum pmcd_call_kind kind, const char *name,
+		    struct pmcd_region_term *costs, uint64_t *spreads)
 {
-	double outer[PMCD_MAX_EVENTS][TRIALS] = { }, inner[PMCD_MAX_EVENTS][TRIALS] = { };
-	struct pmcd_region *current = thread->current;
-	uint64_t spent[PMCD_MAX_EVENTS];
+	int count = thread->costs.properties & PMCD_READS_BY_SYSCALL ? SLOW_TRIALS : TRIALS;
+	struct trials trials = { };
 
-	memcpy(spent, thread->spent, sizeof(spent));
-	thread->calibrating = true;
-	for (int i = 0; i < TRIALS && thread->set; i++)
-		run_trial(thread, trial, name, outer, inner, i);
-	thread->calibrating = false;
+	thread->suspended = thread->current;
+	pmcd__barrier();
+	for (int i = 0; i < count && thread->set; i++)
+		run_trial(thread, kind, name, &trials, i);
 	thread->probe->state = 0;
-	thread->current = current;
-	memcpy(thread->spent, spent, sizeof(spent));
+	thread->current = thread->suspended;
+	pmcd__barrier();
+	thread->suspended = NULL;
 	if (!thread->set)
 		pmcd_thread_lose_set(thread);
 
-	for (unsigned int i = 0; i < thread->nr_events; i++) {
-		costs[i].outer = (int64_t)pmcd_median(outer[i], TRIALS);
-		costs[i].inner = (int64_t)pmcd_median(inner[i], TRIALS);
+	for_each_term(i) {
+		double *outer = trials.outer[i];
+
+		costs[i].outer = (int64_t)pmcd_median(outer, count) - thread->costs.measuring[i];
+		costs[i].inner = (int64_t)pmcd_median(trials.inner[i], count);
+		if (spreads)
+			spreads[i] = outer[count - 1 - count / 4] - outer[count / 4];
 	}
+	return thread->set;
 }
 
-void pmcd_calibrate_thread(struct pmcd_region_thread *thread)
+/* Call this during a pause, before the cost of that kind of call is taken off. */
+void pmcd_need_cost(struct pmcd_region_thread *thread, enum pmcd_call_kind kind)
 {
-	struct pmcd_region_term none[PMCD_MAX_EVENTS], usual[PMCD_MAX_EVENTS];
-	struct pmcd_region_term recursion[PMCD_MAX_EVENTS], miss[PMCD_MAX_EVENTS];
-	const char *name = thread->probe->name;
+	struct pmcd_region_term found[MOST_TERMS];
+	struct pmcd_costs *costs = &thread->costs;
+	uint64_t *figures[] = { costs->measuring, costs->outer, costs->recursion, costs->miss };
 
-	thread->probe->literal = name;
-	measure(thread, NO_CALLS, name, none);
-	measure(thread, USUAL, name, usual);
-	measure(thread, RECURSION, name, recursion);
-	measure(thread, MISS, name, miss);
-	thread->calibrated = thread->set;
-
-	for (unsigned int i = 0; thread->calibrated && i < thread->nr_events; i++) {
-		thread->measuring[i] = none[i].outer;
-		thread->outer[i] = usual[i].outer - none[i].outer;
-		thread->inner[i] = usual[i].inner;
-		thread->recursion[i] = recursion[i].outer - none[i].outer;
-		thread->miss[i] = miss[i].outer - usual[i].outer;
+	if (costs->known & 1U << kind || !thread->set || thread->suspended)
+		return;
+	if (kind == CALL_USUAL)
+		pmcd_need_cost(thread, CALL_NONE);
+	thread->probe->literal = thread->probe->name;
+	thread->probe->frame_stack = UINTPTR_MAX;
+	if (!measure(thread, kind, thread->probe->name, found,
+		     kind == CALL_USUAL ? costs->spread : NULL))
+		return;
+	for_each_term(i) {
+		figures[kind][i] = found[i].outer - (kind == CALL_MISS ? costs->outer[i] : 0);
+		if (kind == CALL_USUAL)
+			costs->inner[i] = found[i].inner;
 	}
+	costs->known |= 1U << kind;
+	if (kind == CALL_NONE)
+		return;
+	pmcd_region_lock();
+	pmcd_region_settings.groups[thread->group].costs = *costs;
+	pmcd_region_unlock();
 }
 
-static int has_read_only(struct dl_phdr_info *object, size_t size, void *address)
-{
-	(void)size;
-	for (int i = 0; i < object->dlpi_phnum; i++) {
-		__auto_type segment = object->dlpi_phdr + i;
+/* How far a search for the object that has @address has come. */
+struct search {
+	uintptr_t address;
+	unsigned int nr_objects;
+	bool is_found;
+};
 
-		if (segment->p_type == PT_LOAD && !(segment->p_flags & PF_W) &&
-		    (uintptr_t)address - object->dlpi_addr - segment->p_vaddr < segment->p_memsz)
-			return true;
-	}
-	return false;
+/*
+ * The text of a plugin may be another's after dlclose(). But whatever is loaded later comes last
+ * in the list of objects, so those up to the dynamic linker stay for good.
+ */
+static int is_in_lasting_object(struct dl_phdr_info *object, size_t size UNUSED, void *context)
+{
+	struct search *search = context;
+	bool is_program = !search->nr_objects++;
+
+	for_each_in(segment, object->dlpi_phdr, object->dlpi_phnum)
+		search->is_found |= segment->p_type == PT_LOAD && !(segment->p_flags & PF_W) &&
+				    search->address - object->dlpi_addr - segment->p_vaddr <
+				    segment->p_memsz;
+	return search->is_found &&
+	       (is_program || (object->dlpi_addr && object->dlpi_addr == getauxval(AT_BASE)));
 }
 
 static void set_costs(struct pmcd_region_thread *thread, struct pmcd_region *region,
 		      const struct pmcd_region_term *costs)
 {
-	for (unsigned int i = 0; i < thread->nr_events; i++) {
+	for_each_term(i) {
 		struct pmcd_region_term *term = &region->terms[i];
-		uint64_t inner = costs ? costs[i].inner : thread->inner[i];
+		uint64_t inner = costs ? costs[i].inner : thread->costs.inner[i];
+		uint64_t shift = region->tally.samples * (inner - term->inner);
 
 		/* The report takes the new cost off every sample, so adjust the earlier ones. */
-		term->sum += region->samples * (inner - term->inner);
+		term->sum += shift;
+		term->start -= shift;
 		term->inner = inner;
-		term->outer = costs ? costs[i].outer - thread->measuring[i] : thread->outer[i];
+		term->outer = costs ? costs[i].outer : thread->costs.outer[i];
 	}
 }
 
 /*
- * Lets later calls find @region by @name without a detour. A name in read-only memory cannot
- * change, so its address is enough. A name in other memory, or one that comes from a second
+ * Lets later calls find @region by @name without a detour. A name in lasting, read-only memory
+ * cannot change, so its address is enough. A name in other memory, or one that comes from a second
  * address, has to be compared at each call, and the cost of that comparison is measured here.
  */
 void pmcd_learn_name(struct pmcd_region_thread *thread, struct pmcd_region *region,
 		     const char *name)
 {
-	struct pmcd_region_term costs[PMCD_MAX_EVENTS];
+	struct search search = { (uintptr_t)name };
+	struct pmcd_region_term costs[MOST_TERMS];
+	bool is_measured;
 
 	if (name == region->literal || region->compared || !thread->set)
 		return;
-	if (region->catches_all ||
-	    (region->literal == pmcd_no_literal && dl_iterate_phdr(has_read_only, (void *)name))) {
+	if (region->catches_all || (region->literal == pmcd_no_literal &&
+				    dl_iterate_phdr(is_in_lasting_object, &search))) {
 		region->literal = region->catches_all ? pmcd_no_literal : name;
 		set_costs(thread, region, NULL);
 		return;
 	}
 
+	/* Beside a system call, the comparison is lost in the noise of any time. */
+	is_measured = !(thread->costs.properties & PMCD_READS_BY_SYSCALL) ||
+		      pmcd_region_settings.has_counters;
 	thread->probe->literal = pmcd_no_literal;
 	thread->probe->compared = region->name;
-	measure(thread, USUAL, name, costs);
+	if (is_measured)
+		measure(thread, CALL_USUAL, name, costs, NULL);
 	thread->probe->compared = NULL;
 	if (!thread->set)
 		return;
 	region->literal = pmcd_no_literal;
 	region->compared = region->name;
-	set_costs(thread, region, costs);
+	set_costs(thread, region, is_measured ? costs : NULL);
 }

@@ -1,92 +1,144 @@
 /* SPDX-License-Identifier: MIT */
+/* The regions of one thread, as they are while it runs. */
 #ifndef PMCD_REGIONS_TREE_H
 #define PMCD_REGIONS_TREE_H
 
 #include "lib/results/model.h"
 
 #define MOST_DEPTH	256
+/* A term for each event of a set, and one for the wall clock. */
+#define MOST_TERMS	(PMCD_MAX_EVENTS + 1)
 
 /**
  * struct pmcd_region_term - one event of one region
- * @start: the thread's count at the begin of the sample that is under way
+ * @start: in a call, the thread's count at its begin less @sum. So an end sets @sum anew, and
+ *	another thread gets the right total whether or not it has done so yet.
  * @sum: the sum of the valid samples, each of which still includes @inner
  * @outer: what a begin and an end add to the regions round them
  * @inner: what they add to their own region
+ * @pending: the sum of the finished calls of the region inside this call of itself
+ * @others_start: in a watched call, what the other threads had counted at its begin
+ * @others: the sum of what they counted during the samples
  */
 struct pmcd_region_term {
 	uint64_t start;
 	uint64_t sum;
 	uint64_t outer;
 	uint64_t inner;
+	uint64_t pending;
+	uint64_t others_start;
+	uint64_t others;
 };
 
-/* Flags in &pmcd_region.state. The lower bits count the region's open recursive calls. */
-#define REGION_SPOILT		(1ULL << 62)	/* the sample under way is invalid */
-#define REGION_INHERITED	(1ULL << 63)	/* it was begun before a fork */
-#define REGION_FLAGS		(REGION_SPOILT | REGION_INHERITED)
+/* The parts of &pmcd_region.state, which is about the call under way. */
+#define REGION_LEVEL		((1UL << 27) - 1)	/* how many of its own are open inside it */
+#define REGION_HAS_NESTED	(1UL << 27)		/* it has had such calls */
+#define REGION_HAS_LOOSE	(1UL << 28)		/* it is the home of a loose call */
+#define REGION_WATCHED		(1UL << 29)		/* other threads are read for it */
+#define REGION_SPOILT		(1UL << 30)		/* its sample is invalid */
+#define REGION_INHERITED	(1UL << 31)		/* it was begun before a fork */
+
+/**
+ * struct pmcd_region_tally - what has become of a region's calls
+ * @samples: how many are in the terms' sums
+ * @recursions: how many more are in those sums, having been inside a call of the same region
+ * @earlier: how many have been moved from those two to the region's turns
+ * @invalid: how many are left out
+ * @unended: how many lacked their end
+ * @stray_ends: how often it was ended in its parent without having been begun
+ * @overlaps: how many calls inside it have outlasted the call that they began in
+ * @detours: how many detours were taken directly inside it
+ * @odd_detours: how many of those differ from the one whose cost is measured
+ * @quantities: what pmcd_region_add() has declared directly inside it
+ */
+struct pmcd_region_tally {
+	uint64_t samples;
+	uint64_t recursions;
+	uint64_t earlier;
+	uint64_t invalid;
+	uint64_t unended;
+	uint64_t stray_ends;
+	uint64_t overlaps;
+	uint64_t detours;
+	uint64_t odd_detours;
+	double quantities[MOST_QUANTITIES];
+};
 
 /**
  * struct pmcd_region - one name, at one place in a tree
  * @parent: the region round it, or NULL for the root
- * @literal: the address of its name in read-only memory, or else pmcd_no_literal
+ * @literal: the address of its name in memory that never changes, or else pmcd_no_literal
  * @compared: @name if the caller's text has to be compared with that, or NULL
- * @state: 0 if its next end is an ordinary one; see REGION_FLAGS
- * @samples: how many samples are in the sums
- * @recursions: how often it was begun directly inside itself, which is no sample of its own
- * @invalid: how many samples were left out
- * @unended: how many of those, and of @recursions, lacked their end
- * @stray_ends: how often it was ended in @parent without having been begun
+ * @state: 0 if its next end is an ordinary one; see REGION_LEVEL
+ * @tally: its calls
+ * @nested: how many calls of it have begun inside the call under way
+ * @nested_done: how many of those are in the terms' pending sums
+ * @frame_level: the level of the innermost of those that has a frame, or 0
+ * @frame_stack: where the stack was at the begin of that one, or 0
+ * @watched_since: the time of the begin of a watched call
+ * @watched_time: the time that those calls have taken
+ * @watching_time: the time that reading the other threads has taken
+ * @is_unwatched: whether that has been given up
+ * @is_spanning: whether the group of events has changed during the latest call
+ * @catches_all: it stands for all regions beyond a limit, and for the regions inside those
+ * @group: the group of events that its terms are of
+ * @turns: where groups take turns, what each column has counted before the terms' samples
  * @name: a copy of the name
  * @depth: 0 for the root
- * @catches_all: it stands for all regions beyond a limit, and for the regions inside those
  * @first_child: begins the list of the regions inside it, in the order of their first begins
  * @last_child: the end of that list
  * @sibling: the next in that list
- * @same_hash: the next in its bucket
- * @terms: one for each event, and at least two
+ * @branches: further regions of the thread, by the bits of their hashes
+ * @terms: see &pmcd_region_settings.nr_terms
  */
 struct pmcd_region {
 	struct pmcd_region *parent;
 	const char *literal;
 	const char *compared;
-	uint64_t state;
-	uint64_t samples;
-	uint64_t recursions;
-	uint64_t invalid;
-	uint64_t unended;
-	uint64_t stray_ends;
+	unsigned long state;
+	struct pmcd_region_tally tally;
+	uint64_t nested;
+	uint64_t nested_done;
+	unsigned long frame_level;
+	uintptr_t frame_stack;
+	uint64_t watched_since;
+	uint64_t watched_time;
+	uint64_t watching_time;
+	bool is_unwatched;
+	bool is_spanning;
+	bool catches_all;
+	unsigned int group;
+	struct pmcd_turns *turns;
 	const char *name;
 	unsigned int depth;
-	bool catches_all;
 	struct pmcd_region *first_child;
 	struct pmcd_region *last_child;
 	struct pmcd_region *sibling;
-	struct pmcd_region *same_hash;
+	struct pmcd_region *branches[2];
 	struct pmcd_region_term terms[];
 };
 
-/* The regions of a thread. */
+/* The root is also where the search for a name begins. */
 struct pmcd_region_tree {
 	struct pmcd_region *root;
-	struct pmcd_region **buckets;
-	size_t nr_buckets;
 	size_t nr_regions;
 };
 
 extern const char pmcd_no_literal[];
 
 struct pmcd_region *pmcd_region_alloc(struct pmcd_region *parent, const char *name);
-bool pmcd_tree_init(struct pmcd_region_tree *tree);
-struct pmcd_region *pmcd_tree_find(const struct pmcd_region_tree *tree,
-				   const struct pmcd_region *parent, const char *name);
+struct pmcd_region *pmcd_tree_find(struct pmcd_region_tree *tree, const struct pmcd_region *parent,
+				   const char *name);
 struct pmcd_region *pmcd_tree_add(struct pmcd_region_tree *tree, struct pmcd_region *parent,
 				  const char *name);
 struct pmcd_region *pmcd_tree_next(const struct pmcd_region *region);
-bool pmcd_tree_report(struct pmcd_report *report, const struct pmcd_region_tree *tree,
-		      const struct pmcd_region *open);
-void pmcd_tree_free(struct pmcd_region_tree *tree);
+void pmcd_region_free(struct pmcd_region *region);
 
 #define for_each_region(region, tree) \
 	for (struct pmcd_region *region = (tree)->root; (region = pmcd_tree_next(region));)
+
+/* From the innermost outwards, without the root. */
+#define for_each_open(region, thread) \
+	for (struct pmcd_region *region = (thread)->current; region->parent; region = region->parent)
 
 #endif

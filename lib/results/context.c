@@ -11,10 +11,27 @@ const char * const pmcd_context_names[NR_CONTEXT_FIELDS] = {
 #define SET(context, field, ...) \
 	snprintf((context)->fields[field], sizeof((context)->fields[field]), __VA_ARGS__)
 
+static uint32_t first_core_type(void)
+{
+	static struct pmcd_info info;
+
+	if (!info.size) {
+		info.size = sizeof(info);
+		pmcd_get_info(PMCD_THIS_CPU, &info);
+	}
+	return info.core_type;
+}
+
+void pmcd_context_prepare(void)
+{
+#if !defined(__x86_64__) && !defined(__i386__)
+	first_core_type();
+#endif
+}
+
 /* Outside x86 the kernel seldom names the CPU, and the board and the core's ID stand in. */
 static void name_machine(struct pmcd_context *context)
 {
-	struct pmcd_info info = { .size = sizeof(info) };
 	char line[100] = "";
 
 	if (!pmcd_read_line("/proc/device-tree/model", "", line, sizeof(line)) &&
@@ -22,8 +39,7 @@ static void name_machine(struct pmcd_context *context)
 		SET(context, CONTEXT_MACHINE, "%s", line + strspn(line, " \t:"));
 		return;
 	}
-	pmcd_get_info(PMCD_THIS_CPU, &info);
-	SET(context, CONTEXT_MACHINE, "%s%score %#x", line, *line ? ", " : "", info.core_type);
+	SET(context, CONTEXT_MACHINE, "%s%score %#x", line, *line ? ", " : "", first_core_type());
 }
 
 /* @compiler may be NULL. @properties are those of the sets that counted. */

@@ -1,21 +1,25 @@
 // SPDX-License-Identifier: MIT
 /* The rows and series of a report: finding them, adding them, and merging two reports. */
-#define _GNU_SOURCE
-#include <search.h>
-
 #include "lib/results/model.h"
-
-#define ORDER(a, b)	(((a) > (b)) - ((a) < (b)))
 
 const char pmcd_below_overhead[] = "it is smaller than the overhead of measuring";
 
-static int by_key(const void *left, const void *right)
+static bool has_key(const struct pmcd_row *row, const struct pmcd_row *key)
 {
-	const struct pmcd_row *a = left, *b = right;
+	return row->parent == key->parent && row->value == key->value &&
+	       row->namesake == key->namesake && !strcmp(row->name, key->name) &&
+	       !strcmp(row->parameter ?: "", key->parameter ?: "");
+}
 
-	return ORDER((uintptr_t)a->parent, (uintptr_t)b->parent) ?: strcmp(a->name, b->name) ?:
-	       ORDER(a->value, b->value) ?: ORDER(a->namesake, b->namesake) ?:
-	       strcmp(a->parameter ?: "", b->parameter ?: "");
+/* Returns the link that leads to that row, or that would. */
+static struct pmcd_row **link_to(struct pmcd_row **link, const struct pmcd_row *key)
+{
+	uint32_t hash = pmcd_hash((uintptr_t)key->parent + key->value * 31 + key->namesake,
+				  key->name);
+
+	for (; *link && !has_key(*link, key); hash >>= 1)
+		link = &(*link)->branches[hash & 1];
+	return link;
 }
 
 /* Returns NULL after the last. */
@@ -31,21 +35,21 @@ struct pmcd_row *pmcd_next_row(const struct pmcd_row *row)
 /* @key has the fields that tell rows apart. Returns NULL if there is no such row. */
 struct pmcd_row *pmcd_find_row(const struct pmcd_report *report, struct pmcd_row key)
 {
-	struct pmcd_row **found = tfind(&key, &report->index, by_key);
+	struct pmcd_row *first = report->index;
 
-	return found ? *found : NULL;
+	return *link_to(&first, &key);
 }
 
 /* Finds that row, or else adds it with copies of the texts. */
 struct pmcd_row *pmcd_need_row(struct pmcd_report *report, struct pmcd_row key)
 {
-	struct pmcd_row *row = pmcd_find_row(report, key), *parent = key.parent;
+	struct pmcd_row **link = link_to(&report->index, &key), *row = *link, *parent = key.parent;
 	size_t name_size = strlen(key.name) + 1, parameter_size = strlen(key.parameter ?: "") + 1;
 	char *texts;
 
 	if (row)
 		return row;
-	row = malloc(sizeof(*row) + name_size + parameter_size);
+	row = pmcd_realloc(NULL, sizeof(*row) + name_size + parameter_size);
 	if (!row)
 		return NULL;
 	texts = (char *)(row + 1);
@@ -54,10 +58,7 @@ struct pmcd_row *pmcd_need_row(struct pmcd_report *report, struct pmcd_row key)
 		key.parameter ? memcpy(texts + name_size, key.parameter, parameter_size) : NULL,
 		key.value, key.namesake, parent->depth + 1, .bytes = key.bytes
 	};
-	if (!tsearch(row, &report->index, by_key)) {
-		free(row);
-		return NULL;
-	}
+	*link = row;
 	*(parent->last_child ? &parent->last_child->sibling : &parent->first_child) = row;
 	parent->last_child = row;
 	return row;
@@ -71,7 +72,9 @@ char *pmcd_path_of(const struct pmcd_row *row)
 
 	for (const struct pmcd_row *outer = row; outer->parent; outer = outer->parent)
 		size += strlen(outer->name) + 1;
-	path = calloc(size ?: 1, 1);
+	path = pmcd_realloc(NULL, size ?: 1);
+	if (path)
+		*path = 0;
 	for (char end = 0; path && row->parent; row = row->parent, end = '/') {
 		path[--size] = end;
 		size -= strlen(row->name);
@@ -93,8 +96,8 @@ struct pmcd_series *pmcd_need_series(const struct pmcd_report *report, struct pm
 				     unsigned int column)
 {
 	if (column >= row->nr_series) {
-		struct pmcd_series *all = realloc(row->series,
-						  report->plan->nr_columns * sizeof(*all));
+		struct pmcd_series *all = pmcd_realloc(row->series,
+						       report->plan->nr_columns * sizeof(*all));
 
 		if (!all)
 			return NULL;
@@ -123,29 +126,77 @@ char *pmcd_add_text(struct pmcd_texts *texts, const char *text)
 	for_each_in(known, texts->all, texts->count)
 		if (!strcmp(*known, text))
 			return *known;
-	copy = strdup(text);
+	copy = pmcd_strdup(text);
 	last = copy ? pmcd_append(texts->all, texts->count) : NULL;
 	if (last)
 		*last = copy;
 	else
-		free(copy);
+		pmcd_free(copy);
 	return last ? copy : NULL;
 }
 
-/* Each of stat's runs is a process of its own, and so stays a sample. */
-static bool merge_series(struct pmcd_series *sum, const struct pmcd_series *part,
-			 enum pmcd_kind kind, const char *name)
+bool pmcd_add_quantity(struct pmcd_row *row, unsigned int index, double amount)
 {
-	bool is_first = isnan(sum->figure.value), has_room = true;
+	size_t size = MOST_QUANTITIES * sizeof(*row->quantities);
 
-	if (is_first || part->figure.value > sum->most) {
-		sum->most = part->figure.value;
-		sum->most_in = name;
+	if (amount && !row->quantities) {
+		row->quantities = pmcd_realloc(NULL, size);
+		if (!row->quantities)
+			return false;
+		memset(row->quantities, 0, size);
 	}
+	if (amount)
+		row->quantities[index] += amount;
+	return true;
+}
+
+static void add_up_series(struct pmcd_series *sum, const struct pmcd_series *part)
+{
+	bool is_first = isnan(sum->figure.value);
+
+	sum->others += part->others;
+	sum->uncertainty += part->uncertainty;
+	sum->turns.sum += part->turns.sum;
+	sum->turns.calls += part->turns.calls;
+	if (isnan(part->figure.value))
+		return;
 	sum->figure.value = (is_first ? 0 : sum->figure.value) + part->figure.value;
 	sum->figure.doubt = sum->figure.doubt ?: part->figure.doubt;
 	sum->own = (is_first ? 0 : sum->own) + part->own;
 	sum->is_steady = part->is_steady && (is_first || sum->is_steady);
+}
+
+/* Adds all that @row has counted to @sum, which is a row of @report. */
+bool pmcd_add_up_row(const struct pmcd_report *report, struct pmcd_row *sum,
+		     const struct pmcd_row *row)
+{
+	if (row->nr_series && !pmcd_need_series(report, sum, row->nr_series - 1))
+		return false;
+	sum->calls += row->calls;
+	sum->invalid += row->invalid;
+	sum->unended += row->unended;
+	sum->stray_ends += row->stray_ends;
+	sum->overlaps += row->overlaps;
+	sum->lacks_others |= row->lacks_others;
+	sum->has_others |= row->has_others;
+	for (unsigned int i = 0; i < row->nr_series; i++)
+		add_up_series(&sum->series[i], &row->series[i]);
+	for (unsigned int i = 0; row->quantities && i < MOST_QUANTITIES; i++)
+		if (!pmcd_add_quantity(sum, i, row->quantities[i]))
+			return false;
+	return true;
+}
+
+/* Each of stat's runs is a process of its own, and so stays a sample. */
+static bool keep_as_sample(struct pmcd_series *sum, const struct pmcd_series *part,
+			   enum pmcd_kind kind, const char *name)
+{
+	bool has_room = true;
+
+	if (!sum->nr_samples || part->figure.value > sum->most) {
+		sum->most = part->figure.value;
+		sum->most_in = name;
+	}
 	if (kind != OF_RUNS || !part->nr_samples)
 		return pmcd_add_sample(sum, part->figure.value);
 	for_each_in(run, part->samples, part->nr_samples)
@@ -162,7 +213,9 @@ bool pmcd_merge_report(struct pmcd_report *into, const struct pmcd_report *part,
 		into->kind = part->kind;
 		into->plan = part->plan;
 		into->context = part->context;
+		into->takes_turns = part->takes_turns;
 	}
+	into->signal = into->signal ?: part->signal;
 	for_each_in(warning, part->warnings.all, part->warnings.count)
 		if (!pmcd_add_text(&into->warnings, *warning))
 			return false;
@@ -172,66 +225,62 @@ bool pmcd_merge_report(struct pmcd_report *into, const struct pmcd_report *part,
 		for (key.parent = sum; key.parent->depth >= row->depth;)
 			key.parent = key.parent->parent;
 		sum = pmcd_need_row(into, key);
-		if (!sum)
+		if (!sum || !pmcd_add_up_row(into, sum, row))
 			return false;
-		sum->calls += row->calls;
-		sum->invalid += row->invalid;
-		sum->unended += row->unended;
-		sum->stray_ends += row->stray_ends;
+		sum->nr_parts++;
 		for (unsigned int i = 0; i < row->nr_series; i++)
 			if (pmcd_has_event(row, i) &&
-			    (!pmcd_need_series(into, sum, i) ||
-			     !merge_series(&sum->series[i], &row->series[i], part->kind, name)))
+			    !keep_as_sample(&sum->series[i], &row->series[i], part->kind, name))
 				return false;
 	}
 	return true;
 }
 
-/* A child counts for at least what is inside it, which is more if its own samples are left out. */
-double pmcd_count_inside(const struct pmcd_row *row, unsigned int column)
-{
-	double sum = 0;
-
-	for (const struct pmcd_row *child = row->first_child; child; child = child->sibling) {
-		double whole = pmcd_series_of(child, column)->figure.value;
-		double inside = pmcd_count_inside(child, column);
-
-		sum += whole > inside ? whole : inside;
-	}
-	return sum;
-}
-
-struct pmcd_figure pmcd_metric_of(const struct pmcd_row *row, const struct pmcd_derived *derived)
+/* Where events take turns, a metric is that of one call. */
+struct pmcd_figure pmcd_metric_of(const struct pmcd_report *report, const struct pmcd_row *row,
+				  const struct pmcd_derived *derived)
 {
 	const struct pmcd_pass *pass = derived->pass;
+	const struct pmcd_series *lead = pmcd_series_of(row, pass->columns[derived->metric->event]);
 	const char *doubt = pmcd_series_of(row, derived->event)->figure.doubt;
-	double counts[PMCD_MAX_EVENTS];
+	double counts[PMCD_MAX_EVENTS + MOST_QUANTITIES];
 
 	for (unsigned int i = 0; i < pass->count; i++) {
-		struct pmcd_figure figure = pmcd_series_of(row, pass->columns[i])->figure;
+		const struct pmcd_series *series = pmcd_series_of(row, pass->columns[i]);
 
-		counts[i] = figure.doubt == pmcd_below_overhead ? NAN : figure.value;
+		counts[i] = series->figure.doubt == pmcd_below_overhead ? NAN :
+			    report->takes_turns ? series->turns.sum / series->turns.calls :
+						  series->figure.value;
+		if (series->turns.calls != lead->turns.calls)
+			doubt = doubt ?: "its events may be of different calls";
 	}
+	for (unsigned int i = 0; i < MOST_QUANTITIES; i++)
+		counts[PMCD_MAX_EVENTS + i] = pmcd_quantity_of(row, i) /
+					      (report->takes_turns ? row->calls : 1);
 	return (struct pmcd_figure){ pmcd_metrics_value(pass->metrics, derived->index, counts),
 				     derived->metric->unit, doubt };
 }
 
-static void free_row(void *unwanted)
+static void free_contents(struct pmcd_row *row)
 {
-	struct pmcd_row *row = unwanted;
+	while (row->first_child) {
+		struct pmcd_row *child = row->first_child;
 
+		row->first_child = child->sibling;
+		free_contents(child);
+		pmcd_free(child);
+	}
 	for_each_in(series, row->series, row->nr_series)
-		free(series->samples);
-	free(row->series);
-	free(row);
+		pmcd_free(series->samples);
+	pmcd_free(row->series);
+	pmcd_free(row->quantities);
 }
 
 void pmcd_free_report(struct pmcd_report *report)
 {
-	tdestroy(report->index, free_row);
+	free_contents(&report->root);
 	for_each_in(warning, report->warnings.all, report->warnings.count)
-		free(*warning);
-	free(report->warnings.all);
-	free(report->root.series);
-	free(report->ends.samples);
+		pmcd_free(*warning);
+	pmcd_free(report->warnings.all);
+	pmcd_free(report->ends.samples);
 }

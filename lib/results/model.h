@@ -42,11 +42,21 @@ static inline struct pmcd_figure pmcd_like(struct pmcd_figure source, double val
 	return (struct pmcd_figure){ value, source.unit, source.doubt };
 }
 
+/* What one group of events has counted of a region, and in how many calls. */
+struct pmcd_turns {
+	double sum;
+	uint64_t calls;
+};
+
 /**
  * struct pmcd_series - what one row has counted of one event
  * @figure: the median of a case's calls, the mean of a command's runs, or the total of a region
  *	or of intervals. Its value is NaN if the row lacks this event.
  * @own: of a region, the part of @figure that is in no region inside it
+ * @others: what other threads counted meanwhile, outside regions of their own
+ * @extent: @figure with @others, or more if the regions inside have more
+ * @uncertainty: by how much the cost of the begins and ends may have been misjudged
+ * @turns: where events take turns, what the column's group has counted
  * @samples: each call, run or interval in order, with NaN for one that is dropped. In a merged
  *	report, the figure of each part that has the row.
  * @nr_samples: the length of @samples
@@ -58,6 +68,10 @@ static inline struct pmcd_figure pmcd_like(struct pmcd_figure source, double val
 struct pmcd_series {
 	struct pmcd_figure figure;
 	double own;
+	double others;
+	double extent;
+	double uncertainty;
+	struct pmcd_turns turns;
 	double *samples;
 	size_t nr_samples;
 	double most;
@@ -77,11 +91,17 @@ struct pmcd_series {
  * @first_child: begins the list of the rows inside it, in the order of their adding
  * @last_child: the end of that list
  * @sibling: the next in that list
+ * @branches: further rows of the report, by the bits of their hashes
  * @bytes: how many one call of a case deals with, or 0
  * @calls: how often a region began
  * @invalid: how many of its samples are left out
  * @unended: how many of its begins lacked their end
  * @stray_ends: how many of its ends lacked their begin
+ * @overlaps: how many calls inside it have overlapped with others there
+ * @quantities: MOST_QUANTITIES amounts that were declared in it and inside it, or NULL
+ * @lacks_others: whether other threads ran, but were not read for it
+ * @has_others: whether they were read in any part
+ * @nr_parts: in a merged report, how many parts have it
  * @nr_series: the length of @series
  * @series: by the columns of the report's plan; see pmcd_series_of()
  */
@@ -95,11 +115,17 @@ struct pmcd_row {
 	struct pmcd_row *first_child;
 	struct pmcd_row *last_child;
 	struct pmcd_row *sibling;
+	struct pmcd_row *branches[2];
 	uint64_t bytes;
 	uint64_t calls;
 	uint64_t invalid;
 	uint64_t unended;
 	uint64_t stray_ends;
+	uint64_t overlaps;
+	double *quantities;
+	bool lacks_others;
+	bool has_others;
+	unsigned int nr_parts;
 	unsigned int nr_series;
 	struct pmcd_series *series;
 };
@@ -129,8 +155,11 @@ struct pmcd_texts {
  * @context: the machine
  * @warnings: what may have spoilt the figures
  * @root: the row round all others, which for regions has their total
- * @index: finds a row by its name, for tsearch()
+ * @index: begins the tree that finds a row by its name
  * @nr_parts: how many reports have been merged into this one
+ * @takes_turns: whether its regions counted their events in several groups
+ * @is_by_name: whether it has a row for each name of a region, and not for each path
+ * @signal: the one that ended its program, or 0
  * @ends: of intervals, the seconds at the end of each as samples
  */
 struct pmcd_report {
@@ -139,8 +168,11 @@ struct pmcd_report {
 	struct pmcd_context context;
 	struct pmcd_texts warnings;
 	struct pmcd_row root;
-	void *index;
+	struct pmcd_row *index;
 	size_t nr_parts;
+	bool takes_turns;
+	bool is_by_name;
+	int signal;
 	struct pmcd_series ends;
 };
 
@@ -159,8 +191,11 @@ struct pmcd_series *pmcd_need_series(const struct pmcd_report *report, struct pm
 bool pmcd_add_sample(struct pmcd_series *series, double sample);
 char *pmcd_add_text(struct pmcd_texts *texts, const char *text);
 bool pmcd_merge_report(struct pmcd_report *into, const struct pmcd_report *part, const char *name);
-double pmcd_count_inside(const struct pmcd_row *row, unsigned int column);
-struct pmcd_figure pmcd_metric_of(const struct pmcd_row *row, const struct pmcd_derived *derived);
+bool pmcd_add_quantity(struct pmcd_row *row, unsigned int index, double amount);
+bool pmcd_add_up_row(const struct pmcd_report *report, struct pmcd_row *sum,
+		     const struct pmcd_row *row);
+struct pmcd_figure pmcd_metric_of(const struct pmcd_report *report, const struct pmcd_row *row,
+				  const struct pmcd_derived *derived);
 void pmcd_free_report(struct pmcd_report *report);
 
 static inline bool pmcd_has_event(const struct pmcd_row *row, unsigned int column)
@@ -168,8 +203,15 @@ static inline bool pmcd_has_event(const struct pmcd_row *row, unsigned int colum
 	return !isnan(pmcd_series_of(row, column)->figure.value);
 }
 
-/* context.c */
+/* It is NaN if the row has declared none of it. */
+static inline double pmcd_quantity_of(const struct pmcd_row *row, unsigned int index)
+{
+	return row->quantities && row->quantities[index] ? row->quantities[index] : NAN;
+}
+
+/* context.c. After the first of these calls, the others are safe in a signal handler. */
 extern const char * const pmcd_context_names[NR_CONTEXT_FIELDS];
+void pmcd_context_prepare(void);
 int pmcd_mpi_rank(void);
 void pmcd_context_find(struct pmcd_context *context, const char *compiler, unsigned int properties);
 

@@ -1,48 +1,52 @@
 // SPDX-License-Identifier: MIT
-/* Chooses the file for a process's results, so that no two processes of a job have the same. */
+/*
+ * Claims a file for a process's results. A claim replaces the file of an earlier run at once, so
+ * that after a crash it cannot pass for this one's. It never takes the file of another process of
+ * this run, or of one that is still alive.
+ */
 #define _GNU_SOURCE
+#include <fcntl.h>
 #include <pmcdirect_text.h>
-#include <time.h>
 
 #include "common/span.h"
 #include "lib/results/output.h"
 
-/* This variable tells the programs that this process starts that the plain file name is taken. */
-#define OWNER	"PMCDIRECT_OUTPUT_OWNER"
+#define MOST_ATTEMPTS	100000
 
-/* The process ID of the job's first process, a hyphen, and the time of its start. */
-static char run[48];
-static char *first_folder;
-bool pmcd_benchmark_has_output;
+/* The bytes of a file that are locked while it is being claimed, and while its claimant lives. */
+enum { CLAIMING, ALIVE };
 
-/* This runs at load, since the program may fork or change its folder before it first counts. */
-static __attribute__((constructor)) void note_start(void)
+/* A claim holds for the process @pid, and while the variable is @given. @err is 0 or an errno. */
+static struct claim {
+	pid_t pid;
+	int err;
+	struct pmcd_held_file lock;
+	char given[PATH_MAX];
+	char path[PATH_MAX];
+} claims[FOR_BENCHMARKS + 1];
+
+/* Takes over @fd, which may be negative. */
+void pmcd_hold_file(struct pmcd_held_file *file, int fd)
 {
-	const char *output = pmcd_getenv("PMCDIRECT_OUTPUT"), *owner = getenv(OWNER);
-	const char *colon = owner ? strchr(owner, ':') : NULL;
-	struct timespec now;
-	char *claim;
+	struct stat status = { };
+	bool is_open = fd >= 0 && !fstat(fd, &status);
 
-	clock_gettime(CLOCK_REALTIME, &now);
-	snprintf(run, sizeof(run), "%d-%lld.%09ld", getpid(), (long long)now.tv_sec, now.tv_nsec);
-	if (!output)
-		return;
-	first_folder = getcwd(NULL, 0);
-	if (colon && atoi(owner) && !strcmp(colon + 1, output)) {
-		snprintf(run, sizeof(run), "%.*s", (int)(colon - owner), owner);
-	} else if (asprintf(&claim, "%s:%s", run, output) >= 0) {
-		setenv(OWNER, claim, true);
-		free(claim);
-	}
+	*file = (struct pmcd_held_file){ is_open, fd, status.st_dev, status.st_ino };
 }
 
-/* A copy without the blanks round it, or NULL if nothing is left. */
-char *pmcd_read_variable(const char *name)
+bool pmcd_is_still_held(const struct pmcd_held_file *file)
 {
-	const char *text = pmcd_getenv(name) ?: "";
-	struct pmcd_span span = pmcd_span_trim(text, strlen(text));
+	struct stat status;
 
-	return span.length ? strndup(span.text, span.length) : NULL;
+	return file->is_held && !fstat(file->fd, &status) && status.st_dev == file->device &&
+	       status.st_ino == file->inode;
+}
+
+void pmcd_release_file(struct pmcd_held_file *file)
+{
+	if (pmcd_is_still_held(file))
+		close(file->fd);
+	file->is_held = false;
 }
 
 static const char *ending_of(const char *path)
@@ -58,60 +62,174 @@ enum pmcd_format pmcd_format_of(const char *path)
 	       !strcasecmp(ending_of(path), ".csv") ? AS_CSV : AS_TABLE;
 }
 
-static char *own_path(const char *given, const char *tag)
+/* Each further @attempt gives a name that tells more. Returns false if it is too long. */
+static bool name_file(char path[PATH_MAX], const char *given, const char *tag, int attempt)
 {
-	const char *ending = ending_of(given), *mark = strstr(given, "%p");
-	bool is_device = !strncmp(given, "/dev/", 5) && strncmp(given, "/dev/shm/", 9);
-	int rank = pmcd_mpi_rank();
-	char *path = NULL;
-	size_t size;
-	FILE *to = open_memstream(&path, &size);
+	const char *mark = strstr(given, "%p"), *ending = ending_of(given);
+	const char *folder = *given == '/' ? "" : pmcd_first_folder();
+	bool has_pid = mark || !pmcd_is_first_process();
+	char rank[24] = "", pid[24] = "", number[24] = "";
 
-	if (!to)
-		return NULL;
-	if (*given != '/' && first_folder)
-		fprintf(to, "%s/", first_folder);
-	fwrite(given, 1, (mark ?: ending) - given, to);
-	if (rank >= 0 && !is_device)
-		fprintf(to, mark ? "rank%d." : ".rank%d", rank);
-	if (mark || (getpid() != atoi(run) && !is_device))
-		fprintf(to, mark ? "%d" : ".%d", getpid());
-	fprintf(to, "%s%s", is_device ? "" : tag, mark ? mark + 2 : ending);
-	fclose(to);
-	return path;
+	if (pmcd_mpi_rank() >= 0)
+		snprintf(rank, sizeof(rank), mark ? "rank%d." : ".rank%d", pmcd_mpi_rank());
+	if (has_pid || attempt)
+		snprintf(pid, sizeof(pid), mark ? "%d" : ".%d", getpid());
+	if (attempt > !has_pid)
+		snprintf(number, sizeof(number), "-%d", attempt + has_pid);
+	return snprintf(path, PATH_MAX, "%s%s%.*s%s%s%s%s%s", folder, *folder ? "/" : "",
+			(int)((mark ?: ending) - given), given, rank, pid, number, tag,
+			mark ? mark + 2 : ending) < PATH_MAX;
+}
+
+/* Where the file system has no locks, as some of clusters do, the file's contents have to tell. */
+static bool lock_byte(int fd, int command, short type, off_t byte)
+{
+	struct flock64 lock = { .l_type = type, .l_start = byte, .l_len = 1 };
+
+	return !fcntl(fd, command, &lock) || (errno != EAGAIN && errno != EACCES);
+}
+
+/* Every format names its run near its beginning. */
+static bool is_of_this_run(int fd)
+{
+	char head[4096];
+	ssize_t size = pread(fd, head, sizeof(head) - 1, 0);
+	const char *found;
+
+	head[size > 0 ? size : 0] = 0;
+	found = strstr(head, pmcd_run_id());
+	return found && found > head && !strspn(found - 1, "0123456789") &&
+	       !strspn(found + strlen(pmcd_run_id()), "0123456789");
+}
+
+/* Returns 0, EBUSY if a live process has the file, EEXIST if this run has, or another errno. */
+static int try_to_claim(struct claim *claim)
+{
+	int fd = open(claim->path, O_RDWR | O_CREAT | O_CLOEXEC, 0666), err = 0;
+	char text[160];
+	int length = snprintf(text, sizeof(text), UNFINISHED ": the process %d of the run %s is "
+			      "still running, or was killed\n", getpid(), pmcd_run_id());
+
+	if (fd < 0)
+		return errno;
+	lock_byte(fd, F_OFD_SETLKW, F_WRLCK, CLAIMING);
+	if (!lock_byte(fd, F_OFD_SETLK, F_WRLCK, ALIVE))
+		err = EBUSY;
+	else if (is_of_this_run(fd))
+		err = EEXIST;
+	else if (ftruncate(fd, 0) || write(fd, text, length) < 0)
+		err = errno;
+	if (err)
+		lock_byte(fd, F_OFD_SETLK, F_UNLCK, ALIVE);
+	lock_byte(fd, F_OFD_SETLK, F_UNLCK, CLAIMING);
+	pmcd_hold_file(&claim->lock, fd);
+	if (err)
+		pmcd_release_file(&claim->lock);
+	return err;
+}
+
+static void tell_name(const char *why, const char *path)
+{
+	char text[PATH_MAX + 160];
+	int length = snprintf(text, sizeof(text), "pmcdirect: %s '%s'\n", why, path);
+
+	for (int i = 0; i < length - 1; i++)
+		text[i] = (unsigned char)text[i] < ' ' ? '?' : text[i];
+	while (write(STDERR_FILENO, text, length) < 0 && errno == EINTR)
+		;
+}
+
+static bool has_file(const struct claim *claim)
+{
+	return claim->pid == getpid() && claim->lock.is_held;
+}
+
+/* In a program with both, the regions get the plain name. */
+static void move_benchmarks_aside(struct claim *benchmarks)
+{
+	const char *ending = ending_of(benchmarks->path);
+	char aside[PATH_MAX];
+
+	if (snprintf(aside, sizeof(aside), "%.*s.bench%s", (int)(ending - benchmarks->path),
+		     benchmarks->path, ending) >= PATH_MAX || rename(benchmarks->path, aside))
+		return;
+	memcpy(benchmarks->path, aside, sizeof(aside));
+	tell_name("the program has regions too, so its benchmarks are in", aside);
+}
+
+/* All processes share a terminal, a pipe, or a file that their standard output goes to. */
+bool pmcd_is_shared_output(const char *path)
+{
+	struct stat status;
+
+	return (!strncmp(path, "/dev/", 5) && strncmp(path, "/dev/shm/", 9)) ||
+	       (!stat(path, &status) && S_ISFIFO(status.st_mode));
+}
+
+/* A file of tables begins with this, since later claims look for it. */
+void pmcd_print_run(FILE *to, const char *path)
+{
+	if (!pmcd_is_shared_output(path))
+		fprintf(to, "Run %s\n", pmcd_run_id());
+}
+
+static NOINLINE int claim_file(struct claim *claim, const char *tag)
+{
+	int err = EBUSY, first_err = 0;
+
+	memcpy(claim->path, claim->given, sizeof(claim->path));
+	if (pmcd_is_shared_output(claim->given))
+		return 0;
+	for (int attempt = 0; attempt < MOST_ATTEMPTS && (err == EBUSY || err == EEXIST);
+	     attempt++) {
+		err = name_file(claim->path, claim->given, tag, attempt) ? try_to_claim(claim) :
+									   ENAMETOOLONG;
+		first_err = first_err ?: err;
+	}
+	if (!err && *tag)
+		tell_name("the program has regions too, so its benchmarks are in", claim->path);
+	else if (!err && first_err == EEXIST && pmcd_is_first_process())
+		tell_name("this run has a report already, so the next goes to", claim->path);
+	return err;
 }
 
 /*
- * This process's file by PMCDIRECT_OUTPUT, with @tag before its ending. Returns NULL if that is
- * not set, or if there is no memory. The caller frees it.
+ * Returns the path of this process's file, or NULL if PMCDIRECT_OUTPUT is not set. *@err receives
+ * the errno of a claim that has failed, or 0. Further calls give the same answer.
  */
-char *pmcd_output_path(const char *tag)
+const char *pmcd_claim_output(enum pmcd_claimant claimant, int *err)
 {
-	char *given = pmcd_read_variable("PMCDIRECT_OUTPUT");
-	char *path = given ? own_path(given, tag) : NULL;
+	const char *text = pmcd_getenv("PMCDIRECT_OUTPUT") ?: "";
+	struct pmcd_span given = pmcd_span_trim(text, strnlen(text, PATH_MAX - 1));
+	struct claim *claim = &claims[claimant];
 
-	free(given);
-	return path;
+	if (given.length && (claim->pid != getpid() || claim->err ||
+			     given.length != strlen(claim->given) ||
+			     memcmp(claim->given, given.text, given.length))) {
+		pmcd_release_output(claimant);
+		snprintf(claim->given, sizeof(claim->given), "%.*s", (int)given.length, given.text);
+		if (claimant == FOR_REGIONS && has_file(&claims[FOR_BENCHMARKS]))
+			move_benchmarks_aside(&claims[FOR_BENCHMARKS]);
+		claim->err = claim_file(claim, has_file(&claims[FOR_REGIONS]) ? ".bench" : "");
+		claim->pid = getpid();
+	}
+	*err = claim->pid == getpid() ? claim->err : 0;
+	return claim->pid == getpid() ? claim->path : NULL;
 }
 
-/* Call this while errno says why, and then print the table to standard error. */
-void pmcd_complain_of_output(const char *path)
+/* A forked child calls this too, or its copy of the lock would keep its parent's claim alive. */
+void pmcd_release_output(enum pmcd_claimant claimant)
+{
+	pmcd_release_file(&claims[claimant].lock);
+	claims[claimant].pid = 0;
+}
+
+/* Call this while errno says why, and then print the table. */
+void pmcd_complain_of_output(FILE *to, const char *path)
 {
 	const char *cause = strerror(errno);
 
-	fputs("pmcdirect: cannot write '", stderr);
-	pmcd_put_plain(stderr, path, 0);
-	fprintf(stderr, "': %s; so the report follows here\n", cause);
-}
-
-/* The fields that say who wrote a file. */
-void pmcd_write_origin(struct pmcd_writer *writer)
-{
-	int rank = pmcd_mpi_rank();
-
-	pmcd_write_whole(writer, "format_version", FORMAT_VERSION);
-	pmcd_write_text(writer, "program", __progname);
-	pmcd_write_text(writer, "run", run);
-	pmcd_write_whole(writer, "pid", getpid());
-	pmcd_write_figure(writer, "rank", pmcd_figure(rank < 0 ? NAN : rank, ""));
+	fputs("pmcdirect: cannot write '", to);
+	pmcd_put_plain(to, path, 0);
+	fprintf(to, "': %s; so the report follows here\n", cause);
 }

@@ -1,20 +1,44 @@
 /* SPDX-License-Identifier: MIT */
-/* The settings in the environment, and the file that PMCDIRECT_OUTPUT names. */
+/* The settings in the environment, the file that PMCDIRECT_OUTPUT names, and who writes it. */
 #ifndef PMCD_RESULTS_OUTPUT_H
 #define PMCD_RESULTS_OUTPUT_H
 
+#include <sys/stat.h>
+
 #include "lib/results/writer.h"
+
+/* A file begins with these words from its claim until its report is written. */
+#define UNFINISHED	"pmcdirect: no report yet"
 
 /* These have the numbers of enum pmcd_bench_format. */
 enum pmcd_format { AS_TABLE, AS_CSV, AS_JSON };
 
-/* Whether a benchmark has written the file, so that regions have to move it out of their way. */
-extern bool pmcd_benchmark_has_output;
+enum pmcd_claimant { FOR_REGIONS, FOR_BENCHMARKS };
 
+/* A descriptor that the program may close, after which the number may mean another file. */
+struct pmcd_held_file {
+	bool is_held;
+	int fd;
+	dev_t device;
+	ino_t inode;
+};
+
+/* run.c */
+const char *pmcd_run_id(void);
+bool pmcd_is_first_process(void);
+const char *pmcd_first_folder(void);
 char *pmcd_read_variable(const char *name);
-char *pmcd_output_path(const char *tag);
-enum pmcd_format pmcd_format_of(const char *path);
-void pmcd_complain_of_output(const char *path);
 void pmcd_write_origin(struct pmcd_writer *writer);
+
+/* output.c. All of it is safe in a signal handler, but needs the caller's lock. */
+void pmcd_hold_file(struct pmcd_held_file *file, int fd);
+bool pmcd_is_still_held(const struct pmcd_held_file *file);
+void pmcd_release_file(struct pmcd_held_file *file);
+const char *pmcd_claim_output(enum pmcd_claimant claimant, int *err);
+void pmcd_release_output(enum pmcd_claimant claimant);
+bool pmcd_is_shared_output(const char *path);
+void pmcd_print_run(FILE *to, const char *path);
+enum pmcd_format pmcd_format_of(const char *path);
+void pmcd_complain_of_output(FILE *to, const char *path);
 
 #endif

@@ -61,7 +61,7 @@ static void measure(struct table *table, const char *key, const char *text, bool
 	struct column *column;
 
 	if (table->next == table->nr_columns && pmcd_append(table->columns, table->nr_columns))
-		table->columns[table->next] = (struct column){ strdup(key), width_of(key) };
+		table->columns[table->next] = (struct column){ pmcd_strdup(key), width_of(key) };
 	if (table->next >= table->nr_columns || !table->columns[table->next].heading) {
 		table->lacks_memory = true;
 		return;
@@ -199,8 +199,8 @@ bool pmcd_write_table(FILE *to, bool in_markdown,
 		fill(&table.writer, context);
 	}
 	for_each_in(column, table.columns, table.nr_columns)
-		free(column->heading);
-	free(table.columns);
+		pmcd_free(column->heading);
+	pmcd_free(table.columns);
 	return !table.lacks_memory;
 }
 

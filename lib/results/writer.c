@@ -79,7 +79,7 @@ void pmcd_write_metrics(struct pmcd_writer *writer, const struct pmcd_report *re
 			pmcd_write_figure(pmcd_worth(writer, worth),
 					  writer->is_for_people ? derived->metric->unit :
 								  derived->metric->name,
-					  pmcd_metric_of(row, derived));
+					  pmcd_metric_of(report, row, derived));
 	pmcd_end_record(pmcd_worth(writer, WORTH_ALL));
 }
 

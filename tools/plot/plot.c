@@ -7,6 +7,7 @@
 
 #include "base/options.h"
 #include "base/util.h"
+#include "lib/results/regions.h"
 #include "plot/panels.h"
 
 #define MOST_PANELS	64
@@ -248,7 +249,7 @@ static void keep_run(struct run *run, void *context)
 	if (per_byte && kind != OF_BENCHMARK)
 		refuse(run->path, "is no benchmark, and so has no bytes: leave out --per-byte");
 	if (kind == OF_REGIONS)
-		add_regions(run, &regions);
+		add_regions(run, &regions, NULL);
 	else
 		APPEND(source->runs, source->nr_runs, run);
 }
@@ -298,6 +299,8 @@ static int plot(int argc, char **argv)
 		refuse(sources->path, "has no case with bytes: set them, or leave out --per-byte");
 	if (!nr_panels && !regions.root.first_child)
 		refuse(sources->path, "has no counts: save it again");
+	if (kind == OF_REGIONS)
+		must_work(pmcd_finish_regions(&regions));
 
 	open_canvas(&canvas);
 	draw_all(&canvas, nr_sources);

@@ -39,10 +39,10 @@ static struct pmcd_figure figure_of(const struct drawing *tree, const struct pmc
 	return pmcd_series_of(region, tree->column)->figure;
 }
 
-/* A region whose samples are left out still needs room for those inside it. */
+/* It has what other threads did meanwhile, and room for the regions inside. */
 static double extent_of(const struct drawing *tree, const struct pmcd_row *region)
 {
-	return fmax(figure_of(tree, region).value, pmcd_count_inside(region, tree->column));
+	return pmcd_series_of(region, tree->column)->extent;
 }
 
 /* In the current color. If room is short, the count goes first, and then the share. */
@@ -119,14 +119,16 @@ void draw_tree(struct canvas *canvas, const struct pmcd_report *report, unsigned
 {
 	const char *name = saved_events.columns[column].label;
 	const char *unit = saved_events.columns[column].unit;
-	struct drawing tree = { canvas, column, unit, pmcd_count_inside(&report->root, column) };
+	struct drawing tree = { canvas, column, unit, report->root.series[column].extent };
 	char *text = text_of("%s%s%s in all regions of %zu process%s",
 			     short_number(tree.whole, unit).text, *unit ? "" : " ",
 			     *unit ? "" : name, report->nr_parts, report->nr_parts > 1 ? "es" : "");
 
-	begin_panel(canvas, name, tree.whole ? text : "counted nothing in any region");
+	begin_panel(canvas, name, isnan(tree.whole) ? "took turns with others, and has no totals" :
+				  tree.whole ? text : "counted nothing in any region");
 	free(text);
-	draw_bars(&tree, &report->root, MARGIN, 0);
+	if (!isnan(tree.whole))
+		draw_bars(&tree, &report->root, MARGIN, 0);
 	canvas->y += tree.levels ? tree.levels * BAR_HEIGHT + 4 : 0;
 	if (tree.nr_narrow) {
 		text = label_of(tree.greatest);

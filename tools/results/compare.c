@@ -35,12 +35,36 @@ static void check_is_other_job(const struct run *run, const struct pmcd_report *
 							"keep one file for each run");
 }
 
+/*
+ * Work that has moved to other threads is still work. Where events took turns, there are figures
+ * only for one call.
+ */
+static void choose_region_figures(struct run *run)
+{
+	struct pmcd_report *report = &run->report;
+
+	if (comparison.sides->nr_parts && report->takes_turns != comparison.sides->takes_turns)
+		refuse(run->path, "differs from the others in whether its events took turns: give "
+		       "all runs the same events");
+	for_each_row(row, report) {
+		for_each_in(series, row->series, row->nr_series) {
+			series->figure.value = report->takes_turns ?
+					       series->turns.sum / series->turns.calls :
+					       series->figure.value + series->others;
+			if (report->signal)
+				series->figure.doubt = "a signal ended the program";
+		}
+	}
+}
+
 static void add_run(struct run *run, void *side)
 {
 	if (!run->report.root.first_child)
 		refuse(run->path, "has no counts: save it again");
 	check_is_other_job(run, side);
 	warn_of_other_context(run);
+	if (run->report.kind == OF_REGIONS)
+		choose_region_figures(run);
 	must_work(pmcd_merge_report(side, &run->report, NULL));
 	free_run(run);
 }
@@ -173,6 +197,8 @@ static void print_notes(FILE *to)
 			    comparison.sides[side].warnings.count)
 			print_note(to, text_of("When the %s file was measured, %s.",
 					       side ? "new" : "old", *warning));
+	if (comparison.sides->takes_turns)
+		print_note(to, text_of("The events took turns, so the figures are for one call."));
 	if (lacks_runs)
 		print_note(to, text_of("For an interval, give each side four runs or more, in a "
 				       "directory or in one file."));

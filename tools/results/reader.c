@@ -7,6 +7,7 @@
 
 #include "base/files.h"
 #include "base/util.h"
+#include "lib/results/output.h"
 #include "lib/results/regions.h"
 #include "lib/results/statistics.h"
 #include "results/reader.h"
@@ -153,6 +154,28 @@ static struct pmcd_row *find_region(struct pmcd_report *report, const struct fil
 	return row;
 }
 
+/* A member of an object that earlier versions lack, and that may be null. */
+static double facet_in(const struct file *file, const json_t *record, const char *key,
+		       const char *event)
+{
+	return number_or_zero(file, json_object_get(record, key), event);
+}
+
+static void read_quantities(struct pmcd_row *row, const struct file *file, const json_t *record)
+{
+	const char *name;
+	json_t *amount;
+
+	json_object_foreach(json_object_get(record, "quantities"), name, amount) {
+		int index = pmcd_need_quantity(&saved_events.quantities, name);
+
+		if (index < 0)
+			refuse(file->path, "makes more than %d quantities: give fewer files",
+			       MOST_QUANTITIES);
+		must_work(pmcd_add_quantity(row, index, json_number_value(amount)));
+	}
+}
+
 static void read_region(struct pmcd_report *report, struct pmcd_row *row, const struct file *file,
 			const json_t *record, const json_t *units)
 {
@@ -162,13 +185,25 @@ static void read_region(struct pmcd_report *report, struct pmcd_row *row, const 
 
 	row->calls = whole_in(file, record, "calls");
 	row->invalid = whole_in(file, record, "invalid");
+	row->overlaps = whole_in(file, record, "overlaps");
+	row->lacks_others = json_is_true(json_object_get(record, "one_thread"));
+	read_quantities(row, file, record);
 	json_object_foreach(counts, event, count) {
 		unsigned int column = column_of(file, event, text_or_null(units, event));
 		struct pmcd_series *series = must(pmcd_need_series(report, row, column));
 
-		series->figure.value = count_of(file, count, "counts");
+		series->others = facet_in(file, record, "others", event);
+		series->uncertainty = facet_in(file, record, "uncertainty", event);
+		series->turns.calls = whole_in(file, json_object_get(record, "counted_calls"), event);
+		series->turns.sum = series->turns.calls * facet_in(file, record, "per_call", event);
 		series->figure.doubt = row->invalid ? "some of its samples are invalid" : NULL;
-		series->own = own ? number_in(file, own, event) : NAN;
+		if (report->takes_turns && json_is_null(count))
+			continue;
+		series->figure.value = count_of(file, count, "counts");
+		if (report->takes_turns)
+			series->turns.sum = series->figure.value;
+		else if (own)
+			series->own = number_in(file, own, event);
 	}
 }
 
@@ -177,6 +212,8 @@ static void read_regions(struct pmcd_report *report, const struct file *file, co
 	struct pmcd_row *row = &report->root;
 	json_t *record;
 
+	report->takes_turns = json_is_true(json_object_get(object, "takes_turns"));
+	report->signal = (int)whole_in(file, object, "signal");
 	for_each_element(record, file, object, "regions", true) {
 		row = find_region(report, file, record, row);
 		read_region(report, row, file, record, json_object_get(object, "units"));
@@ -292,6 +329,11 @@ static void read_object(struct pmcd_report *report, const struct file *file, con
 		read_case(report, file, one);
 }
 
+static char *copy_of(const char *text)
+{
+	return text ? must(strdup(text)) : NULL;
+}
+
 static struct run *begin_run(const struct file *file, const json_t *object)
 {
 	const json_t *context = json_object_get(object, "context");
@@ -303,7 +345,10 @@ static struct run *begin_run(const struct file *file, const json_t *object)
 		snprintf(run->report.context.fields[i], sizeof(*run->report.context.fields), "%s",
 			 text_or_null(context, pmcd_context_names[i]) ?: "");
 	run->path = file->path;
-	run->id = text_or_null(object, "run") ? must(strdup(text_or_null(object, "run"))) : NULL;
+	run->id = copy_of(text_or_null(object, "run"));
+	run->program = copy_of(text_or_null(object, "program"));
+	run->began = number_or_zero(file, object, "began");
+	run->written = number_or_zero(file, object, "written");
 	run->pid = (int)whole_in(file, object, "pid");
 	run->rank = json_is_real(json_object_get(object, "rank")) ?
 		    (int)whole_in(file, object, "rank") : -1;
@@ -333,8 +378,12 @@ static bool goes_on_with(const struct run *run, const struct file *file, const j
 static void read_file(const char *path, void (*visit)(struct run *, void *), void *context)
 {
 	struct file file = open_file(path);
-	json_t *object = next_object(&file);
+	json_t *object;
 
+	if (!strncmp(file.bytes, UNFINISHED, strlen(UNFINISHED)))
+		refuse(path, "has no report, as its program is still running or was killed: run it "
+		       "again, and let it end");
+	object = next_object(&file);
 	if (!object)
 		refuse(path, "is empty: save it again, and let the program end");
 	while (object) {
@@ -381,13 +430,14 @@ void free_run(struct run *run)
 {
 	pmcd_free_report(&run->report);
 	free(run->id);
+	free(run->program);
 	free(run);
 }
 
-void add_regions(struct run *run, void *context)
+void add_regions(struct run *run, struct pmcd_report *sum, struct pmcd_report *names)
 {
 	const char *name = run->rank < 0 ? last_part_of(run->path) : text_of("rank %d", run->rank);
-	struct pmcd_report *sum = context;
+	bool takes_turns = (sum->nr_parts ? sum : &run->report)->takes_turns;
 	static unsigned int nr_events;
 
 	if (run->report.kind != OF_REGIONS)
@@ -396,10 +446,14 @@ void add_regions(struct run *run, void *context)
 	nr_events = nr_events ?: saved_events.nr_events;
 	for_each_row(row, &run->report)
 		for_each_event(i, &saved_events)
-			if (i >= nr_events || (row->calls && !pmcd_has_event(row, i)))
+			if (i >= nr_events || run->report.takes_turns != takes_turns ||
+			    (row->calls && !takes_turns && !pmcd_has_event(row, i)))
 				refuse(run->path, "has other events than '%s': give each process "
 				       "the same PMCDIRECT_EVENTS", first.path);
-	must_work(pmcd_finish_regions(&run->report) && pmcd_merge_report(sum, &run->report, name));
+	if (run->report.root.first_child)
+		must_work(pmcd_finish_regions(&run->report) &&
+			  (!names || pmcd_add_by_name(names, &run->report, name)));
+	must_work(pmcd_merge_report(sum, &run->report, name));
 	free_run(run);
 }
 

@@ -11,15 +11,21 @@
  * @report: its results. For stat, the outer rows are commands, and have CPUs or threads inside.
  * @path: the file that it is from
  * @id: what the processes of one job have in common, or NULL if the file does not say
+ * @program: its name, or NULL
  * @pid: the process, or 0
  * @rank: its place in an MPI job, or -1
+ * @began: when it started, in seconds since 1970, or 0
+ * @written: when it wrote its results, likewise
  */
 struct run {
 	struct pmcd_report report;
 	const char *path;
 	char *id;
+	char *program;
 	int pid;
 	int rank;
+	double began;
+	double written;
 };
 
 /* The events of all runs so far. Their reports share it, so an event has one column in all. */
@@ -32,8 +38,8 @@ extern struct pmcd_plan saved_events;
 void read_runs(const char *path, void (*visit)(struct run *run, void *context), void *context);
 void free_run(struct run *run);
 
-/* A visitor that adds a run's regions to the struct pmcd_report at @sum, and frees the run. */
-void add_regions(struct run *run, void *sum);
+/* Adds a run's regions to @sum, and to @names unless that is NULL. It frees the run. */
+void add_regions(struct run *run, struct pmcd_report *sum, struct pmcd_report *names);
 
 /* What a table or a picture calls a row: its path, and its value in a sweep. Free it. */
 char *label_of(const struct pmcd_row *row);

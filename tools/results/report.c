@@ -4,17 +4,21 @@
 #include "base/util.h"
 #include "lib/results/regions.h"
 #include "results/commands.h"
-#include "results/reader.h"
+#include "results/jobs.h"
 
-static struct pmcd_report sum;
+static struct pmcd_report sum, names;
 
-static void add_process(struct run *run, void *context)
+static void add_process(struct run *run, void *context UNUSED)
 {
+	note_process(run);
+	if (run->report.signal)
+		warn_plainly("the signal %d ended the process of '%s'", run->report.signal,
+			     run->path);
 	for_each_in(warning, run->report.warnings.all, run->report.warnings.count)
 		warn_plainly("in '%s', %s", run->path, *warning);
 	if (sum.nr_parts && *run->report.context.fields[CONTEXT_MACHINE])
 		warn_of_other_context(run);
-	add_regions(run, context);
+	add_regions(run, &sum, &names);
 }
 
 static void write_event(struct pmcd_writer *writer, const void *context)
@@ -29,6 +33,10 @@ static void write_event(struct pmcd_writer *writer, const void *context)
 		pmcd_begin_record(writer, NULL);
 		pmcd_write_region_name(writer, pmcd_heading_of(column).text, row);
 		pmcd_write_figure(writer, "sum", series->figure);
+		pmcd_write_figure(pmcd_worth(writer, series->others ? WORTH_ALL : WORTH_NOTHING),
+				  "others", pmcd_facet_of(&sum, row, i, FACET_OTHERS));
+		if (sum.takes_turns)
+			pmcd_write_turns(writer, &sum, row, i);
 		pmcd_write_figure(writer, "own", pmcd_facet_of(&sum, row, i, FACET_OWN));
 		pmcd_write_figure(writer, "%", pmcd_facet_of(&sum, row, i, FACET_SHARE));
 		pmcd_write_figure(pmcd_worth(writer, of_parts), "least",
@@ -40,8 +48,8 @@ static void write_event(struct pmcd_writer *writer, const void *context)
 		pmcd_write_figure(pmcd_worth(writer, of_parts), "imbalance",
 				  pmcd_facet_of(&sum, row, i, FACET_IMBALANCE));
 		pmcd_write_text(pmcd_worth(writer, of_parts), "most in",
-				series->most ? series->most_in : NULL);
-		pmcd_write_left_out(writer, row);
+				series->most && pmcd_has_event(row, i) ? series->most_in : NULL);
+		pmcd_write_remarks(writer, &sum, row);
 		pmcd_end_record(writer);
 	}
 }
@@ -51,6 +59,7 @@ static void write_metrics(struct pmcd_writer *writer, const void *context UNUSED
 	for_each_begun(row, &sum) {
 		pmcd_begin_record(writer, NULL);
 		pmcd_write_region_name(writer, "metrics", row);
+		pmcd_write_quantities(writer, &sum, row);
 		pmcd_write_metrics(writer, &sum, row, -1);
 		pmcd_end_record(writer);
 	}
@@ -63,7 +72,7 @@ static void print_tables(void)
 		must_work(pmcd_write_table(stdout, false, write_event, &saved_events.columns[i]));
 		putchar('\n');
 	}
-	if (saved_events.nr_metrics)
+	if (saved_events.nr_metrics || saved_events.quantities.count)
 		must_work(pmcd_write_table(stdout, false, write_metrics, NULL));
 }
 
@@ -74,24 +83,32 @@ static void print_json(void)
 	pmcd_begin_record(&writer, NULL);
 	pmcd_write_whole(&writer, "format_version", FORMAT_VERSION);
 	pmcd_write_whole(&writer, "processes", sum.nr_parts);
-	pmcd_write_context(&writer, &sum.context);
-	pmcd_write_units(&writer, &saved_events);
-	must_work(pmcd_write_regions(&writer, &sum, FACET_IMBALANCE));
+	pmcd_write_regions_head(&writer, &sum);
+	must_work(pmcd_write_regions(&writer, &sum, true) &&
+		  pmcd_write_regions(&writer, &names, true));
 	pmcd_end_record(&writer);
 }
 
 static int report(int argc, char **argv)
 {
-	bool json = only_option_is_json(argc, argv);
+	static const struct option options[] = {
+		{ "force", no_argument, NULL, 'f' }, OPTION_JSON, OPTION_HELP, { }
+	};
+	bool json = false, is_forced = false;
 	struct pmcd_choice all;
+	int letter;
 
+	while ((letter = next_option(argc, argv, "fjh", options)) >= 0)
+		*(letter == 'f' ? &is_forced : &json) = true;
 	if (optind == argc)
 		fail_usage("give the files that the processes have written");
 	for (int i = optind; i < argc; i++)
-		read_runs(argv[i], add_process, &sum);
+		read_runs(argv[i], add_process, NULL);
+	if (!is_forced)
+		check_one_job();
 	if (!sum.root.first_child)
 		refuse(argv[optind], "has no regions: let the program reach a pmcd_region_end()");
-	must_work(pmcd_finish_regions(&sum));
+	must_work(pmcd_finish_regions(&sum) && pmcd_finish_regions(&names));
 
 	memset(&all, true, sizeof(all));
 	if (pmcd_plan_add_pass(&saved_events, all) || pmcd_plan_finish(&saved_events, NULL))
@@ -104,11 +121,12 @@ const struct command report_command = {
 	.name		= "report",
 	.summary	= "merge the regions of several processes",
 	.help		=
-		"Usage: pmcdirect report [--json] FILE.json...\n"
+		"Usage: pmcdirect report [--json] [--force] FILE.json...\n"
 		"\n"
 		"Adds up the reports of regions that PMCDIRECT_OUTPUT has named, one for each\n"
 		"process. The imbalance says by how much the busiest process exceeds the mean.\n"
 		"\n"
+		"  -f, --force  add up files of different runs or programs too, or one file twice\n"
 		"  -j, --json   write one JSON object, which compare and plot can read\n",
 	.most_operands	= INT_MAX,
 	.failure_status	= EXIT_BAD_INPUT,

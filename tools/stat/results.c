@@ -135,7 +135,8 @@ bool find_ratio(const struct results *results, size_t subject, unsigned int even
 		if (derived->event != event || found++ != index)
 			continue;
 		*ratio = (struct ratio){
-			metric->name, pmcd_metric_of(results->rows[subject], derived),
+			metric->name,
+			pmcd_metric_of(&results->report, results->rows[subject], derived),
 			!metric->source || !strcmp(metric->unit, "GHz") ? 3 : 2
 		};
 		return true;

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
-RESULTS = ("common", "lib/base", "lib/shim/names", "lib/plan", "lib/results")
+RESULTS = ("common", "lib/base", "lib/shim/names", "lib/metrics", "lib/plan",
+           "lib/results")
 # In each row, a folder may include from itself and from those before it.
 # Everyone may include the public headers, which include only each other.
 LAYERS = (
@@ -18,7 +19,6 @@ LAYERS = (
     *(("common", "lib/base", "lib/shim/names", "lib/shim/part",
        f"lib/shim/{backend}", "lib/shim/sets")
       for backend in ("device", "perf")),
-    ("common", "lib/base", "lib/metrics"),
     *((*RESULTS, f"lib/{helper}") for helper in ("bench", "regions")),
     (*RESULTS,
      "tools/base", "tools/access", "tools/doctor", "tools/info", "tools/list",
