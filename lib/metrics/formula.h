@@ -3,6 +3,8 @@
 #define PMCD_METRICS_FORMULA_H
 
 #include <pmcdirect.h>
+#include <pmcdirect_metrics.h>
+#include <stdbool.h>
 
 #define MOST_STEPS	64
 #define MOST_OPERANDS	12
@@ -32,5 +34,8 @@ struct pmcd_formula {
 
 int pmcd_formula_parse(struct pmcd_formula *formula, const char *text);
 double pmcd_formula_value(const struct pmcd_formula *formula, const double *counts);
+
+/* metrics.c: whether the formula of a metric that was found has that event. */
+bool pmcd_metric_uses(const struct pmcd_metrics *metrics, unsigned int index, unsigned int event);
 
 #endif

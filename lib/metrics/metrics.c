@@ -281,6 +281,16 @@ double pmcd_metrics_value(const struct pmcd_metrics *metrics, unsigned int index
 	       pmcd_formula_value(&metrics->found[index].formula, counts) : NAN;
 }
 
+bool pmcd_metric_uses(const struct pmcd_metrics *metrics, unsigned int index, unsigned int event)
+{
+	const struct pmcd_formula *formula = &metrics->found[index].formula;
+
+	for (unsigned int i = 0; i < formula->nr_operands; i++)
+		if (formula->operands[i].index == event)
+			return true;
+	return false;
+}
+
 void pmcd_metrics_free(struct pmcd_metrics *metrics)
 {
 	const struct pmcd_metric *metric;

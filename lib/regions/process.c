@@ -117,9 +117,13 @@ static void start_child(void)
 	pmcd_release_stderr();
 }
 
-static void note_exit(void)
+/* glibc passes the status of exit() to what atexit() has registered, as to on_exit()'s. */
+static void note_exit(void *unused UNUSED, int status UNUSED)
 {
 	is_exiting = true;
+#ifdef __GLIBC__
+	pmcd_region_process.exit_status = status & 0xff;
+#endif
 }
 
 static void start_process(void)
@@ -130,7 +134,7 @@ static void start_process(void)
 	}
 	pmcd_context_prepare();
 	if (pthread_key_create(&key, end_thread) || pthread_atfork(NULL, NULL, start_child) ||
-	    atexit(note_exit))
+	    atexit((void (*)(void))note_exit))
 		return;
 	__atomic_store_n(&has_key, true, __ATOMIC_RELEASE);
 	pmcd_catch_signals();

@@ -149,6 +149,7 @@ struct pmcd_region_thread {
  * @further_threads: the sum of those that ended after many others had
  * @ended_inside: what the threads that have ended counted inside their regions
  * @properties: those of all sets so far, ORed together
+ * @exit_status: what the program has given exit(), or 0
  * @is_declared: for each quantity, whether any region has declared it
  */
 struct pmcd_region_process {
@@ -156,6 +157,7 @@ struct pmcd_region_process {
 	struct pmcd_report further_threads;
 	uint64_t ended_inside[MOST_TERMS];
 	unsigned int properties;
+	int exit_status;
 	bool is_declared[MOST_QUANTITIES];
 };
 

@@ -113,6 +113,7 @@ void pmcd_region_write_report(int signal)
 
 	memset(&process, 0, sizeof(process));
 	process.sum.signal = signal;
+	process.sum.exit_status = pmcd_region_process.exit_status;
 	pmcd_use_arena(&memory);
 	if (sum_up(&process))
 		send_report(&process);

@@ -52,11 +52,13 @@ static void add_list(const char *list, struct losses *losses)
 /* Not every CPU counts instructions, and that is worth no line. */
 static void add_usual_events(struct losses *losses)
 {
-	if (pmcd_check("cycles", NULL))
-		note_loss(losses, "the counters");
-	else
+	if (pmcd_check("cycles", NULL)) {
+		pmcd_fail_with(EOPNOTSUPP, "none can be used here, and 'pmcdirect doctor' says why");
+		note_loss(losses, "counters");
+	} else {
 		add_list(pmcd_check("instructions", NULL) ? "cycles" : "cycles,instructions",
 			 losses);
+	}
 	add_list("time", losses);
 }
 

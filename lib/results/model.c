@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The rows and series of a report: finding them, adding them, and merging two reports. */
+#include "lib/metrics/formula.h"
 #include "lib/results/model.h"
 
 const char pmcd_below_overhead[] = "it is smaller than the overhead of measuring";
@@ -216,6 +217,7 @@ bool pmcd_merge_report(struct pmcd_report *into, const struct pmcd_report *part,
 		into->takes_turns = part->takes_turns;
 	}
 	into->signal = into->signal ?: part->signal;
+	into->exit_status = into->exit_status ?: part->exit_status;
 	for_each_in(warning, part->warnings.all, part->warnings.count)
 		if (!pmcd_add_text(&into->warnings, *warning))
 			return false;
@@ -242,13 +244,19 @@ struct pmcd_figure pmcd_metric_of(const struct pmcd_report *report, const struct
 {
 	const struct pmcd_pass *pass = derived->pass;
 	const struct pmcd_series *lead = pmcd_series_of(row, pass->columns[derived->metric->event]);
-	const char *doubt = pmcd_series_of(row, derived->event)->figure.doubt;
+	const char *doubt = NULL;
 	double counts[PMCD_MAX_EVENTS + MOST_QUANTITIES];
 
 	for (unsigned int i = 0; i < pass->count; i++) {
 		const struct pmcd_series *series = pmcd_series_of(row, pass->columns[i]);
+		unsigned int event = report->plan->columns[pass->columns[i]].event;
+		const char *its_doubt = series->figure.doubt ?:
+					pmcd_series_of(row, event)->figure.doubt;
 
-		counts[i] = series->figure.doubt == pmcd_below_overhead ? NAN :
+		if (!pmcd_metric_uses(pass->metrics, derived->index, i))
+			continue;
+		doubt = doubt ?: its_doubt;
+		counts[i] = its_doubt == pmcd_below_overhead ? NAN :
 			    report->takes_turns ? series->turns.sum / series->turns.calls :
 						  series->figure.value;
 		if (series->turns.calls != lead->turns.calls)

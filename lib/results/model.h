@@ -160,6 +160,7 @@ struct pmcd_texts {
  * @takes_turns: whether its regions counted their events in several groups
  * @is_by_name: whether it has a row for each name of a region, and not for each path
  * @signal: the one that ended its program, or 0
+ * @exit_status: what its program gave exit(), or 0 if that is unknown
  * @ends: of intervals, the seconds at the end of each as samples
  */
 struct pmcd_report {
@@ -173,6 +174,7 @@ struct pmcd_report {
 	bool takes_turns;
 	bool is_by_name;
 	int signal;
+	int exit_status;
 	struct pmcd_series ends;
 };
 

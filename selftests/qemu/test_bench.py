@@ -203,8 +203,9 @@ class Bench(unittest.TestCase):
 
     def test_work_that_belongs_to_no_case_leaves_only_time_a_verdict(self):
         self.assertRegex(
-            self.bench("--few", "serial", "detach", EVENTS="page-faults,time"),
-            "(?s)no verdict.*Warning: other threads are busy")
+            self.bench("--few", "serial", "detach", EVENTS="page-faults,time",
+                       METRICS="m=time/page-faults"),
+            r"(?s)no verdict.* m\n  serial +\d+\?\n.*Warning: other threads")
         serial, other = self.records("page-faults")
         self.assertEqual((20, None), (serial["median"], other["verdict"]))
         self.assertIn("other threads", other["doubt"])
@@ -246,7 +247,7 @@ class Bench(unittest.TestCase):
         self.bench("forty", "/", "crash", status=-6)
         self.assertEqual(1, len(self.records("time")))
         self.bench("crash", status=-6)
-        self.assertEqual("", (self.scratch / "out.json").read_text())
+        self.assertIn("no report yet", (self.scratch / "out.json").read_text())
 
     def test_regions_and_a_benchmark_both_keep_their_results(self):
         self.assertIn("out.bench.json", self.bench("region", EVENTS="time"))

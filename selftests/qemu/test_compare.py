@@ -169,6 +169,11 @@ class Commands(unittest.TestCase):
         self.run_it(0, *stat, "new", "-r2", "sh", "-c",
                     "test -e ran || ! touch ran")
         self.assert_shut("1 of its runs failed")
+        for options in (), ("-I", "20"):
+            self.run_it(0, *stat, "old", *options, "sleep", "0")
+            self.run_it(0, *stat, "new", *options, "--timeout", "50", "sleep",
+                        "99")
+            self.assert_shut("did not run to its end")
 
     def test_a_total_is_not_paired_with_the_line_of_one_thread(self):
         for name, more in ("old", ()), ("new", ("--per-thread",)):
@@ -300,7 +305,7 @@ class Commands(unittest.TestCase):
                   key="regions")
         start = time.monotonic()
         self.run_it(0, "compare", "wide", "wide")
-        self.run_it(0, "report", "wide", "wide")
+        self.run_it(0, "report", "--force", "wide", "wide")
         self.run_it(0, "plot", "wide", "-o", "wide.svg")
         self.assertGreater(30, time.monotonic() - start)
 

@@ -51,8 +51,9 @@ static void choose_region_figures(struct run *run)
 			series->figure.value = report->takes_turns ?
 					       series->turns.sum / series->turns.calls :
 					       series->figure.value + series->others;
-			if (report->signal)
-				series->figure.doubt = "a signal ended the program";
+			if (report->signal || report->exit_status)
+				series->figure.doubt = report->signal ? "a signal ended the program" :
+									"the program failed";
 		}
 	}
 }

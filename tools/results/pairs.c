@@ -9,7 +9,7 @@
  * A CPU's clock and its neighbours drift, and runs that follow each other share that drift. Their
  * figures cannot show it, so an interval of times or cycles gets this share more at each end.
  */
-#define DRIFT		0.02
+#define DRIFT		0.03
 
 /* If each side has only one command, the two are compared even if their names differ. */
 static bool has_lone_commands(const struct pmcd_report *sides)

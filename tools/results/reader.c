@@ -214,6 +214,7 @@ static void read_regions(struct pmcd_report *report, const struct file *file, co
 
 	report->takes_turns = json_is_true(json_object_get(object, "takes_turns"));
 	report->signal = (int)whole_in(file, object, "signal");
+	report->exit_status = (int)whole_in(file, object, "exit_status");
 	for_each_element(record, file, object, "regions", true) {
 		row = find_region(report, file, record, row);
 		read_region(report, row, file, record, json_object_get(object, "units"));
@@ -244,12 +245,24 @@ static char *command_in(const struct file *file, const json_t *object)
 	return must(text);
 }
 
+/* A command that only sets the time for other tasks or for whole CPUs need not end by itself. */
+static bool is_unfinished(const struct file *file, const json_t *object)
+{
+	if (text_or_null(object, "cpus") || json_object_get(object, "attached"))
+		return false;
+	return json_is_true(json_object_get(object, "timed_out")) ||
+	       (number_or_zero(file, object, "format_version") &&
+		!json_object_get(object, "exit_status"));
+}
+
 static const char *failure_in(const struct file *file, const json_t *object)
 {
 	double status = number_or_zero(file, object, "exit_status");
 	double failed = number_or_zero(file, object, "failed_runs");
 	char words[100];
 
+	if (is_unfinished(file, object))
+		return "the command did not run to its end";
 	if (status)
 		snprintf(words, sizeof(words), "the command failed, with the status %.0f", status);
 	else

@@ -146,6 +146,7 @@ void end_command(struct runner *runner, struct results *results)
 	wait_until(runner, results, UINT64_MAX);
 	runner->stopped_by = runner->stopped_by == SIGTERM ? earlier : runner->stopped_by;
 	results->status = EXIT_SUCCESS;
+	results->was_stopped = true;
 }
 
 /* Dies of the signal that stopped us. A shell ends its loop only if its child died that way. */

@@ -108,8 +108,10 @@ static void write_runs(struct pmcd_writer *writer, const struct results *results
 		write_seconds(writer, "interval_end", results->at);
 	if (!results->at || results->has_ended)
 		pmcd_write_whole(writer, "exit_status", results->status);
-	if (!results->at)
+	if (!results->at) {
 		pmcd_write_whole(writer, "failed_runs", results->nr_failed);
+		pmcd_write_truth(writer, "timed_out", results->was_stopped);
+	}
 	pmcd_write_whole(writer, "runs", results->nr_runs);
 	write_seconds(writer, "seconds", results->times[ELAPSED].figure.value);
 }

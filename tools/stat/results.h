@@ -21,6 +21,7 @@ enum time_kind { ELAPSED, USER, SYSTEM, NR_TIMES };
  * @properties: those of every run's sets together
  * @status: the command's last
  * @has_ended: whether the command has ended by the end of this interval
+ * @was_stopped: whether its time ran out in any run
  * @nr_failed: in how many of the runs a pass ended with another status than 0
  */
 struct results {
@@ -36,6 +37,7 @@ struct results {
 	unsigned int properties;
 	int status;
 	bool has_ended;
+	bool was_stopped;
 	unsigned int nr_failed;
 };
 
