@@ -144,19 +144,22 @@ static int finish_pass(struct pmcd_plan *plan, struct pmcd_pass *pass, const cha
 	char list[MAX_EVENT_TEXT + 1], *wanted;
 	int err = list_names(list, plan, &pass->events);
 	const char *names[PMCD_MAX_EVENTS];
+	bool has_counter = false;
 
 	for_each_event(i, plan) {
 		if (err || !pass->events.has[i])
 			continue;
 		names[pass->count] = plan->columns[i].name;
+		has_counter |= pmcd_needs_counter(&plan->columns[i]);
 		err = place_event(plan, pass, i);
 	}
 	if (err)
 		return err;
 	pass->list = strdup(list);
-	/* Parsing the built-in formulas takes a while, and each has two events or more. */
+	/* Parsing the built-in formulas takes a while, and each has a counter and more. */
 	if (!pass->list ||
-	    asprintf(&wanted, "%s,%s", own_metrics ?: "", pass->count > 1 ? "all" : "") < 0)
+	    asprintf(&wanted, "%s,%s", own_metrics ?: "",
+		     has_counter && pass->count > 1 ? "all" : "") < 0)
 		return pmcd_fail_for_plan();
 	err = pmcd_metrics_find(&pass->metrics, names, pass->count, wanted);
 	free(wanted);

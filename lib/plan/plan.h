@@ -153,6 +153,11 @@ static inline unsigned int pmcd_next_shown(const struct pmcd_plan *plan, unsigne
 	return event;
 }
 
+static inline bool pmcd_needs_counter(const struct pmcd_column *column)
+{
+	return column->parsed.type != PMCD_TYPE_SOFTWARE;
+}
+
 static inline bool pmcd_is_software(const struct pmcd_column *column, uint64_t config)
 {
 	return column->parsed.type == PMCD_TYPE_SOFTWARE && column->parsed.config == config;

@@ -91,6 +91,17 @@ static bool measure(struct pmcd_region_thread *thread, enum pmcd_call_kind kind,
 	return thread->set;
 }
 
+/* A begin or an end causes no page fault and no switch. */
+static bool counts_calls(void)
+{
+	const struct pmcd_plan *plan = &pmcd_region_settings.plan;
+
+	for_each_shown(i, plan)
+		if (pmcd_needs_counter(&plan->columns[i]) || pmcd_is_timing(&plan->columns[i]))
+			return true;
+	return false;
+}
+
 /* Call this during a pause, before the cost of that kind of call is taken off. */
 void pmcd_need_cost(struct pmcd_region_thread *thread, enum pmcd_call_kind kind)
 {
@@ -98,7 +109,7 @@ void pmcd_need_cost(struct pmcd_region_thread *thread, enum pmcd_call_kind kind)
 	struct pmcd_costs *costs = &thread->costs;
 	uint64_t *figures[] = { costs->measuring, costs->outer, costs->recursion, costs->miss };
 
-	if (costs->known & 1U << kind || !thread->set || thread->suspended)
+	if (costs->known & 1U << kind || !thread->set || thread->suspended || !counts_calls())
 		return;
 	if (kind == CALL_USUAL)
 		pmcd_need_cost(thread, CALL_NONE);

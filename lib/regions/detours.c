@@ -51,7 +51,7 @@ static struct pmcd_region_thread *revive(void)
 		return thread;
 	thread->patience = PATIENCE;
 	if (!__atomic_test_and_set(&has_complained, __ATOMIC_RELAXED))
-		pmcd_region_complain("some regions are not counted");
+		pmcd_tell("some regions are not counted: %s", pmcd_error());
 	return thread;
 }
 

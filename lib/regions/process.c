@@ -4,7 +4,6 @@
 #include <signal.h>
 
 #include "lib/regions/regions.h"
-#include "lib/results/output.h"
 
 /* Further threads that end are added up, so that memory does not grow with their number. */
 #define MOST_ENDED_THREADS	1024
@@ -129,7 +128,7 @@ static void note_exit(void *unused UNUSED, int status UNUSED)
 static void start_process(void)
 {
 	if (pmcd_region_read_settings() || !pmcd_prepare_stream()) {
-		pmcd_region_complain("regions are not counted");
+		pmcd_tell("regions are not counted: %s", pmcd_error());
 		return;
 	}
 	pmcd_context_prepare();

@@ -8,6 +8,7 @@
 
 #include "lib/base/clock.h"
 #include "lib/regions/tree.h"
+#include "lib/results/output.h"
 
 /* The kinds of call whose cost is measured, each when it is first needed. */
 enum pmcd_call_kind { CALL_NONE, CALL_USUAL, CALL_RECURSION, CALL_MISS };
@@ -208,7 +209,6 @@ static inline struct pmcd_region **pmcd_cache_slot(const struct pmcd_region_thre
 
 /* settings.c */
 int pmcd_region_read_settings(void);
-void pmcd_region_complain(const char *what);
 
 /* thread.c */
 struct pmcd_region_thread *pmcd_thread_alloc(void);

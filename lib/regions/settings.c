@@ -1,25 +1,20 @@
 // SPDX-License-Identifier: MIT
 /* Reads from the environment what regions are to count, and leaves out what cannot be counted. */
-#include <pmcdirect_text.h>
-
 #include "common/event_list.h"
 #include "lib/regions/regions.h"
-#include "lib/results/output.h"
 
-struct pmcd_region_settings pmcd_region_settings = { .plan.has_unique_labels = true };
+struct pmcd_region_settings pmcd_region_settings;
 
 static struct pmcd_plan *const plan = &pmcd_region_settings.plan;
 
-/* Prints one line, with the reason that pmcd_error() has. */
-void pmcd_region_complain(const char *what)
+/* The kernel's own events always fit together, so an open would only delay the first region. */
+static int try_events(void *context UNUSED, const char *list, bool check_only)
 {
-	flockfile(stderr);
-	fputs("pmcdirect: ", stderr);
-	pmcd_put_plain(stderr, what, 0);
-	fputs(": ", stderr);
-	pmcd_put_plain(stderr, pmcd_error(), 0);
-	putc('\n', stderr);
-	funlockfile(stderr);
+	bool has_counter = false;
+
+	for_each_in(column, plan->columns, plan->nr_events)
+		has_counter |= pmcd_needs_counter(column);
+	return pmcd_plan_ask(&(struct pmcd_plan){ }, list, check_only || !has_counter);
 }
 
 /* The events that are left out share one line, which has the reason for the first. */
@@ -94,18 +89,13 @@ static void drop_uncountable(struct losses *losses)
 	}
 }
 
-static bool needs_no_counter(const struct pmcd_column *column)
-{
-	return column->parsed.type == PMCD_TYPE_SOFTWARE;
-}
-
 /* A bundle that is too large for the counters falls apart, and its metric then has no value. */
 static int split_into_groups(void)
 {
 	struct pmcd_choice common = pmcd_plan_needed(plan, NEED_ASKED_FOR), wanted = common;
 
 	for_each_event(i, plan)
-		common.has[i] &= needs_no_counter(&plan->columns[i]);
+		common.has[i] &= !pmcd_needs_counter(&plan->columns[i]);
 	if (pmcd_plan_try(plan, common, NULL))
 		common = (struct pmcd_choice){ };
 	for_each_bundle(bundle, plan)
@@ -197,7 +187,7 @@ static int lay_out_terms(void)
 		pmcd_clock_start();
 	}
 	for_each_shown(i, plan)
-		settings->has_counters |= !needs_no_counter(&plan->columns[i]);
+		settings->has_counters |= pmcd_needs_counter(&plan->columns[i]);
 	settings->is_time_only = plan->passes->count == 1 &&
 				 pmcd_is_software(&plan->columns[*plan->passes->columns],
 						  PMCD_SOFTWARE_TIME);
@@ -209,10 +199,10 @@ int pmcd_region_read_settings(void)
 	char *events = pmcd_read_variable("PMCDIRECT_EVENTS");
 	char *metrics = pmcd_read_variable("PMCDIRECT_METRICS");
 	struct losses losses = { };
-	char what[sizeof(losses.names) + 32];
 	bool has_metrics;
 	int err;
 
+	*plan = (struct pmcd_plan){ try_events, .has_unique_labels = true };
 	if (events)
 		add_list(events, &losses);
 	else
@@ -224,10 +214,7 @@ int pmcd_region_read_settings(void)
 	pmcd_formula_quantities = NULL;
 	free(events);
 	free(metrics);
-	if (err || !*losses.names)
-		return err;
-	snprintf(what, sizeof(what), "regions go on without %s", losses.names);
-	pmcd_fail(EOPNOTSUPP, "%s", losses.reason);
-	pmcd_region_complain(what);
-	return 0;
+	if (!err && *losses.names)
+		pmcd_tell("regions go on without %s: %s", losses.names, losses.reason);
+	return err;
 }

@@ -67,7 +67,9 @@ void pmcd_catch_signals(void)
 
 	sigfillset(&ours.sa_mask);
 	sigdelset(&ours.sa_mask, HALLMARK);
-	for (size_t i = 0; i < ARRAY_SIZE(signals) && getpid() != 1; i++)
+	if (getpid() == 1)
+		return;
+	for (size_t i = 0; i < ARRAY_SIZE(signals); i++)
 		if (!sigaction(signals[i], NULL, &earlier[i]) &&
 		    (earlier[i].sa_handler == SIG_DFL || is_of_another_copy(&earlier[i])))
 			sigaction(signals[i], &ours, NULL);

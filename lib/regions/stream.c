@@ -8,7 +8,6 @@
 #include <poll.h>
 
 #include "lib/regions/regions.h"
-#include "lib/results/output.h"
 
 /* A process that is to die waits so many milliseconds for a reader to take more of its report. */
 #define PATIENCE	2000

@@ -4,7 +4,6 @@
 #define PMCD_REGIONS_SUMMARY_H
 
 #include "lib/regions/regions.h"
-#include "lib/results/output.h"
 #include "lib/results/regions.h"
 
 /* The regions of one thread. @id is 0 for the threads that are added up as one. */

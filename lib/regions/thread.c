@@ -63,14 +63,17 @@ struct pmcd_region_thread *pmcd_thread_alloc(void)
 	return NULL;
 }
 
-/* OpenMP may bind the thread to another CPU later, so the set has all of them if it can. */
+/* OpenMP may bind the thread to another CPU later, so counters are taken on all if they can be. */
 int pmcd_thread_open_set(struct pmcd_region_thread *thread)
 {
 	const struct pmcd_region_group *group = &pmcd_region_settings.groups[thread->group];
 	struct pmcd_options everywhere = { .size = sizeof(everywhere), .cpus = "all" };
-	struct pmcd *set;
-	int err = pmcd_open(&set, group->list, &everywhere) ? pmcd_open(&set, group->list, NULL) : 0;
+	struct pmcd *set = NULL;
+	int err;
 
+	if (pmcd_region_settings.has_counters)
+		pmcd_open(&set, group->list, &everywhere);
+	err = set ? 0 : pmcd_open(&set, group->list, NULL);
 	if (err)
 		return err;
 	pmcd_region_lock();

@@ -40,10 +40,8 @@ static void complain_once(const char *why)
 {
 	static bool has_complained;
 
-	if (__atomic_test_and_set(&has_complained, __ATOMIC_RELAXED))
-		return;
-	pmcd_fail_with(EINVAL, why);
-	pmcd_region_complain("a call of pmcd_region_add() is ignored");
+	if (!__atomic_test_and_set(&has_complained, __ATOMIC_RELAXED))
+		pmcd_tell("a call of pmcd_region_add() is ignored, as %s", why);
 }
 
 void pmcd_region_add(const char *quantity, double amount)

@@ -7,11 +7,13 @@
 #define _GNU_SOURCE
 #include <fcntl.h>
 #include <pmcdirect_text.h>
+#include <stdarg.h>
 
 #include "common/span.h"
 #include "lib/results/output.h"
 
-#define MOST_ATTEMPTS	100000
+#define MOST_ATTEMPTS		100000
+#define BENCHMARKS_ASIDE	"the program has regions too, so its benchmarks are in '%s'"
 
 /* The bytes of a file that are locked while it is being claimed, and while its claimant lives. */
 enum { CLAIMING, ALIVE };
@@ -128,13 +130,19 @@ static int try_to_claim(struct claim *claim)
 	return err;
 }
 
-static void tell_name(const char *why, const char *path)
+/* Writes a line to standard error in one piece, so that those of several processes do not mix. */
+void pmcd_tell(const char *format, ...)
 {
-	char text[PATH_MAX + 160];
-	int length = snprintf(text, sizeof(text), "pmcdirect: %s '%s'\n", why, path);
+	char text[2048] = "pmcdirect: ";
+	size_t length = strlen(text);
+	va_list arguments;
 
-	for (int i = 0; i < length - 1; i++)
-		text[i] = (unsigned char)text[i] < ' ' ? '?' : text[i];
+	va_start(arguments, format);
+	vsnprintf(text + length, sizeof(text) - length, format, arguments);
+	va_end(arguments);
+	for (; text[length]; length++)
+		text[length] = (unsigned char)text[length] < ' ' ? '?' : text[length];
+	text[length++] = '\n';
 	while (write(STDERR_FILENO, text, length) < 0 && errno == EINTR)
 		;
 }
@@ -154,7 +162,7 @@ static void move_benchmarks_aside(struct claim *benchmarks)
 		     benchmarks->path, ending) >= PATH_MAX || rename(benchmarks->path, aside))
 		return;
 	memcpy(benchmarks->path, aside, sizeof(aside));
-	tell_name("the program has regions too, so its benchmarks are in", aside);
+	pmcd_tell(BENCHMARKS_ASIDE, aside);
 }
 
 /* All processes share a terminal, a pipe, or a file that their standard output goes to. */
@@ -187,9 +195,9 @@ static NOINLINE int claim_file(struct claim *claim, const char *tag)
 		first_err = first_err ?: err;
 	}
 	if (!err && *tag)
-		tell_name("the program has regions too, so its benchmarks are in", claim->path);
+		pmcd_tell(BENCHMARKS_ASIDE, claim->path);
 	else if (!err && first_err == EEXIST && pmcd_is_first_process())
-		tell_name("this run has a report already, so the next goes to", claim->path);
+		pmcd_tell("this run has a report already, so the next goes to '%s'", claim->path);
 	return err;
 }
 

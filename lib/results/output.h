@@ -39,6 +39,7 @@ void pmcd_release_output(enum pmcd_claimant claimant);
 bool pmcd_is_shared_output(const char *path);
 void pmcd_print_run(FILE *to, const char *path);
 enum pmcd_format pmcd_format_of(const char *path);
+__attribute__((format(printf, 1, 2))) void pmcd_tell(const char *format, ...);
 void pmcd_complain_of_output(FILE *to, const char *path);
 
 #endif

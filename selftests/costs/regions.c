@@ -29,29 +29,43 @@ static inline void pass_through_next(long nr_names)
 
 DEFINE_REPEATER(repeat_names, long, pass_through_next(subject))
 
-/* Where nothing can count, regions do nothing, which would look very cheap. */
-static void choose_events(void)
+/* Where nothing can count, regions go on with time, which would look very cheap. */
+static void choose_events(const char *events)
 {
-	pmcd_close(open_set(EVENTS, NULL));
-	setenv("PMCDIRECT_EVENTS", EVENTS, true);
+	pmcd_close(open_set(events, NULL));
+	setenv("PMCDIRECT_EVENTS", events, true);
+}
+
+/* This program has had threads, so its regions read those until that proves too dear. */
+static void measure_literal_with(const char *what, const char *events)
+{
+	choose_events(events);
+	repeat_literal(NULL, MANY);
+	print_cost(what, measure_read(repeat_literal, NULL));
 }
 
 static void measure_literal(void)
 {
-	choose_events();
-	print_cost("a region: pmcdirect", measure_read(repeat_literal, NULL));
+	measure_literal_with("a region: pmcdirect", EVENTS);
+}
+
+static void measure_with_time(void)
+{
+	measure_literal_with("a region: pmcdirect, with time", EVENTS ",time");
 }
 
 void measure_region(void)
 {
 	in_child(measure_literal);
+	in_child(measure_with_time);
 }
 
 static void measure_names(void)
 {
-	choose_events();
+	choose_events(EVENTS);
 	for (int i = 0; i < MANY; i++)
 		sprintf(names[i], "name %04d", i);
+	repeat_names((void *)10, 10 * MANY);
 	print_cost("a region: pmcdirect, 10 names in variables",
 		   measure_read(repeat_names, (void *)10));
 	repeat_names((void *)MANY, 2 * MANY);

@@ -48,6 +48,25 @@ TEST_F(regions, threads_that_have_ended_are_in_the_sum_and_have_rows_of_their_ow
 	EXPECT_ROW(row_in(getpid(), second, "worker"), 1, 0, 4);
 }
 
+static void *only_work(void *units)
+{
+	work((long)units);
+	return NULL;
+}
+
+TEST_F(regions, threads_outside_regions_are_counted_with_the_main_threads_region)
+{
+	REGION("alone", work(1));
+	REGION("main", join(start_thread(only_work, (void *)3));
+	       join(start_thread(work_and_end, (void *)2)); work(1));
+	REGION("again", join(start_thread(only_work, (void *)2)));
+
+	EXPECT_EQ(0, row_of("alone").others);
+	EXPECT_EQ(1, work_in_long_run(row_of("main").count));
+	EXPECT_EQ(3, work_in_long_run(row_of("main").others));
+	EXPECT_EQ(2, work_in_long_run(row_of("again").others));
+}
+
 TEST_F(regions, a_thread_may_be_bound_elsewhere_after_its_first_region)
 {
 	move_to(0);

@@ -76,6 +76,72 @@ TEST_F(regions, so_it_is_with_names_that_are_no_literals)
 	EXPECT_NEAR(8300, 200 * 30, row_of("reused").count);
 }
 
+static __attribute__((noipa)) void ignore(const char *name __attribute__((unused)))
+{
+}
+
+static __attribute__((noipa)) void use_one_buffer(int calls, bool in_regions)
+{
+	char name[2] = "";
+
+	for (int i = 0; i < calls; i++) {
+		name[0] = 'a' + i % 2;
+		(in_regions ? pmcd_region_begin : ignore)(name);
+		NOPS(100);
+		(in_regions ? pmcd_region_end : ignore)(name);
+	}
+}
+
+TEST_F(regions, names_that_take_turns_in_one_buffer_take_nothing_from_the_region_round_them)
+{
+	REGION("plain", use_one_buffer(10000, false));
+	REGION("outer", use_one_buffer(10000, true));
+
+	TH_LOG("%ju and %ju", (uintmax_t)row_of("plain").count, (uintmax_t)row_of("outer").count);
+	EXPECT_NEAR((int64_t)row_of("plain").count, 10000 * 6, row_of("outer").count);
+}
+
+TEST_F(regions, the_wall_clock_changes_no_count)
+{
+	count_regions("instructions,cycles,time");
+	REGION("outer", NOPS(500); TEN(TEN(REGION("inner", NOPS(30)))));
+	REGION("wait", usleep(20000));
+
+	EXPECT_NEAR(3000, 100, row_of("outer/inner").count);
+	EXPECT_NEAR(3500, 210, row_of("outer").count);
+	EXPECT_FALSE(row_of("outer").is_rough);
+	EXPECT_NEAR(21000000, 1000000, event_of("wait", "time").count);
+}
+
+/* The instructions come last, and so are in the second group. */
+TEST_F(regions, with_more_events_than_counters_the_calls_take_turns_and_no_total_is_made_up)
+{
+	char events[1024];
+	unsigned int count = 1;
+	struct row inner;
+
+	while (!try_open(spare_events(0, count), NULL))
+		count++;
+	snprintf(events, sizeof(events), "%sinstructions,time", spare_events(0, count));
+	count_regions(events);
+	REGION("once", NOPS(500); for (int i = 0; i < 1000; i++) REGION("inner", NOPS(100)));
+	for (int i = 0; i < 10; i++)
+		REGION("often", TEN(REGION("inner", NOPS(30))));
+
+	inner = event_of("once/inner", "instructions");
+	EXPECT_EQ(1000, inner.calls);
+	EXPECT_FALSE(inner.has_total);
+	EXPECT_NEAR(500, 60, inner.counted_calls);
+	EXPECT_NEAR(100, 1, inner.per_call + 0.5);
+	EXPECT_EQ(1000, inner.counted_calls + row_of("once/inner").counted_calls);
+	EXPECT_TRUE(event_of("once/inner", "time").has_total);
+	EXPECT_TRUE(event_of("once", "time").has_total);
+	EXPECT_EQ(0, event_of("once", "instructions").counted_calls);
+	EXPECT_NEAR(5, 1, event_of("often", "instructions").counted_calls);
+	EXPECT_NEAR(300, 60, event_of("often", "instructions").per_call + 0.5);
+	EXPECT_NEAR(30, 1, event_of("often/inner", "instructions").per_call + 0.5);
+}
+
 static __attribute__((noipa)) void descend(int levels, bool in_regions)
 {
 	if (in_regions)

@@ -19,6 +19,11 @@ struct row {
 	uint64_t invalid;
 	uint64_t count;
 	uint64_t own;
+	uint64_t others;
+	double per_call;
+	uint64_t counted_calls;
+	bool has_total;
+	bool is_rough;
 };
 
 static inline void count_regions(const char *events)
@@ -27,32 +32,52 @@ static inline void count_regions(const char *events)
 	setenv("PMCDIRECT_OUTPUT", "/tmp/regions%p.csv", true);
 }
 
-/* That of the first event, in the report of the process @pid. @thread is an ID, or 0 for all. */
-static inline struct row row_in(pid_t pid, pid_t thread, const char *path)
+static inline struct row parse_row(char *line)
 {
-	char line[2048], start[2048];
-	struct row row;
+	char *fields[15] = { };
+
+	for (size_t i = 0; i < ARRAY_SIZE(fields); i++)
+		fields[i] = strsep(&line, ",") ?: "";
+	return (struct row){
+		atoll(fields[0]), atoll(fields[1]), atoll(fields[3]), atoll(fields[4]),
+		atoll(fields[9]), atof(fields[13]), atoll(fields[14]), *fields[3],
+		!strcmp(fields[11], "true")
+	};
+}
+
+/* In the report of the process @pid. @thread is an ID or 0 for all, and "" is the first event. */
+static inline struct row event_in(pid_t pid, pid_t thread, const char *path, const char *event)
+{
+	char line[2048], start[2048], field[64];
 	FILE *file;
 
 	sprintf(line, "/tmp/regions%d.csv", pid);
 	file = fopen(line, "r");
 	sprintf(start, thread ? "%s,%d," : "%s,all,", path, thread);
+	sprintf(field, *event ? ",%s," : ",", event);
 	while (file && fgets(line, sizeof(line), file)) {
-		if (!strncmp(line, start, strlen(start)) &&
-		    sscanf(line + strlen(start),
-			   "%" SCNu64 ",%" SCNu64 ",%*[^,],%" SCNu64 ",%" SCNu64,
-			   &row.calls, &row.invalid, &row.count, &row.own) == 4) {
+		if (!strncmp(line, start, strlen(start)) && strstr(line, field)) {
 			fclose(file);
-			return row;
+			return parse_row(line + strlen(start));
 		}
 	}
 	errx(KSFT_FAIL, "the report has no region %s", start);
 }
 
-static inline struct row row_of(const char *path)
+static inline struct row row_in(pid_t pid, pid_t thread, const char *path)
+{
+	return event_in(pid, thread, path, "");
+}
+
+static inline struct row event_of(const char *path, const char *event)
 {
 	pmcd_region_report();
-	return row_in(getpid(), 0, path);
+	return event_in(getpid(), 0, path, event);
+}
+
+static inline struct row row_of(const char *path)
+{
+	return event_of(path, "");
 }
 
 #endif
