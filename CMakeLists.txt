@@ -47,3 +47,11 @@ if(BUILD_SHARED_LIBS)
 else()
   add_library(pmcdirect::pmcdirect ALIAS pmcdirect_static)
 endif()
+
+add_library(pmcdirect_markers INTERFACE)
+target_include_directories(pmcdirect_markers INTERFACE include/pmcdirect/markers)
+target_link_libraries(pmcdirect_markers INTERFACE pmcdirect::pmcdirect)
+add_library(pmcdirect::markers ALIAS pmcdirect_markers)
+
+# A project compiles this with its own Fortran compiler, as a .mod file suits only one.
+set(pmcdirect_FORTRAN_SOURCE "${PROJECT_SOURCE_DIR}/include/pmcdirect.F90" CACHE INTERNAL "")

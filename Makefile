@@ -3,12 +3,16 @@
 OUT	?= build/$(or $(notdir $(CROSS_COMPILE:-=)),native)
 KDIR	?= /lib/modules/$(shell uname -r)/build
 CFLAGS	?= -O2 -g
+FFLAGS	?= -O2 -g
 
 ifeq ($(origin CC),default)
 CC := $(CROSS_COMPILE)gcc
 endif
 ifeq ($(origin AR),default)
 AR := $(CROSS_COMPILE)ar
+endif
+ifeq ($(origin FC),default)
+FC := $(CROSS_COMPILE)gfortran
 endif
 
 OUR_CFLAGS := -std=gnu11 -Iinclude -Wall -Wextra -Wshadow -Wmissing-prototypes \
@@ -40,7 +44,7 @@ COSTS		:= $(OUT)/costs
 GUEST_INIT	:= $(OUT)/selftests/qemu/init
 
 .PHONY: all module test-module client-modules faulty-module module-with-hook lib command \
-	examples selftests guest-init costs demo bench bench-native \
+	fortran examples selftests guest-init costs demo bench bench-native \
 	help test test-all test-native lint clean FORCE
 .DELETE_ON_ERROR:
 
@@ -50,7 +54,7 @@ FOR_THIS_KERNEL := $(if $(CROSS_COMPILE)$(KDIR_IS_GIVEN),,yes)
 WITHOUT_MODULE	:= echo "The library and the command are in $(OUT), and count through perf."
 
 # The library works without the module. So only one who has named a kernel gets a failure.
-all: lib command examples $(if $(KDIR_IS_GIVEN),module)
+all: lib fortran command examples $(if $(KDIR_IS_GIVEN),module)
 ifdef FOR_THIS_KERNEL
 	@if ! why=$$($(COMMAND) doctor --build 2>&1); then \
 		printf '%s\n' "The module is left out, as it cannot be built here:" "$$why"; \
@@ -135,6 +139,20 @@ $(LIBRARY): $(OBJECTS)
 $(SHARED): $(SHARED_OBJECTS) lib/libpmcdirect.map
 	$(call show,LD,$@) $(CC) $(CFLAGS) $(filter-out -static,$(LDFLAGS)) -shared -o $@ \
 		-Wl,-soname,$(@F) -Wl,--version-script=lib/libpmcdirect.map $(SHARED_OBJECTS) $(LIBS)
+
+# The Fortran module is built if FC is gfortran, and compiles for the same CPU as CC. It has a
+# library of its own, so that the C library does not need libgfortran.
+cpu_of = $(firstword $(subst -, ,$(shell $(1) -dumpmachine 2>/dev/null)))
+FORTRAN := $(and $(FC),$(findstring GNU Fortran,$(shell $(FC) --version 2>/dev/null)), \
+		 $(filter $(call cpu_of,$(CC)),$(call cpu_of,$(FC))),$(OUT)/fortran)
+
+fortran: $(FORTRAN:=/libpmcdirect_fortran.a)
+
+$(OUT)/fortran/libpmcdirect_fortran.a: include/pmcdirect.F90 Makefile
+	@mkdir -p $(@D)
+	$(call show,FC,$<) $(FC) -Wall -Wextra $(if $(WERROR),-Werror) -fPIC $(FFLAGS) \
+		-J$(@D) -c -o $(@D)/pmcdirect.o $<
+	$(call show,AR,$@) rm -f $@ && $(AR) rcs $@ $(@D)/pmcdirect.o
 
 # Some subcommands need packages. Each counts as there if a program can be linked with it.
 PKG_CONFIG ?= $(CROSS_COMPILE)pkg-config
@@ -236,7 +254,7 @@ clean:
 define HELP
 Building, into $(OUT):
   make                    the library, the command, the examples, and if it can the module
-  make lib                only the library; also: command, examples, module
+  make lib                only the library; also: fortran, command, examples, module
   make demo               compares two checksums on this CPU; or with GUEST=arm64, emulated
   make clean              removes all that was built
 
@@ -257,8 +275,9 @@ Testing, on this machine:
   make bench-native       the costs on this CPU
   make selftests          only builds the selftests
 
-Variables: V=1 shows each command. CC, CFLAGS, CPPFLAGS, LDFLAGS, CROSS_COMPILE, KDIR,
-PREFIX, LIBDIR and DESTDIR are as usual. PACKAGES= builds without Jansson and Cairo.
+Variables: V=1 shows each command. CC, CFLAGS, CPPFLAGS, LDFLAGS, FC, FFLAGS, CROSS_COMPILE,
+KDIR, PREFIX, LIBDIR and DESTDIR are as usual. PACKAGES= builds without Jansson and Cairo, and
+FC= without gfortran.
 endef
 
 help:

@@ -19,13 +19,14 @@ $(INSTALLERS): export STAGE := $(OUT)/root
 $(INSTALLERS): export OUT := $(OUT)
 $(INSTALLERS): export LIBS := $(LIBS)
 $(INSTALLERS): export PACKAGES := $(PACKAGES)
+$(INSTALLERS): export FORTRAN := $(FORTRAN)
 $(INSTALLERS): export VERSION := $(VERSION)
 
 # After "sudo make install", the owner of the source must still be able to remove build/.
 GIVE_BUILD_BACK := trap '[ "$$(id -u)" != 0 ] || chown -hR --reference=. build 2>/dev/null || :' EXIT
 
 # With DESTDIR, install and uninstall touch nothing outside that folder.
-install: lib command
+install: lib fortran command
 	@$(GIVE_BUILD_BACK); \
 	install/stage.sh && \
 	$(if $(DESTDIR),install/files.sh add && install/epilogue.sh,install/machine.sh install)
@@ -34,7 +35,7 @@ uninstall:
 	@$(if $(DESTDIR),install/files.sh remove,install/machine.sh uninstall)
 
 # All but the module, which needs no root if PREFIX is the user's own.
-install-library: lib command
+install-library: lib fortran command
 	@$(GIVE_BUILD_BACK); install/library.sh add && \
 	install/epilogue.sh "only 'sudo make install' installs it"
 
@@ -68,7 +69,8 @@ deb: dist
 	@printf 'pmcdirect (%s) unstable; urgency=medium\n\n  * Version %s.\n\n -- %s  %s\n' \
 		$(VERSION) $(VERSION) "$$(sed -n 's/^Maintainer: //p' debian/control)" "$$(date -R)" \
 		>build/deb/$(RELEASE)/debian/changelog
-	cd build/deb/$(RELEASE) && MAKEFLAGS= dpkg-buildpackage --build=binary --no-sign
+	cd build/deb/$(RELEASE) && MAKEFLAGS= dpkg-buildpackage --build=binary --no-sign \
+		$(if $(FORTRAN),,--build-profiles=pkg.pmcdirect.nofortran)
 	@echo "Install them with: sudo apt install ./build/deb/*.deb"
 
 rpm: dist
@@ -76,5 +78,6 @@ rpm: dist
 		{ echo "First run: sudo dnf install rpm-build gcc make cairo-devel jansson-devel" >&2; exit 1; }
 	@rm -rf build/rpm
 	MAKEFLAGS= rpmbuild -bb install/pmcdirect.spec $(RPMFLAGS) --define "version $(VERSION)" \
+		$(if $(FORTRAN),,--without fortran) \
 		--define "_topdir $(CURDIR)/build/rpm" --define "_sourcedir $(CURDIR)/build"
 	@echo "Install them with: sudo dnf install ./build/rpm/RPMS/*/*.rpm"

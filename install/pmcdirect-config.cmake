@@ -17,4 +17,12 @@ if(NOT TARGET pmcdirect::pmcdirect)
     IMPORTED_LOCATION "${_pmcdirect_lib}/libpmcdirect.a"
     INTERFACE_INCLUDE_DIRECTORIES "${_pmcdirect_include}"
     INTERFACE_LINK_LIBRARIES "-pthread;${CMAKE_DL_LIBS}")
+
+  add_library(pmcdirect::markers INTERFACE IMPORTED)
+  set_target_properties(pmcdirect::markers PROPERTIES
+    INTERFACE_INCLUDE_DIRECTORIES "${_pmcdirect_include}/pmcdirect/markers"
+    INTERFACE_LINK_LIBRARIES pmcdirect::pmcdirect)
+
+  # A project compiles this with its own Fortran compiler, as a .mod file suits only one.
+  set(pmcdirect_FORTRAN_SOURCE "${_pmcdirect_include}/pmcdirect.F90" CACHE INTERNAL "")
 endif()

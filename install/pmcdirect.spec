@@ -1,5 +1,7 @@
 # SPDX-License-Identifier: MIT
 # "make rpm" defines the version.
+%bcond_without fortran
+
 Name:		pmcdirect
 Version:	%{version}
 Release:	1%{?dist}
@@ -7,10 +9,14 @@ Summary:	Direct reads of the CPU's performance counters
 License:	MIT
 Source0:	%{name}-%{version}.tar.gz
 BuildRequires:	gcc make pkgconfig(cairo) pkgconfig(jansson)
+%if %{with fortran}
+BuildRequires:	gcc-gfortran
+%endif
 Recommends:	libpfm %{name}-dkms
 
 %global debug_package	%{nil}
 %global folders		PREFIX=/usr LIBDIR=%{_libdir}
+%global compilers	FC=%{?with_fortran:gfortran}
 %global module_source	/usr/src/%{name}-%{version}
 
 %description
@@ -42,10 +48,10 @@ installed. Members of the group pmcdirect may then count.
 
 %build
 %{?set_build_flags}
-make %{?_smp_mflags} %{folders} V=1 lib command
+make %{?_smp_mflags} %{folders} %{compilers} V=1 lib fortran command
 
 %install
-make %{folders} DESTDIR=%{buildroot} install
+make %{folders} %{compilers} DESTDIR=%{buildroot} install
 rm -r %{buildroot}/usr/share/%{name}
 
 %preun dkms
@@ -88,7 +94,8 @@ done
 %{_libdir}/cmake/%{name}
 %{_libdir}/lib%{name}.a
 %{_libdir}/lib%{name}.so
-%{_libdir}/pkgconfig/%{name}.pc
+%{_libdir}/pkgconfig/%{name}*.pc
+%{_libdir}/%{name}
 /usr/share/man/man3/*
 
 %files dkms

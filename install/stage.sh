@@ -13,6 +13,21 @@ put() {
 	install -m "$mode" "$@" "$to"
 }
 
+# describe_addition NAME DESCRIPTION CFLAGS LIBS
+describe_addition() {
+	cat >"$STAGE$LIBDIR/pkgconfig/pmcdirect-$1.pc" <<EOF
+prefix=$PREFIX
+libdir=$LIBDIR
+
+Name: pmcdirect-$1
+Description: $2
+Version: $VERSION
+Requires: pmcdirect
+Cflags: $3
+Libs: $4
+EOF
+}
+
 for path in "$PREFIX" "$LIBDIR"; do
 	case $path in
 	[!/]* | *[!-+./0-9@A-Z_a-z]*)
@@ -36,8 +51,9 @@ put 755 "$PREFIX/bin" "$OUT/pmcdirect"
 case $PACKAGES in
 *cairo*) put 755 "$PREFIX/libexec/pmcdirect" "$OUT/pmcdirect-plot" ;;
 esac
-put 644 "$PREFIX/include" include/*.h include/*.hpp
+put 644 "$PREFIX/include" include/*.h include/*.hpp include/*.F90
 put 644 "$PREFIX/include/pmcdirect" include/pmcdirect/*.h
+put 644 "$PREFIX/include/pmcdirect/markers" include/pmcdirect/markers/*.h
 put 644 "$PREFIX/include/uapi" include/uapi/*.h
 install -D -m 644 tools/completion.bash "$STAGE$PREFIX/share/bash-completion/completions/pmcdirect"
 
@@ -57,6 +73,22 @@ Cflags: -I\${prefix}/include
 Libs: -L\${libdir}$rpath -lpmcdirect -Wl,-z,now
 Libs.private: $LIBS
 EOF
+
+# Makefiles often have -llikwid or -lpapi written into them. These linker scripts answer to those,
+# and as their names end in .a, they do so in a static link too.
+mkdir -p "$STAGE$LIBDIR/pmcdirect/markers"
+for name in likwid papi; do
+	echo 'INPUT(-lpmcdirect)' >"$STAGE$LIBDIR/pmcdirect/markers/lib$name.a"
+done
+describe_addition markers "The markers of likwid and PAPI, as regions of pmcdirect" \
+	"-I\${prefix}/include/pmcdirect/markers" "-L\${libdir}/pmcdirect/markers"
+
+if [ -n "$FORTRAN" ]; then
+	folder=pmcdirect/gfortran
+	put 644 "$LIBDIR/$folder" "$FORTRAN/pmcdirect.mod" "$FORTRAN/libpmcdirect_fortran.a"
+	describe_addition fortran "The regions of pmcdirect, for gfortran" \
+		"-I\${libdir}/$folder" "-L\${libdir}/$folder -lpmcdirect_fortran"
+fi
 
 mkdir -p "$STAGE$LIBDIR/cmake/pmcdirect"
 for file in install/*.cmake; do
@@ -83,9 +115,10 @@ mkdir -p "$STAGE$dracut/dracut.conf.d"
 echo 'omit_drivers+=" pmcdirect "' >"$STAGE$dracut/dracut.conf.d/pmcdirect.conf"
 
 source=/usr/src/pmcdirect-$VERSION
-find common kmod include/*/ -name '*.[ch]' -o -name Kbuild | while read -r file; do
-	install -D -m 644 "$file" "$STAGE$source/$file"
-done
+find common kmod include/*/ ! -path '*/markers/*' -name '*.[ch]' -o -name Kbuild |
+	while read -r file; do
+		install -D -m 644 "$file" "$STAGE$source/$file"
+	done
 put 755 "$source/install" install/clang-for-gcc.sh install/dkms.sh install/foreign-headers.sh \
 	install/kbuild.sh install/kernel-api.sh install/supported.sh install/system.sh
 sed "s/#MODULE_VERSION#/$VERSION/" dkms.conf >"$STAGE$source/dkms.conf"

@@ -13,7 +13,7 @@ from rig import RigError, build, manual
 from rig.host import ROOT, call, install
 from rig.machine import Machine
 from rig.native import HOST
-from rig.table import ARM64, X86
+from rig.table import ARM, ARM64, X86
 
 PREFIX = "/opt/counters"
 CROSS = f"CROSS_COMPILE={ARM64.triple}-"
@@ -51,6 +51,9 @@ FetchContent_Declare(pmcdirect URL ${TARBALL})
 FetchContent_MakeAvailable(pmcdirect)
 add_executable(first first.c)
 target_link_libraries(first PRIVATE pmcdirect::pmcdirect)
+add_executable(marked marked.c)
+target_link_libraries(marked PRIVATE pmcdirect::markers)
+file(SIZE ${pmcdirect_FORTRAN_SOURCE} size)
 """
 
 NOBODY = 65534
@@ -270,6 +273,24 @@ class OrdinaryUser(unittest.TestCase):
             pmcdirect plot s.json -o -"""), r"(?s)to measure.*<svg")
         self.assertNotIn("export", self.shell(exports + install_it))
 
+    def test_without_gfortran_only_the_modules_source_is_installed(
+            self) -> None:
+        for compiler in "FC=", "FC=none", "FC=gcc":
+            said = self.shell(f"""set -e
+                make install-library PREFIX=$HOME/plain {compiler}
+                find ~/plain -name '*fortran*' -o -name 'pmcdirect.[Fm]*'""")
+            self.assertIn("Left out: pmcdirect.mod", said)
+            self.assertEqual([f"{self.home}/plain/include/pmcdirect.F90"],
+                             re.findall(r"(?m)^/.*", said))
+
+    def test_a_gfortran_for_another_cpu_is_not_used(self) -> None:
+        install("gfortran")
+        build.install_compiler(ARM)
+        dry_run = "make -nB fortran FC=gfortran"
+        self.assertIn("pmcdirect.F90", self.shell(dry_run))
+        self.assertNotIn("pmcdirect.F90",
+                         self.shell(f"{dry_run} CC={ARM.triple}-gcc"))
+
     def test_only_plot_loads_cairo(self) -> None:
         loaded = "LD_DEBUG=files build/native/pmcdirect {} --help"
         self.assertIn("libcairo", self.shell(loaded.format("plot")))
@@ -289,6 +310,9 @@ class CMake(unittest.TestCase):
         build.release(scratch)
         (scratch / "CMakeLists.txt").write_text(FETCHES_IT)
         (scratch / "first.c").write_text(first_program())
+        (scratch / "marked.c").write_text(
+            "#include <papi.h>\n"
+            'int main(void) { return PAPI_hl_region_begin("all"); }\n')
         for shared in False, True:
             call("cmake", "-B", "out", f"-DBUILD_SHARED_LIBS={shared}",
                  f"-DTARBALL={scratch}/release.tar.gz", "-DCMAKE_C_FLAGS=-O0",
