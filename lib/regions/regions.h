@@ -7,7 +7,7 @@
 #include <sys/types.h>
 
 #include "lib/base/clock.h"
-#include "lib/regions/tree.h"
+#include "lib/regions/region.h"
 #include "lib/results/output.h"
 
 /* The kinds of call whose cost is measured, each when it is first needed. */
@@ -206,6 +206,24 @@ static inline struct pmcd_region **pmcd_cache_slot(const struct pmcd_region_thre
 	return &thread->cache[((uintptr_t)name + (uintptr_t)thread->current) * GOLDEN >>
 			      thread->cache_shift];
 }
+
+/* tree.c */
+extern const char pmcd_no_literal[];
+
+struct pmcd_region *pmcd_region_alloc(struct pmcd_region *parent, const char *name);
+struct pmcd_region *pmcd_tree_find(struct pmcd_region_tree *tree, const struct pmcd_region *parent,
+				   const char *name);
+struct pmcd_region *pmcd_tree_add(struct pmcd_region_tree *tree, struct pmcd_region *parent,
+				  const char *name);
+struct pmcd_region *pmcd_tree_next(const struct pmcd_region *region);
+void pmcd_region_free(struct pmcd_region *region);
+
+#define for_each_region(region, tree) \
+	for (struct pmcd_region *region = (tree)->root; (region = pmcd_tree_next(region));)
+
+/* From the innermost outwards, without the root. */
+#define for_each_open(region, thread) \
+	for (struct pmcd_region *region = (thread)->current; region->parent; region = region->parent)
 
 /* settings.c */
 int pmcd_region_read_settings(void);

@@ -113,16 +113,17 @@ TEST_F(regions, the_wall_clock_changes_no_count)
 	EXPECT_NEAR(21000000, 1000000, event_of("wait", "time").count);
 }
 
-/* The instructions come last, and so are in the second group. */
+/* The last of the spare events is the one that does not fit beside the first. */
 TEST_F(regions, with_more_events_than_counters_the_calls_take_turns_and_no_total_is_made_up)
 {
-	char events[1024];
+	char events[1024], last[32];
 	unsigned int count = 1;
 	struct row inner;
 
 	while (!try_open(spare_events(0, count), NULL))
 		count++;
 	snprintf(events, sizeof(events), "%sinstructions,time", spare_events(0, count));
+	snprintf(last, sizeof(last), SPARE_EVENT_FORMAT, SPARE_EVENT_FIRST + count - 1);
 	count_regions(events);
 	REGION("once", NOPS(500); for (int i = 0; i < 1000; i++) REGION("inner", NOPS(100)));
 	for (int i = 0; i < 10; i++)
@@ -133,10 +134,11 @@ TEST_F(regions, with_more_events_than_counters_the_calls_take_turns_and_no_total
 	EXPECT_FALSE(inner.has_total);
 	EXPECT_NEAR(500, 60, inner.counted_calls);
 	EXPECT_NEAR(100, 1, inner.per_call + 0.5);
-	EXPECT_EQ(1000, inner.counted_calls + row_of("once/inner").counted_calls);
+	EXPECT_EQ(1000, row_of("once/inner").counted_calls +
+			event_of("once/inner", last).counted_calls);
 	EXPECT_TRUE(event_of("once/inner", "time").has_total);
 	EXPECT_TRUE(event_of("once", "time").has_total);
-	EXPECT_EQ(0, event_of("once", "instructions").counted_calls);
+	EXPECT_EQ(0, event_of("once", last).counted_calls);
 	EXPECT_NEAR(5, 1, event_of("often", "instructions").counted_calls);
 	EXPECT_NEAR(300, 60, event_of("often", "instructions").per_call + 0.5);
 	EXPECT_NEAR(30, 1, event_of("often/inner", "instructions").per_call + 0.5);

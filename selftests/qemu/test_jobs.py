@@ -249,7 +249,9 @@ class Jobs(unittest.TestCase):
         """The library may be built with them too, as by CMake."""
         for kind in "address", "thread":
             flag = f"-fsanitize={kind}"
-            own = build.make(ROOT / "build" / kind, f"CFLAGS=-O1 -g {flag}",
+            # GCC warns of the fences with which the kernel's pages are read.
+            own = build.make(ROOT / "build" / kind,
+                             f"CFLAGS=-O1 -g {flag} -Wno-tsan",
                              f"build/{kind}/libpmcdirect.a")
             for library in self.static, own / "libpmcdirect.a":
                 program = self.compile("clean", PROGRAM, flag, library)

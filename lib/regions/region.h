@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* The regions of one thread, as they are while it runs. */
-#ifndef PMCD_REGIONS_TREE_H
-#define PMCD_REGIONS_TREE_H
+#ifndef PMCD_REGIONS_REGION_H
+#define PMCD_REGIONS_REGION_H
 
 #include "lib/results/model.h"
 
@@ -123,22 +123,5 @@ struct pmcd_region_tree {
 	struct pmcd_region *root;
 	size_t nr_regions;
 };
-
-extern const char pmcd_no_literal[];
-
-struct pmcd_region *pmcd_region_alloc(struct pmcd_region *parent, const char *name);
-struct pmcd_region *pmcd_tree_find(struct pmcd_region_tree *tree, const struct pmcd_region *parent,
-				   const char *name);
-struct pmcd_region *pmcd_tree_add(struct pmcd_region_tree *tree, struct pmcd_region *parent,
-				  const char *name);
-struct pmcd_region *pmcd_tree_next(const struct pmcd_region *region);
-void pmcd_region_free(struct pmcd_region *region);
-
-#define for_each_region(region, tree) \
-	for (struct pmcd_region *region = (tree)->root; (region = pmcd_tree_next(region));)
-
-/* From the innermost outwards, without the root. */
-#define for_each_open(region, thread) \
-	for (struct pmcd_region *region = (thread)->current; region->parent; region = region->parent)
 
 #endif
