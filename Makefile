@@ -268,7 +268,7 @@ Installing, into PREFIX=$(PREFIX):
 Testing, in emulated machines on Debian 12 or later:
   make test               the selftests; test-all adds every kernel and the long tests
   make lint               the linters
-  make bench              what a read, a switch and a sample cost
+  make bench              what a read, a switch and a sample cost, and how right benchmarks are
 
 Testing, on this machine:
   make test-native        the selftests that are safe on real hardware

@@ -47,7 +47,8 @@ static struct block *take_block(size_t size)
 	if (!chunk || size > chunk->size - chunk->used) {
 		size_t room = size + (chunk ? chunk->size + chunk->size / 2 : SMALLEST_CHUNK);
 
-		chunk = mmap(NULL, room, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+		chunk = mmap(NULL, room, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS,
+			     -1, 0);
 		if (chunk == MAP_FAILED)
 			return NULL;
 		*chunk = (struct pmcd_chunk){ arena->latest, room, sizeof(*chunk) };
@@ -81,7 +82,8 @@ void pmcd_free(void *memory)
 
 	if (!arena)
 		free(memory);
-	else if (block && (char *)block + block->size == (char *)arena->latest + arena->latest->used)
+	else if (block &&
+		 (char *)block + block->size == (char *)arena->latest + arena->latest->used)
 		arena->latest->used -= block->size;
 }
 

@@ -149,8 +149,10 @@ int pmcd_bench_print(const struct pmcd_results *results, FILE *to, enum pmcd_ben
 	if ((unsigned int)format > PMCD_BENCH_JSON)
 		return pmcd_fail(EINVAL, "the format is %d: use PMCD_BENCH_TABLE, PMCD_BENCH_CSV "
 				 "or PMCD_BENCH_JSON", format);
-	if (write_report(to, results, (enum pmcd_format)format,
-			 &(struct saved){ .warnings = results->report.warnings }))
+
+	struct saved saved = { .warnings = results->report.warnings };
+
+	if (write_report(to, results, (enum pmcd_format)format, &saved))
 		return 0;
 	return pmcd_fail(errno ?: EIO, "cannot write the report: %s", strerror(errno));
 }

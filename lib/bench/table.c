@@ -196,7 +196,8 @@ static void print_notes(FILE *to, const struct pmcd_results *results)
 		pmcd_put_note(to, "The events did not fit together, and were counted in %u passes.",
 			      results->plan.nr_passes);
 	if (any_below)
-		pmcd_put_note(to, "<overhead: the function is too short to tell from an empty one.");
+		pmcd_put_note(to,
+			      "<overhead: the function is too short to tell from an empty one.");
 	for_each_in(warning, results->report.warnings.all, results->report.warnings.count)
 		pmcd_put_note(to, "Warning: %s.", *warning);
 }

@@ -118,7 +118,8 @@ void pmcd_region_end(const char *name)
 	struct pmcd_region *region = thread->current;
 
 	if (unlikely(region->state || !is_named(region, name))) {
-		if (name == region->literal && (region->state & REGION_LEVEL) > region->frame_level) {
+		if (name == region->literal &&
+		    (region->state & REGION_LEVEL) > region->frame_level) {
 			region->state--;
 			return;
 		}

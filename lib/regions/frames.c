@@ -28,8 +28,9 @@ static struct pmcd_frame *find_frame(struct pmcd_region_thread *thread)
 {
 	struct pmcd_frames *frames = &thread->nested;
 	struct pmcd_region *region = thread->current;
-	struct pmcd_frame *frame = frames->count && frames->all[frames->count - 1].region == region ?
-				   &frames->all[frames->count - 1] : NULL;
+	struct pmcd_frame *frame =
+		frames->count && frames->all[frames->count - 1].region == region ?
+		&frames->all[frames->count - 1] : NULL;
 
 	region->frame_level = frame ? frame->level : 0;
 	region->frame_stack = frame ? frame->stack : 0;
@@ -47,7 +48,7 @@ void pmcd_begin_nested(struct pmcd_region_thread *thread, const uint64_t *now, u
 
 	if (now && stack >= region->frame_stack)
 		frame = add_frame(&thread->nested);
-	/* The level stops short of the flags. So many ends are missing then that it hardly matters. */
+	/* The level stops short of the flags, where so many ends lack that it hardly matters. */
 	region->state += (region->state & REGION_LEVEL) < REGION_LEVEL / 2;
 	region->state |= REGION_HAS_NESTED;
 	if (frame) {

@@ -9,10 +9,15 @@
 #define ALLOWANCE	2000000
 #define TIME_DIVISOR	10
 
-/* glibc clears this when a second thread starts. Without it, there may always be others. */
-extern char __libc_single_threaded __attribute__((weak));
-
 static const char yes = true, no;
+
+/* glibc clears a flag when a second thread starts. Without that, there may always be others. */
+#if __has_include(<sys/single_threaded.h>)
+#include <sys/single_threaded.h>
+#define IS_ALONE	__libc_single_threaded
+#else
+#define IS_ALONE	no
+#endif
 
 /* Only the main thread uses these. @first_reading is from when it was still alone. */
 static struct pmcd *all_threads;
@@ -101,11 +106,11 @@ void pmcd_begin_watching(struct pmcd_region_thread *thread)
 		return;
 	pmcd_stop_watching();
 	pmcd_open(&all_threads, pmcd_region_settings.groups->list, &options);
-	thread->is_watching = !&__libc_single_threaded || !__libc_single_threaded;
+	thread->is_watching = !IS_ALONE;
 	if (thread->is_watching)
 		return;
 	read_others(thread, first_reading);
-	set_calm(thread, &__libc_single_threaded);
+	set_calm(thread, &IS_ALONE);
 }
 
 static void mark_watched(struct pmcd_region *region, const uint64_t *others)

@@ -223,7 +223,8 @@ void pmcd_region_free(struct pmcd_region *region);
 
 /* From the innermost outwards, without the root. */
 #define for_each_open(region, thread) \
-	for (struct pmcd_region *region = (thread)->current; region->parent; region = region->parent)
+	for (struct pmcd_region *region = (thread)->current; region->parent; \
+	     region = region->parent)
 
 /* settings.c */
 int pmcd_region_read_settings(void);

@@ -27,7 +27,8 @@ static void note_loss(struct losses *losses, const char *name)
 {
 	size_t used = strlen(losses->names);
 
-	snprintf(losses->names + used, sizeof(losses->names) - used, "%s%s", used ? ", " : "", name);
+	snprintf(losses->names + used, sizeof(losses->names) - used, "%s%s", used ? ", " : "",
+		 name);
 	if (!used)
 		snprintf(losses->reason, sizeof(losses->reason), "%s", pmcd_error());
 }
@@ -48,7 +49,8 @@ static void add_list(const char *list, struct losses *losses)
 static void add_usual_events(struct losses *losses)
 {
 	if (pmcd_check("cycles", NULL)) {
-		pmcd_fail_with(EOPNOTSUPP, "none can be used here, and 'pmcdirect doctor' says why");
+		pmcd_fail_with(EOPNOTSUPP,
+			       "none can be used here, and 'pmcdirect doctor' says why");
 		note_loss(losses, "counters");
 	} else {
 		add_list(pmcd_check("instructions", NULL) ? "cycles" : "cycles,instructions",
@@ -69,7 +71,8 @@ static bool add_metrics(const char *metrics, struct losses *losses)
 		return false;
 	}
 	if (plan->nr_bundles == known && plan->nr_events > nr_events) {
-		pmcd_fail(EOPNOTSUPP, "this CPU lacks their events: see 'pmcdirect list --metrics'");
+		pmcd_fail(EOPNOTSUPP,
+			  "this CPU lacks their events: see 'pmcdirect list --metrics'");
 		note_loss(losses, "PMCDIRECT_METRICS");
 	}
 	return true;
@@ -107,7 +110,8 @@ static int split_into_groups(void)
 		if (!lone)
 			return pmcd_fail_for_plan();
 		*lone = (struct pmcd_bundle){ };
-		lone->events.has[i] = wanted.has[i] && !pmcd_plan_needed(plan, NEED_ASKED_FOR).has[i];
+		lone->events.has[i] = wanted.has[i] &&
+				      !pmcd_plan_needed(plan, NEED_ASKED_FOR).has[i];
 	}
 	return pmcd_plan_split(plan, common);
 }

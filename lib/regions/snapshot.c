@@ -84,7 +84,7 @@ static void add_group(struct pmcd_row *row, const struct pmcd_region *region, un
 		}
 		add_uncertainty(row, region, &group->costs, term, column,
 				pmcd_takes_turns() ? turns.calls : region->tally.samples);
-		/* A count below zero shows that too much was taken off, and by at least how much. */
+		/* A count below zero shows that too much was taken off, and at least how much. */
 		if (turns.sum < 0) {
 			row->series[pmcd_region_settings.plan.columns[column].event].uncertainty -=
 				turns.sum;
@@ -143,7 +143,8 @@ bool pmcd_report_thread(struct pmcd_report *report, const struct pmcd_region_thr
 	for_each_region(region, &thread->tree) {
 		while (has_memory && row->depth >= region->depth)
 			row = row->parent;
-		row = has_memory ? pmcd_need_row(report, (struct pmcd_row){ row, region->name }) : NULL;
+		row = has_memory ? pmcd_need_row(report, (struct pmcd_row){ row, region->name }) :
+				   NULL;
 		if (!row) {
 			has_memory = false;
 			break;

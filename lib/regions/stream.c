@@ -103,8 +103,9 @@ FILE *pmcd_open_stream(const char *path, bool is_dying)
 
 	target = (struct target){ find_stderr(), path, is_dying };
 	if (path)
-		target.fd = open(path, flags | (pmcd_is_shared_output(path) ? O_APPEND :
-									      O_CREAT | O_TRUNC), 0666);
+		target.fd = open(path, flags |
+				 (pmcd_is_shared_output(path) ? O_APPEND : O_CREAT | O_TRUNC),
+				 0666);
 	if (target.fd < 0)
 		return NULL;
 	fstat(target.fd, &status);

@@ -23,7 +23,8 @@ struct pmcd_process_report {
 
 /* A lone thread's report would only repeat the sum. */
 #define for_each_of_several(thread, process) \
-	for_each_in(thread, (process)->threads, (process)->nr_threads > 1 ? (process)->nr_threads : 0)
+	for_each_in(thread, (process)->threads, \
+		    (process)->nr_threads > 1 ? (process)->nr_threads : 0)
 
 /* tables.c and files.c. They return false if memory ran out. */
 void pmcd_print_region_notes(FILE *to, const struct pmcd_process_report *process);

@@ -36,8 +36,8 @@ void pmcd_print_region_notes(FILE *to, const struct pmcd_process_report *process
 	}
 	for (unsigned int i = 0; i < quantities->count; i++)
 		if (!pmcd_region_process.is_declared[i])
-			fprintf(to, "pmcdirect: '%s' in PMCDIRECT_METRICS is no event, and no region "
-				"has declared it\n", quantities->names[i]);
+			fprintf(to, "pmcdirect: '%s' in PMCDIRECT_METRICS is no event, and no "
+				"region has declared it\n", quantities->names[i]);
 }
 
 static void write_facet(struct pmcd_writer *writer, const char *heading,
@@ -65,12 +65,12 @@ static void write_event(struct pmcd_writer *writer, const struct pmcd_report *re
 
 	write_facet(writer, pmcd_heading_of(&report->plan->columns[event]).text, report, row, event,
 		    FACET_COUNT);
-	write_facet(pmcd_worth(writer, series->others ? WORTH_ALL : WORTH_NOTHING), "others", report,
-		    row, event, FACET_OTHERS);
+	write_facet(pmcd_worth(writer, series->others ? WORTH_ALL : WORTH_NOTHING), "others",
+		    report, row, event, FACET_OTHERS);
 	write_facet(pmcd_worth(writer, is_lead ? OWN : FURTHER_OWN), "own", report, row, event,
 		    FACET_OWN);
-	write_facet(pmcd_worth(writer, is_lead ? WORTH_ALL : FURTHER_SHARE), "%", report, row, event,
-		    FACET_SHARE);
+	write_facet(pmcd_worth(writer, is_lead ? WORTH_ALL : FURTHER_SHARE), "%", report, row,
+		    event, FACET_SHARE);
 	if (report->is_by_name)
 		write_facet(pmcd_worth(writer, imbalance), "imbalance", report, row, event,
 			    FACET_IMBALANCE);
@@ -139,8 +139,8 @@ bool pmcd_print_region_tables(FILE *to, const struct pmcd_process_report *proces
 		has_memory &= pmcd_write_table(to, false, write_lines, &thread->report);
 	}
 	if (process->sum.takes_turns)
-		fprintf(to, "The events took turns in %u groups, so most have no total, and metrics "
-			"are of one call.\n", process->sum.plan->nr_passes);
+		fprintf(to, "The events took turns in %u groups, so most have no total, and "
+			"metrics are of one call.\n", process->sum.plan->nr_passes);
 	if (pmcd_region_process.properties & PMCD_UNFILTERED)
 		fputs("These counts may include kernel mode.\n", to);
 	pmcd_print_region_notes(to, process);

@@ -9,8 +9,8 @@ struct pmcd_region *pmcd_region_alloc(struct pmcd_region *parent, const char *na
 	size_t terms_size = pmcd_region_settings.nr_terms * sizeof(struct pmcd_region_term);
 	size_t nr_turns = pmcd_takes_turns() ? pmcd_region_settings.plan.nr_columns : 0;
 	size_t length = strlen(name) + 1;
-	struct pmcd_region *region =
-		calloc(1, sizeof(*region) + terms_size + nr_turns * sizeof(*region->turns) + length);
+	struct pmcd_region *region = calloc(1, sizeof(*region) + terms_size +
+					       nr_turns * sizeof(*region->turns) + length);
 
 	if (!region)
 		return NULL;

@@ -3,7 +3,7 @@
 #include "lib/metrics/formula.h"
 #include "lib/results/model.h"
 
-const char pmcd_below_overhead[] = "it is smaller than the overhead of measuring";
+const char *const pmcd_below_overhead = "it is smaller than the overhead of measuring";
 
 static bool has_key(const struct pmcd_row *row, const struct pmcd_row *key)
 {

@@ -29,7 +29,7 @@ struct pmcd_figure {
 #define NO_FIGURE	((struct pmcd_figure){ NAN, "" })
 
 /* The doubt of a figure that is smaller than the overhead of measuring it. */
-extern const char pmcd_below_overhead[];
+extern const char *const pmcd_below_overhead;
 
 static inline struct pmcd_figure pmcd_figure(double value, const char *unit)
 {

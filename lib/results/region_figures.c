@@ -81,8 +81,10 @@ static double finish_row(const struct pmcd_report *report, struct pmcd_row *row,
 	}
 	if (isnan(series->own) || report->takes_turns)
 		series->own = greater(0, *count - inside);
-	if (!isnan(*count) && (isnan(inside) || (row->overlaps && row->parent)))
-		inside = extent = 0;
+	if (!isnan(*count) && (isnan(inside) || (row->overlaps && row->parent))) {
+		inside = 0;
+		extent = 0;
+	}
 	series->extent = greater(extent, *count + series->others);
 	series->figure.doubt = doubt_of(row, isnan(*count) ? turns.sum : *count + series->others,
 					series->uncertainty);

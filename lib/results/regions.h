@@ -25,7 +25,8 @@ struct pmcd_figure pmcd_facet_of(const struct pmcd_report *report, const struct 
 				 unsigned int event, enum pmcd_facet facet);
 struct pmcd_figure pmcd_rate_of(const struct pmcd_report *report, const struct pmcd_row *row,
 				unsigned int quantity);
-bool pmcd_is_rough(const struct pmcd_report *report, const struct pmcd_row *row, unsigned int event);
+bool pmcd_is_rough(const struct pmcd_report *report, const struct pmcd_row *row,
+		   unsigned int event);
 
 /* region_fields.c */
 void pmcd_write_region_name(struct pmcd_writer *writer, const char *heading,

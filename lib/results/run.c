@@ -7,7 +7,7 @@
 #include "common/span.h"
 #include "lib/results/output.h"
 
-/* It has the first process's ID, the run's, and the file's name, for the programs that it starts. */
+/* It has the first process's ID, the run's, and the file's name, for programs that it starts. */
 #define OWNER	"PMCDIRECT_OUTPUT_OWNER"
 
 static char run[48];
@@ -42,8 +42,8 @@ static pid_t try_ancestor(pid_t pid, const char *output)
 	snprintf(path, sizeof(path), "/proc/%d/stat", pid);
 	fields = pmcd_read_line(path, "", text, sizeof(text)) ? strrchr(text, ')') : NULL;
 	if (!fields ||
-	    sscanf(fields, ") %*s %d %*s %*s %d %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s "
-		   "%*s %llu %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %llu",
+	    sscanf(fields, ") %*s %d %*s %*s %d %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s "
+		   "%*s %*s %llu %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %llu",
 		   &parent, &terminal, &start, &ignored) != 4 ||
 	    (terminal && ignored >> (SIGTSTP - 1) & 1))
 		return 0;

@@ -113,6 +113,12 @@ TEST_F(regions, the_wall_clock_changes_no_count)
 	EXPECT_NEAR(21000000, 1000000, event_of("wait", "time").count);
 }
 
+static void call_inner(int times)
+{
+	while (times--)
+		REGION("inner", NOPS(100));
+}
+
 /* The last of the spare events is the one that does not fit beside the first. */
 TEST_F(regions, with_more_events_than_counters_the_calls_take_turns_and_no_total_is_made_up)
 {
@@ -125,7 +131,7 @@ TEST_F(regions, with_more_events_than_counters_the_calls_take_turns_and_no_total
 	snprintf(events, sizeof(events), "%sinstructions,time", spare_events(0, count));
 	snprintf(last, sizeof(last), SPARE_EVENT_FORMAT, SPARE_EVENT_FIRST + count - 1);
 	count_regions(events);
-	REGION("once", NOPS(500); for (int i = 0; i < 1000; i++) REGION("inner", NOPS(100)));
+	REGION("once", NOPS(500); call_inner(1000));
 	for (int i = 0; i < 10; i++)
 		REGION("often", TEN(REGION("inner", NOPS(30))));
 

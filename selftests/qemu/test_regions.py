@@ -141,8 +141,8 @@ class Regions(unittest.TestCase):
     @classmethod
     def compile(cls, compiler, name, *options):
         out = build.programs(HOST, "lib")
-        call(compiler, "-O2", "-w", "-fopenmp", *options, f"-I{ROOT}/include", "-o",
-             cls.tools / name, "-xc", "-", "-xnone",
+        call(compiler, "-O2", "-w", "-fopenmp", *options, f"-I{ROOT}/include",
+             "-o", cls.tools / name, "-xc", "-", "-xnone",
              out / "libpmcdirect.so.1", f"-Wl,-rpath,{out}", stdin=PLAYER)
         return cls.tools / name
 

@@ -52,8 +52,8 @@ static void choose_region_figures(struct run *run)
 					       series->turns.sum / series->turns.calls :
 					       series->figure.value + series->others;
 			if (report->signal || report->exit_status)
-				series->figure.doubt = report->signal ? "a signal ended the program" :
-									"the program failed";
+				series->figure.doubt = report->signal ?
+					"a signal ended the program" : "the program failed";
 		}
 	}
 }

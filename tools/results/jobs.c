@@ -38,7 +38,8 @@ static char *identity_of(const struct run *run)
 	if (run->pid)
 		return text_of("%d %d %f", run->pid, run->rank, run->written);
 	stat(run->path, &file);
-	return text_of("%llu %llu", (unsigned long long)file.st_dev, (unsigned long long)file.st_ino);
+	return text_of("%llu %llu", (unsigned long long)file.st_dev,
+		       (unsigned long long)file.st_ino);
 }
 
 void note_process(const struct run *run)
@@ -76,7 +77,8 @@ static void check_programs(void)
 	for_each_in(process, processes, nr_processes) {
 		named = named ?: *process->program ? process : NULL;
 		if (*process->program && strcmp(process->program, named->program))
-			refuse(process->path, "is of the program '%s', and '%s' is of '%s': " REMEDY,
+			refuse(process->path,
+			       "is of the program '%s', and '%s' is of '%s': " REMEDY,
 			       process->program, named->path, named->program);
 	}
 }

@@ -194,7 +194,8 @@ static void read_region(struct pmcd_report *report, struct pmcd_row *row, const 
 
 		series->others = facet_in(file, record, "others", event);
 		series->uncertainty = facet_in(file, record, "uncertainty", event);
-		series->turns.calls = whole_in(file, json_object_get(record, "counted_calls"), event);
+		series->turns.calls =
+			whole_in(file, json_object_get(record, "counted_calls"), event);
 		series->turns.sum = series->turns.calls * facet_in(file, record, "per_call", event);
 		series->figure.doubt = row->invalid ? "some of its samples are invalid" : NULL;
 		if (report->takes_turns && json_is_null(count))

@@ -58,7 +58,8 @@ static void write_event(struct pmcd_writer *writer, const struct results *result
 static struct pmcd_figure instructions_per_cycle(const struct results *results)
 {
 	for_each_metric(derived, results->report.plan) {
-		struct pmcd_figure figure = pmcd_metric_of(&results->report, *results->rows, derived);
+		struct pmcd_figure figure =
+			pmcd_metric_of(&results->report, *results->rows, derived);
 
 		if (results->sets->nr_subjects == 1 && !strcmp(figure.unit, "insn per cycle") &&
 		    !results->report.plan->columns[derived->event].is_hidden &&
