@@ -106,7 +106,7 @@ struct pmcd_plan {
 };
 
 #define for_each_in(one, array, count) \
-	for (__typeof__(*(array)) *one = (array); one && one < &(array)[count]; one++)
+	for (__auto_type one = (array); one && one < (array) + (count); one++)
 
 #define for_each_event(i, plan)		for (unsigned int i = 0; i < (plan)->nr_events; i++)
 #define for_each_shown(i, plan) \

@@ -5,14 +5,18 @@
  */
 #include "lib/regions/regions.h"
 
-/* A region gives up once reading has taken so many nanoseconds, and a tenth of its own time. */
-#define ALLOWANCE	2000000
+/*
+ * A region gives up once reading has taken a tenth of its own time, and an allowance of so many
+ * nanoseconds more. The allowances have a limit together too, or many names would take seconds.
+ */
 #define TIME_DIVISOR	10
+#define ALLOWANCE	2000000
+#define ALL_ALLOWANCES	50000000
 
 static const char yes = true, no;
 
-/* glibc clears a flag when a second thread starts. Without that, there may always be others. */
-#if __has_include(<sys/single_threaded.h>)
+/* glibc 2.32 clears a flag when a second thread starts. Without it, there may always be others. */
+#if defined(__GLIBC__) && __GLIBC__ * 100 + __GLIBC_MINOR__ >= 232
 #include <sys/single_threaded.h>
 #define IS_ALONE	__libc_single_threaded
 #else
@@ -22,6 +26,7 @@ static const char yes = true, no;
 /* Only the main thread uses these. @first_reading is from when it was still alone. */
 static struct pmcd *all_threads;
 static uint64_t first_reading[MOST_TERMS];
+static uint64_t allowances_used;
 
 /* Adds what @thread has counted in its regions, and for their calls. The caller has the lock. */
 void pmcd_add_inside(uint64_t *sums, const struct pmcd_region_thread *thread)
@@ -124,17 +129,20 @@ static void mark_watched(struct pmcd_region *region, const uint64_t *others)
 /* Returns whether the call that now begins is watched. */
 bool pmcd_watch_begin(struct pmcd_region_thread *thread, struct pmcd_region *region)
 {
-	uint64_t others[MOST_TERMS] = { }, start;
+	uint64_t others[MOST_TERMS] = { }, earned = region->watched_time / TIME_DIVISOR, start;
+	uint64_t allowance = allowances_used < ALL_ALLOWANCES ? ALLOWANCE : 0;
 
 	if (!thread->is_watching || region->is_unwatched)
 		return false;
 	start = pmcd_clock_now();
-	region->is_unwatched = !all_threads || region->watching_time >
-					       ALLOWANCE + region->watched_time / TIME_DIVISOR ||
+	region->is_unwatched = !all_threads || region->watching_time > earned + allowance ||
 			       !read_others(thread, others);
 	if (region->is_unwatched)
 		return false;
 	mark_watched(region, others);
+	/* The end will take as long again. */
+	if (region->watching_time > earned)
+		allowances_used += 2 * (region->watched_since - start);
 	region->watching_time += region->watched_since - start;
 	return true;
 }

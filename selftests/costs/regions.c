@@ -68,7 +68,7 @@ static void measure_names(void)
 	repeat_names((void *)10, 10 * MANY);
 	print_cost("a region: pmcdirect, 10 names in variables",
 		   measure_read(repeat_names, (void *)10));
-	repeat_names((void *)MANY, 2 * MANY);
+	repeat_names((void *)MANY, 4 * MANY);
 	print_cost("a region: pmcdirect, 10000 names in variables",
 		   measure_read(repeat_names, (void *)MANY));
 }
