@@ -68,10 +68,13 @@ static void write_verdict(struct pmcd_writer *writer, const char *heading,
 			  unsigned int column)
 {
 	const struct pmcd_bench_stats *stats = pmcd_stats_of(results, index, column);
-	const struct pmcd_bench_stats *first =
-		pmcd_stats_of(results, results->jobs[index].first, column);
+	unsigned int first_index = results->jobs[index].first;
+	const struct pmcd_bench_stats *first = pmcd_stats_of(results, first_index, column);
 	double base = stats->difference.statistic ? first->mean : first->fine_median;
-	struct pmcd_words words = pmcd_difference_words(&stats->difference, base);
+	const char *doubt = results->jobs[first_index].row->series[column].figure.doubt;
+	/* A percentage of what is too short to measure would be made up. */
+	struct pmcd_words words =
+		pmcd_difference_words(&stats->difference, doubt == pmcd_below_overhead ? 0 : base);
 
 	pmcd_write_text(writer, heading, !pmcd_is_compared(results, index) ? NULL :
 					 stats->doubt ? "no verdict" : words.text);

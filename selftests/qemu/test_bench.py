@@ -4,6 +4,7 @@
 import csv
 import json
 import os
+import re
 import subprocess
 import tempfile
 import unittest
@@ -62,6 +63,7 @@ static void *work(void *p)
 CASE(empty) { }
 CASE(forty) { unsigned long x = (long)p; FORTY; }
 CASE(four_hundred) { unsigned long x = (long)p; TEN(FORTY); }
+CASE(seldom) { static int n; if (!(n++ % 4)) four_hundred(p); }
 CASE(serial) { touch((void *)20); }
 CASE(seven) { touch((void *)7); }
 CASE(rare) { touch((void *)(random() % 8 ? 20L : 120L)); }
@@ -93,7 +95,7 @@ static const struct pmcd_bench_case all[] = {
     NAMED(empty), NAMED(forty), NAMED(four_hundred), NAMED(serial),
     NAMED(rare), NAMED(uneven), NAMED(pool), NAMED(child), NAMED(crash),
     NAMED(region), NAMED(spawn), NAMED(detach), NAMED(post), NAMED(seven),
-    { "consume", consume, .setup = refresh }, { }
+    NAMED(seldom), { "consume", consume, .setup = refresh }, { }
 };
 
 int main(int argc, char **argv)
@@ -115,6 +117,8 @@ int main(int argc, char **argv)
             options.value = &size;
         if (*word && !strcmp(*word, "--alone"))
             options.flags = PMCD_BENCH_ONE_THREAD;
+        if (*word && !strcmp(*word, "--single"))
+            options.batch = 1;
         if (*word && !strcmp(*word, "--few"))
             options.samples = 61;
         if (*word && strcmp(*word, "/"))
@@ -167,6 +171,14 @@ class Bench(unittest.TestCase):
         ratio, empty = (sorted(each)[2] for each in zip(*errors))
         self.assertLess(ratio, 0.1, errors)
         self.assertLess(empty, 0.05, errors)
+
+    def test_no_difference_is_a_percentage_of_what_was_too_short(self):
+        outputs = (self.bench("--single", "empty", "seldom", EVENTS="time")
+                   for _ in range(40))
+        self.assertRegex(
+            next(text for text in outputs
+                 if re.search("  empty .*<overhead", text)),
+            r"\n  seldom .* \+[\d.]+( to \+[\d.]+)?\n")
 
     def test_without_counters_it_goes_on_with_time_and_a_throughput(self):
         output = self.bench("forty", BACKEND="module")

@@ -196,7 +196,7 @@ static void print_notes(FILE *to)
 	for (int side = OLD; side <= NEW; side++)
 		for_each_in(warning, comparison.sides[side].warnings.all,
 			    comparison.sides[side].warnings.count)
-			print_note(to, text_of("When the %s file was measured, %s.",
+			print_note(to, text_of("The %s side warns: %s.",
 					       side ? "new" : "old", *warning));
 	if (comparison.sides->takes_turns)
 		print_note(to, text_of("The events took turns, so the figures are for one call."));
