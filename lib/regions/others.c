@@ -129,11 +129,12 @@ static void mark_watched(struct pmcd_region *region, const uint64_t *others)
 /* Returns whether the call that now begins is watched. */
 bool pmcd_watch_begin(struct pmcd_region_thread *thread, struct pmcd_region *region)
 {
-	uint64_t others[MOST_TERMS] = { }, earned = region->watched_time / TIME_DIVISOR, start;
-	uint64_t allowance = allowances_used < ALL_ALLOWANCES ? ALLOWANCE : 0;
+	uint64_t others[MOST_TERMS] = { }, earned, allowance, start;
 
 	if (!thread->is_watching || region->is_unwatched)
 		return false;
+	earned = region->watched_time / TIME_DIVISOR;
+	allowance = allowances_used < ALL_ALLOWANCES ? ALLOWANCE : 0;
 	start = pmcd_clock_now();
 	region->is_unwatched = !all_threads || region->watching_time > earned + allowance ||
 			       !read_others(thread, others);
