@@ -12,7 +12,6 @@
 #define OPTION_HELP	{ "help", no_argument, NULL, 'h' }
 #define OPTION_JSON	{ "json", no_argument, NULL, 'j' }
 
-int failure_status(void);
 int finish(int status);
 int run_command(const struct command *command, int argc, char **argv);
 __attribute__((noreturn, format(printf, 1, 2))) void fail_usage(const char *format, ...);

@@ -8,7 +8,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/options.h"
 #include "lib/base/base.h"
 
 /* Whether some programs with a bare read also write to the PMU, and can be allowed to. */
@@ -17,6 +16,9 @@
 #else
 #define PROGRAMS_WRITE	false
 #endif
+
+/* The exit status with which the running subcommand fails. */
+int failure_status(void);
 
 /* For what can fail only for lack of memory. */
 static inline void must_work(bool has_worked)

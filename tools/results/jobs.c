@@ -2,6 +2,7 @@
 /* Checks that the files to be added up are those of one job, and that none is there twice. */
 #include <sys/stat.h>
 
+#include "base/options.h"
 #include "base/util.h"
 #include "results/jobs.h"
 

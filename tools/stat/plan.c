@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Turns -e, -M, -d and the defaults into a plan, and decides whether the command may run again. */
+#include "base/options.h"
 #include "base/util.h"
 #include "stat/plan.h"
 
