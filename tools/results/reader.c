@@ -5,8 +5,8 @@
 #include <pmcdirect_bench.h>
 #include <pmcdirect_text.h>
 
-#include "base/options.h"
 #include "base/files.h"
+#include "base/options.h"
 #include "base/util.h"
 #include "lib/results/output.h"
 #include "lib/results/regions.h"
