@@ -158,6 +158,7 @@ static int is_in_lasting_object(struct dl_phdr_info *object, size_t size UNUSED,
 static void set_costs(struct pmcd_region_thread *thread, struct pmcd_region *region,
 		      const struct pmcd_region_term *costs)
 {
+	region->knows_surcharge = false;
 	for_each_term(i) {
 		struct pmcd_region_term *term = &region->terms[i];
 		uint64_t inner = costs ? costs[i].inner : thread->costs.inner[i];
@@ -169,6 +170,27 @@ static void set_costs(struct pmcd_region_thread *thread, struct pmcd_region *reg
 		term->inner = inner;
 		term->outer = costs ? costs[i].outer : thread->costs.outer[i];
 	}
+}
+
+/* Beside a system call, the comparison of a name is lost in the noise of any time. */
+static bool shows_comparison(const struct pmcd_region_thread *thread)
+{
+	return !(thread->costs.properties & PMCD_READS_BY_SYSCALL) ||
+	       pmcd_region_settings.has_counters;
+}
+
+/* As measure(), for calls in which @name has to be compared with that of @region. */
+static bool measure_compared(struct pmcd_region_thread *thread, enum pmcd_call_kind kind,
+			     const struct pmcd_region *region, const char *name,
+			     struct pmcd_region_term *costs)
+{
+	bool is_measured;
+
+	thread->probe->literal = pmcd_no_literal;
+	thread->probe->compared = region->name;
+	is_measured = shows_comparison(thread) && measure(thread, kind, name, costs, NULL);
+	thread->probe->compared = NULL;
+	return is_measured;
 }
 
 /*
@@ -192,17 +214,29 @@ void pmcd_learn_name(struct pmcd_region_thread *thread, struct pmcd_region *regi
 		return;
 	}
 
-	/* Beside a system call, the comparison is lost in the noise of any time. */
-	is_measured = !(thread->costs.properties & PMCD_READS_BY_SYSCALL) ||
-		      pmcd_region_settings.has_counters;
-	thread->probe->literal = pmcd_no_literal;
-	thread->probe->compared = region->name;
-	if (is_measured)
-		measure(thread, CALL_USUAL, name, costs, NULL);
-	thread->probe->compared = NULL;
+	is_measured = measure_compared(thread, CALL_USUAL, region, name, costs);
 	if (!thread->set)
 		return;
 	region->literal = pmcd_no_literal;
 	region->compared = region->name;
 	set_costs(thread, region, is_measured ? costs : NULL);
+}
+
+/*
+ * After a detour the name is compared by other instructions than usual. The difference is small,
+ * but adds up where every call takes a detour. Call this during the pause of such a begin.
+ */
+void pmcd_pay_surcharge(struct pmcd_region_thread *thread, struct pmcd_region *region,
+			const char *name)
+{
+	struct pmcd_region_term costs[MOST_TERMS];
+
+	if (!region->compared || !region->parent->parent || !thread->set)
+		return;
+	if (!region->knows_surcharge && measure_compared(thread, CALL_MISS, region, name, costs))
+		for_each_term(i)
+			region->terms[i].surcharge = costs[i].outer - region->terms[i].outer;
+	region->knows_surcharge = true;
+	for_each_term(i)
+		thread->spent[i] += region->terms[i].surcharge;
 }

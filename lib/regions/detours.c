@@ -108,6 +108,8 @@ static struct pmcd_region *begin(struct pmcd_region_thread *thread, const struct
 		*slot = &reused_buffer;
 		thread->current->tally.odd_detours++;
 	}
+	if (*slot == &reused_buffer)
+		pmcd_pay_surcharge(thread, region, detour->name);
 	if (!pmcd_watch_begin(thread, region) && !pmcd_takes_turns() && *slot != &reused_buffer)
 		*slot = region;
 	return region;

@@ -16,6 +16,7 @@
  * @sum: the sum of the valid samples, each of which still includes @inner
  * @outer: what a begin and an end add to the regions round them
  * @inner: what they add to their own region
+ * @surcharge: by how much a call that begins by a detour costs more than @outer and a usual detour
  * @pending: the sum of the finished calls of the region inside this call of itself
  * @others_start: in a watched call, what the other threads had counted at its begin
  * @others: the sum of what they counted during the samples
@@ -25,6 +26,7 @@ struct pmcd_region_term {
 	uint64_t sum;
 	uint64_t outer;
 	uint64_t inner;
+	uint64_t surcharge;
 	uint64_t pending;
 	uint64_t others_start;
 	uint64_t others;
@@ -79,6 +81,7 @@ struct pmcd_region_tally {
  * @watched_time: the time that those calls have taken
  * @watching_time: the time that reading the other threads has taken
  * @is_unwatched: whether that has been given up
+ * @knows_surcharge: whether that of its terms has been measured
  * @is_spanning: whether the group of events has changed during the latest call
  * @catches_all: it stands for all regions beyond a limit, and for the regions inside those
  * @group: the group of events that its terms are of
@@ -105,6 +108,7 @@ struct pmcd_region {
 	uint64_t watched_time;
 	uint64_t watching_time;
 	bool is_unwatched;
+	bool knows_surcharge;
 	bool is_spanning;
 	bool catches_all;
 	unsigned int group;

@@ -255,6 +255,8 @@ void pmcd_report_once(int signal);
 void pmcd_need_cost(struct pmcd_region_thread *thread, enum pmcd_call_kind kind);
 void pmcd_learn_name(struct pmcd_region_thread *thread, struct pmcd_region *region,
 		     const char *name);
+void pmcd_pay_surcharge(struct pmcd_region_thread *thread, struct pmcd_region *region,
+			const char *name);
 
 /* detours.c. Both return the region whose counters the caller is to read, or else NULL. */
 struct pmcd_region *pmcd_begin_by_detour(const char *name, bool has_compared);

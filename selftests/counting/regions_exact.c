@@ -98,7 +98,8 @@ TEST_F(regions, names_that_take_turns_in_one_buffer_take_nothing_from_the_region
 	REGION("outer", use_one_buffer(10000, true));
 
 	TH_LOG("%ju and %ju", (uintmax_t)row_of("plain").count, (uintmax_t)row_of("outer").count);
-	EXPECT_NEAR((int64_t)row_of("plain").count, 10000 * 6, row_of("outer").count);
+	/* Each call of ignore() takes three instructions, and a region's calls count as none. */
+	EXPECT_NEAR((int64_t)row_of("plain").count - 10000 * 6, 10000, row_of("outer").count);
 }
 
 TEST_F(regions, the_wall_clock_changes_no_count)
