@@ -294,8 +294,15 @@ void pmcd_bench_free(struct pmcd_results *results);
 #define PMCD__32_TIMES(...) \
 	PMCD__TWICE(PMCD__TWICE(PMCD__TWICE(PMCD__TWICE(PMCD__TWICE(__VA_ARGS__)))))
 
+/* gcc would make one of two equal functions jump to the other, and the jump would count. */
+#ifdef __clang__
+#define PMCD__UNMERGED
+#else
+#define PMCD__UNMERGED		__attribute__((__no_icf__))
+#endif
+
 #define PMCD__CHAINS(function, type, kind, start, p, q, r, s, t, u, v, ...)		\
-	static void function(void *pmcd__unused __attribute__((__unused__)))		\
+	static PMCD__UNMERGED void function(void *pmcd__unused __attribute__((__unused__))) \
 	{										\
 		struct { type a, b, c, d, e, f, g, h; } pmcd__chains = {		\
 			start, start, start, start, start, start, start, start		\
