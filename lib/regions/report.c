@@ -73,13 +73,14 @@ static bool write_file(const struct pmcd_process_report *process, const char *pa
 		[AS_JSON]	= pmcd_print_region_json,
 	};
 	FILE *to = pmcd_open_stream(path, process->sum.signal);
+	enum pmcd_format format = pmcd_format_of(path);
 	bool has_memory;
 
 	if (!to)
 		return false;
-	if (pmcd_format_of(path) == AS_TABLE)
+	if (format == AS_TABLE)
 		pmcd_print_run(to, path);
-	has_memory = printers[pmcd_format_of(path)](to, process);
+	has_memory = printers[format](to, process);
 	if (!pmcd_finish_stream())
 		return false;
 	errno = ENOMEM;

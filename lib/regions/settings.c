@@ -96,6 +96,7 @@ static void drop_uncountable(struct losses *losses)
 static int split_into_groups(void)
 {
 	struct pmcd_choice common = pmcd_plan_needed(plan, NEED_ASKED_FOR), wanted = common;
+	struct pmcd_choice bundled;
 
 	for_each_event(i, plan)
 		common.has[i] &= !pmcd_needs_counter(&plan->columns[i]);
@@ -104,14 +105,14 @@ static int split_into_groups(void)
 	for_each_bundle(bundle, plan)
 		if (pmcd_plan_try(plan, common, &bundle->events))
 			bundle->events = (struct pmcd_choice){ };
+	bundled = pmcd_plan_needed(plan, NEED_ASKED_FOR);
 	for_each_event(i, plan) {
 		struct pmcd_bundle *lone = pmcd_append(plan->bundles, plan->nr_bundles);
 
 		if (!lone)
 			return pmcd_fail_for_plan();
 		*lone = (struct pmcd_bundle){ };
-		lone->events.has[i] = wanted.has[i] &&
-				      !pmcd_plan_needed(plan, NEED_ASKED_FOR).has[i];
+		lone->events.has[i] = wanted.has[i] && !bundled.has[i];
 	}
 	return pmcd_plan_split(plan, common);
 }
