@@ -190,20 +190,17 @@ static int compare_with_first(const struct event *event, unsigned int index)
 	const struct pmcd_bench_stats *base = pmcd_stats_of(results, job->first, event->column);
 	struct pmcd_bench_stats *stats = pmcd_stats_of(results, index, event->column);
 	struct pmcd_summary our_empty, their_empty;
-	int err = pmcd_compare(&stats->difference, theirs->samples,
-			       event->doubt ? 0 : theirs->nr_samples, ours->samples,
-			       ours->nr_samples, PMCD_IN_TURNS) ?:
-		  summarize_job(&our_empty, event, job->baseline) ?:
+	int err = summarize_job(&our_empty, event, job->baseline) ?:
 		  summarize_job(&their_empty, event, first->baseline);
+	double margin = fabs((double)stats->overhead - base->overhead) / stats->batch;
 
+	if (!err && job->baseline != first->baseline)
+		margin = our_empty.spread / stats->batch + their_empty.spread / base->batch;
+	err = err ?: pmcd_compare_beyond(&stats->difference, theirs->samples,
+					 event->doubt ? 0 : theirs->nr_samples, ours->samples,
+					 ours->nr_samples, PMCD_IN_TURNS, margin);
 	if (err)
 		return err;
-	if (job->baseline != first->baseline)
-		pmcd_widen(&stats->difference,
-			   our_empty.spread / stats->batch + their_empty.spread / base->batch);
-	else if (stats->overhead != base->overhead)
-		pmcd_widen(&stats->difference,
-			   fabs((double)stats->overhead - base->overhead) / stats->batch);
 	pmcd_limit_fall(&stats->difference,
 			stats->difference.statistic ? base->mean : base->fine_median);
 	return 0;

@@ -260,7 +260,7 @@ static void compare_medians(struct pmcd_difference *result, struct list first, s
 
 /* Student's test, on the means of pairs of stretches. It changes @result only if they differ. */
 static void compare_means(struct pmcd_difference *result, struct list first, struct list second,
-			  size_t stretches, double least, double most)
+			  size_t stretches, double least, double most, double margin)
 {
 	double differences[MEAN_STRETCHES], mean;
 	struct pmcd_series series = { .samples = differences };
@@ -281,23 +281,25 @@ static void compare_means(struct pmcd_difference *result, struct list first, str
 		mean, mean, .statistic = isinf(most) ? PMCD_OF_MEAN : PMCD_OF_TAIL
 	};
 	/* The factor is the first term by which Student's quantile exceeds the normal one. */
-	pmcd_widen(&found, pmcd_error_of_mean(&series) * Z_99 *
-			   (1 + (Z_99 * Z_99 + 1) / (4 * (series.nr_samples - 1))));
+	pmcd_widen(&found, margin + pmcd_error_of_mean(&series) * Z_99 *
+				    (1 + (Z_99 * Z_99 + 1) / (4 * (series.nr_samples - 1))));
 	if (found.verdict != PMCD_NO_DIFFERENCE_SEEN)
 		*result = found;
 }
 
+/* A median that differs by less than the @margin must not keep the mean from being tested. */
 static void compare_in_turns(struct pmcd_difference *result, struct list first, struct list second,
-			     double *scratch)
+			     double margin, double *scratch)
 {
 	size_t count = first.count < second.count ? first.count : second.count;
 	size_t stretches = clamp(count, 0, MEAN_STRETCHES), last;
 
 	compare_medians(result, first, second, clamp(count, 0, MEDIAN_STRETCHES),
 			count < FEWEST_FOR_MEANS ? Z_95 : Z_99, scratch);
+	pmcd_widen(result, margin);
 	if (count < FEWEST_FOR_MEANS || result->verdict != PMCD_NO_DIFFERENCE_SEEN)
 		return;
-	compare_means(result, first, second, stretches, -INFINITY, INFINITY);
+	compare_means(result, first, second, stretches, -INFINITY, INFINITY, margin);
 	if (result->verdict != PMCD_NO_DIFFERENCE_SEEN)
 		return;
 
@@ -305,12 +307,14 @@ static void compare_in_turns(struct pmcd_difference *result, struct list first, 
 	memcpy(scratch + first.count, second.samples, second.count * sizeof(*scratch));
 	last = pmcd_sort(scratch, first.count + second.count) - 1;
 	compare_means(result, first, second, stretches, scratch[(size_t)(TAIL_FROM * last)],
-		      scratch[(size_t)(TAIL_TO * last)]);
+		      scratch[(size_t)(TAIL_TO * last)], margin);
 }
 
-int pmcd_compare(struct pmcd_difference *difference, const double *first, size_t nr_first,
-		 const double *second, size_t nr_second, unsigned int flags)
+/* @margin is an uncertainty that the samples do not show. It is for those taken in turns. */
+int pmcd_compare_beyond(struct pmcd_difference *difference, const double *first, size_t nr_first,
+			const double *second, size_t nr_second, unsigned int flags, double margin)
 {
+	struct list one = { first, nr_first }, other = { second, nr_second };
 	double *scratch;
 
 	*difference = (struct pmcd_difference){ NAN, NAN, PMCD_TOO_FEW_SAMPLES };
@@ -321,8 +325,16 @@ int pmcd_compare(struct pmcd_difference *difference, const double *first, size_t
 	scratch = calloc(nr_first + nr_second, sizeof(*scratch));
 	if (!scratch)
 		return fail_to_sort();
-	(flags ? compare_in_turns : compare_apart)(difference, (struct list){ first, nr_first },
-						   (struct list){ second, nr_second }, scratch);
+	if (flags)
+		compare_in_turns(difference, one, other, margin, scratch);
+	else
+		compare_apart(difference, one, other, scratch);
 	free(scratch);
 	return 0;
+}
+
+int pmcd_compare(struct pmcd_difference *difference, const double *first, size_t nr_first,
+		 const double *second, size_t nr_second, unsigned int flags)
+{
+	return pmcd_compare_beyond(difference, first, nr_first, second, nr_second, flags, 0);
 }

@@ -28,6 +28,8 @@ double pmcd_mean(const struct pmcd_series *series);
 double pmcd_error_of_mean(const struct pmcd_series *series);
 int pmcd_summarize(struct pmcd_summary *summary, const struct pmcd_series *series);
 struct pmcd_line pmcd_fit_line(const struct pmcd_row *first, size_t count, unsigned int column);
+int pmcd_compare_beyond(struct pmcd_difference *difference, const double *first, size_t nr_first,
+			const double *second, size_t nr_second, unsigned int flags, double margin);
 void pmcd_widen(struct pmcd_difference *difference, double margin);
 void pmcd_limit_fall(struct pmcd_difference *difference, double base);
 

@@ -174,11 +174,12 @@ class Bench(unittest.TestCase):
 
     def test_no_difference_is_a_percentage_of_what_was_too_short(self):
         outputs = (self.bench("--single", "empty", "seldom", EVENTS="time")
-                   for _ in range(40))
-        self.assertRegex(
-            next(text for text in outputs
-                 if re.search("  empty .*<overhead", text)),
-            r"\n  seldom .* \+[\d.]+( to \+[\d.]+)?\n")
+                   for _ in range(200))
+        too_short = [text for text in outputs
+                     if re.search("  empty .*<overhead", text)]
+        self.assertTrue(too_short)
+        for text in too_short:
+            self.assertRegex(text, r"\n  seldom .* \+[\d.]+( to \+[\d.]+)?\n")
 
     def test_without_counters_it_goes_on_with_time_and_a_throughput(self):
         output = self.bench("forty", BACKEND="module")
