@@ -106,13 +106,15 @@ static void measure_first(void)
 {
 	char source[32];
 
-	if (!*CLOCKSOURCE ||
-	    !pmcd_read_line("/sys/devices/system/clocksource/clocksource0/current_clocksource", "",
-			    source, sizeof(source)) || strcmp(source, CLOCKSOURCE))
+	if (!*CLOCKSOURCE)
 		return;
 	/* The first call of a function in libc is slow. */
 	ask_linux();
+	/* The measurement has to last a while anyway, so the file is read meanwhile. */
 	origin = read_both();
+	if (!pmcd_read_line("/sys/devices/system/clocksource/clocksource0/current_clocksource", "",
+			    source, sizeof(source)) || strcmp(source, CLOCKSOURCE))
+		return;
 	for (int i = 0; i < MOST_READINGS && !is_trusted; i++) {
 		struct moment now = read_both();
 

@@ -4,6 +4,14 @@
 
 #include "lib/shim/perf/perf.h"
 
+/* One question takes a tenth of the time of a search. */
+#if defined(__x86_64__) || defined(__i386__)
+#define MAY_HAVE_KINDS \
+	(!access(PMU_FOLDERS "cpu_core", F_OK) || !access(PMU_FOLDERS "cpu_atom", F_OK))
+#else
+#define MAY_HAVE_KINDS	true
+#endif
+
 bool pmcd_read_pmu_file(const char *pmu, const char *file, char *text, unsigned int size)
 {
 	char path[128];
@@ -19,7 +27,8 @@ unsigned int pmcd_find_kinds(struct pmcd_kind kinds[MAX_KINDS])
 	unsigned int count = 0;
 	glob_t found = { };
 
-	glob(PMU_FOLDERS "*/cpus", 0, NULL, &found);
+	if (MAY_HAVE_KINDS)
+		glob(PMU_FOLDERS "*/cpus", 0, NULL, &found);
 	for (size_t i = 0; i < found.gl_pathc && count < MAX_KINDS; i++) {
 		const char *name = found.gl_pathv[i] + strlen(PMU_FOLDERS);
 		struct pmcd_kind *kind = &kinds[count];

@@ -215,7 +215,10 @@ static int plan_software_event(struct pmcd_plan *plan, unsigned int index)
 			event.config = PERF_COUNT_SW_CPU_CLOCK;
 	}
 
-	code = pmcd_perf_try_event(&event);
+	/* The dummy needs the same rights, and does not make Linux patch its code and back. */
+	code = pmcd_perf_try_event(event.type != PERF_TYPE_SOFTWARE ? &event :
+				   &(struct pmcd_event){ event.type, event.flags,
+							 PERF_COUNT_SW_DUMMY });
 	if (!code) {
 		add_member(plan->groups, index, &event);
 	} else if (pmcd_perf_is_denial(code) && request->scope != PMCD_SCOPE_CPUS &&

@@ -48,7 +48,7 @@ static bool find_allowed_cpus(char *list, size_t size)
 }
 
 /* Fills in the part of @config that is about CPUs. */
-static int choose_cpus(const struct pmcd_options *options, uint8_t *mask,
+static int choose_cpus(const struct pmcd_options *options, bool needs_counters, uint8_t *mask,
 		       struct pmcd_config *config)
 {
 	bool all = options->cpus && is_all(options->cpus);
@@ -58,7 +58,8 @@ static int choose_cpus(const struct pmcd_options *options, uint8_t *mask,
 
 	if (all && (options->scope == PMCD_SCOPE_CPUS || options->pid))
 		return 0;
-	if ((all || wants_extra_cpus(options)) && find_allowed_cpus(allowed, sizeof(allowed))) {
+	if ((all || (needs_counters && wants_extra_cpus(options))) &&
+	    find_allowed_cpus(allowed, sizeof(allowed))) {
 		list = allowed;
 		config->flags |= all ? 0 : PMCD_EXTRA_CPUS;
 	} else if (all) {
@@ -77,8 +78,8 @@ static int choose_cpus(const struct pmcd_options *options, uint8_t *mask,
 }
 
 /* @config may get a pointer to @cpus. */
-int pmcd_make_config(const struct pmcd_options *given, uint8_t cpus[MAX_CPUS / 8],
-		     struct pmcd_config *config)
+int pmcd_make_config(const struct pmcd_options *given, bool needs_counters,
+		     uint8_t cpus[MAX_CPUS / 8], struct pmcd_config *config)
 {
 	struct pmcd_options options;
 	int err = copy_options(&options, given);
@@ -87,5 +88,5 @@ int pmcd_make_config(const struct pmcd_options *given, uint8_t cpus[MAX_CPUS / 8
 		.size = sizeof(*config), .flags = options.flags, .scope = options.scope,
 		.pid = options.pid,
 	};
-	return err ?: choose_cpus(&options, cpus, config);
+	return err ?: choose_cpus(&options, needs_counters, cpus, config);
 }

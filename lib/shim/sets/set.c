@@ -169,6 +169,14 @@ static void get_ready(struct pmcd *set)
 	pmcd_error();
 }
 
+static bool needs_counters(const struct pmcd *set)
+{
+	for (unsigned int i = 0; i < set->events.all.count; i++)
+		if (set->events.all.events[i].type != PMCD_TYPE_SOFTWARE)
+			return true;
+	return false;
+}
+
 /* The caller closes *@set, also after a failure. */
 static int open_set(struct pmcd **set, const char *events, const struct pmcd_options *options,
 		    uint32_t more_flags)
@@ -181,8 +189,8 @@ static int open_set(struct pmcd **set, const char *events, const struct pmcd_opt
 	if (!*set)
 		return pmcd_fail_for_memory(ENOMEM);
 	memset(*set, 0, offsetof(struct pmcd, events));
-	err = pmcd_make_config(options, cpus, &request.config) ?:
-	      pmcd_parse_events(events, &(*set)->events);
+	err = pmcd_parse_events(events, &(*set)->events) ?:
+	      pmcd_make_config(options, needs_counters(*set), cpus, &request.config);
 	if (err)
 		return err;
 	(*set)->scope = request.config.scope;

@@ -26,8 +26,8 @@ struct pmcd {
 	struct pmcd_event_list events;
 };
 
-int pmcd_make_config(const struct pmcd_options *given, uint8_t cpus[MAX_CPUS / 8],
-		     struct pmcd_config *config);
+int pmcd_make_config(const struct pmcd_options *given, bool needs_counters,
+		     uint8_t cpus[MAX_CPUS / 8], struct pmcd_config *config);
 bool pmcd_inline_read_agrees(const struct pmcd *set, struct pmcd_part *part);
 
 /* invalid.c */
