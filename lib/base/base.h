@@ -32,6 +32,9 @@ static inline const char *pmcd_getenv(const char *name)
 	return getauxval(AT_SECURE) ? NULL : getenv(name);
 }
 
+/* lasting.c */
+bool pmcd_is_lasting(const void *address);
+
 /* memory.c. An arena starts as zeros. */
 struct pmcd_arena {
 	struct pmcd_chunk *latest;

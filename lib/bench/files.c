@@ -157,6 +157,11 @@ int pmcd_bench_print(const struct pmcd_results *results, FILE *to, enum pmcd_ben
 	return pmcd_fail(errno ?: EIO, "cannot write the report: %s", strerror(errno));
 }
 
+static __attribute__((constructor(102))) void expect_benchmarks(void)
+{
+	pmcd_outdate_output();
+}
+
 /* The claim comes before the first benchmark, so that a crash leaves no earlier run's file. */
 int pmcd_begin_bench_output(void)
 {

@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* Measures what a begin and an end cost, by calling them as a program does. */
-#define _GNU_SOURCE
-#include <link.h>
-
 #include "lib/regions/regions.h"
 #include "lib/results/statistics.h"
 
@@ -131,30 +128,6 @@ void pmcd_need_cost(struct pmcd_region_thread *thread, enum pmcd_call_kind kind)
 	pmcd_region_unlock();
 }
 
-/* How far a search for the object that has @address has come. */
-struct search {
-	uintptr_t address;
-	unsigned int nr_objects;
-	bool is_found;
-};
-
-/*
- * The text of a plugin may be another's after dlclose(). But whatever is loaded later comes last
- * in the list of objects, so those up to the dynamic linker stay for good.
- */
-static int is_in_lasting_object(struct dl_phdr_info *object, size_t size UNUSED, void *context)
-{
-	struct search *search = context;
-	bool is_program = !search->nr_objects++;
-
-	for_each_in(segment, object->dlpi_phdr, object->dlpi_phnum)
-		search->is_found |= segment->p_type == PT_LOAD && !(segment->p_flags & PF_W) &&
-				    search->address - object->dlpi_addr - segment->p_vaddr <
-				    segment->p_memsz;
-	return search->is_found &&
-	       (is_program || (object->dlpi_addr && object->dlpi_addr == getauxval(AT_BASE)));
-}
-
 static void set_costs(struct pmcd_region_thread *thread, struct pmcd_region *region,
 		      const struct pmcd_region_term *costs)
 {
@@ -201,14 +174,12 @@ static bool measure_compared(struct pmcd_region_thread *thread, enum pmcd_call_k
 void pmcd_learn_name(struct pmcd_region_thread *thread, struct pmcd_region *region,
 		     const char *name)
 {
-	struct search search = { (uintptr_t)name };
 	struct pmcd_region_term costs[MOST_TERMS];
 	bool is_measured;
 
 	if (name == region->literal || region->compared || !thread->set)
 		return;
-	if (region->catches_all || (region->literal == pmcd_no_literal &&
-				    dl_iterate_phdr(is_in_lasting_object, &search))) {
+	if (region->catches_all || (region->literal == pmcd_no_literal && pmcd_is_lasting(name))) {
 		region->literal = region->catches_all ? pmcd_no_literal : name;
 		set_costs(thread, region, NULL);
 		return;

@@ -125,6 +125,11 @@ static void note_exit(void *unused UNUSED, int status UNUSED)
 #endif
 }
 
+static __attribute__((constructor(102))) void expect_regions(void)
+{
+	pmcd_outdate_output();
+}
+
 static void start_process(void)
 {
 	if (pmcd_region_read_settings() || !pmcd_prepare_stream()) {

@@ -225,6 +225,89 @@ const char *pmcd_claim_output(enum pmcd_claimant claimant, int *err)
 	return claim->pid == getpid() ? claim->path : NULL;
 }
 
+/* What pmcd_outdate_output() has marked, as it was before. */
+static struct {
+	pid_t pid;
+	struct stat status;
+	char path[PATH_MAX];
+} outdated;
+
+static bool ends_as_outdated(int fd, off_t size)
+{
+	char tail[sizeof(OUTDATED)] = "";
+
+	return pread(fd, tail, strlen(OUTDATED), size - strlen(OUTDATED)) > 0 &&
+	       !strcmp(tail, OUTDATED);
+}
+
+/* Returns -1 if there is no such file, or if a live process has claimed it. */
+static int open_unclaimed(const char *path, struct stat *status)
+{
+	int fd = open(path, O_RDWR | O_APPEND | O_CLOEXEC);
+
+	if (fd < 0)
+		return -1;
+	lock_byte(fd, F_OFD_SETLKW, F_WRLCK, CLAIMING);
+	if (lock_byte(fd, F_OFD_SETLK, F_WRLCK, ALIVE) && !fstat(fd, status))
+		return fd;
+	close(fd);
+	return -1;
+}
+
+static void take_mark_back(int exit_status, void *unused UNUSED)
+{
+	const struct stat *earlier = &outdated.status;
+	struct stat status;
+	int fd;
+
+	if (outdated.pid != getpid() || exit_status & 0xff)
+		return;
+	fd = open_unclaimed(outdated.path, &status);
+	if (fd < 0)
+		return;
+	if (status.st_size == earlier->st_size + (off_t)strlen(OUTDATED) &&
+	    ends_as_outdated(fd, status.st_size) && !ftruncate(fd, earlier->st_size))
+		futimens(fd, (struct timespec[]){ earlier->st_atim, earlier->st_mtim });
+	close(fd);
+}
+
+static void take_mark_back_anyway(void)
+{
+	take_mark_back(0, NULL);
+}
+
+/* Only on_exit() is sure to pass the status on, but it would call a plugin that is gone. */
+static void expect_end(void)
+{
+#ifdef __GLIBC__
+	if (pmcd_is_lasting(OUTDATED) && !on_exit(take_mark_back, NULL))
+		return;
+#endif
+	atexit(take_mark_back_anyway);
+}
+
+/*
+ * Call this at load. The program may crash before it claims its file, or may never need one. So an
+ * earlier run's report only gets a last line, which goes again if the program ends well.
+ */
+void pmcd_outdate_output(void)
+{
+	char *given = outdated.pid ? NULL : pmcd_read_variable("PMCDIRECT_OUTPUT");
+	int fd = given && !pmcd_is_shared_output(given) && name_file(outdated.path, given, "", 0) ?
+		 open_unclaimed(outdated.path, &outdated.status) : -1;
+
+	free(given);
+	if (fd < 0)
+		return;
+	if (outdated.status.st_size && !is_of_this_run(fd) &&
+	    !ends_as_outdated(fd, outdated.status.st_size) &&
+	    write(fd, OUTDATED, strlen(OUTDATED)) > 0) {
+		outdated.pid = getpid();
+		expect_end();
+	}
+	close(fd);
+}
+
 /* A forked child calls this too, or its copy of the lock would keep its parent's claim alive. */
 void pmcd_release_output(enum pmcd_claimant claimant)
 {

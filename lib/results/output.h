@@ -9,6 +9,8 @@
 
 /* A file begins with these words from its claim until its report is written. */
 #define UNFINISHED	"pmcdirect: no report yet"
+/* An earlier run's file ends with this line from the start of a program until its claim. */
+#define OUTDATED	"\npmcdirect: a later run has begun, and has left no report\n"
 
 /* These have the numbers of enum pmcd_bench_format. */
 enum pmcd_format { AS_TABLE, AS_CSV, AS_JSON };
@@ -30,7 +32,8 @@ const char *pmcd_first_folder(void);
 char *pmcd_read_variable(const char *name);
 void pmcd_write_origin(struct pmcd_writer *writer);
 
-/* output.c. All of it is safe in a signal handler, but needs the caller's lock. */
+/* output.c. All but the first are safe in a signal handler, but need the caller's lock. */
+void pmcd_outdate_output(void);
 void pmcd_hold_file(struct pmcd_held_file *file, int fd);
 bool pmcd_is_still_held(const struct pmcd_held_file *file);
 void pmcd_release_file(struct pmcd_held_file *file);

@@ -55,6 +55,10 @@ int main(int argc, char **argv)
 
     if (getenv("HANDLER"))
         signal(SIGTERM, leave);
+    if (!strcmp(argv[1], "--crash"))
+        abort();
+    if (argv[1][0] == '-')
+        return !!strcmp(argv[1], "--help");
     REGION(argv[1]);
     for (char **word = argv + 2; *word; word++) {
         STEP("open") pmcd_region_begin("open");
@@ -202,6 +206,19 @@ class Jobs(unittest.TestCase):
         self.stop(self.start(self.program, "a", "ready", "wait"),
                   signal.SIGKILL)
         self.assertIn("was killed", self.merge(2))
+
+    def test_nor_after_a_crash_or_a_failure_before_the_first_region(self):
+        file = self.scratch / "job.json"
+        for program in self.program, self.host:
+            for word, status in ("--crash", -signal.SIGABRT), ("--typo", 1):
+                self.finish(self.start(program, "a"))
+                earlier = file.read_text(), file.stat().st_mtime_ns
+                self.finish(self.start(program, "--help"))
+                self.assertEqual(
+                    earlier, (file.read_text(), file.stat().st_mtime_ns))
+                self.finish(self.start(program, word), status)
+                self.assertIn("an earlier run's", self.merge(2))
+                self.assertTrue(file.read_text().startswith(earlier[0]))
 
     def test_workers_of_one_shell_each_keep_their_report(self):
         for ending in "json", "csv", "txt":

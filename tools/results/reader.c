@@ -398,6 +398,10 @@ static void read_file(const char *path, void (*visit)(struct run *, void *), voi
 	if (!strncmp(file.bytes, UNFINISHED, strlen(UNFINISHED)))
 		refuse(path, "has no report, as its program is still running or was killed: run it "
 		       "again, and let it end");
+	if ((size_t)(file.end - file.next) > strlen(OUTDATED) &&
+	    !memcmp(file.end - strlen(OUTDATED), OUTDATED, strlen(OUTDATED)))
+		refuse(path, "is an earlier run's, as a later one has not yet counted anything, or "
+		       "has failed: run it again, or delete the last line to use the earlier report");
 	object = next_object(&file);
 	if (!object)
 		refuse(path, "is empty: save it again, and let the program end");
