@@ -12,10 +12,10 @@ import unittest
 from pathlib import Path
 
 from rig import build, manual
+from rig.guests import GUESTS
 from rig.host import ROOT, call, install
 from rig.machine import Machine
 from rig.native import HOST
-from rig.table import GUESTS
 
 RELEASE = "5ecf70c"
 EXAMPLES = ("checksum", "latency", "phases", "sorts", "uapi_only")

@@ -12,9 +12,9 @@ from pathlib import Path
 
 from rig import build
 from rig.debian import Archive
+from rig.guests import GUESTS
 from rig.host import cached, call
 from rig.machine import Machine
-from rig.table import GUESTS
 
 NASTY = '=a,"b"\\\n\x1bé'
 

@@ -9,11 +9,12 @@ from pathlib import Path
 
 from . import RigError, build
 from .debian import Archive, host_arch
+from .guests import GUESTS
 from .host import ROOT, cached, call, install
 from .kernel import Kernel
 from .machine import Machine
 from .native import HOST
-from .table import GUESTS, RISCV, SERIES, Arch
+from .table import RISCV, SERIES, Arch
 
 COLUMNS = {"arm64": "arm64", "x86-64": "x86-intel", "ARMv7": "armv7",
            "RISC-V": "riscv64"}

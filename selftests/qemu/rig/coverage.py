@@ -11,8 +11,9 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from . import build
+from .guests import GUESTS
 from .host import ROOT, call
-from .table import ARM64, GUESTS, Arch
+from .table import ARM64, Arch
 
 RESULTS = build.BUILD / "coverage"
 # On x86, tests count instructions, and writing the figures out would add some.

@@ -7,7 +7,7 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import patches
+from . import patches, patches_arm, patches_x86
 from .debian import Archive, host_arch, make_runnable
 from .host import ROOT, cached, call, install
 
@@ -101,13 +101,13 @@ class PackagedForRiscv:
 
 
 WITH_X86_PMU = Emulator(
-    "x86_64", ("I440FX", "GENERIC_LOADER"), "target/i386", patches.X86,
+    "x86_64", ("I440FX", "GENERIC_LOADER"), "target/i386", patches_x86.X86,
     ("pmu_model/*", "stale_code/stale_int3.c"), "tcg/sysemu")
 
 FOR_ARM = Emulator("aarch64", (
     "ARM_VIRT", "RASPI", "OR_IRQ", "UNIMP", "ARM_GICV3_TCG", "ARM_V7M",
     "SEMIHOSTING", "ARM_COMPATIBLE_SEMIHOSTING", "VEXPRESS", "CUBIEBOARD",
-    "IDE_QDEV", "ALLWINNER_H3"), "target/arm", patches.ARM,
+    "IDE_QDEV", "ALLWINNER_H3"), "target/arm", patches_arm.ARM,
     ("old_cores/*", "stale_code/stale_icache.c"))
 
 BUILT = (WITH_X86_PMU, FOR_ARM)

@@ -7,9 +7,10 @@ import shutil
 from pathlib import Path
 
 from .debian import Archive, cross_package, host_arch, make_runnable
+from .guests import GUESTS
 from .host import cached, call, install
 from .source import Objects, source
-from .table import GUESTS, SERIES, Arch, Series
+from .table import SERIES, Arch, Series
 
 # Raise this when the contents of a cached directory change.
 RECIPE = 3

@@ -15,9 +15,11 @@ from itertools import chain, takewhile
 from pathlib import Path
 
 from . import RigError, build, initramfs
+from .emulator import Emulator
+from .guests import GUESTS
 from .host import call, install, say
 from .kernel import Kernel
-from .table import GUESTS, SERIES, Guest
+from .table import SERIES, Guest
 
 Sink = Callable[[bytes], object]
 
@@ -49,9 +51,12 @@ class Machine:
     hook: str = ""
     # The host's own QEMU, in place of the one that the rig compiles.
     packaged_qemu: bool = False
+    # The seed with which the counts vary as real ones do.
+    noise: int | None = None
 
     def __str__(self) -> str:
         return (f"{self.guest}, Linux {self.series}{', exact' * self.exact}"
+                f"{f', noise {self.noise}' * (self.noise is not None)}"
                 f"{f', hook {self.hook}' * bool(self.hook)}")
 
     def hardware(self, guest: Guest) -> list[str]:
@@ -60,8 +65,12 @@ class Machine:
             raise RigError(f"{guest.name} does not boot with --exact")
         emulator = (None if self.packaged_qemu
                     else guest.emulator or guest.arch.emulator)
+        if self.noise is not None and not isinstance(emulator, Emulator):
+            raise RigError(f"{guest.name} has no model of noise: use a guest "
+                           "with x86 or Arm counters")
         return [
             "env", *guest.environment,
+            *[f"PMU_NOISE={self.noise}"] * (self.noise is not None),
             *(emulator.command() if emulator else [guest.arch.qemu]),
             *guest.arch.qemu_options.split(), *guest.qemu_options.split(),
             "-nodefaults", "-display", "none", "-M", guest.machine,

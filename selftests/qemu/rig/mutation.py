@@ -11,10 +11,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from . import RigError, build, plan
+from .guests import GUESTS
 from .host import call
 from .kernel import Kernel, kselftest
 from .machine import Machine
-from .table import GUESTS, SERIES
+from .table import SERIES
 
 # In the kernel the choice has to outlast a reload of the module. Any negative
 # kernel.panic means the same to the kernel itself.

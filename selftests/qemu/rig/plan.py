@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from . import machine
-from .table import ABOUT, GUESTS, SERIES
+from .guests import ABOUT, GUESTS
+from .table import SERIES
 
 # Far more than any of these needs, and little enough to leave CI its answer.
 Machine = partial(machine.Machine, timeout=400)

@@ -1,0 +1,103 @@
+# SPDX-License-Identifier: MIT
+"""The guests with Arm cores."""
+
+from ..table import ARM, ARM64, ARMV6, Guest
+
+
+def pmu_node(cpu: int, core: str) -> tuple[str, ...]:
+    """Its interrupt is one that nothing raises."""
+    return (f"-p -ts /pmu{cpu} compatible arm,{core}-pmu",
+            f"/pmu{cpu} interrupts 0 {200 + cpu} 4",
+            f"/pmu{cpu} interrupt-affinity &/cpus/cpu@{cpu}")
+
+
+def pmu_of_virt(*drivers: str) -> tuple[str, ...]:
+    """QEMU wires the PMU's interrupt, but leaves it out of the device tree."""
+    return (f"-p -ts /pmu compatible {' '.join(drivers)}",
+            "/pmu interrupts 1 7 3844")
+
+
+def raspi0(name: str, *tree_edits: str) -> Guest:
+    """QEMU lacks its power controller."""
+    return Guest(name, ARMV6, "raspi0", "arm1176", board_cpus=1, megabytes=512,
+                 device_tree="bcm2835-rpi-zero.dtb", counts_exactly=False,
+                 tree_edits=("-r /soc/watchdog@7e100000", *tree_edits))
+
+
+def cortex_a9(name: str, secure: str, *tree_edits: str) -> Guest:
+    return Guest(name, ARM, f"vexpress-a9,secure={secure}", "cortex-a9",
+                 qemu_options="-audiodev none,id=none "
+                 "-global pl041.audiodev=none",
+                 board_cpus=1, device_tree="vexpress-v2p-ca9.dtb",
+                 tree_edits=(*(f"-r /cpus/cpu@{n}" for n in (1, 2, 3)),
+                             *tree_edits))
+
+
+A15_PMU = pmu_of_virt("arm,cortex-a15-pmu")
+
+GUESTS = (
+    Guest("arm64", ARM64, "virt", "cortex-a72"),
+    Guest("arm64-max", ARM64, "virt,virtualization=on", "max,pauth-impdef=on"),
+    Guest("arm64-a76", ARM64, "virt", "cortex-a76"),
+    Guest("arm64-compat", ARM64, "virt", "cortex-a72", user_arch=ARM),
+    Guest("arm64-nodriver", ARM64, "virt", "cortex-a72",
+          tree_edits=("-r /pmu",)),
+    Guest("arm64-big-little", ARM64, "virt", "cortex-a76",
+          environment=("ODD_CPUS_ARE_LITTLE=1",),
+          tree_edits=("-r /pmu", *pmu_node(0, "cortex-a76"),
+                      *pmu_node(1, "cortex-a55"))),
+    Guest("arm64-apple", ARM64, "virt", "cortex-a72,midr=0x611f0221,pmu=off"),
+    Guest("arm64-nmi", ARM64, "virt,gic-version=3", "cortex-a72",
+          kernel_options="irqchip.gicv3_pseudo_nmi=1"),
+    Guest("armv7", ARM, "virt,highmem=off", "cortex-a15", tree_edits=A15_PMU),
+    Guest("armv7-nodriver", ARM, "virt,highmem=off", "cortex-a15"),
+    Guest("armv8-32", ARM, "virt,highmem=off", "max32",
+          tree_edits=pmu_of_virt("arm,armv8-pmuv3", "arm,cortex-a7-pmu")),
+    Guest("cortex-a5", ARM, "virt,highmem=off", "cortex-a7,midr=0x410fc051",
+          tree_edits=pmu_of_virt("arm,cortex-a5-pmu")),
+    Guest("cortex-a8", ARM, "cubieboard", "cortex-a8", board_cpus=1,
+          kernel_options="console=ttyS0",
+          device_tree="sun4i-a10-cubieboard.dtb"),
+    cortex_a9("cortex-a9", "off", "-d /pmu interrupt-affinity",
+              "/pmu interrupts 0 60 4"),
+    cortex_a9("cortex-a9-nodriver", "off", "-r /pmu"),
+    cortex_a9("cortex-a9-locked", "on", "-r /pmu"),
+    # Bluetooth would keep the serial line for itself.
+    Guest("raspi3", ARM64, "raspi3b", "cortex-a53", board_cpus=4,
+          kernel_options="console=ttyAMA1",
+          device_tree="bcm2837-rpi-3-b.dtb",
+          tree_edits=("-r /soc/serial@7e201000/bluetooth",)),
+    # With read-only modules, each load flushes 200,000 pages from all TLBs one
+    # by one, and QEMU stops all four CPUs for each. On a busy host that took
+    # long enough for a soft lockup.
+    Guest("raspi2", ARM, "raspi2b", "cortex-a7", board_cpus=4,
+          kernel_options="rodata=off",
+          device_tree="bcm2836-rpi-2-b.dtb", counts_exactly=False),
+    raspi0("raspi0"),
+    raspi0("raspi0-nodriver", "-r /arm-pmu"),
+)
+
+ABOUT = {
+    "arm64": "Cortex-A72: 32-bit counters. Has `instructions` only with "
+    "`--exact`.",
+    "arm64-max": "PMUv3p5: 64-bit counters, kernel at EL2, KVM",
+    "arm64-a76": "the Pi 5's core",
+    "arm64-compat": "32-bit programs on a 64-bit kernel",
+    "arm64-nodriver": "a PMU that perf does not drive",
+    "arm64-big-little": "CPU 1 has fewer counters and events",
+    "arm64-apple": "an Apple core's name, and no Arm PMU",
+    "arm64-nmi": "the overflow interrupt is a pseudo-NMI",
+    "armv7": "Cortex-A15 with perf's driver and its interrupt",
+    "armv7-nodriver": "Cortex-A15 with no perf driver or interrupt",
+    "armv8-32": "an ARMv8 core under a 32-bit kernel",
+    "cortex-a5": "no mode filter",
+    "cortex-a8": "one core, no mode filter",
+    "cortex-a9": "no mode filter, and another event for instructions",
+    "cortex-a9-nodriver": "the same with no perf driver",
+    "cortex-a9-locked": "the same, and only the cycle counter runs",
+    "raspi3": "four Cortex-A53, no overflow interrupt",
+    "raspi2": "four Cortex-A7, no overflow interrupt. It has no `--exact`, "
+    "and so no `instructions`.",
+    "raspi0": "the Pi Zero's ARM1176",
+    "raspi0-nodriver": "the same with no perf driver",
+}

@@ -1,0 +1,74 @@
+# SPDX-License-Identifier: MIT
+"""The guests with x86 cores."""
+
+from dataclasses import replace
+
+from ..emulator import WITH_X86_PMU
+from ..table import X86, X86_MUSL, Guest
+
+# QEMU 7.2's CMPXCHG16B can leave part of a pointer in EFLAGS.
+X86_CPU = "qemu64,-cx16"
+NO_DRIVER = "initcall_blacklist=init_hw_perf_events"
+
+
+def x86(name: str, vendor: str, family: int, model: int, pmu: str,
+        options: str = "") -> Guest:
+    level = 0x23 if "version=6" in pmu else 0x1a
+    return Guest(name, X86, "pc",
+                 f"{X86_CPU},vendor={vendor},family={family},model={model},"
+                 f"level={level},xlevel=0x80000022,-svm,+rdtscp,+arat",
+                 WITH_X86_PMU, f"-device x86-pmu,{pmu}",
+                 f"tsc=reliable {options}")
+
+
+def intel(name: str, model: int, pmu: str, options: str = "") -> Guest:
+    return x86(name, "GenuineIntel", 6, model, pmu, options)
+
+
+def amd(name: str, family: int, pmu: str, options: str = "") -> Guest:
+    return x86(name, "AuthenticAMD", family, 1, pmu, options)
+
+
+GUESTS = (
+    intel("x86-intel", 0x5e, "version=4"),
+    replace(intel("x86-musl", 0x5e, "version=4"), user_arch=X86_MUSL),
+    intel("x86-intel-nehalem", 0x1a, "version=3,full-width=off"),
+    intel("x86-intel-hybrid", 0x97,
+          "version=5,general=6,any-thread=off,hybrid=on"),
+    intel("x86-intel-v6", 0xdd, "version=6,general=8,any-thread=off"),
+    intel("x86-intel-nodriver", 0x5e, "version=4,firmware=on", NO_DRIVER),
+    intel("x86-intel-alone", 0x5e, "version=4", NO_DRIVER),
+    intel("x86-intel-zeros", 0x5e, "version=4,user-zeros=on"),
+    intel("x86-intel-faulting", 0x5e, "version=4,faulting=on"),
+    intel("x86-intel-stopped", 0x5e, "version=4,scale=0"),
+    # Its clocks run a million times too fast, and wrap 48 bits in a second.
+    intel("x86-intel-fast", 0x5e, "version=4,scale=1000000", "nmi_watchdog=0"),
+    amd("x86-amd", 0x17, "general=6"),
+    amd("x86-amd-k8", 0xf, "general=4,aperf=off"),
+    amd("x86-amd-v2", 0x19, "version=2,general=6"),
+    amd("x86-amd-nodriver", 0x17, "general=6,firmware=on", NO_DRIVER),
+    amd("x86-amd-alone", 0x17, "general=6", NO_DRIVER),
+    x86("x86-hygon", "HygonGenuine", 0x18, 0, "general=6"),
+    Guest("x86-nopmu", X86, "pc", X86_CPU, threads="single"),
+)
+
+ABOUT = {
+    "x86-intel": "Skylake",
+    "x86-musl": "the same, with programs that are built for musl",
+    "x86-intel-nehalem": "no full-width writes",
+    "x86-intel-hybrid": "Alder Lake: two kinds of core, no AnyThread",
+    "x86-intel-v6": "perfmon version 6",
+    "x86-intel-nodriver": "no perf driver, and firmware holds counters",
+    "x86-intel-alone": "no perf driver, and all counters are free",
+    "x86-intel-zeros": "a hypervisor that answers RDPMC in user mode with 0",
+    "x86-intel-faulting": "advertises counters and faults on them",
+    "x86-intel-stopped": "has counters that take writes, and count no cycles",
+    "x86-intel-fast": "clocks that wrap 48 bits in a second",
+    "x86-amd": "Zen, six counters",
+    "x86-amd-k8": "four counters, no APERF or MPERF",
+    "x86-amd-v2": "PerfMonV2",
+    "x86-amd-nodriver": "no perf driver, and firmware holds counters",
+    "x86-amd-alone": "no perf driver, and all counters are free",
+    "x86-hygon": "Hygon",
+    "x86-nopmu": "stock QEMU: no counters",
+}
