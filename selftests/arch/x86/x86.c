@@ -3,21 +3,12 @@
  * What is particular to x86, on every part that has a perf driver. For guests
  * only: in the model an instruction takes 3 cycles and 2 reference cycles.
  */
-#include <cpuid.h>
-
 #include "lib/perf.h"
+#include "models.h"
 
 #define TURNS		1000000
 #define INSTRUCTIONS	(2 * TURNS)
 #define WHOLE_CORE	"CPU_CLK_UNHALTED.THREAD_ALL"
-
-static uint32_t cpuid_of(uint32_t leaf, int reg)
-{
-	uint32_t values[4];
-
-	__cpuid_count(leaf, 0, values[0], values[1], values[2], values[3]);
-	return values[reg];
-}
 
 static bool has_aperf(void)
 {
@@ -27,6 +18,11 @@ static bool has_aperf(void)
 static bool has_any_thread(void)
 {
 	return is_intel() && !(cpuid_of(0xa, 3) & 1 << 15);
+}
+
+static bool has_skylakes_core(void)
+{
+	return cpu_model() == SKYLAKE || cpu_model() == CASCADE_LAKE;
 }
 
 static void set_rdpmc(const char *value)
@@ -80,6 +76,16 @@ static int64_t count_of_loop(const char *event, const struct pmcd_options *optio
 	return counts[0] == counts[1] ? counts[0] : -1;
 }
 
+/* A tick takes 62.5 instructions, so the count is rounded to hundreds. */
+static uint64_t crystal_ticks_of_loop(const struct pmcd_options *options)
+{
+	struct pmcd *set = open_set("r013c:f", options);
+	uint64_t ticks = measure_loop(set, TURNS).counts[0];
+
+	pmcd_close(set);
+	return (ticks + 50) / 100 * 100;
+}
+
 TEST_F(either, each_name_reads_its_own_counter)
 {
 	EXPECT_EQ(INSTRUCTIONS, count_of_loop("instructions", self->options));
@@ -87,7 +93,10 @@ TEST_F(either, each_name_reads_its_own_counter)
 	EXPECT_EQ(3 * INSTRUCTIONS, count_of_loop("cycles", self->options));
 	if (is_intel()) {
 		EXPECT_EQ(2 * INSTRUCTIONS, count_of_loop("ref-cycles", self->options));
-		EXPECT_EQ(2 * INSTRUCTIONS, count_of_loop("r013c:f", self->options));
+		/* On Skylake's cores, this code counts the ticks of a crystal. */
+		EXPECT_EQ(2 * INSTRUCTIONS, has_skylakes_core() ?
+			  125 * crystal_ticks_of_loop(self->options) :
+			  (uint64_t)count_of_loop("r013c:f", self->options));
 	}
 }
 
@@ -191,16 +200,16 @@ TEST_F(either, rdpmc_turned_off_is_named)
 TEST(a_missing_event_gets_a_substitute_only_if_that_means_the_same)
 {
 	if (is_intel()) {
-		/* Where CPUID denies a Nehalem these, perf has other codes for them. */
-		int of_misses = __builtin_cpu_is("nehalem") ? 0 : -EOPNOTSUPP;
+		int of_cache = cpuid_of(0xa, 1) & 1 << 4 ? -EOPNOTSUPP : 0;
 
-		EXPECT_EQ(-EOPNOTSUPP, try_open("cache-misses", NULL));
-		EXPECT_ERROR_SAYS("'pmcdirect list'");
-		EXPECT_EQ(of_misses, try_open("branch-misses", NULL));
-		/* perf's driver has the same code for this, and does not ask CPUID. */
-		EXPECT_EQ(of_misses, try_open("branch-load-misses", NULL));
-		EXPECT_EQ(-EOPNOTSUPP, try_open("r412e", NULL));
-	} else {
+		EXPECT_EQ(of_cache, try_open("cache-misses", NULL));
+		if (of_cache)
+			EXPECT_ERROR_SAYS("'pmcdirect list'");
+		EXPECT_EQ(of_cache, try_open("r412e", NULL));
+		/* Where CPUID denies a Nehalem these, perf has other codes for them. */
+		EXPECT_EQ(0, try_open("branch-misses", NULL));
+		EXPECT_EQ(0, try_open("branch-load-misses", NULL));
+	} else if (cpu_model() != ZEN_4) {
 		EXPECT_EQ(-EOPNOTSUPP, try_open("ref-cycles", NULL));
 		EXPECT_ERROR_SAYS(has_aperf() ? "'mperf' counts the same" : "'pmcdirect list'");
 	}

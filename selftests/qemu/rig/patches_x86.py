@@ -20,7 +20,8 @@ X86: Patches = (
     ("tcg/helper-tcg.h", '#include "exec/exec-all.h"',
      '{}\n#include "sysemu/pmu_model.h"'),
     ("tcg/sysemu/meson.build", "'seg_helper.c',",
-     "{} 'pmu_model.c', 'stale_int3.c',"),
+     "{} 'pmu_model.c', 'pmu_counters.c', 'pmu_events.c', 'pmu_noise.c',"
+     "'pmu_registers.c', 'pmu_translate.c', 'stale_int3.c',"),
     ("tcg/translate.c", "tb_start(DisasContextBase *db, CPUState *cpu)\n{",
      "{} pmu_model_gen_block(CPL(container_of(db, DisasContext, base)));"),
     ("tcg/translate.c", "if (disas_insn(dc, cpu))",
@@ -36,6 +37,9 @@ X86: Patches = (
     ("tcg/translate.c", "gen_interrupt(s, EXCP03_INT3);",
      "gen_update_eip_cur(s); gen_helper_check_int3(cpu_env, cpu_eip); {}"),
     ("tcg/tcg-cpu.c", "uint64_t new_pc;", "{} pmu_model_unretire(env);"),
+    ("tcg/seg_helper.c", "if (qemu_loglevel_mask(CPU_LOG_INT)) {",
+     "if (is_hw || (intno == EXCP0E_PAGE && !is_int))"
+     " pmu_model_interrupted(env);\n    {}"),
     ("tcg/misc_helper.c", "&eax, &ebx, &ecx, &edx);",
      "{} pmu_model_cpuid(env, &eax, &ebx, &ecx, &edx);"),
     ("tcg/misc_helper.c", "env->eip += next_eip_addend;", "{} " + HAND_OVER),
