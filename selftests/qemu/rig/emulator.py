@@ -108,6 +108,6 @@ FOR_ARM = Emulator("aarch64", (
     "ARM_VIRT", "RASPI", "OR_IRQ", "UNIMP", "ARM_GICV3_TCG", "ARM_V7M",
     "SEMIHOSTING", "ARM_COMPATIBLE_SEMIHOSTING", "VEXPRESS", "CUBIEBOARD",
     "IDE_QDEV", "ALLWINNER_H3"), "target/arm", patches_arm.ARM,
-    ("old_cores/*", "stale_code/stale_icache.c"))
+    ("arm_model/*", "old_cores/*", "stale_code/stale_icache.c"))
 
 BUILT = (WITH_X86_PMU, FOR_ARM)

@@ -67,6 +67,73 @@ ARM: Patches = (
          tcg_temp_free_i64(n);
      }}"""),
 
+    # QEMU has few events, and no core's own list of them. These hook in
+    # arm_model/, first the core's identity.
+    ("cpu.h", "end_reset_fields;", """{}
+     const struct pmu_core *pmu_core; struct pmu_noise *pmu_noise;
+     uint64_t pmu_retired, pmu_overflows[31];"""),
+    ("cpu.h", "void pmu_init(ARMCPU *cpu);",
+     "{} void pmu_core_init(ARMCPU *); void pmu_noise_init(ARMCPU *);"),
+    ("cpu.c", "pmu_init(cpu);", "{} pmu_core_init(cpu); pmu_noise_init(cpu);"),
+    ("helper.c", "define_one_arm_cp_reg(cpu, &v84_pmmir);",
+     """ARMCPRegInfo pmmir = v84_pmmir;
+     pmmir.resetvalue = pmu_slots(cpu);
+     define_one_arm_cp_reg(cpu, &pmmir);"""),
+
+    # Its events take the place of QEMU's table.
+    ("helper.c", "static CPAccessResult pmreg_access(",
+     '#include "pmu_core.c"\n#include "pmu_events.c"\n{}'),
+    *(patch for event in ("event", "new_event") for patch in (
+        ("helper.c", f"event_supported({event})",
+         f"pmu_can_count(env, counter, {event})"),
+        ("helper.c", f"event_idx = supported_event_map[{event}];",
+         f"code = {event};"))),
+    ("helper.c", "pm_events[event_idx].get_count(env)",
+     "pmu_events_so_far(env, counter, code)"),
+    ("helper.c", "pm_events[event_idx].ns_per_count(delta)",
+     "pmu_ns_to_overflow(env, code, delta)"),
+
+    # CHAIN counts the overflows of the counter below, so a read of it first
+    # brings that one up to date.
+    *(("helper.c", f"env->cp15.c9_pmovsr |= (1 << {counter});",
+       f"{{}} env->pmu_overflows[{counter}]++;")
+      for counter in ("counter", "i")),
+    ("helper.c", "uint64_t ret;\n        pmevcntr_op_start(env, counter);",
+     "if (pmu_is_chained(env, counter)) pmevcntr_read(env, ri, counter - 1);"
+     "{}"),
+
+    # Its count of instructions. An access to a counter ends the block, as it
+    # does with icount, so that the count has none that are still to come.
+    *(patch for file, target, base in (("translate-a64.c", "aarch64", "db"),
+                                       ("translate.c", "arm", "dcbase"))
+      for patch in (
+        (file, f"static void {target}_tr_tb_start(DisasContextBase *{base}, "
+         "CPUState *cpu)\n{",
+         '#include "pmu_retired.c"\n{} pmu_gen_block_start(cpu);'),
+        (file, "_tr_tb_stop(DisasContextBase *dcbase, CPUState *cpu)\n{",
+         "{} pmu_gen_block_end(cpu, dcbase->num_insns);"),
+        (file, "if ((tb_cflags(s->base.tb) & CF_USE_ICOUNT) && "
+         "(ri->type & ARM_CP_IO)) {",
+         "if (ri->type & ARM_CP_IO) s->base.is_jmp = DISAS_TOO_MANY; {}"))),
+    ("../../accel/tcg/translate-all.c",
+     "cpu->cc->tcg_ops->restore_state_to_opc(cpu, tb, data);", """{}
+     #ifdef TARGET_ARM
+     cpu->env_ptr->pmu_retired -= insns_left;
+     #endif"""),
+
+    # Its noise.
+    ("helper.c", "typedef struct pm_event {", '#include "pmu_noise.c"\n{}'),
+    ("helper.c", "muldiv64(qemu_clock_get_ns(QEMU_CLOCK_VIRTUAL),\n"
+     "                   ARM_CPU_FREQ, NANOSECONDS_PER_SECOND)",
+     "pmu_add_noise(env, {})"),
+    ("helper.c", "return (ARM_CPU_FREQ / NANOSECONDS_PER_SECOND) * cycles;",
+     "cycles = pmu_fewest_steady_cycles(cycles); {}"),
+
+    # Two PMU nodes cannot share the one private interrupt of this board. So on
+    # request, each CPU's PMU raises a shared one, from the given number on.
+    ("../../hw/arm/virt.c", "ppibase\n" + " " * 53 + "+ VIRTUAL_PMU_IRQ",
+     'getenv("PMU_FIRST_SPI") ? atoi(getenv("PMU_FIRST_SPI")) + i : {}'),
+
     # Code is translated again when the guest invalidates the instruction
     # cache, by IC IVAU or either form of ICIMVAU: see stale_icache.c.
     ("helper.c", "static const ARMCPRegInfo not_v8_cp_reginfo[]",
