@@ -81,7 +81,7 @@ TEST(split_runs_are_exact_and_each_metric_has_its_events_in_one)
 	const char *twice;
 
 	let_competitor_run(false);
-	EXPECT_RUNS("pmcdirect stat -x, --split -e %s -M 'twice=2*instructions+r47:f' " SELF
+	EXPECT_RUNS("pmcdirect stat -x, --split -e %s -M 'twice=2*instructions+0*r47:f' " SELF
 		    " workload 1000001 </dev/null", spare_events(0, 8));
 	let_competitor_run(true);
 	EXPECT_SAID("whose instructions differ by 0.0");
