@@ -113,13 +113,15 @@ static bool parse_cache(struct pmcd_span span, struct pmcd_event *event)
 }
 
 /* One name, with no PMU, terms or modifiers. */
-static enum pmcd_name_fault parse_word(struct pmcd_span span, struct pmcd_name *name)
+enum pmcd_name_fault pmcd_name_parse_word(struct pmcd_span span, struct pmcd_name *name)
 {
 	const struct pmcd_word *word = pmcd_word_find(pmcd_whole_names, span) ?:
 				       pmcd_word_find(pmcd_foreign_names, span);
 	struct pmcd_event *event = &name->event;
 
 	name->culprit = span;
+	name->word = span;
+	event->config1 = 0;
 	if (word) {
 		event->type = word->type & ~PMCD_WORD_INTEL;
 		event->config = word->value;
@@ -130,8 +132,10 @@ static enum pmcd_name_fault parse_word(struct pmcd_span span, struct pmcd_name *
 		return PMCD_NAME_GOOD;
 
 	event->type = PMCD_TYPE_RAW;
-	return skip(&span, "r") && parse_number(span, true, &event->config) ? PMCD_NAME_GOOD :
-									      PMCD_NAME_UNKNOWN;
+	if (!skip(&span, "r") || !parse_number(span, true, &event->config))
+		return PMCD_NAME_UNKNOWN;
+	name->word.length = 0;
+	return PMCD_NAME_GOOD;
 }
 
 /* Returns false if @value has more bits than @mask. */
@@ -198,6 +202,7 @@ static enum pmcd_name_fault apply_term(struct assignment given, struct pmcd_name
 	if (given.value.text ? !parse_number(given.value, false, &value) :
 			       term->mask & (term->mask - 1))
 		return PMCD_NAME_BAD_VALUE;
+	*(term->second ? &name->changed1 : &name->changed) |= term->mask;
 	return deposit(term->second ? &event->config1 : &event->config, term->mask, value) ?
 	       PMCD_NAME_GOOD : PMCD_NAME_BAD_VALUE;
 }
@@ -213,7 +218,7 @@ static struct pmcd_span unquoted(struct pmcd_span span)
 static enum pmcd_name_fault parse_terms(struct pmcd_span word, struct pmcd_span inside,
 					struct pmcd_name *name)
 {
-	enum pmcd_name_fault fault = PMCD_NAME_GOOD;
+	enum pmcd_name_fault fault = PMCD_NAME_GOOD, of_word = PMCD_NAME_GOOD;
 	struct pmcd_span rest = inside, label = { };
 	unsigned int nr_terms = 0;
 
@@ -235,10 +240,8 @@ static enum pmcd_name_fault parse_terms(struct pmcd_span word, struct pmcd_span 
 	/* With a code in place of a name, programs expect their results labelled as typed. */
 	if (word.length) {
 		name->label = label;
-		fault = parse_word(word, name);
+		of_word = pmcd_name_parse_word(word, name);
 	}
-	if (fault == PMCD_NAME_UNKNOWN && nr_terms)
-		return PMCD_NAME_UNKNOWN_TERM;
 
 	for (rest = inside; nr_terms && rest.text && !fault;) {
 		struct assignment term = next_term(&rest);
@@ -246,7 +249,12 @@ static enum pmcd_name_fault parse_terms(struct pmcd_span word, struct pmcd_span 
 		if (!is_label(term) && term.key.text != word.text)
 			fault = apply_term(term, name);
 	}
-	return fault;
+	/* The library may know the word from a table, and then applies the terms to that event. */
+	if (fault)
+		name->word.length = 0;
+	else if (of_word)
+		name->culprit = word;
+	return fault ?: of_word == PMCD_NAME_UNKNOWN && nr_terms ? PMCD_NAME_UNKNOWN_TERM : of_word;
 }
 
 /* Whether perf may have a PMU of that name for one kind of core of this architecture. */
@@ -284,8 +292,10 @@ static enum pmcd_name_fault parse_slashes(struct pmcd_span head, struct pmcd_spa
 									  fault;
 	}
 
-	if (parse_word(head, name) == PMCD_NAME_UNKNOWN && !has_only_labels(inside))
+	if (pmcd_name_parse_word(head, name) == PMCD_NAME_UNKNOWN && !has_only_labels(inside)) {
+		parse_terms(head, inside, name);
 		return PMCD_NAME_UNKNOWN_PMU;
+	}
 	return parse_terms(head, inside, name);
 }
 
@@ -355,7 +365,7 @@ enum pmcd_name_fault pmcd_name_parse(const char *text, __u32 mode, struct pmcd_n
 		name->modifiers = end + 1;
 		fault = parse_slashes(head, pmcd_span_trim(start, end - start), name);
 	} else {
-		fault = parse_word(head, name);
+		fault = pmcd_name_parse_word(head, name);
 	}
 	drop_control_bits(&name->event);
 	return fault ?: pmcd_name_parse_modifiers(mode, name);

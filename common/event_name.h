@@ -10,6 +10,9 @@
 /**
  * struct pmcd_name - what a name means
  * @event: the event, as yet for every kind of core
+ * @word: the name itself, without PMU, terms or modifiers. A code has none.
+ * @changed: the bits of the event's config that terms have set
+ * @changed1: the same for its config1
  * @pmu: the PMU that it names, if that may be one kind of core's
  * @label: the value of its term name=, if that is to replace the name
  * @culprit: after a failure, the part at fault
@@ -17,6 +20,9 @@
  */
 struct pmcd_name {
 	struct pmcd_event event;
+	struct pmcd_span word;
+	__u64 changed;
+	__u64 changed1;
 	struct pmcd_span pmu;
 	struct pmcd_span label;
 	struct pmcd_span culprit;
@@ -38,6 +44,7 @@ enum pmcd_name_fault {
 };
 
 __u32 pmcd_name_modifiers(const char *letters);
+enum pmcd_name_fault pmcd_name_parse_word(struct pmcd_span span, struct pmcd_name *name);
 enum pmcd_name_fault pmcd_name_parse_modifiers(__u32 mode, struct pmcd_name *name);
 enum pmcd_name_fault pmcd_name_parse(const char *text, __u32 mode, struct pmcd_name *name);
 bool pmcd_name_select_pmu(struct pmcd_name *name, int type, bool several_kinds);

@@ -22,8 +22,8 @@ struct pmcd_metrics;
  * @name: what JSON and CSV call it, such as "instructions_per_cycle"
  * @unit: what follows its value in a table, such as "insn per cycle"
  * @group: what else chooses it, such as "branch"
- * @formula: numbers and events, with + - * / and parentheses. A minus needs blanks round it,
- *	and an event that has slashes stands in braces.
+ * @formula: numbers and events, with + - * /, parentheses, min() and max(). A minus needs blanks
+ *	round it, and an event that has slashes stands in braces.
  * @source: where a vendor's manual defines it, or NULL for the caller's own
  * @event: from pmcd_metrics_get(), the index of the formula's first event
  */

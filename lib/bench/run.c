@@ -125,6 +125,8 @@ static int run_passes(struct call *call, struct pmcd_results **results)
 	pmcd_context_find(&run->results->report.context, call->compiler, call->properties);
 	if (call->properties & PMCD_UNFILTERED)
 		pmcd_bench_warn(run->results, "this CPU may count user and kernel mode alike");
+	if (pmcd_sibling_warning(&run->results->report))
+		pmcd_bench_warn(run->results, "%s", pmcd_sibling_warning(&run->results->report));
 	pmcd_warn_of_surroundings(&run->surroundings, run->results);
 	pmcd_save_bench_output(run->results);
 	*results = run->results;

@@ -78,7 +78,7 @@ static const struct pmcd_cpu_table any_cpu = {
 			 LIKE_ARMS("ll_cache_read_mpki")),
 
 		PERCENT("dtlb_miss", "all data accesses", "tlb", "$dtlb_walks", "$l1d_accesses",
-			LIKE_ARMS("dtlb_walk_ratio")),
+			LIKE_ARMS("dtlb_walk_ratio") ", over all accesses"),
 		PER_1000("dtlb", "dTLB walks", "tlb", "$dtlb_walks", LIKE_ARMS("dtlb_mpki")),
 		PER_1000("itlb", "iTLB walks", "tlb", "$itlb_walks", LIKE_ARMS("itlb_mpki")),
 		PER_1000("l1_dtlb", "L1 dTLB misses", "tlb", "$l1_dtlb_misses",
@@ -97,6 +97,8 @@ static const struct pmcd_metric stand_ins[] = {
 	      LIKE_PERFS("stalled-cycles-frontend")),
 	SHARE("backend_stalled", "backend cycles idle", "stalled-cycles-backend / cycles",
 	      LIKE_PERFS("stalled-cycles-backend")),
+	PERCENT("mispredict", "all branches", "branch", "branch-misses", "branches",
+		LIKE_PERFS("branch-misses")),
 	PERCENT("cache_miss", "all cache refs", "cache", "cache-misses", "cache-references",
 		LIKE_PERFS("cache-misses")),
 	PERCENT("l1d_load_miss", "all L1-dcache loads", "cache", "L1-dcache-load-misses",
@@ -107,6 +109,18 @@ static const struct pmcd_metric stand_ins[] = {
 		LIKE_PERFS("LLC-load-misses")),
 	PERCENT("dtlb_load_miss", "all dTLB loads", "tlb", "dTLB-load-misses", "dTLB-loads",
 		LIKE_PERFS("dTLB-load-misses")),
+	PER_1000("mispredict", "branch misses", "branch", "branch-misses", LIKE_ARMS("branch_mpki")),
+	PER_1000("cache", "cache misses", "cache", "cache-misses", LIKE_ARMS("l1d_cache_mpki")),
+	PER_1000("l1d_load", "L1-dcache load misses", "cache", "L1-dcache-load-misses",
+		 LIKE_ARMS("l1d_cache_mpki")),
+	PER_1000("l1i_load", "L1-icache load misses", "cache", "L1-icache-load-misses",
+		 LIKE_ARMS("l1i_cache_mpki")),
+	PER_1000("llc_load", "LLC load misses", "cache", "LLC-load-misses",
+		 LIKE_ARMS("ll_cache_read_mpki")),
+	PER_1000("dtlb_load", "dTLB load misses", "tlb", "dTLB-load-misses",
+		 LIKE_ARMS("l1d_tlb_mpki")),
+	PER_1000("itlb_load", "iTLB load misses", "tlb", "iTLB-load-misses",
+		 LIKE_ARMS("l1i_tlb_mpki")),
 	{ }
 };
 

@@ -4,6 +4,7 @@
 #define PMCD_CPUS_TABLE_H
 
 #include <pmcdirect_metrics.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 /* From @first to @last, both included. */
@@ -26,13 +27,17 @@ struct pmcd_cpu_event {
  *	any_cpu.h
  * @terms: events and other sums, such as "A + 2 * B - $c", with blanks round each sign. LACKING
  *	says that the CPU has no such event, whatever Linux or a base table says.
+ * @corrects_linux: whether Linux has another event for this generic name. Otherwise, a hybrid CPU
+ *	whose cores need different codes leaves the name to Linux, so that a window can have it.
  */
 struct pmcd_cpu_sum {
 	const char *name;
 	const char *terms;
+	bool corrects_linux;
 };
 
 #define LACKING		NULL
+#define CORRECTS_LINUX	true
 
 /**
  * struct pmcd_cpu_table - what is known of one family of cores

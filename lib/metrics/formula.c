@@ -7,10 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/base/base.h"
 #include "lib/base/numbers.h"
 #include "lib/metrics/formula.h"
 #include "lib/metrics/quantities.h"
+#include "lib/shim/names/names.h"
 
 __thread struct pmcd_quantities *pmcd_formula_quantities;
 
@@ -70,7 +70,7 @@ static int emit_event(struct parser *parser, const char *name, size_t length)
 	if (length >= sizeof(found.name))
 		return expected(parser, "a shorter name");
 	memcpy(found.name, name, length);
-	err = pmcd_parse_event(found.name, &found.event);
+	err = pmcd_identify_event(found.name, 0, &found.event);
 	if (err)
 		return emit_quantity(parser, found.name, err);
 
@@ -86,12 +86,19 @@ static int emit_event(struct parser *parser, const char *name, size_t length)
 
 static int parse_sum(struct parser *parser);
 
-static int parse_parentheses(struct parser *parser)
+/* @function is the step that joins two arguments, or 0 if there is to be one. */
+static int parse_parentheses(struct parser *parser, char function)
 {
 	int err;
 
-	parser->next++;
+	parser->next = strchr(parser->next, '(') + 1;
 	err = ++parser->depth > MOST_STEPS ? too_long() : parse_sum(parser);
+	if (!err && function) {
+		if (peek(parser) != ',')
+			return expected(parser, "an operator or ','");
+		parser->next++;
+		err = parse_sum(parser) ?: emit(parser, (struct pmcd_step){ function });
+	}
 	if (err)
 		return err;
 	if (peek(parser) != ')')
@@ -107,7 +114,10 @@ static int parse_factor(struct parser *parser)
 	const char *start = parser->next;
 
 	if (first == '(')
-		return parse_parentheses(parser);
+		return parse_parentheses(parser, 0);
+	if ((!strncasecmp(start, "max", 3) || !strncasecmp(start, "min", 3)) &&
+	    start[3 + strspn(start + 3, BLANKS)] == '(')
+		return parse_parentheses(parser, strncasecmp(start, "max", 3) ? '<' : '>');
 	if (isdigit(first) || (first == '.' && isdigit((unsigned char)start[1])))
 		return emit(parser, (struct pmcd_step){
 			'n', .number = strtod(start, (char **)&parser->next) });
@@ -169,6 +179,10 @@ static double apply(char operator, double left, double right)
 		return left - right;
 	case '*':
 		return left * right;
+	case '<':
+		return left < right || isnan(left) ? left : right;
+	case '>':
+		return left > right || isnan(left) ? left : right;
 	default:
 		return right ? left / right : NAN;
 	}

@@ -13,8 +13,8 @@
  * struct pmcd_formula - a formula in postfix order
  * @nr_steps: the length of @steps
  * @nr_operands: the length of @operands
- * @steps: each is one of the four operators, 'n' for a number, 'e' for an operand, or 'q' for a
- *	declared quantity
+ * @steps: each is one of the four operators, '<' or '>' for the lesser or greater, 'n' for a
+ *	number, 'e' for an operand, or 'q' for a declared quantity
  * @operands: its distinct events. The caller sets each one's index into the array of counts.
  */
 struct pmcd_formula {

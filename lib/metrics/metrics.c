@@ -10,11 +10,12 @@
 #include <string.h>
 
 #include "common/span.h"
-#include "lib/base/base.h"
 #include "lib/metrics/formula.h"
 #include "lib/metrics/table.h"
+#include "lib/shim/names/names.h"
 
-#define MODES_AND_CORES	(PMCD_EVENT_USER | PMCD_EVENT_KERNEL | PMCD_EVENT_PMU_MASK)
+#define MODES		(PMCD_EVENT_USER | PMCD_EVENT_KERNEL)
+#define MODES_AND_CORES	(MODES | PMCD_EVENT_PMU_MASK)
 
 struct found_metric {
 	struct pmcd_metric metric;
@@ -56,14 +57,31 @@ static int visit_metric(const struct pmcd_metric *metric, visitor *visit, void *
 	return pmcd_formula_parse(&formula, metric->formula) ?: visit(metric, &formula, context);
 }
 
-static int visit_built_in(const char *name, visitor *visit, void *context)
+static const char *our_name_for(const char *name)
 {
+	static const char * const perfs[][2] = {
+		{ "IPC",		"instructions_per_cycle" },
+		{ "CPI",		"cycles_per_instruction" },
+		{ "TopdownL1",		"topdown" },
+		{ "PipelineL1",		"topdown" },
+		{ "Topdown_L1",		"topdown" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(perfs); i++)
+		if (!strcasecmp(name, perfs[i][0]))
+			return perfs[i][1];
+	return name;
+}
+
+static int visit_built_in(const char *typed, visitor *visit, void *context)
+{
+	const char *name = our_name_for(typed);
 	const struct pmcd_metric *metric;
 	bool known = false;
 	int err = 0;
 
 	for (unsigned int i = 0; !err && (metric = pmcd_built_in_metric(i)); i++) {
-		if (strcasecmp(name, "all") && strcasecmp(name, metric->name) &&
+		if ((strcasecmp(name, "all") || !*metric->group) && !pmcd_is_named(metric, name) &&
 		    strcasecmp(name, metric->group))
 			continue;
 		known = true;
@@ -72,8 +90,7 @@ static int visit_built_in(const char *name, visitor *visit, void *context)
 	if (known)
 		return err;
 	return pmcd_fail(EINVAL, "there is no metric or group '%.80s' for this CPU: see 'pmcdirect "
-			 "list --metrics', or write NAME=FORMULA",
-			 name);
+			 "list --metrics', or write NAME=FORMULA", typed);
 }
 
 static int visit_item(char *item, visitor *visit, void *context)
@@ -91,11 +108,14 @@ static int visit_item(char *item, visitor *visit, void *context)
 	return visit_metric(&own, visit, context);
 }
 
-/* An event in braces may have commas of its own. */
+/* An event in braces may have commas of its own, and so may a function. */
 static char *end_of_item(char *text)
 {
-	while (*(text += strcspn(text, ",{")) == '{')
-		text = strchrnul(text, '}');
+	for (int depth = 0; *text && (*text != ',' || depth > 0); text++) {
+		depth += (*text == '(') - (*text == ')');
+		if (*text == '{')
+			text += strcspn(text + 1, "}");
+	}
 	return text;
 }
 
@@ -145,23 +165,35 @@ int pmcd_metrics_list(const char *wanted,
 	return visit_wanted(wanted, list_one, &(struct listing){ visit, context });
 }
 
+static bool has_modes(const struct pmcd_operand *operand)
+{
+	const char *slash = strrchr(operand->name, '/');
+
+	return (operand->event.flags & MODES) != PMCD_EVENT_USER || strstr(operand->name, ":u") ||
+	       (slash && strchr(slash, 'u'));
+}
+
 /*
  * Whether @event is what @operand names. An operand with no modifier takes its modes and kind of
- * core from @modes. If such an operand is one of the kernel's events, any mode will do.
+ * core from @lead. If such an operand is one of the kernel's events, any mode will do.
  */
 static bool matches(const struct pmcd_operand *operand, const struct pmcd_event *event,
-		    uint32_t modes)
+		    uint32_t lead)
 {
-	const struct pmcd_event *wanted = &operand->event;
+	struct pmcd_event wanted = operand->event;
+	uint32_t pmu = lead & PMCD_EVENT_PMU_MASK;
+	bool follows = !has_modes(operand);
 
-	if (!event->flags || wanted->type != event->type || wanted->config != event->config ||
-	    wanted->config1 != event->config1)
+	if (follows && wanted.type == PMCD_TYPE_SOFTWARE)
+		lead = event->flags;
+	else if (follows && pmu && !(wanted.flags & PMCD_EVENT_PMU_MASK) &&
+		 pmcd_identify_event(operand->name, pmu, &wanted))
 		return false;
-	if ((wanted->flags & MODES_AND_CORES) != PMCD_EVENT_USER || strstr(operand->name, ":u"))
-		modes = wanted->flags;
-	else if (wanted->type == PMCD_TYPE_SOFTWARE)
-		return true;
-	return !((event->flags ^ modes) & MODES_AND_CORES);
+	if (follows)
+		wanted.flags = (wanted.flags & ~MODES) | (lead & MODES);
+	return event->flags && wanted.type == event->type && wanted.config == event->config &&
+	       wanted.config1 == event->config1 &&
+	       !((wanted.flags ^ event->flags) & MODES_AND_CORES);
 }
 
 /*
@@ -173,38 +205,59 @@ static bool tie(struct pmcd_formula *formula, const struct pmcd_metrics *metrics
 		unsigned int first)
 {
 	const struct pmcd_event *lead = &metrics->events[first];
-	bool follows_lead = lead->type != PMCD_TYPE_SOFTWARE &&
-			    !strpbrk(formula->operands->name, ":");
+	uint32_t flags = lead->flags;
 
 	if (!formula->nr_operands)
 		return !first;
+	if (!matches(formula->operands, lead, flags))
+		return false;
+	if (lead->type == PMCD_TYPE_SOFTWARE || has_modes(formula->operands))
+		flags = PMCD_EVENT_USER;
+	else if (formula->operands->event.flags & PMCD_EVENT_PMU_MASK)
+		flags &= MODES;
 	formula->operands->index = first;
 	for (unsigned int i = 1; i < formula->nr_operands; i++) {
 		struct pmcd_operand *operand = &formula->operands[i];
 
-		for (operand->index = 0; !matches(operand, &metrics->events[operand->index],
-						  follows_lead ? lead->flags : PMCD_EVENT_USER);)
+		for (operand->index = 0; !matches(operand, &metrics->events[operand->index], flags);)
 			if (++operand->index == metrics->nr_events)
 				return false;
 	}
-	return matches(formula->operands, lead, lead->flags);
+	return true;
 }
 
-/*
- * Whether @metric is already in the list, with the same formula and first event. With @any_event,
- * the same name is enough.
- */
+static bool is_same_sum(const struct pmcd_formula *one, const struct pmcd_formula *other)
+{
+	bool is_same = one->nr_steps == other->nr_steps && one->nr_operands == other->nr_operands;
+
+	for (unsigned int i = 0; is_same && i < one->nr_steps; i++)
+		is_same = one->steps[i].kind == other->steps[i].kind &&
+			  one->steps[i].operand == other->steps[i].operand &&
+			  one->steps[i].number == other->steps[i].number;
+	for (unsigned int i = 0; is_same && i < one->nr_operands; i++)
+		is_same = one->operands[i].index == other->operands[i].index;
+	return is_same;
+}
+
+/* A stand-in often turns out to have the events of a metric that says better what they count. */
 static bool is_found(const struct pmcd_metrics *metrics, const struct pmcd_metric *metric,
-		     bool any_event)
+		     const struct pmcd_formula *formula)
 {
 	for (unsigned int i = 0; i < metrics->count; i++) {
 		const struct pmcd_metric *other = &metrics->found[i].metric;
 
-		if (any_event ? !strcmp(other->name, metric->name) :
-		    other->event == metric->event && !strcmp(other->unit, metric->unit) &&
-		    !strcmp(other->formula, metric->formula))
+		if (is_same_sum(&metrics->found[i].formula, formula) &&
+		    ((metric->source && other->source) || !strcmp(other->unit, metric->unit)))
 			return true;
 	}
+	return false;
+}
+
+static bool has_name(const struct pmcd_metrics *metrics, const char *name)
+{
+	for (unsigned int i = 0; i < metrics->count; i++)
+		if (!strcmp(metrics->found[i].metric.name, name))
+			return true;
 	return false;
 }
 
@@ -218,7 +271,7 @@ static int add(struct pmcd_metrics *metrics, struct pmcd_metric metric,
 	if (!found)
 		return no_memory();
 	metrics->found = found;
-	again = is_found(metrics, &metric, true);
+	again = has_name(metrics, metric.name);
 	if (asprintf(&name, "%s%s%s", metric.name, again ? "@" : "",
 		     again ? metrics->names[metric.event] : "") < 0)
 		return no_memory();
@@ -236,7 +289,7 @@ static int find_one(const struct pmcd_metric *given, struct pmcd_formula *formul
 	int err = 0;
 
 	for (metric.event = 0; !err && metric.event < metrics->nr_events; metric.event++)
-		if (tie(formula, metrics, metric.event) && !is_found(metrics, &metric, false))
+		if (tie(formula, metrics, metric.event) && !is_found(metrics, &metric, formula))
 			err = add(metrics, metric, formula);
 	return err;
 }
@@ -258,7 +311,7 @@ int pmcd_metrics_find(struct pmcd_metrics **metrics, const char * const *events,
 	found->names = events;
 	found->nr_events = nr_events;
 	for (unsigned int i = 0; i < nr_events; i++)
-		if (pmcd_parse_event(events[i], &found->events[i]))
+		if (pmcd_identify_event(events[i], 0, &found->events[i]))
 			found->events[i].flags = 0;
 
 	err = visit_wanted(wanted, find_one, found);

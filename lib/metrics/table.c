@@ -1,51 +1,163 @@
 // SPDX-License-Identifier: MIT
-/* The built-in metrics that any CPU may have the events for. */
-#include "lib/base/base.h"
+/* Puts this machine's metrics together from the tables of its cores, once. */
+#include <pthread.h>
+
 #include "lib/metrics/table.h"
-#include "lib/metrics/topdown.h"
+#include "lib/shim/names/names.h"
 
-/* Arm defines these metrics over its own events. On its cores, perf's generic names mean those. */
-#define ARM(metric)	"Arm Neoverse N1 Core Telemetry Specification, " metric
-/* perf's driver for Arm may count speculative misses, where Arm's formula has retired ones. */
-#define LIKE_ARM(metric) ARM(metric) ", with perf's events for branches"
+#define LONGEST_FORMULA	1024
+/* The group of a stand-in that is not needed in its own. */
+#define GENERIC		"generic"
 
-/* If several formulas begin with one event, stat shows the first of them beside that event. */
-static const struct pmcd_metric anywhere[] = {
-	{ "instructions_per_cycle", "insn per cycle", "basic",
-	  "instructions / cycles", ARM("ipc") },
-	{ "ghz", "GHz", "basic",
-	  "cycles / task-clock", "perf-stat(1), the column beside cycles" },
-	{ "branch_miss_percent", "% of all branches", "branch",
-	  "branch-misses / branches * 100", LIKE_ARM("branch_misprediction_ratio") },
-	{ "branch_mpki", "branch misses per 1000 insn", "branch",
-	  "branch-misses / instructions * 1000", LIKE_ARM("branch_mpki") },
-	{ "cache_miss_percent", "% of all cache refs", "cache",
-	  "cache-misses / cache-references * 100", ARM("l1d_cache_miss_ratio") },
-	{ "cache_mpki", "cache misses per 1000 insn", "cache",
-	  "cache-misses / instructions * 1000", ARM("l1d_cache_mpki") },
-	{ "l1d_miss_percent", "% of all L1-dcache accesses", "cache",
-	  "L1-dcache-load-misses / L1-dcache-loads * 100", ARM("l1d_cache_miss_ratio") },
-	{ "l1d_mpki", "L1-dcache misses per 1000 insn", "cache",
-	  "L1-dcache-load-misses / instructions * 1000", ARM("l1d_cache_mpki") },
-	{ "l1i_miss_percent", "% of all L1-icache accesses", "cache",
-	  "L1-icache-load-misses / L1-icache-loads * 100", ARM("l1i_cache_miss_ratio") },
-	{ "l1i_mpki", "L1-icache misses per 1000 insn", "cache",
-	  "L1-icache-load-misses / instructions * 1000", ARM("l1i_cache_mpki") },
-	{ "llc_miss_percent", "% of all LL-cache accesses", "cache",
-	  "LLC-load-misses / LLC-loads * 100", ARM("ll_cache_read_miss_ratio") },
-	{ "llc_mpki", "LLC misses per 1000 insn", "cache",
-	  "LLC-load-misses / instructions * 1000", ARM("ll_cache_read_mpki") },
-	{ "dtlb_miss_percent", "% of all dTLB cache accesses", "tlb",
-	  "dTLB-load-misses / dTLB-loads * 100", ARM("l1d_tlb_miss_ratio") },
-	{ "dtlb_mpki", "dTLB misses per 1000 insn", "tlb",
-	  "dTLB-load-misses / instructions * 1000", ARM("l1d_tlb_mpki") },
-	{ "itlb_mpki", "iTLB misses per 1000 insn", "tlb",
-	  "iTLB-load-misses / instructions * 1000", ARM("l1i_tlb_mpki") },
-};
+static pthread_once_t once = PTHREAD_ONCE_INIT;
+/* There is room for three kinds of core. Unlike the heap, this goes away with a plugin. */
+static struct pmcd_metric metrics[160];
+static char texts[32768];
+static size_t nr_metrics, text_used;
 
-/* Returns NULL past the last. */
+/*
+ * Returns the first entry of that name whose events the core has, with its formula in @text.
+ * @fallback is for a name that no table of the core has, and may be NULL.
+ */
+static const struct pmcd_metric *choose(const struct pmcd_core *core, const char *name,
+					const struct pmcd_metric *fallback, bool keeps_to_core,
+					char text[LONGEST_FORMULA])
+{
+	bool is_named = false;
+
+	for (const struct pmcd_cpu_table *table = core->table; table && !is_named;
+	     table = table->base) {
+		for_each_entry(entry, table->metrics) {
+			if (strcmp(entry->name, name))
+				continue;
+			is_named = true;
+			if (entry->formula &&
+			    pmcd_spell_out(core, entry->formula, keeps_to_core, text, LONGEST_FORMULA))
+				return entry;
+		}
+	}
+	return !is_named && fallback &&
+	       pmcd_spell_out(core, fallback->formula, keeps_to_core, text, LONGEST_FORMULA) ?
+	       fallback : NULL;
+}
+
+/* Returns NULL if there is no room. */
+static const char *keep(const char *words, const char *before, const char *pmu, const char *after)
+{
+	char *kept = texts + text_used;
+	size_t room = sizeof(texts) - text_used;
+	size_t length = snprintf(kept, room, "%s%s%s%s", words, before, pmu, after);
+
+	text_used += length < room ? length + 1 : 0;
+	return length < room ? kept : NULL;
+}
+
+/* @core is NULL for a metric of all cores together. */
+static void add(const struct pmcd_metric *entry, const char *group, const char *formula,
+		const struct pmcd_core *core)
+{
+	struct pmcd_metric metric = {
+		core ? keep(entry->name, "@", core->pmu, "") : entry->name,
+		core ? keep(entry->unit, " (", core->pmu, ")") : entry->unit,
+		group, keep(formula, "", "", ""), entry->source
+	};
+
+	if (metric.name && metric.unit && metric.formula && nr_metrics < ARRAY_SIZE(metrics))
+		metrics[nr_metrics++] = metric;
+}
+
+/* Shares of slots are of one kind of core. Other metrics are of all, if one formula serves. */
+static void offer(const struct pmcd_metric *named, const char *group, bool is_fallback)
+{
+	const struct pmcd_metric *fallback = is_fallback ? named : NULL, *entry = NULL;
+	bool is_per_kind = pmcd_cores()->are_apart && !strcmp(group, "topdown"), is_shared = true;
+	char first[LONGEST_FORMULA], text[LONGEST_FORMULA];
+
+	for_each_core(core) {
+		bool is_first = core == pmcd_cores()->all;
+
+		entry = choose(core, named->name, fallback, false, is_first ? first : text);
+		is_shared = is_shared && entry && (is_first || !strcmp(first, text));
+	}
+	if (is_shared && (!is_per_kind || is_fallback))
+		add(entry, is_per_kind ? GENERIC : group, first, NULL);
+	if (!pmcd_cores()->are_apart || (is_shared && !is_per_kind))
+		return;
+	for_each_core(core) {
+		entry = choose(core, named->name, fallback, true, text);
+		if (entry)
+			add(entry, group, text, core);
+	}
+}
+
+static bool is_offered(const char *name)
+{
+	for (size_t i = 0; i < nr_metrics; i++)
+		if (pmcd_is_named(&metrics[i], name))
+			return true;
+	return false;
+}
+
+static bool has_siblings(void)
+{
+	char text[8];
+
+	return pmcd_read_line("/sys/devices/system/cpu/smt/active", "", text, sizeof(text)) &&
+	       atoi(text);
+}
+
+static void offer_table(const struct pmcd_cpu_table *table)
+{
+	if (table->base)
+		offer_table(table->base);
+	for_each_entry(entry, table->metrics)
+		if (entry->formula && !is_offered(entry->name) &&
+		    (strcmp(entry->name, SIBLING_BUSY) || has_siblings()))
+			offer(entry, entry->group, false);
+}
+
+static bool has_group(const char *group, size_t count)
+{
+	while (count--)
+		if (!strcmp(metrics[count].group, group))
+			return true;
+	return false;
+}
+
+static void put_together(void)
+{
+	size_t of_tables;
+
+	for_each_core(core)
+		offer_table(core->table);
+	of_tables = nr_metrics;
+	for_each_entry(entry, pmcd_stand_ins)
+		if (!is_offered(entry->name))
+			offer(entry, has_group(entry->group, of_tables) ? GENERIC : entry->group,
+			      true);
+	for_each_entry(entry, pmcd_on_request)
+		offer(entry, entry->group, true);
+}
+
+/* Returns NULL past the last. One that is in no group is shown only on request. */
 const struct pmcd_metric *pmcd_built_in_metric(unsigned int index)
 {
-	return index < ARRAY_SIZE(anywhere) ? &anywhere[index] :
-					      pmcd_topdown_metric(index - ARRAY_SIZE(anywhere));
+	pthread_once(&once, put_together);
+	return index < nr_metrics ? &metrics[index] : NULL;
+}
+
+/* Whether a busy sibling thread would make the metric wrong on this machine. */
+bool pmcd_needs_idle_sibling(const struct pmcd_metric *metric)
+{
+	return metric->source && !strcmp(metric->group, "topdown") &&
+	       strcmp(metric->name, SIBLING_BUSY) && is_offered(SIBLING_BUSY);
+}
+
+/* A name without an "@" stands for that metric of each kind of core. */
+bool pmcd_is_named(const struct pmcd_metric *metric, const char *name)
+{
+	size_t length = strlen(name);
+
+	return !strncasecmp(metric->name, name, length) &&
+	       (!metric->name[length] || metric->name[length] == '@');
 }

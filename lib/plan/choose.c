@@ -4,6 +4,7 @@
 
 #include "common/event_list.h"
 #include "lib/plan/plan.h"
+#include "lib/shim/names/names.h"
 
 /**
  * struct chooser - the state while events are being added
@@ -46,7 +47,7 @@ int pmcd_plan_add_column(struct pmcd_plan *plan, const char *name, const char *l
 	if (!column)
 		return pmcd_fail_for_plan();
 	*column = (struct pmcd_column){ strdup(name), strdup(label), .event = plan->nr_events++ };
-	if (pmcd_parse_event(name, &column->parsed))
+	if (pmcd_identify_event(name, 0, &column->parsed))
 		column->parsed = (struct pmcd_event){ };
 	column->unit = pmcd_is_software(column, PMCD_SOFTWARE_TIME) ||
 		       pmcd_is_software(column, PERF_COUNT_SW_TASK_CLOCK) ||
@@ -70,7 +71,7 @@ int pmcd_plan_need_event(struct pmcd_plan *plan, const char *name)
 {
 	struct pmcd_event wanted = { };
 
-	pmcd_parse_event(name, &wanted);
+	pmcd_identify_event(name, 0, &wanted);
 	for_each_event(i, plan)
 		if (!memcmp(&wanted, &plan->columns[i].parsed, sizeof(wanted)))
 			return i;
@@ -133,6 +134,48 @@ static void ignore_name(const char *name UNUSED, const char *label UNUSED, void 
 {
 }
 
+/* The names of one bundle, as they are for one kind of core. */
+struct kept_names {
+	const struct pmcd_core *core;
+	bool are_all_kept;
+	char list[MAX_EVENT_TEXT + 2];
+};
+
+static void keep_name(const char *name, const char *label UNUSED, void *context)
+{
+	struct kept_names *kept = context;
+	char *end = strchr(kept->list, 0);
+
+	if (end > kept->list)
+		*end++ = ',';
+	kept->are_all_kept = kept->are_all_kept &&
+			     pmcd_keep_to_core(name, kept->core, end,
+					       kept->list + MAX_EVENT_TEXT + 1 - end);
+	*end = kept->are_all_kept ? *end : 0;
+}
+
+/* As for perf, events that not every kind of core has are counted on those that do, by name. */
+static void add_bundle(struct chooser *chooser, const char *list)
+{
+	size_t known = chooser->plan->nr_bundles;
+
+	if (pmcd_has_kinds_apart() && pmcd_plan_ask(chooser->plan, list, true) == -EOPNOTSUPP) {
+		for_each_core(core) {
+			struct kept_names kept = { core, true };
+
+			if (pmcd_split_events(list, keep_name, &kept) || !kept.are_all_kept ||
+			    pmcd_plan_ask(chooser->plan, kept.list, true))
+				continue;
+			add_names(chooser, kept.list);
+			keep_bundle(chooser);
+		}
+	}
+	if (chooser->plan->nr_bundles > known)
+		return;
+	add_names(chooser, list);
+	keep_bundle(chooser);
+}
+
 /* Each event is a bundle, and so is each group in braces. */
 int pmcd_plan_add_events(struct pmcd_plan *plan, const char *list, enum pmcd_need need)
 {
@@ -142,21 +185,26 @@ int pmcd_plan_add_events(struct pmcd_plan *plan, const char *list, enum pmcd_nee
 	/* A mistake is explained best with the whole list, which may be too long for one set. */
 	int err = pmcd_split_events(list, ignore_name, NULL);
 	struct pmcd_name_list names = { list };
-	char name[MAX_EVENT_TEXT + 1];
+	char bundle[MAX_EVENT_TEXT + 2], *name = bundle;
 	bool in_group = false;
 
 	if (err && err != -E2BIG)
 		return err;
 	while (!chooser.err) {
-		enum pmcd_list_step step = pmcd_name_list_next(&names, name, sizeof(name));
+		enum pmcd_list_step step =
+			pmcd_name_list_next(&names, name, bundle + MAX_EVENT_TEXT + 1 - name);
 
 		if (step != PMCD_LIST_NAME)
 			return step == PMCD_LIST_END ? 0 : err;
-		add_names(&chooser, name);
 		for (; list < names.rest; list++)
 			in_group = *list == '{' || (in_group && *list != '}');
-		if (!in_group || !names.rest || !names.rest[strspn(names.rest, BLANKS)])
-			keep_bundle(&chooser);
+		if (in_group && names.rest && names.rest[strspn(names.rest, BLANKS)]) {
+			name = strchr(name, 0);
+			*name++ = ',';
+		} else {
+			add_bundle(&chooser, bundle);
+			name = bundle;
+		}
 	}
 	return chooser.err;
 }

@@ -34,6 +34,8 @@ void pmcd_print_region_notes(FILE *to, const struct pmcd_process_report *process
 		print_mistake(to, row, row->stray_ends,
 			      "was ended without a pmcd_region_begin() in that thread");
 	}
+	if (pmcd_sibling_warning(&process->sum))
+		fprintf(to, "pmcdirect: %s\n", pmcd_sibling_warning(&process->sum));
 	for (unsigned int i = 0; i < quantities->count; i++)
 		if (!pmcd_region_process.is_declared[i])
 			fprintf(to, "pmcdirect: '%s' in PMCDIRECT_METRICS is no event, and no "

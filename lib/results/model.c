@@ -1,7 +1,11 @@
 // SPDX-License-Identifier: MIT
 /* The rows and series of a report: finding them, adding them, and merging two reports. */
 #include "lib/metrics/formula.h"
+#include "lib/metrics/table.h"
 #include "lib/results/model.h"
+
+/* A sibling that runs for so many percent of the time moves a share by less than that. */
+#define LITTLE_SIBLING	3
 
 const char *const pmcd_below_overhead = "it is smaller than the overhead of measuring";
 
@@ -190,7 +194,7 @@ bool pmcd_add_up_row(const struct pmcd_report *report, struct pmcd_row *sum,
 
 /* Each of stat's runs is a process of its own, and so stays a sample. */
 static bool keep_as_sample(struct pmcd_series *sum, const struct pmcd_series *part,
-			   enum pmcd_kind kind, const char *name)
+			   enum pmcd_report_kind kind, const char *name)
 {
 	bool has_room = true;
 
@@ -238,6 +242,30 @@ bool pmcd_merge_report(struct pmcd_report *into, const struct pmcd_report *part,
 	return true;
 }
 
+static const char *doubt_for_sibling(const struct pmcd_report *report, const struct pmcd_row *row)
+{
+	for_each_metric(derived, report->plan)
+		if (!strcmp(derived->metric->name, SIBLING_BUSY) &&
+		    pmcd_metric_of(report, row, derived).value <= LITTLE_SIBLING)
+			return NULL;
+	return "this CPU's top-down shares hold only while the core's other thread is idle, and "
+	       "that was not seen to be: keep it idle, and count the whole group topdown";
+}
+
+/* Returns what to tell of the metrics that a busy sibling may have spoilt, or NULL. */
+const char *pmcd_sibling_warning(const struct pmcd_report *report)
+{
+	for_each_metric(derived, report->plan) {
+		if (!pmcd_needs_idle_sibling(derived->metric))
+			continue;
+		for_each_row(row, report)
+			if (!isnan(pmcd_metric_of(report, row, derived).value) &&
+			    doubt_for_sibling(report, row))
+				return doubt_for_sibling(report, row);
+	}
+	return NULL;
+}
+
 /* Where events take turns, a metric is that of one call. */
 struct pmcd_figure pmcd_metric_of(const struct pmcd_report *report, const struct pmcd_row *row,
 				  const struct pmcd_derived *derived)
@@ -265,6 +293,8 @@ struct pmcd_figure pmcd_metric_of(const struct pmcd_report *report, const struct
 	for (unsigned int i = 0; i < MOST_QUANTITIES; i++)
 		counts[PMCD_MAX_EVENTS + i] = pmcd_quantity_of(row, i) /
 					      (report->takes_turns ? row->calls : 1);
+	if (!doubt && pmcd_needs_idle_sibling(derived->metric))
+		doubt = doubt_for_sibling(report, row);
 	return (struct pmcd_figure){ pmcd_metrics_value(pass->metrics, derived->index, counts),
 				     derived->metric->unit, doubt };
 }

@@ -130,7 +130,7 @@ struct pmcd_row {
 	struct pmcd_series *series;
 };
 
-enum pmcd_kind { OF_BENCHMARK, OF_REGIONS, OF_RUNS, OF_INTERVALS };
+enum pmcd_report_kind { OF_BENCHMARK, OF_REGIONS, OF_RUNS, OF_INTERVALS };
 
 enum {
 	CONTEXT_MACHINE, CONTEXT_ARCHITECTURE, CONTEXT_KERNEL, CONTEXT_COMPILER, CONTEXT_COUNTING,
@@ -164,7 +164,7 @@ struct pmcd_texts {
  * @ends: of intervals, the seconds at the end of each as samples
  */
 struct pmcd_report {
-	enum pmcd_kind kind;
+	enum pmcd_report_kind kind;
 	const struct pmcd_plan *plan;
 	struct pmcd_context context;
 	struct pmcd_texts warnings;
@@ -196,6 +196,7 @@ bool pmcd_merge_report(struct pmcd_report *into, const struct pmcd_report *part,
 bool pmcd_add_quantity(struct pmcd_row *row, unsigned int index, double amount);
 bool pmcd_add_up_row(const struct pmcd_report *report, struct pmcd_row *sum,
 		     const struct pmcd_row *row);
+const char *pmcd_sibling_warning(const struct pmcd_report *report);
 struct pmcd_figure pmcd_metric_of(const struct pmcd_report *report, const struct pmcd_row *row,
 				  const struct pmcd_derived *derived);
 void pmcd_free_report(struct pmcd_report *report);

@@ -86,6 +86,10 @@ void pmcd_write_regions_head(struct pmcd_writer *writer, const struct pmcd_repor
 	pmcd_write_figure(writer, "signal", pmcd_figure(report->signal ?: NAN, ""));
 	pmcd_write_figure(writer, "exit_status", pmcd_figure(report->exit_status ?: NAN, ""));
 	pmcd_write_truth(writer, "takes_turns", report->takes_turns);
+	pmcd_begin_list(writer, "warnings");
+	if (pmcd_sibling_warning(report))
+		pmcd_write_text(writer, NULL, pmcd_sibling_warning(report));
+	pmcd_end_list(writer);
 	pmcd_begin_record(writer, "units");
 	for_each_shown(i, report->plan)
 		pmcd_write_text(writer, report->plan->columns[i].label,

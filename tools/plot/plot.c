@@ -33,7 +33,7 @@ struct source {
 static struct source *sources;
 static struct panel panels[MOST_PANELS];
 static size_t nr_panels;
-static enum pmcd_kind kind;
+static enum pmcd_report_kind kind;
 static struct pmcd_report regions;
 static const char *output;
 static bool per_byte;

@@ -26,13 +26,13 @@ static struct run first;
 /* Figures point to their doubts, which have to outlast the runs. */
 static struct pmcd_texts doubts;
 
-static const char *name_of_kind(enum pmcd_kind kind)
+static const char *name_of_kind(enum pmcd_report_kind kind)
 {
 	return kind == OF_BENCHMARK ? "a benchmark" : kind == OF_REGIONS ? "regions" :
 	       kind == OF_RUNS ? "runs of stat" : "intervals of stat";
 }
 
-static enum pmcd_kind kind_of(const struct file *file, const json_t *object)
+static enum pmcd_report_kind kind_of(const struct file *file, const json_t *object)
 {
 	if (number_or_zero(file, object, "format_version") > FORMAT_VERSION)
 		refuse(file->path, "is from a later version of pmcdirect: upgrade this one");

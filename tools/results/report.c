@@ -3,6 +3,7 @@
 #include "base/options.h"
 #include "base/util.h"
 #include "lib/results/regions.h"
+#include "lib/shim/names/cores.h"
 #include "results/commands.h"
 #include "results/jobs.h"
 
@@ -95,6 +96,7 @@ static int report(int argc, char **argv)
 		{ "force", no_argument, NULL, 'f' }, OPTION_JSON, OPTION_HELP, { }
 	};
 	bool json = false, is_forced = false;
+	struct pmcd_context here;
 	struct pmcd_choice all;
 	int letter;
 
@@ -110,6 +112,10 @@ static int report(int argc, char **argv)
 		refuse(argv[optind], "has no regions: let the program reach a pmcd_region_end()");
 	must_work(pmcd_finish_regions(&sum) && pmcd_finish_regions(&names));
 
+	/* Another machine's events are not those that this one's tables have under their names. */
+	pmcd_context_find(&here, NULL, 0);
+	if (strcmp(here.fields[CONTEXT_MACHINE], sum.context.fields[CONTEXT_MACHINE]))
+		pmcd_forget_cores();
 	memset(&all, true, sizeof(all));
 	if (pmcd_plan_add_pass(&saved_events, all) || pmcd_plan_finish(&saved_events, NULL))
 		errx(EXIT_BAD_INPUT, "%s", pmcd_error());

@@ -5,6 +5,10 @@
 #include "base/util.h"
 #include "stat/results.h"
 
+#define LONGEST_TICK	(SECOND / 100.0)
+/* The standard error, as a fraction, above which GHz of one mode is not shown. */
+#define SPEED_ERROR	0.05
+
 void prepare_results(struct results *results)
 {
 	struct pmcd_report *report = &results->report;
@@ -92,6 +96,27 @@ bool is_task_clock(const struct pmcd_column *column)
 	return pmcd_is_software(column, PERF_COUNT_SW_TASK_CLOCK);
 }
 
+/*
+ * task-clock has both modes. Linux parts the command's time by the mode that it finds at each tick,
+ * which is good enough only if there were many, or if nearly all found the same.
+ */
+static bool find_speed(const struct results *results, const struct pmcd_column *cycles,
+		       double count, struct ratio *ratio)
+{
+	bool is_user = cycles->parsed.flags == PMCD_EVENT_USER;
+	double own = results->times[is_user ? USER : SYSTEM].figure.value;
+	double other = results->times[is_user ? SYSTEM : USER].figure.value;
+	double ticks = own * results->nr_runs / LONGEST_TICK;
+
+	if (cycles->parsed.flags & PMCD_EVENT_PMU_MASK || !has_own_times(results) ||
+	    (cycles->parsed.flags & PMCD_EVENT_USER && cycles->parsed.flags & PMCD_EVENT_KERNEL) ||
+	    results->properties & PMCD_UNFILTERED ||
+	    !(sqrt((other + LONGEST_TICK) / (own + other) / ticks) < SPEED_ERROR))
+		return false;
+	*ratio = (struct ratio){ "ghz", { count / own, "GHz" }, 3 };
+	return true;
+}
+
 /* What perf shows beside a count that has no metric, if task-clock was counted with it. */
 static bool find_rate(const struct results *results, size_t subject, unsigned int event,
 		      struct ratio *ratio)
@@ -106,6 +131,9 @@ static bool find_rate(const struct results *results, size_t subject, unsigned in
 		*ratio = (struct ratio){ "cpus_utilized", { count, "CPUs utilized" }, 3 };
 		return true;
 	}
+	if (plan->columns[event].parsed.type == PMCD_TYPE_HARDWARE &&
+	    plan->columns[event].parsed.config == PERF_COUNT_HW_CPU_CYCLES)
+		return find_speed(results, &plan->columns[event], count, ratio);
 	for_each_in(column, pass->columns, pass->count) {
 		size_t scale = 0;
 

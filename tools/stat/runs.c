@@ -37,7 +37,7 @@ static void take_reading(struct job *job, struct results *results, const struct 
 	for (size_t subject = 0; earlier && subject < job->sets.nr_subjects; subject++)
 		for (size_t i = 0, at = subject * PMCD_MAX_EVENTS; i < pass->count; i++)
 			store_sample(&results->rows[subject]->series[pass->columns[i]], run,
-				     job->totals[at + i] - earlier[at + i]);
+				     MAX(job->totals[at + i], earlier[at + i]) - earlier[at + i]);
 	store_time(results, pass, run, ELAPSED, time - job->read_at);
 	job->read_at = time;
 	free(earlier);

@@ -96,6 +96,8 @@ static void print_reports(struct job *job)
 		const struct results *baseline = i ? job->results : NULL;
 
 		finish_results(&job->results[i]);
+		if (pmcd_sibling_warning(&job->results[i].report))
+			add_warning(pmcd_sibling_warning(&job->results[i].report));
 		if (job->request.json)
 			print_json(output, &job->results[i], baseline, &warnings);
 		else if (job->request.separator)

@@ -55,6 +55,7 @@ static void start_line(FILE *to, const struct results *results, size_t subject)
 static int print_ratio(FILE *to, const struct ratio *ratio)
 {
 	bool is_percent = ratio->figure.unit[0] == '%';
+	const char *mark = ratio->figure.doubt ? " (?)" : "";
 
 	if (isnan(ratio->figure.value))
 		fprintf(to, " # %6s", "-");
@@ -62,7 +63,8 @@ static int print_ratio(FILE *to, const struct ratio *ratio)
 		fprintf(to, " # %6.*f", ratio->places, ratio->figure.value);
 	fputs(is_percent ? "" : " ", to);
 	pmcd_put_plain(to, ratio->figure.unit, 0);
-	return !is_percent + strlen(ratio->figure.unit);
+	fputs(mark, to);
+	return !is_percent + strlen(ratio->figure.unit) + strlen(mark);
 }
 
 static void print_line(FILE *to, const struct results *results, size_t subject, unsigned int index)

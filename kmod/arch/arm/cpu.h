@@ -33,6 +33,7 @@ struct arm_slot {
  * @pmu: perf's driver for it, if there is one
  * @found_control: PMCR before we had any slot
  * @taken: the slots that we count on, or are about to
+ * @still: the general slots that were seen not to count
  * @programmed: those of them that perf has left and we have set up
  * @open: those of them that are for open access
  * @tampered: those whose clients have yet to learn that a program changed them
@@ -53,6 +54,7 @@ struct arm_cpu {
 	struct arm_pmu *pmu;
 	unsigned long found_control;
 	unsigned long taken;
+	unsigned long still;
 	unsigned long programmed;
 	unsigned long open;
 	unsigned long tampered;

@@ -50,7 +50,7 @@ static unsigned long best_slots(struct arm_cpu *cpu, const struct claim *claim)
 {
 	const struct pmcd_counter *counter = claim->counter;
 	unsigned long pinned = pmcd_arm_perf_pinned_slots(cpu->pmu);
-	unsigned long slots = cpu->core.slots & ~cpu->taken & ~pinned;
+	unsigned long slots = cpu->core.slots & ~cpu->taken & ~cpu->still & ~pinned;
 	unsigned long fixed = counts_cycles(counter) ? slots & BIT(CYCLE_SLOT) : 0;
 
 	if (claim->allowed)
@@ -143,6 +143,8 @@ static void prepare_slot(struct arm_cpu *cpu, struct claim *claim)
 	write_pmu(BIT(slot), PMINTENCLR);
 
 	claim->refusal = try_slot(cpu, slot, claim->counter->code[0] & PMEVTYPER_EVENT);
+	if (claim->refusal == PMCD_REASON_COUNTERS_STILL)
+		cpu->still |= BIT(slot);
 	if (claim->refusal) {
 		pmcd_arm_put_back(cpu, slot);
 		write_control(control);
@@ -314,7 +316,7 @@ static int free_general_slot(int number)
 void pmcd_arm_vacate_cycle_slot(void)
 {
 	struct arm_cpu *cpu = this_cpu_ptr(&pmcd_arm_cpus);
-	unsigned long free = cpu->core.slots & GENERAL_SLOTS & ~cpu->taken &
+	unsigned long free = cpu->core.slots & GENERAL_SLOTS & ~cpu->taken & ~cpu->still &
 			     ~pmcd_arm_perf_slots(cpu->pmu);
 	struct claim claim = { .counter = cpu->slots[CYCLE_SLOT].counter };
 	unsigned long control = read_pmu(PMCR);
@@ -350,29 +352,34 @@ static int refuse(int err, enum pmcd_reason when_busy, struct pmcd_refusal *why)
 	return err == -EBUSY ? pmcd_refuse(why, when_busy) : err;
 }
 
+static enum pmcd_reason why_no_slot(int number)
+{
+	const struct arm_cpu *cpu = per_cpu_ptr(&pmcd_arm_cpus, number);
+
+	return cpu->still && !(cpu->core.slots & GENERAL_SLOTS & ~cpu->still) ?
+	       PMCD_REASON_COUNTERS_STILL : PMCD_REASON_NO_COUNTER;
+}
+
 int pmcd_arm_claim(struct pmcd_counter *counter, struct pmcd_refusal *why)
 {
 	struct claim claim = { .counter = counter };
 	int err = counter->open ? make_way(counter->cpu) : 0;
 
-	err = err ?: reserve_slots(counter->cpu, &claim);
-	if (err == -EBUSY && !counter->open)
-		err = free_general_slot(counter->cpu) ?: reserve_slots(counter->cpu, &claim);
-	if (err)
-		return refuse(err, PMCD_REASON_NO_COUNTER, why);
-
 	/* Nobody wants the total of open access, so it needs no timer. */
 	counter->widened = counter->open;
-	smp_call_function_single(counter->cpu, program_slot, &claim, true);
 
-	/* Without the right to non-invasive debug, only the cycle counter runs. */
-	if (claim.refusal == PMCD_REASON_COUNTERS_STILL && counts_cycles(counter)) {
-		claim.allowed = BIT(CYCLE_SLOT);
-		err = reserve_slots(counter->cpu, &claim);
+	/*
+	 * A slot that stands still is not taken again. In a virtual machine that may be one of
+	 * them. Without the right to non-invasive debug, it is all but the cycle counter.
+	 */
+	do {
+		err = err ?: reserve_slots(counter->cpu, &claim);
+		if (err == -EBUSY && !counter->open)
+			err = free_general_slot(counter->cpu) ?: reserve_slots(counter->cpu, &claim);
 		if (err)
-			return refuse(err, PMCD_REASON_NO_COUNTER, why);
+			return refuse(err, why_no_slot(counter->cpu), why);
 		smp_call_function_single(counter->cpu, program_slot, &claim, true);
-	}
+	} while (claim.refusal == PMCD_REASON_COUNTERS_STILL && !counter->open);
 	return claim.refusal ? pmcd_refuse(why, claim.refusal) : 0;
 }
 

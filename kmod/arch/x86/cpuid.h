@@ -14,6 +14,7 @@ struct pmu;
  * @kind: differs between the kinds of core in a hybrid CPU
  * @counters: a bit for each
  * @common: those that every kind of core has
+ * @unbacked: those that a hypervisor offers, and that were seen not to count
  * @general_bits: the width of general counters
  * @fixed_bits: that of the others
  * @lacking: a bit for each of Intel's architectural events that is not there
@@ -29,6 +30,7 @@ struct x86_core {
 	u32 kind;
 	u64 counters;
 	u64 common;
+	u64 unbacked;
 	unsigned int general_bits;
 	unsigned int fixed_bits;
 	u32 lacking;

@@ -193,7 +193,7 @@ static bool needs_perfs_care(const struct x86_core *core)
 static enum pmcd_reason take(struct pmcd_counter *counter, u64 unwanted)
 {
 	const struct x86_core *core = x86_core(counter->cpu);
-	u64 usable = best_counters(counter, unwanted);
+	u64 usable = best_counters(counter, unwanted | core->unbacked);
 	struct x86_counter *ours = counter->data;
 
 	if (!usable)
@@ -329,8 +329,21 @@ static int rdpmc_safe(u32 slot, u32 *low)
 	return err;
 }
 
-/* Some hypervisors fault, some ignore writes, and some take them and count nothing. */
-static void try_on_cpu(void *works)
+static bool advances(const struct pmcd_counter *counter)
+{
+	u32 first, second;
+
+	if (rdpmc_safe(counter->slot, &first))
+		return false;
+	udelay(1);
+	return !rdpmc_safe(counter->slot, &second) && first != second;
+}
+
+/*
+ * Some hypervisors fault, some ignore writes, and some take them and count nothing. KVM may do
+ * that with one counter while the others are in use, so each stays on while the next is tried.
+ */
+static bool try_counters(u64 tried)
 {
 	struct x86_counter ours = { };
 	struct pmcd_counter counter = {
@@ -339,15 +352,22 @@ static void try_on_cpu(void *works)
 		.code[0]	= INSTRUCTIONS_RETIRED | SELECT_KERNEL,
 		.data		= &ours,
 	};
-	u32 first, second;
+	bool works;
 
-	if (take(&counter, 0))
-		return;
-	if (!rdpmc_safe(counter.slot, &first)) {
-		udelay(1);
-		*(bool *)works = !rdpmc_safe(counter.slot, &second) && first != second;
-	}
+	if (take(&counter, tried))
+		return false;
+	works = advances(&counter);
+	if (!works)
+		x86_core(counter.cpu)->unbacked |= counter.used_mask;
+	if (boot_cpu_has(X86_FEATURE_HYPERVISOR))
+		works |= try_counters(tried | counter.used_mask);
 	restore(&counter);
+	return works;
+}
+
+static void try_on_cpu(void *works)
+{
+	*(bool *)works = try_counters(0);
 }
 
 bool pmcd_x86_direct_works(int cpu)

@@ -51,6 +51,47 @@ static bool stands_still(int cpu)
 	return running && !count;
 }
 
+/* Reading the event makes its CPU run some instructions. */
+static u64 bit_if_still(struct perf_event *event)
+{
+	u64 enabled, began, ended, count = perf_event_read_value(event, &enabled, &began);
+	int index = x86_perf_index(event);
+
+	return perf_event_read_value(event, &enabled, &ended) == count && ended > began &&
+	       index >= 0 && x86_perf_index(event) == index ? BIT_ULL(index) : 0;
+}
+
+/*
+ * KVM offers a guest every counter, though the host's watchdog may hold one. That shows only while
+ * all are in use. These events are not pinned, or they would push other people's off for good.
+ */
+static u64 find_unbacked(int cpu)
+{
+	struct perf_event_attr attr = {
+		.type		= PERF_TYPE_HARDWARE,
+		.config		= PERF_COUNT_HW_INSTRUCTIONS,
+		.exclude_guest	= 1,
+	};
+	struct perf_event *events[FIRST_FIXED];
+	unsigned int count = 0, i;
+	u64 unbacked = 0;
+
+	for (; count < ARRAY_SIZE(events); count++) {
+		events[count] = pmcd_perf_create(cpu, &attr, NULL, NULL);
+		if (IS_ERR(events[count]))
+			break;
+		if (x86_perf_index(events[count]) < 0) {
+			perf_event_release_kernel(events[count]);
+			break;
+		}
+	}
+	for (i = 0; i < count; i++)
+		unbacked |= bit_if_still(events[i]);
+	while (count)
+		perf_event_release_kernel(events[--count]);
+	return unbacked;
+}
+
 int pmcd_x86_identify(int cpu, struct pmcd_refusal *why)
 {
 	struct x86_core *core = x86_core(cpu);
@@ -70,6 +111,8 @@ int pmcd_x86_identify(int cpu, struct pmcd_refusal *why)
 	if (driver == ABSENT ? !pmcd_x86_direct_works(cpu) :
 			       boot_cpu_has(X86_FEATURE_HYPERVISOR) && stands_still(cpu))
 		return pmcd_refuse(why, PMCD_REASON_NO_PMU);
+	if (driver == PRESENT && boot_cpu_has(X86_FEATURE_HYPERVISOR))
+		core->unbacked = find_unbacked(cpu);
 	core->known = true;
 	return 0;
 }

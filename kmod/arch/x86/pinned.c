@@ -62,11 +62,13 @@ static noinline void update_while_off(struct pmcd_counter *counter, struct perf_
 /* This is not inline, because usually the counter has not moved since the last update. */
 static noinline void update_place(struct pmcd_counter *counter, struct perf_event *event, int index)
 {
-	counter->lost = false;
+	counter->lost = x86_core(counter->cpu)->unbacked & BIT_ULL(index);
 	x86_place(counter, index);
+	if (counter->lost)
+		pmcd_counter_gap(counter, PMCD_GAP_COUNTER);
 	if (x86_perf_is_hidden(event, counter->cpu))
 		counter->user_readable = false;
-	if (distrusted || zeroing == ZEROING_SUSPECTED) {
+	if (counter->lost || distrusted || zeroing == ZEROING_SUSPECTED) {
 		counter->user_readable = false;
 		counter->kernel_readable = false;
 	}
@@ -321,6 +323,24 @@ int pmcd_x86_pinned_map_event(struct pmcd_counter *counter, struct pmcd_refusal 
 	return pmcd_x86_check_listed(counter->cpu, counter->code[0], why);
 }
 
+static bool is_unbacked(int cpu, const struct perf_event *event)
+{
+	int index = x86_perf_index(event);
+
+	return index >= 0 && x86_core(cpu)->unbacked & BIT_ULL(index);
+}
+
+/* To make room for a @new event, perf may have moved an older one. */
+static bool uses_unbacked(int cpu, const struct perf_event *new)
+{
+	struct x86_counter *ours;
+
+	list_for_each_entry(ours, per_cpu_ptr(&pmcd_x86_counters, cpu), node)
+		if (ours->method == &pmcd_x86_pinned && is_unbacked(cpu, ours->event))
+			return true;
+	return is_unbacked(cpu, new);
+}
+
 static int pinned_claim(struct pmcd_counter *counter, struct pmcd_refusal *why)
 {
 	const struct x86_core *core = x86_core(counter->cpu);
@@ -335,6 +355,10 @@ static int pinned_claim(struct pmcd_counter *counter, struct pmcd_refusal *why)
 	event = pmcd_perf_start_for(counter, &attr, core->intel ? SELECT_INTEL_HIDDEN : 0);
 	if (IS_ERR(event))
 		return pmcd_perf_refuse(PTR_ERR(event), why);
+	if (uses_unbacked(counter->cpu, event)) {
+		perf_event_release_kernel(event);
+		return pmcd_refuse(why, PMCD_REASON_NO_COUNTER);
+	}
 
 	/* perf may be moving the event, so its index is left for the first update to read. */
 	ours->event = event;

@@ -47,7 +47,7 @@ static const struct pmcd_cpu_table atom = {
 		{ "L1-icache-load-misses", "ICACHE.MISSES" },
 		{ "dTLB-load-misses",	"DTLB_LOAD_MISSES.WALK_COMPLETED" },
 		/* Linux asks for 0x0481, which Intel lists for no core after Tremont. */
-		{ "iTLB-load-misses",	"ITLB_MISSES.WALK_COMPLETED" },
+		{ "iTLB-load-misses",	"ITLB_MISSES.WALK_COMPLETED", CORRECTS_LINUX },
 
 		/* Its code ticks at the rate of the time stamp counter. */
 		{ "CPU_CLK_UNHALTED.REF_XCLK", LACKING },

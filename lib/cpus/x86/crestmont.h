@@ -56,7 +56,7 @@ static const struct pmcd_cpu_table crestmont = {
 	),
 	.sums = SUMS(
 		{ "LLC-loads",		"OCR.DEMAND_DATA_RD.ANY_RESPONSE" },
-		{ "LLC-load-misses",	"OCR.DEMAND_DATA_RD.L3_MISS" },
+		{ "LLC-load-misses",	"OCR.DEMAND_DATA_RD.L3_MISS", CORRECTS_LINUX },
 	),
 };
 

@@ -29,7 +29,7 @@ static const struct pmcd_cpu_table gracemont = {
 
 		/* Linux 6.1 uses Tremont's mask for the misses. */
 		{ "LLC-loads",		"OCR.DEMAND_DATA_RD.ANY_RESPONSE" },
-		{ "LLC-load-misses",	"OCR.DEMAND_DATA_RD.L3_MISS" },
+		{ "LLC-load-misses",	"OCR.DEMAND_DATA_RD.L3_MISS", CORRECTS_LINUX },
 
 		{ "slots",		"5 * cycles" },
 		{ "topdown-fe-bound",	"TOPDOWN_FE_BOUND.ALL" },

@@ -45,7 +45,7 @@ static const struct pmcd_cpu_table lunar_lake_little = {
 
 		/* Older kernels use an earlier core's mask for the misses. */
 		{ "LLC-loads",		"OCR.DEMAND_DATA_RD.ANY_RESPONSE" },
-		{ "LLC-load-misses",	"OCR.DEMAND_DATA_RD.L3_MISS" },
+		{ "LLC-load-misses",	"OCR.DEMAND_DATA_RD.L3_MISS", CORRECTS_LINUX },
 	),
 };
 

@@ -51,6 +51,9 @@ static const struct pmcd_cpu_table zen = {
 		{ "iTLB-load-misses",	"$itlb_walks" },
 	),
 	.metrics = METRICS(
+		/* These two are of the L2 cache, where Intel's are of the last level. */
+		PERCENT("cache_miss", "all L2 cache refs", "generic", "cache-misses",
+			"cache-references", LIKE_PERFS("cache-misses")),
 		/* dTLB-loads counts only the accesses that missed the first level. */
 		{ "dtlb_load_miss_percent", .formula = LACKING },
 		PERCENT("l2_dtlb_miss", "all L2 dTLB accesses", "tlb", "$dtlb_walks",

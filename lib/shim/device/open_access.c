@@ -2,6 +2,19 @@
 /* The machine-wide switch for programs that read a counter with no library. */
 #include "lib/shim/device/device.h"
 
+/* The module shows these events to others, so a generic name stays generic. */
+static int take_names(struct pmcd_event_list *list)
+{
+	int err = 0;
+
+	list->all.count = list->count;
+	for (unsigned int i = 0; !err && i < list->count; i++) {
+		list->all.names[i] = list->names[i];
+		err = pmcd_parse_event(list->names[i], &list->all.events[i]);
+	}
+	return err;
+}
+
 static int copy_events(struct pmcd_open_access *request, const struct pmcd_events *events)
 {
 	unsigned int i;
@@ -35,7 +48,7 @@ int pmcd_enable_open_access(const char *events, unsigned int flags)
 		return pmcd_fail(EINVAL, "the flags have unknown bits: use PMCD_OPEN_WRITABLE and "
 				 "PMCD_OPEN_DIVIDE");
 	request.flags = flags | PMCD_OPEN_ON;
-	return err ?: copy_events(&request, &list.all) ?:
+	return err ?: take_names(&list) ?: copy_events(&request, &list.all) ?:
 	       pmcd_ask_module(PMCD_IOC_SET_OPEN, &request, &request.refusal, &list.all);
 }
 

@@ -1,27 +1,59 @@
 // SPDX-License-Identifier: MIT
-/* The kinds of core that this machine has, and the names of their PMUs. */
+/* perf's PMUs for the cores, and their names. */
 #include <ctype.h>
 #include <glob.h>
+#include <linux/perf_event.h>
 
 #include "common/x86_event_select.h"
 #include "lib/shim/names/names.h"
 
-static bool has_several_arm_parts(void)
+/* One question takes a tenth of the time of a search. */
+bool pmcd_may_have_kinds(void)
 {
-	FILE *file = fopen("/proc/cpuinfo", "re");
-	char line[256], first[sizeof(line)] = "";
-	bool alike = true;
+#ifdef X86_ANY_THREAD
+	return !access(PMU_FOLDERS "cpu_core", F_OK) || !access(PMU_FOLDERS "cpu_atom", F_OK);
+#else
+	return true;
+#endif
+}
 
-	while (file && alike && fgets(line, sizeof(line), file)) {
-		if (strncmp(line, "CPU part", strlen("CPU part")))
-			continue;
-		if (!*first)
-			memcpy(first, line, sizeof(line));
-		alike = !strcmp(first, line);
+bool pmcd_read_pmu_file(const char *pmu, const char *file, char *text, unsigned int size)
+{
+	char path[192];
+
+	snprintf(path, sizeof(path), PMU_FOLDERS "%s/%s", pmu, file);
+	return pmcd_read_line(path, "", text, size);
+}
+
+/* A PMU has the file "cpus" if it is for some cores only. Returns the number of kinds. */
+unsigned int pmcd_find_kinds(struct pmcd_kind kinds[MAX_KINDS])
+{
+	char text[MAX_CPUS / 2];
+	unsigned int count = 0;
+	glob_t found = { };
+
+	if (pmcd_may_have_kinds())
+		glob(PMU_FOLDERS "*/cpus", 0, NULL, &found);
+	for (size_t i = 0; i < found.gl_pathc && count < MAX_KINDS; i++) {
+		const char *name = found.gl_pathv[i] + strlen(PMU_FOLDERS);
+		struct pmcd_kind *kind = &kinds[count];
+
+		snprintf(kind->name, sizeof(kind->name), "%.*s", (int)strcspn(name, "/"), name);
+		if (pmcd_read_pmu_file(kind->name, "cpus", text, sizeof(text)) && *text &&
+		    !pmcd_parse_cpus(text, kind->cpus) &&
+		    pmcd_read_pmu_file(kind->name, "type", text, sizeof(text))) {
+			kind->type = atoi(text);
+			count++;
+		}
 	}
-	if (file)
-		fclose(file);
-	return !alike;
+	globfree(&found);
+	if (count)
+		return count;
+
+	kinds->type = PERF_TYPE_RAW;
+	memcpy(kinds->name, "cpu", sizeof("cpu"));
+	memset(kinds->cpus, 0xff, sizeof(kinds->cpus));
+	return 1;
 }
 
 /* perf's PMUs for kinds of core. The caller frees @found. */
@@ -33,18 +65,6 @@ static void find_core_pmus(glob_t *found)
 #elif !defined(__riscv)
 	glob(PMU_FOLDERS "armv*", 0, NULL, found);
 #endif
-}
-
-/* An Arm core may have no driver, or share one with another kind. */
-bool pmcd_has_several_kinds(void)
-{
-	bool several;
-	glob_t pmus;
-
-	find_core_pmus(&pmus);
-	several = pmus.gl_pathc > 1 || has_several_arm_parts();
-	globfree(&pmus);
-	return several;
 }
 
 /* Returns -1 if perf has no such PMU. */
@@ -76,7 +96,7 @@ int pmcd_explain_no_such_pmu(const char *text)
 int pmcd_select_pmu(const char *text, struct pmcd_name *name)
 {
 	if (!name->pmu.length ||
-	    pmcd_name_select_pmu(name, type_of(name->pmu), pmcd_has_several_kinds()))
+	    pmcd_name_select_pmu(name, type_of(name->pmu), pmcd_cores()->count > 1))
 		return 0;
 	return pmcd_explain_no_such_pmu(text);
 }

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
-/* Turns one name into an event with the help of libpfm4, or says what is wrong with it. */
+/* Turns one name into an event with the help of the tables and of libpfm4, or says what is wrong with it. */
+#include <ctype.h>
+
 #include "common/x86_event_select.h"
 #include "lib/shim/names/names.h"
 
@@ -60,29 +62,100 @@ static int explain_fault(const char *text, const struct pmcd_name *name, enum pm
 	}
 }
 
-int pmcd_parse_name(const char *text, struct pmcd_name *name)
+/* Returns as pmcd_resolve() does. */
+static int ask_tables(const char *text, uint32_t pmu, enum pmcd_name_fault fault,
+		      struct pmcd_name *name, struct pmcd_sum *sum)
+{
+	struct pmcd_name asked = *name;
+	int result;
+
+	if (!name->word.length || (!fault && pmcd_is_same_everywhere(&name->event)) ||
+	    (fault && pmcd_name_parse_modifiers(PMCD_EVENT_USER, &asked)))
+		return 0;
+	asked.event.flags |= pmu;
+	result = pmcd_select_pmu(text, &asked) ?: pmcd_resolve(text, &asked, !fault, sum);
+	if (result && fault)
+		name->event = (struct pmcd_event){ TYPE_OF_SUMS };
+	if (result)
+		name->event.flags = asked.event.flags;
+	return result;
+}
+
+/*
+ * @sum receives the events to count. @name->event is the event as the module would parse the name,
+ * or else of TYPE_OF_SUMS. @pmu is zero, or a PMCD_EVENT_PMU() for a name that has no PMU.
+ */
+int pmcd_parse_name(const char *text, uint32_t pmu, struct pmcd_name *name, struct pmcd_sum *sum)
 {
 	enum pmcd_name_fault fault = pmcd_name_parse(text, PMCD_EVENT_USER, name);
+	int result = ask_tables(text, pmu, fault, name, sum);
 	const char *complaint = NULL;
 
+	if (result)
+		return result < 0 ? result : 0;
 	/* libpfm4 has unit masks where we have modifiers. */
 	if ((fault == PMCD_NAME_UNKNOWN || fault == PMCD_NAME_BAD_MODIFIER) &&
 	    ask_libpfm4(text, name, &complaint))
 		fault = PMCD_NAME_GOOD;
-	if (fault == PMCD_NAME_UNKNOWN && !complaint && pmcd_parse_intel_name(name))
-		fault = PMCD_NAME_GOOD;
+	if (fault == PMCD_NAME_UNKNOWN && !complaint && pmcd_is_in_tables(name->word))
+		fault = PMCD_NAME_BAD_MODIFIER;
+	if (fault)
+		return complaint ? pmcd_explain_unknown(text, name->culprit, complaint) :
+				   explain_fault(text, name, fault);
 
-	if (!fault)
-		return pmcd_select_pmu(text, name);
-	return complaint ? pmcd_explain_unknown(text, name->culprit, complaint) :
-			   explain_fault(text, name, fault);
+	result = pmcd_select_pmu(text, name);
+	name->event.flags |= pmu;
+	sum->count = 1;
+	sum->is_vouched = false;
+	*sum->addends = (struct pmcd_addend){ name->event, 1 };
+	return result;
 }
 
 int pmcd_parse_event(const char *text, struct pmcd_event *event)
 {
 	struct pmcd_name name;
-	int err = pmcd_parse_name(text ?: "", &name);
+	struct pmcd_sum sum;
+	int err = pmcd_parse_name(text ?: "", 0, &name, &sum);
 
 	*event = name.event;
-	return err;
+	if (err || event->type != TYPE_OF_SUMS)
+		return err;
+	*event = sum.addends->event;
+	event->flags |= sum.is_vouched ? PMCD_EVENT_FORCE : 0;
+	return pmcd_is_one_event(&sum) ? 0 :
+	       pmcd_fail(EOPNOTSUPP, "'%.80s' is made of several events here, and only a set can "
+			 "add them up: name one event", text);
+}
+
+/* Two names get the same @event if they count the same. One that the CPU lacks is no error. */
+int pmcd_identify_event(const char *text, uint32_t pmu, struct pmcd_event *event)
+{
+	struct pmcd_name name;
+	struct pmcd_sum sum;
+	int err = pmcd_parse_name(text, pmu, &name, &sum);
+
+	if (err && err != -EOPNOTSUPP)
+		return err;
+	if (!err && pmcd_is_one_event(&sum)) {
+		*event = sum.addends->event;
+		return 0;
+	}
+	*event = (struct pmcd_event){ TYPE_OF_SUMS, name.event.flags ?: PMCD_EVENT_USER };
+	for (size_t i = 0; err && i < name.word.length; i++)
+		event->config = event->config * 131 + tolower((unsigned char)name.word.text[i]);
+	for (const struct pmcd_addend *one = sum.addends; !err && one < sum.addends + sum.count;
+	     one++)
+		event->config = ((event->config * 1000003 + one->event.config) * 1000003 +
+				 one->event.config1) * 131 + one->weight;
+	return 0;
+}
+
+/* Spells a plain name for one kind of core. Returns false if it has a PMU or terms already. */
+bool pmcd_keep_to_core(const char *text, const struct pmcd_core *core, char *kept, size_t size)
+{
+	int length = strcspn(text, ":");
+
+	return !strchr(text, '/') &&
+	       snprintf(kept, size, "%s/%.*s/%s", core->pmu, length, text,
+			text + length + !!text[length]) < (int)size;
 }

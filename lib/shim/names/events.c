@@ -9,14 +9,41 @@ static int fail_too_long(void)
 			 MAX_EVENT_TEXT);
 }
 
-/* Takes the name at *@next, and moves that on to where the text of @list has room. */
-static int add_event(struct pmcd_event_list *list, char **next)
+static int add_sum(struct pmcd_event_list *list, const char *text, const struct pmcd_sum *sum)
 {
-	struct pmcd_events *events = &list->all;
+	struct pmcd_events *all = &list->all;
+
+	if (all->count + sum->count > PMCD_MAX_EVENTS)
+		return pmcd_fail(E2BIG, "a set has at most %d events, with those that '%.80s' and "
+				 "other sums are made of: split the list", PMCD_MAX_EVENTS, text);
+	list->has_sums |= !pmcd_is_one_event(sum);
+	for (unsigned int i = 0; i < sum->count; i++, all->count++) {
+		struct pmcd_event *event = &all->events[all->count];
+
+		*event = sum->addends[i].event;
+		if (sum->is_vouched && event->type == PMCD_TYPE_RAW &&
+		    !(event->flags & PMCD_EVENT_FORCE)) {
+			event->flags |= PMCD_EVENT_FORCE;
+			list->vouched |= 1U << all->count;
+		}
+		all->names[all->count] = text;
+		list->weights[all->count] = sum->addends[i].weight;
+	}
+	return 0;
+}
+
+/* Takes the name at *@next, and moves that on to where the text of @list has room. */
+static int add_name(struct pmcd_event_list *list, char **next, bool only_names)
+{
 	const char *text = *next, *label = text;
 	struct pmcd_name name;
-	int err = pmcd_parse_name(text, &name);
+	struct pmcd_sum sum;
+	int err = pmcd_parse_name(text, 0, &name, &sum);
 
+	if (only_names)
+		err = err == -EOPNOTSUPP ? 0 : err;
+	else
+		err = err ?: add_sum(list, text, &sum);
 	if (err)
 		return err;
 	*next += strlen(text) + 1;
@@ -28,15 +55,15 @@ static int add_event(struct pmcd_event_list *list, char **next)
 		*(*next)++ = 0;
 	}
 
-	events->events[events->count] = name.event;
-	events->names[events->count] = text;
-	list->labels[events->count++] = label;
+	list->names[list->count] = text;
+	list->labels[list->count++] = label;
+	list->first[list->count] = list->all.count;
 	return 0;
 }
 
-int pmcd_parse_events(const char *text, struct pmcd_event_list *list)
+/* With @only_names the list gets no events, and so the CPU need not have them. */
+static int parse_list(const char *text, struct pmcd_event_list *list, bool only_names)
 {
-	struct pmcd_events *events = &list->all;
 	struct pmcd_name_list names = { text };
 	char *next = list->text;
 	int err = 0;
@@ -47,7 +74,11 @@ int pmcd_parse_events(const char *text, struct pmcd_event_list *list)
 	if (strlen(text) > MAX_EVENT_TEXT)
 		return fail_too_long();
 
-	for (events->count = 0; !err;) {
+	list->all.count = 0;
+	list->first[0] = 0;
+	list->vouched = 0;
+	list->has_sums = false;
+	for (list->count = 0; !err;) {
 		size_t room = list->text + sizeof(list->text) - next;
 		enum pmcd_list_step step = pmcd_name_list_next(&names, next, room);
 
@@ -58,13 +89,18 @@ int pmcd_parse_events(const char *text, struct pmcd_event_list *list)
 		/* Skipping it would shift the counts that follow. */
 		if (!*next)
 			return pmcd_fail(EINVAL, "event %u in '%.80s' is empty: remove the extra "
-					 "comma", events->count + 1, text);
-		if (events->count == PMCD_MAX_EVENTS)
+					 "comma", list->count + 1, text);
+		if (list->count == PMCD_MAX_EVENTS)
 			return pmcd_fail(E2BIG, "a set has at most %d events: split the list",
 					 PMCD_MAX_EVENTS);
-		err = add_event(list, &next);
+		err = add_name(list, &next, only_names);
 	}
 	return err;
+}
+
+int pmcd_parse_events(const char *text, struct pmcd_event_list *list)
+{
+	return parse_list(text, list, false);
 }
 
 int pmcd_split_events(const char *text,
@@ -72,9 +108,9 @@ int pmcd_split_events(const char *text,
 		      void *context)
 {
 	struct pmcd_event_list list;
-	int err = pmcd_parse_events(text, &list);
+	int err = parse_list(text, &list, true);
 
-	for (unsigned int i = 0; !err && i < list.all.count; i++)
-		visit(list.all.names[i], list.labels[i], context);
+	for (unsigned int i = 0; !err && i < list.count; i++)
+		visit(list.names[i], list.labels[i], context);
 	return err;
 }

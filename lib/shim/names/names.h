@@ -5,11 +5,12 @@
 
 #include <pmcdirect.h>
 
-#include "common/event_name.h"
 #include "common/span.h"
-#include "lib/base/base.h"
+#include "lib/shim/names/cores.h"
 
 #define KERNELS_EVENT	"the kernel counts '%.80s', and it is on no counter: leave it out"
+#define NOT_IMPLEMENTED \
+	"this CPU does not implement the event '%.80s': 'pmcdirect list' shows those that it has"
 #define NO_SUCH_CPU \
 	"CPU %d is offline or does not exist: choose from /sys/devices/system/cpu/online"
 
@@ -19,10 +20,30 @@ struct pmcd_events {
 	const char *names[PMCD_MAX_EVENTS];
 };
 
-/* A list of events as it was typed. The names and @labels point into @text. */
+/* Beside enum pmcd_event_type: a sum, or an event that the CPU lacks. Its config is a hash. */
+#define TYPE_OF_SUMS	0x200
+
+/**
+ * struct pmcd_event_list - a list of events as it was typed
+ * @count: how many names it has
+ * @names: those, in @text
+ * @labels: what reports call them, likewise
+ * @first: for each name, where its events begin in @all. They end where the next one's begin.
+ * @all: the events that have to be counted, each with the name that it belongs to
+ * @weights: how often each of @all counts towards its name
+ * @vouched: a bit for each of @all whose PMCD_EVENT_FORCE is from a table
+ * @has_sums: whether any name is not just one event
+ * @text: the names
+ */
 struct pmcd_event_list {
-	struct pmcd_events all;
+	unsigned int count;
+	const char *names[PMCD_MAX_EVENTS];
 	const char *labels[PMCD_MAX_EVENTS];
+	uint8_t first[PMCD_MAX_EVENTS + 1];
+	struct pmcd_events all;
+	int16_t weights[PMCD_MAX_EVENTS];
+	uint32_t vouched;
+	bool has_sums;
 	char text[MAX_EVENT_TEXT + 1];
 };
 
@@ -31,15 +52,13 @@ typedef void pmcd_visitor(const char *name, const char *about, void *context);
 enum pmcd_pfm_state { PMCD_PFM_READY, PMCD_PFM_MISSING, PMCD_PFM_STATIC, PMCD_PFM_TOO_OLD };
 
 int pmcd_parse_events(const char *text, struct pmcd_event_list *list);
-int pmcd_parse_name(const char *text, struct pmcd_name *name);
-bool pmcd_parse_intel_name(struct pmcd_name *name);
+int pmcd_parse_name(const char *text, uint32_t pmu, struct pmcd_name *name, struct pmcd_sum *sum);
+int pmcd_identify_event(const char *text, uint32_t pmu, struct pmcd_event *event);
+bool pmcd_keep_to_core(const char *text, const struct pmcd_core *core, char *kept, size_t size);
+void pmcd_usual_name(const struct pmcd_event *event, char *text, size_t size);
 void pmcd_visit_own_names(pmcd_visitor *visit, void *context);
+void pmcd_visit_cores_names(pmcd_visitor *visit, void *context);
 int pmcd_explain_unknown(const char *text, struct pmcd_span word, const char *complaint);
-
-/* core_pmus.c */
-bool pmcd_has_several_kinds(void);
-int pmcd_explain_no_such_pmu(const char *text);
-int pmcd_select_pmu(const char *text, struct pmcd_name *name);
 
 /* pfm.c */
 enum pmcd_pfm_state pmcd_pfm_load(void);
@@ -61,6 +80,11 @@ int pmcd_next_cpu(const uint8_t *mask, int cpu);
 
 #define for_each_cpu(cpu, mask) \
 	for (int cpu = pmcd_next_cpu(mask, 0); cpu < MAX_CPUS; cpu = pmcd_next_cpu(mask, cpu + 1))
+
+static inline bool pmcd_is_one_event(const struct pmcd_sum *sum)
+{
+	return sum->count == 1 && sum->addends->weight == 1;
+}
 
 static inline bool pmcd_has_cpu(const uint8_t *mask, unsigned int cpu)
 {

@@ -1,23 +1,40 @@
 // SPDX-License-Identifier: MIT
 /* The names that are known without libpfm4. */
-#include "common/x86_event_select.h"
+#include <glob.h>
+
 #include "common/event_tables.h"
 #include "lib/shim/names/names.h"
+
+/* In the order of the operations' numbers, each with its two results. */
+static const struct {
+	const char *text;
+	const char *about;
+} outcomes[] = {
+	{ "loads",		"Reads from" },
+	{ "load-misses",	"Reads that missed in" },
+	{ "stores",		"Writes to" },
+	{ "store-misses",	"Writes that missed in" },
+	{ "prefetches",		"Prefetches into" },
+	{ "prefetch-misses",	"Prefetches that missed" },
+};
+
+/* The name of an event that is built in, as 'pmcdirect list' spells it. */
+void pmcd_usual_name(const struct pmcd_event *event, char *text, size_t size)
+{
+	bool is_cache = event->type == PMCD_TYPE_CACHE;
+	const struct pmcd_word *word = is_cache ? pmcd_caches : pmcd_whole_names;
+
+	while (word[1].text && !((word->type & ~PMCD_WORD_INTEL) == event->type &&
+				 word->value == (is_cache ? event->config & 0xff : event->config)))
+		word++;
+	snprintf(text, size, "%s%s%s", word->text, is_cache ? "-" : "",
+		 is_cache ? outcomes[(event->config >> 8 & 0xff) * 2 + (event->config >> 16)].text :
+			    "");
+}
 
 /* An event's further names are visited with no description. Those of caches are left out. */
 void pmcd_visit_own_names(pmcd_visitor *visit, void *context)
 {
-	static const struct {
-		const char *text;
-		const char *about;
-	} outcomes[] = {
-		{ "loads",		"Reads from" },
-		{ "load-misses",	"Reads that missed in" },
-		{ "stores",		"Writes to" },
-		{ "store-misses",	"Writes that missed in" },
-		{ "prefetches",		"Prefetches into" },
-		{ "prefetch-misses",	"Prefetches that missed" },
-	};
 	const struct pmcd_word *word, *cache;
 	char name[64], about[128];
 
@@ -32,33 +49,31 @@ void pmcd_visit_own_names(pmcd_visitor *visit, void *context)
 	}
 }
 
-/* These models agree on the codes. Ice Lake and the Atoms have others. */
-static bool is_sandy_bridge_to_skylake(void)
+static void visit_listed(const struct pmcd_core *core, pmcd_visitor *visit, void *context)
 {
-#ifdef X86_ANY_THREAD
-	__builtin_cpu_init();
-	return __builtin_cpu_is("sandybridge") || __builtin_cpu_is("ivybridge") ||
-	       __builtin_cpu_is("haswell") || __builtin_cpu_is("broadwell") ||
-	       __builtin_cpu_is("skylake") || __builtin_cpu_is("skylake-avx512") ||
-	       __builtin_cpu_is("cascadelake");
-#else
-	return false;
-#endif
+	char pattern[sizeof(PMU_FOLDERS) + sizeof(core->pmu) + 16];
+	glob_t found = { };
+
+	snprintf(pattern, sizeof(pattern), PMU_FOLDERS "%s/events/*", core->pmu);
+	glob(pattern, 0, NULL, &found);
+	for (size_t i = 0; i < found.gl_pathc; i++)
+		if (!strchr(strrchr(found.gl_pathv[i], '/'), '.'))
+			visit(strrchr(found.gl_pathv[i], '/') + 1, "The kernel's name for an event",
+			      context);
+	globfree(&found);
 }
 
-/* Nearly every guide to Intel's cores uses these few names. Returns whether @name is one. */
-bool pmcd_parse_intel_name(struct pmcd_name *name)
+/* The names in the cores' tables and in the kernel's lists. Some come twice, and some do not work. */
+void pmcd_visit_cores_names(pmcd_visitor *visit, void *context)
 {
-	static const struct pmcd_word words[] = {
-		{ "UOPS_ISSUED.ANY",			PMCD_TYPE_RAW, 0x010e },
-		{ "UOPS_RETIRED.RETIRE_SLOTS",		PMCD_TYPE_RAW, 0x02c2 },
-		{ "IDQ_UOPS_NOT_DELIVERED.CORE",	PMCD_TYPE_RAW, 0x019c },
-		{ }
-	};
-	const struct pmcd_word *word = pmcd_word_find(words, name->culprit);
-
-	if (!word || !is_sandy_bridge_to_skylake())
-		return false;
-	name->event = (struct pmcd_event){ .type = word->type, .config = word->value };
-	return !pmcd_name_parse_modifiers(PMCD_EVENT_USER, name);
+	for_each_core(core) {
+		for_each_table(table, core->table)
+			for_each_entry(event, table->events)
+				visit(event->name, event->about, context);
+		for_each_table(table, core->table)
+			for_each_entry(sum, table->sums)
+				if (*sum->name != '$' && sum->terms)
+					visit(sum->name, NULL, context);
+		visit_listed(core, visit, context);
+	}
 }

@@ -76,12 +76,13 @@ static bool is_core(int id, struct pfm_pmu *pmu)
 	return !pfm.get_pmu_info(id, pmu) && pmu->present && pmu->type == PFM_CORE_PMU;
 }
 
+/* It offers the architecture's few events on every Intel CPU, even on one that it does not know. */
 static bool knows_this_cpu(void)
 {
 	struct pfm_pmu pmu;
 
 	for (int id = 0; id < PFM_MOST_PMUS; id++)
-		if (is_core(id, &pmu))
+		if (is_core(id, &pmu) && strcmp(pmu.name, "ix86arch"))
 			return true;
 	return false;
 }
@@ -128,6 +129,11 @@ enum pmcd_pfm_state pmcd_pfm_load(void)
 	return pfm.state;
 }
 
+static bool is_loaded(void)
+{
+	return pmcd_pfm_load() == PMCD_PFM_READY || pmcd_pfm_load() == PMCD_PFM_TOO_OLD;
+}
+
 #ifdef X86_ANY_THREAD
 /* The bits of an event select that control the counter. */
 #define NOT_OF_THE_EVENT	0x30000530000ULL
@@ -140,10 +146,10 @@ static uint32_t confirmation(void)
 #else
 #define NOT_OF_THE_EVENT	0ULL
 
-/* libpfm4 has confirmed the code, but for one kind of core. */
+/* libpfm4 has confirmed the code, but for one kind of core, and without a hypervisor's filter. */
 static uint32_t confirmation(void)
 {
-	return pmcd_has_several_kinds() ? 0 : PMCD_EVENT_FORCE;
+	return pmcd_cores()->count > 1 || pmcd_is_filtered(pmcd_cores()->all) ? 0 : PMCD_EVENT_FORCE;
 }
 #endif
 
@@ -196,7 +202,7 @@ bool pmcd_pfm_parse(const char *name, bool one_kind, struct pmcd_event *event,
 	int err;
 
 	/* At one of these, libpfm4 drops the rest, or complains before it looks the name up. */
-	if (pmcd_pfm_load() != PMCD_PFM_READY || strpbrk(name, "," BLANKS))
+	if (!is_loaded() || strpbrk(name, "," BLANKS))
 		return false;
 	snprintf(bare, sizeof(bare), "%.*s", (int)(flags ? colon - name : MAX_EVENT_TEXT), name);
 	err = encode(bare, flags, event);
@@ -239,7 +245,7 @@ void pmcd_pfm_visit(pmcd_visitor *visit, void *context)
 	struct pfm_pmu pmu;
 	int id, index;
 
-	for (id = 0; pmcd_pfm_load() == PMCD_PFM_READY && id < PFM_MOST_PMUS; id++) {
+	for (id = 0; is_loaded() && id < PFM_MOST_PMUS; id++) {
 		if (!is_core(id, &pmu))
 			continue;
 		for (index = pmu.first_event; index >= 0; index = pfm.get_event_next(index))

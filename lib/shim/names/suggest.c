@@ -70,6 +70,7 @@ static bool append_guess(struct pmcd_span word)
 	guess.distance = guess.length / 3 + 2;
 	if (guess.length > 1 && guess.length < LONGEST_GUESSED) {
 		pmcd_visit_own_names(consider, &guess);
+		pmcd_visit_cores_names(consider, &guess);
 		pmcd_pfm_visit(consider, &guess);
 	}
 	if (*guess.nearest)
@@ -96,6 +97,9 @@ static bool is_of_perf_stat(struct pmcd_span word)
 static void append_where_names_are(void)
 {
 	pmcd_error_append("'pmcdirect list' shows the names, and raw codes such as r11 work too");
+	/* Such a table has all of its core's events. */
+	if (pmcd_cores()->all->table->codes && pmcd_cores()->all->has_listing)
+		return;
 	if (pmcd_pfm_load() == PMCD_PFM_MISSING)
 		pmcd_error_append(". For the names of this CPU's model, install libpfm4 (on Fedora "
 				  "and Arch, libpfm)");
@@ -119,8 +123,8 @@ int pmcd_explain_unknown(const char *text, struct pmcd_span word, const char *co
 	else if (strpbrk(text, ";" BLANKS))
 		pmcd_error_append("if these are several, put a comma between them");
 	else if (!strncasecmp(text, "PAPI_", strlen("PAPI_")))
-		pmcd_error_append("of PAPI's presets, only those work that are one event on every "
-				  "model; 'papi_avail -e' names the native events behind the rest");
+		pmcd_error_append("'pmcdirect list PAPI' shows the presets that work here, and "
+				  "'papi_avail -e' names the native events behind the rest");
 	else if (!append_guess(word))
 		append_where_names_are();
 	return -EINVAL;

@@ -1,64 +1,19 @@
 // SPDX-License-Identifier: MIT
-/* What sysfs says of perf's PMUs for the cores. */
+/* Which events and counters perf's PMUs for the cores have. */
 #include <glob.h>
 
 #include "lib/shim/perf/perf.h"
 
-/* One question takes a tenth of the time of a search. */
-#if defined(__x86_64__) || defined(__i386__)
-#define MAY_HAVE_KINDS \
-	(!access(PMU_FOLDERS "cpu_core", F_OK) || !access(PMU_FOLDERS "cpu_atom", F_OK))
-#else
-#define MAY_HAVE_KINDS	true
-#endif
-
-bool pmcd_read_pmu_file(const char *pmu, const char *file, char *text, unsigned int size)
-{
-	char path[128];
-
-	snprintf(path, sizeof(path), PMU_FOLDERS "%s/%s", pmu, file);
-	return pmcd_read_line(path, "", text, size);
-}
-
-/* A PMU has the file "cpus" if it is for some cores only. Returns the number of kinds. */
-unsigned int pmcd_find_kinds(struct pmcd_kind kinds[MAX_KINDS])
-{
-	char text[MAX_CPUS / 2];
-	unsigned int count = 0;
-	glob_t found = { };
-
-	if (MAY_HAVE_KINDS)
-		glob(PMU_FOLDERS "*/cpus", 0, NULL, &found);
-	for (size_t i = 0; i < found.gl_pathc && count < MAX_KINDS; i++) {
-		const char *name = found.gl_pathv[i] + strlen(PMU_FOLDERS);
-		struct pmcd_kind *kind = &kinds[count];
-
-		snprintf(kind->name, sizeof(kind->name), "%.*s", (int)strcspn(name, "/"), name);
-		if (pmcd_read_pmu_file(kind->name, "cpus", text, sizeof(text)) && *text &&
-		    !pmcd_parse_cpus(text, kind->cpus) &&
-		    pmcd_read_pmu_file(kind->name, "type", text, sizeof(text))) {
-			kind->type = atoi(text);
-			count++;
-		}
-	}
-	globfree(&found);
-	if (count)
-		return count;
-
-	kinds->type = PERF_TYPE_RAW;
-	memcpy(kinds->name, "cpu", sizeof("cpu"));
-	memset(kinds->cpus, 0xff, sizeof(kinds->cpus));
-	return 1;
-}
-
 #if defined(__aarch64__) || defined(__arm__)
-/* Arm's driver lists those of the architecture's common events that the core implements. */
+/* Arm's driver lists those of the common events that the first of its cores implements. */
 bool pmcd_kind_lists_event(const struct pmcd_kind *kind, uint64_t code)
 {
 	bool listed = false;
 	glob_t found = { };
 	char text[128];
 
+	if (!pmcd_tables_allow(kind->type, code))
+		return false;
 	snprintf(text, sizeof(text), PMU_FOLDERS "%s/events/*", kind->name);
 	glob(text, GLOB_NOSORT, NULL, &found);
 	for (size_t i = 0; i < found.gl_pathc && !listed; i++)

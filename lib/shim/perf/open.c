@@ -19,8 +19,8 @@
 #define USER_READ	0
 #endif
 
-static const char *name_of(const struct pmcd_plan *plan, const struct pmcd_kind_plan *group,
-			   int member)
+const char *pmcd_member_name(const struct pmcd_plan *plan, const struct pmcd_kind_plan *group,
+			     int member)
 {
 	const int8_t *found = memchr(group->members, member, PMCD_MAX_EVENTS);
 
@@ -32,14 +32,14 @@ int pmcd_fail_for_counters(const struct pmcd_plan *plan, const struct pmcd_kind_
 {
 	return pmcd_fail(EBUSY, "no counter is left for '%.80s': count fewer events at a time, "
 			 "close other sets, or end what has pinned perf events, such as the NMI "
-			 "watchdog", name_of(plan, group, member));
+			 "watchdog", pmcd_member_name(plan, group, member));
 }
 
 /* Each event could be opened alone, so the cause is the scope, or the events before it. */
 static int explain_failure(const struct pmcd_plan *plan, const struct pmcd_group *group, int code)
 {
 	const struct pmcd_perf_request *request = &plan->request;
-	const char *name = name_of(plan, group->plan, group->nr_events);
+	const char *name = pmcd_member_name(plan, group->plan, group->nr_events);
 
 	if (group->nr_events && (code == EINVAL || code == ENOSPC))
 		return pmcd_fail_for_counters(plan, group->plan, group->nr_events);
@@ -83,6 +83,22 @@ static int open_group(struct pmcd_perf_part *perf, const struct pmcd_kind_plan *
 	return err && err != -ESRCH ? explain_failure(&perf->plan, group, -err) : err;
 }
 
+/* Before Linux 6.2, only this puts a dummy among the hardware events, with their clock. */
+static int join_hardware(const struct pmcd_perf_part *perf, const struct pmcd_group *dummy,
+			 struct perf_event_attr attr, int thread)
+{
+	int fd = pmcd_perf_open_event(&attr, &perf->plan.groups[0].cycles, thread, -1,
+				      dummy->events[0].fd);
+
+	return fd < 0 ? fd : close(fd);
+}
+
+static int explain_dummy(int err)
+{
+	return !err || err == -ESRCH ? err :
+	       pmcd_perf_explain(-err, MODULE_IS_USABLE, MAY_COUNT_USER, "cycles");
+}
+
 /*
  * In thread scope, its time shows other readers whether the groups ran all the time. With
  * PMCD_FROM_EXEC, it keeps perf from swapping the originals with a child's copies, after
@@ -100,17 +116,27 @@ static int open_witness(struct pmcd_perf_part *perf, int thread)
 	    (request->scope != PMCD_SCOPE_THREAD || request->software))
 		return 0;
 	err = pmcd_group_add(group, &attr, &pmcd_perf_dummy, thread);
+	if (!err && !request->software)
+		err = join_hardware(perf, group, (struct perf_event_attr){ .disabled = 1 }, thread);
+	return explain_dummy(err);
+}
 
-	/* Before Linux 6.2, only this puts it among the hardware events, with their clock. */
-	if (!err && !request->software) {
-		attr = (struct perf_event_attr){ .disabled = 1 };
-		err = pmcd_perf_open_event(&attr, &perf->plan.groups[0].cycles, thread, -1,
-					   group->events[0].fd);
-		if (err >= 0)
-			return close(err);
-	}
-	return !err || err == -ESRCH ? err :
-	       pmcd_perf_explain(-err, MODULE_IS_USABLE, MAY_COUNT_USER, "cycles");
+/*
+ * It tells how long the tasks have run. The groups' own times cannot: when a task exits, Linux
+ * before 6.15 adds up too little for the groups of the kinds of core that it was not on.
+ */
+static int open_timer(struct pmcd_perf_part *perf, int thread)
+{
+	const struct pmcd_perf_request *request = &perf->plan.request;
+	struct pmcd_group *group = &perf->groups[perf->nr_groups++];
+	struct perf_event_attr sibling = { .disabled = 1 }, attr;
+
+	pmcd_perf_inherit(&sibling, request->flags);
+	attr = sibling;
+	attr.enable_on_exec = !!(request->flags & PMCD_FROM_EXEC);
+	group->cpu = -1;
+	return explain_dummy(pmcd_group_add(group, &attr, &pmcd_perf_dummy, thread) ?:
+			     join_hardware(perf, group, sibling, thread));
 }
 
 static int make_room(struct pmcd_perf_part *perf, size_t nr_groups)
@@ -133,7 +159,7 @@ void pmcd_close_groups(struct pmcd_perf_part *perf)
 
 static int open_threads(struct pmcd_perf_part *perf, const int *threads, unsigned int count)
 {
-	int err = make_room(perf, count * (perf->plan.nr_kinds + 1));
+	int err = make_room(perf, count * pmcd_groups_per_thread(&perf->plan));
 
 	for (unsigned int i = 0; !err && i < count; i++) {
 		unsigned int first = perf->nr_groups;
@@ -141,6 +167,8 @@ static int open_threads(struct pmcd_perf_part *perf, const int *threads, unsigne
 		for (unsigned int kind = 0; !err && kind < perf->plan.nr_kinds; kind++)
 			err = open_group(perf, &perf->plan.groups[kind], threads[i], -1);
 		err = err ?: open_witness(perf, threads[i]);
+		if (!err && pmcd_has_timer(&perf->plan))
+			err = open_timer(perf, threads[i]);
 		if (err != -ESRCH)
 			continue;
 		for (err = 0; perf->nr_groups > first;)
@@ -152,7 +180,7 @@ static int open_threads(struct pmcd_perf_part *perf, const int *threads, unsigne
 	if (err == -ENOMEM)
 		return pmcd_fail_for_memory(ENOMEM);
 	return err ? pmcd_perf_explain(-err, MODULE_IS_USABLE, MAY_COUNT_USER,
-				       name_of(&perf->plan, perf->plan.groups, 0)) : 0;
+				       pmcd_member_name(&perf->plan, perf->plan.groups, 0)) : 0;
 }
 
 /* Returns whether there are any. glob() sorts them. */

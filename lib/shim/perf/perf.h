@@ -12,7 +12,6 @@
 
 #include "lib/shim/part/part.h"
 
-#define MAX_KINDS		8
 #define MISSED_IS_UNKNOWN	INT64_MIN
 
 enum pmcd_perf_job {
@@ -35,13 +34,6 @@ struct pmcd_perf_request {
 	const uint8_t *cpus;	/* those that must have the events; only during the open */
 	bool watches_execs;	/* whether this part has to notice a privileged exec */
 	enum pmcd_why_not_module why_not;
-};
-
-/* One kind of core, which to perf is one PMU. @name is its folder in PMU_FOLDERS. */
-struct pmcd_kind {
-	uint32_t type;
-	char name[32];
-	uint8_t cpus[MAX_CPUS / 8];
 };
 
 /* The group to open for one kind of core, in perf's own codes. */
@@ -125,7 +117,7 @@ struct pmcd_openers_own {
 	struct pmcd__watched_page pages[2];
 };
 
-/* Each CPU has one group. Each thread has one for each kind of core, and then its witness. */
+/* Each CPU has one group. Each thread has one for each kind of core, its witness, and its timer. */
 struct pmcd_perf_part {
 	struct pmcd_part part;
 	struct pmcd_openers_own *own;
@@ -157,6 +149,12 @@ int pmcd_open_groups(struct pmcd_perf_part *perf);
 void pmcd_close_groups(struct pmcd_perf_part *perf);
 int pmcd_fail_for_counters(const struct pmcd_plan *plan, const struct pmcd_kind_plan *group,
 			   int member);
+const char *pmcd_member_name(const struct pmcd_plan *plan, const struct pmcd_kind_plan *group,
+			     int member);
+
+/* trials.c */
+int pmcd_check_backing(const struct pmcd_plan *plan);
+bool pmcd_filters_are_ignored(void);
 
 /* event.c. The dummy counts nothing, and anyone who may use perf at all may open it. */
 extern const struct pmcd_event pmcd_perf_dummy;
@@ -176,8 +174,6 @@ void pmcd_group_control(const struct pmcd_group *group, unsigned long command);
 void pmcd_group_close(struct pmcd_group *group, bool is_opener);
 
 /* kinds.c */
-unsigned int pmcd_find_kinds(struct pmcd_kind kinds[MAX_KINDS]);
-bool pmcd_read_pmu_file(const char *pmu, const char *file, char *text, unsigned int size);
 bool pmcd_kind_lists_event(const struct pmcd_kind *kind, uint64_t code);
 bool pmcd_every_kind_has_slot(uint32_t slot, unsigned int nr_events);
 
@@ -225,6 +221,18 @@ bool pmcd_perf_is_denial(int code);
 int pmcd_perf_explain(int code, enum pmcd_why_not_module why_not, enum pmcd_perf_right needed,
 		      const char *name);
 int pmcd_perf_explain_no_pmu(enum pmcd_why_not_module why_not, const char *cause);
+
+/* See open_timer(). */
+static inline bool pmcd_has_timer(const struct pmcd_plan *plan)
+{
+	return plan->nr_kinds > 1 && plan->request.scope == PMCD_SCOPE_PROCESS &&
+	       !plan->request.one_thread;
+}
+
+static inline unsigned int pmcd_groups_per_thread(const struct pmcd_plan *plan)
+{
+	return plan->nr_kinds + 1 + pmcd_has_timer(plan);
+}
 
 /* It makes no system call, and so has to say yes if the tripwire's page is not mapped. */
 static inline bool pmcd_tripwire_has_moved(const struct pmcd_perf_part *perf)

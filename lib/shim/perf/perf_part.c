@@ -1,8 +1,13 @@
 // SPDX-License-Identifier: MIT
 /* The part of a set that perf counts: opens it, starts it, and makes sure that it counts. */
+#define _GNU_SOURCE
+#include <sched.h>
 #include <sys/mman.h>
 
 #include "lib/shim/perf/perf.h"
+
+/* Every kind of core has room for so many events beside the watchdog. */
+#define SURE_TO_FIT	3
 
 /* Asking the kernel also gets back the counters that the groups have lost. */
 static uint32_t prepare_window(struct pmcd_part *part)
@@ -125,14 +130,46 @@ static int try_on_this_thread(struct pmcd_perf_part *perf)
 	return err;
 }
 
+static bool move_to(const struct pmcd_plan *plan, const struct pmcd_kind *kind)
+{
+	uint8_t cpus[MAX_CPUS / 8] __attribute__((aligned(sizeof(long))));
+
+	for (size_t i = 0; i < sizeof(cpus); i++)
+		cpus[i] = kind->cpus[i] & plan->request.cpus[i];
+	return !sched_setaffinity(0, sizeof(cpus), (cpu_set_t *)(void *)cpus);
+}
+
+/* Only on a core of each kind does it show whether that kind's group fits beside the watchdog. */
+static int try_on_each_kind(struct pmcd_perf_part *perf)
+{
+	uint8_t found[MAX_CPUS / 8] __attribute__((aligned(sizeof(long))));
+	const struct pmcd_plan *plan = &perf->plan;
+	bool has_moved = false;
+	int err = 0;
+
+	if (plan->nr_kinds > 1 && !sched_getaffinity(0, sizeof(found), (cpu_set_t *)(void *)found)) {
+		for (unsigned int i = 0; !err && i < plan->nr_kinds; i++) {
+			if (plan->groups[i].nr_events <= SURE_TO_FIT || !move_to(plan, &plan->kinds[i]))
+				continue;
+			has_moved = true;
+			err = try_on_this_thread(perf);
+		}
+	}
+	if (has_moved)
+		sched_setaffinity(0, sizeof(found), (cpu_set_t *)(void *)found);
+	return err ?: plan->request.scope == PMCD_SCOPE_PROCESS ? try_on_this_thread(perf) : 0;
+}
+
 static int open_planned(struct pmcd_perf_part *perf)
 {
 	const struct pmcd_perf_request *request = &perf->plan.request;
 	int err = pmcd_note_opener(perf);
 	bool may_be_inline;
 
-	if (!err && request->scope == PMCD_SCOPE_PROCESS && !request->software)
-		err = try_on_this_thread(perf);
+	if (!err && !request->software)
+		err = pmcd_check_backing(&perf->plan);
+	if (!err && request->scope != PMCD_SCOPE_CPUS && !request->software)
+		err = try_on_each_kind(perf);
 	perf->has_pages = request->scope == PMCD_SCOPE_THREAD && !request->software;
 	err = err ?: pmcd_open_groups(perf);
 	if (err)

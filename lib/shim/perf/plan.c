@@ -166,6 +166,8 @@ static int plan_hardware_event(struct pmcd_plan *plan, struct pmcd_kind_plan *gr
 	err = try_on_kind(plan, kind, &event);
 	if (err)
 		return refuse(plan, err, &event, name);
+	if (event.flags && event.flags != BOTH_MODES && pmcd_filters_are_ignored())
+		plan->properties |= PMCD_UNFILTERED;
 	add_member(group, index, &event);
 	return 0;
 }

@@ -33,11 +33,11 @@ static void note_lost_counters(struct pmcd_perf_part *perf, const struct pmcd_gr
 
 /*
  * perf keeps the time for which a group was enabled, and the time for which it counted. The
- * groups for all kinds of core together should have counted for as long as the first was
- * enabled. As the first is read first, the result errs only towards less missed time.
+ * groups for all kinds of core together should have counted for as long as @timer was enabled,
+ * which is usually the first of them. As it is read first, this errs only towards less missed time.
  */
-static void check_times(struct pmcd_perf_part *perf, struct pmcd_group *first, uint64_t enabled,
-			uint64_t running)
+static void check_times(struct pmcd_perf_part *perf, struct pmcd_group *first,
+			const struct pmcd_group *timer, uint64_t enabled, uint64_t running)
 {
 	if (first->missed != MISSED_IS_UNKNOWN) {
 		if ((int64_t)(enabled - running) <= first->missed)
@@ -46,7 +46,7 @@ static void check_times(struct pmcd_perf_part *perf, struct pmcd_group *first, u
 			      PMCD_GAP_CPU : GAP_OFF_COUNTERS);
 	}
 	if (perf->plan.nr_kinds > 1)
-		enabled = pmcd_group_time(first) ?: enabled;
+		enabled = pmcd_group_time(timer) ?: enabled;
 	first->missed = enabled - running;
 }
 
@@ -56,6 +56,8 @@ static int read_target(struct pass *pass, struct pmcd_group *first, unsigned int
 	uint64_t enabled = 0, running = 0, witnessed = 0;
 	struct pmcd_perf_part *perf = pass->perf;
 	struct pmcd_totals *totals = pass->totals;
+	const struct pmcd_group *timer = pmcd_has_timer(&perf->plan) ? first + nr_kinds + 1 : first;
+	uint64_t timed = timer == first ? 0 : pmcd_group_time(timer);
 	struct pmcd_group_reading reading;
 
 	/*
@@ -93,7 +95,7 @@ static int read_target(struct pass *pass, struct pmcd_group *first, unsigned int
 	}
 
 	pass->enabled += enabled;
-	check_times(perf, first, enabled, running);
+	check_times(perf, first, timer, timer == first ? enabled : timed, running);
 	if (witnessed && (int64_t)(running - witnessed) < perf->witness_lag && !perf->last_gap)
 		pmcd_note_gap(perf, GAP_OFF_COUNTERS);
 	/* A CPU's time goes on until perf stops its groups. */
@@ -124,7 +126,7 @@ static int read_once(struct pass *pass, int cpu, enum pmcd_purpose purpose)
 	struct pmcd_perf_part *perf = pass->perf;
 	const struct pmcd_plan *plan = &perf->plan;
 	bool of_cpus = plan->request.scope == PMCD_SCOPE_CPUS, found = cpu == PMCD_ALL_CPUS;
-	unsigned int stride = of_cpus ? 1 : plan->nr_kinds + 1;
+	unsigned int stride = of_cpus ? 1 : pmcd_groups_per_thread(plan);
 	int err = 0;
 
 	for (unsigned int i = 0; i < perf->part.nr_terms; i++)

@@ -65,7 +65,6 @@ int pmcd_perf_explain(int code, enum pmcd_why_not_module why_not, enum pmcd_perf
 		return pmcd_fail(code, "an exclusive set, or another tool, keeps perf off the "
 				 "counters: wait for that to end");
 	if (code == ENOENT || code == EINVAL || code == EOPNOTSUPP || code == ENXIO)
-		return pmcd_fail(EOPNOTSUPP, "this CPU does not implement the event '%.80s': "
-				 "'pmcdirect list' shows those that it has", name);
+		return pmcd_fail(EOPNOTSUPP, NOT_IMPLEMENTED, name);
 	return pmcd_fail(code, "perf cannot count '%.80s': %s", name, strerror(code));
 }

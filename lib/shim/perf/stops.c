@@ -73,7 +73,8 @@ static bool is_stopped(struct pmcd_perf_part *perf, uint32_t state, uint64_t ena
 			return false;
 		stops->quiet_locks = locks;
 	}
-	return stand_still(perf->groups, perf->nr_groups, perf->plan.nr_kinds + 1, enabled);
+	return stand_still(perf->groups, perf->nr_groups, pmcd_groups_per_thread(&perf->plan),
+			   enabled);
 }
 
 /*

@@ -43,17 +43,21 @@ static inline const char *subtract(const struct pmcd *set, const struct pmcd_sna
 static NOINLINE unsigned int judge(const struct pmcd *set, const struct pmcd_snapshot *before,
 				   const struct pmcd_snapshot *after, uint64_t *counts)
 {
-	const char *fault = why_invalid(set, before, after) ?: subtract(set, before, after, counts);
+	uint64_t all[PMCD_MAX_EVENTS];
+	const char *fault = why_invalid(set, before, after) ?:
+			    subtract(set, before, after, set->events.has_sums ? all : counts);
 	unsigned int flags = 0;
 
 	if (before->marks.switches != after->marks.switches || before->retried || after->retried)
 		flags |= PMCD_SWITCHED;
 	if (before->marks.migrations != after->marks.migrations)
 		flags |= PMCD_MIGRATED;
+	if (!fault && set->events.has_sums)
+		pmcd_add_up(&set->events, set->events.count, all, counts);
 	if (!fault)
 		return flags;
 	pmcd_fail_with(EIO, fault);
-	memset(counts, 0, set->events.all.count * sizeof(*counts));
+	memset(counts, 0, set->events.count * sizeof(*counts));
 	return flags | PMCD_INVALID;
 }
 
@@ -61,7 +65,7 @@ static NOINLINE unsigned int judge(const struct pmcd *set, const struct pmcd_sna
 unsigned int pmcd_delta(const struct pmcd *set, const struct pmcd_snapshot *before,
 			const struct pmcd_snapshot *after, uint64_t *counts)
 {
-	if (pmcd__likely(!set->time && before->marks.set == set->id &&
+	if (pmcd__likely(set->is_plain && before->marks.set == set->id &&
 			 !(before->state | before->retried | after->state | after->retried) &&
 			 after->marks.set == set->id && before->marks.gaps == after->marks.gaps &&
 			 before->marks.switches == after->marks.switches &&

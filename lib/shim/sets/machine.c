@@ -42,21 +42,13 @@ int pmcd_get_holders(int cpu, struct pmcd_holder *holders, unsigned int room)
 	return err ?: (int)query.nr_holders;
 }
 
-static const char *first_name_of(const struct pmcd_event *event)
-{
-	const struct pmcd_word *word = pmcd_whole_names;
-
-	while (word[1].text && !((word->type & ~PMCD_WORD_INTEL) == event->type &&
-				 word->value == event->config))
-		word++;
-	return word->text;
-}
-
 struct listing {
 	pmcd_visitor *visit;
 	void *context;
 	bool has_counters;
 	bool has_events;
+	char **seen;
+	size_t nr_seen;
 };
 
 static void list_if_it_works(struct listing *listing, const char *name, const char *about,
@@ -69,6 +61,14 @@ static void list_if_it_works(struct listing *listing, const char *name, const ch
 	if (!is_kernels && !listing->has_counters)
 		return;
 	err = pmcd_check(name, NULL);
+	if (err == -EOPNOTSUPP && pmcd_cores()->are_apart && !strchr(name, '/')) {
+		char kept[160];
+
+		for_each_core(core)
+			if (pmcd_keep_to_core(name, core, kept, sizeof(kept)))
+				list_if_it_works(listing, kept, about,
+						 &(struct pmcd_event){ PMCD_TYPE_RAW });
+	}
 	/* Only an open shows whether firmware lets a counter run. */
 	if (!err && event->type == PMCD_TYPE_HARDWARE) {
 		err = pmcd_open(&set, name, NULL);
@@ -82,22 +82,53 @@ static void list_if_it_works(struct listing *listing, const char *name, const ch
 
 static void list_own(const char *text, const char *about, void *context)
 {
+	char usual[64], another[96];
 	struct pmcd_name name;
-	char another[96];
 
 	if (pmcd_name_parse(text, PMCD_EVENT_USER, &name))
 		return;
-	snprintf(another, sizeof(another), "Another name for %s", first_name_of(&name.event));
+	pmcd_usual_name(&name.event, usual, sizeof(usual));
+	snprintf(another, sizeof(another), "Another name for %s", usual);
 	list_if_it_works(context, text, about ?: another, &name.event);
 }
 
-static void list_if_new(const char *text, const char *about, void *context)
+static bool is_new(struct listing *listing, const char *text)
+{
+	struct pmcd_span word = { text, strlen(text) };
+	struct pmcd_name name;
+	char **noted;
+
+	if (!pmcd_name_parse_word(word, &name) && !pmcd_word_find(pmcd_foreign_names, word))
+		return false;
+	for (size_t i = 0; i < listing->nr_seen; i++)
+		if (listing->seen[i] && !strcasecmp(listing->seen[i], text))
+			return false;
+	noted = pmcd_append(listing->seen, listing->nr_seen);
+	if (noted)
+		*noted = pmcd_strdup(text);
+	return true;
+}
+
+static void list_of_cores(const char *text, const char *about, void *context)
+{
+	const char *terms = about ? NULL : pmcd_terms_of(pmcd_cores()->all,
+							 (struct pmcd_span){ text, strlen(text) });
+	char words[256];
+
+	if (terms && pmcd_spell_out(pmcd_cores()->all, terms, false, words, sizeof(words)))
+		about = words;
+	if (is_new(context, text))
+		list_if_it_works(context, text, about ?: "A sum of the CPU's events",
+				 &(struct pmcd_event){ PMCD_TYPE_RAW });
+}
+
+static void list_of_libpfm4(const char *text, const char *about, void *context)
 {
 	const char *complaint;
 	struct pmcd_name name;
 
 	if (pmcd_name_parse(text, PMCD_EVENT_USER, &name) == PMCD_NAME_UNKNOWN &&
-	    pmcd_pfm_parse(text, false, &name.event, &complaint))
+	    !pmcd_is_in_tables(name.word) && pmcd_pfm_parse(text, false, &name.event, &complaint))
 		list_if_it_works(context, text, about ?: "", &name.event);
 }
 
@@ -116,8 +147,13 @@ int pmcd_list_events(pmcd_visitor *visit, void *context)
 		set = NULL;
 	}
 	pmcd_visit_own_names(list_own, &listing);
-	if (listing.has_counters)
-		pmcd_pfm_visit(list_if_new, &listing);
+	if (listing.has_counters) {
+		pmcd_visit_cores_names(list_of_cores, &listing);
+		pmcd_pfm_visit(list_of_libpfm4, &listing);
+	}
+	while (listing.nr_seen)
+		pmcd_free(listing.seen[--listing.nr_seen]);
+	pmcd_free(listing.seen);
 	pmcd_close(set);
 	return listing.has_counters || listing.has_events ? 0 : pmcd_check("cycles", NULL);
 }

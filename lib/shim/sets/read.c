@@ -54,6 +54,29 @@ static inline int read_part(const struct pmcd *set, struct pmcd_part *part, int 
 	return read_from_kernel(set, part, cpu, for_caller, counts);
 }
 
+/* The counters are not read at one instant, so a difference may come out below zero. */
+void pmcd_add_up(const struct pmcd_event_list *list, unsigned int n, const uint64_t *all,
+		 uint64_t *counts)
+{
+	for (unsigned int name = 0; name < n; name++) {
+		uint64_t sum = 0;
+
+		for (unsigned int i = list->first[name]; i < list->first[name + 1]; i++)
+			sum += list->weights[i] * all[i];
+		counts[name] = (int64_t)sum < 0 ? 0 : sum;
+	}
+}
+
+static NOINLINE void add_up_terms(const struct pmcd *set, unsigned int n, const uint64_t *terms,
+				  uint64_t *counts)
+{
+	uint64_t all[PMCD_MAX_EVENTS];
+
+	for (unsigned int i = 0; i < set->events.all.count; i++)
+		all[i] = terms[set->term_of[i]];
+	pmcd_add_up(&set->events, n, all, counts);
+}
+
 static int read_first(const struct pmcd *set, unsigned int n, int cpu, bool for_caller,
 		      uint64_t *counts)
 {
@@ -67,26 +90,29 @@ static int read_first(const struct pmcd *set, unsigned int n, int cpu, bool for_
 		if (err)
 			return err;
 	}
-	for (unsigned int i = 0; i < n; i++)
-		counts[i] = terms[set->term_of[i]];
+	if (set->events.has_sums)
+		add_up_terms(set, n, terms, counts);
+	else
+		for (unsigned int i = 0; i < n; i++)
+			counts[i] = terms[set->term_of[i]];
 	return 0;
 }
 
 int pmcd_read_cpu(const struct pmcd *set, int cpu, uint64_t *counts)
 {
-	return read_first(set, set->events.all.count, cpu, false, counts);
+	return read_first(set, set->events.count, cpu, false, counts);
 }
 
 int pmcd__read_again(const struct pmcd *set, uint64_t *counts)
 {
 	if (set->is_one_part)
 		return read_part(set, set->parts[0], PMCD_ALL_CPUS, true, counts);
-	return read_first(set, set->events.all.count, PMCD_ALL_CPUS, true, counts);
+	return read_first(set, set->events.count, PMCD_ALL_CPUS, true, counts);
 }
 
 int pmcd__read_n_again(const struct pmcd *set, unsigned int n, uint64_t *counts)
 {
-	if (!n || n > set->events.all.count)
+	if (!n || n > set->events.count)
 		return pmcd_fail_with(EINVAL, "n is zero, or more than the set has events: give "
 				      "from 1 to pmcd_nr_events()");
 	return read_first(set, n, PMCD_ALL_CPUS, true, counts);

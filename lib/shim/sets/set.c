@@ -111,20 +111,28 @@ static bool is_clock(const struct pmcd *set, unsigned int event)
 	return type == PMCD_TYPE_CLOCK || type == PMCD_TYPE_SOFTWARE;
 }
 
+/* Call this for the events in turn, until it says no. */
+static bool is_its_own_term(const struct pmcd *set, unsigned int event)
+{
+	return event < set->events.count && set->term_of[event] == event &&
+	       set->events.first[event + 1] == event + 1 && set->events.weights[event] == 1;
+}
+
 /* Gives the inline code the first part's view, for each kind of read that can use it. */
 static void fill_head(struct pmcd *set)
 {
-	unsigned int count = set->events.all.count, nr_same = 0;
+	unsigned int count = set->events.count, nr_same = 0;
 	struct pmcd_part *part = set->parts[0];
 	struct pmcd__head *head = &set->head;
 	uint32_t clock_terms = 0;
 
-	for (unsigned int i = 0; i < count; i++)
+	for (unsigned int i = 0; i < set->events.all.count; i++)
 		if (set->term_of[i] < part->nr_terms && is_clock(set, i))
 			clock_terms |= 1U << set->term_of[i];
-	for (; nr_same < part->nr_terms && set->term_of[nr_same] == nr_same; nr_same++)
+	for (; nr_same < part->nr_terms && is_its_own_term(set, nr_same); nr_same++)
 		set->nr_direct += set->nr_direct == nr_same && !is_clock(set, nr_same);
 	set->is_one_part = nr_same == count;
+	set->is_plain = !set->time && !set->events.has_sums;
 	set->is_simple = set->nr_parts == 1 && !part->confirm;
 
 	head->further = part->is_watched ? PMCD__WATCHED : 0;
@@ -177,6 +185,16 @@ static bool needs_counters(const struct pmcd *set)
 	return false;
 }
 
+/* On x86 PMCD_EVENT_FORCE also lets an exclusive set use any counter, which no table vouches for. */
+static void doubt_tables(struct pmcd_event_list *list UNUSED)
+{
+#if defined(__x86_64__) || defined(__i386__)
+	for (unsigned int i = 0; i < list->all.count; i++)
+		if (list->vouched >> i & 1)
+			list->all.events[i].flags &= ~PMCD_EVENT_FORCE;
+#endif
+}
+
 /* The caller closes *@set, also after a failure. */
 static int open_set(struct pmcd **set, const char *events, const struct pmcd_options *options,
 		    uint32_t more_flags)
@@ -193,6 +211,8 @@ static int open_set(struct pmcd **set, const char *events, const struct pmcd_opt
 	      pmcd_make_config(options, needs_counters(*set), cpus, &request.config);
 	if (err)
 		return err;
+	if (request.config.flags & PMCD_EXCLUSIVE)
+		doubt_tables(&(*set)->events);
 	(*set)->scope = request.config.scope;
 	request.config.flags |= more_flags;
 	request.why_not = MODULE_IS_USABLE;
@@ -245,15 +265,15 @@ unsigned int pmcd_properties(const struct pmcd *set)
 
 unsigned int pmcd_nr_events(const struct pmcd *set)
 {
-	return set->events.all.count;
+	return set->events.count;
 }
 
 const char *pmcd_event_name(const struct pmcd *set, unsigned int index)
 {
-	return index < set->events.all.count ? set->events.all.names[index] : NULL;
+	return index < set->events.count ? set->events.names[index] : NULL;
 }
 
 const char *pmcd_event_label(const struct pmcd *set, unsigned int index)
 {
-	return index < set->events.all.count ? set->events.labels[index] : NULL;
+	return index < set->events.count ? set->events.labels[index] : NULL;
 }

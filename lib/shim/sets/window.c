@@ -7,7 +7,7 @@ int pmcd__open_window(const struct pmcd *set, unsigned int n, struct pmcd__ticke
 	struct pmcd_part *part = set->parts[0];
 	uint32_t state;
 
-	if (!n || n > PMCD_MAX_WINDOW_EVENTS || n > set->events.all.count)
+	if (!n || n > PMCD_MAX_WINDOW_EVENTS || n > set->events.count)
 		return pmcd_fail_with(EINVAL, "n is zero, or more than the set has events or a "
 				      "window holds: give from 1 to 8");
 	if (set->properties & PMCD_READS_BY_SYSCALL)
@@ -15,7 +15,7 @@ int pmcd__open_window(const struct pmcd *set, unsigned int n, struct pmcd__ticke
 				      "and this one is read by system call: use pmcd_start()");
 	if (n > set->nr_direct)
 		return pmcd_fail_with(EOPNOTSUPP, "pmcd_enter() cannot have a clock among its "
-				      "events: use pmcd_start()");
+				      "events, or a sum: use pmcd_start()");
 
 	state = part->way->prepare_window(part);
 	if (state && pmcd_explain_state(state))

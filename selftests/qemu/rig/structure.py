@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
-RESULTS = ("common", "lib/base", "lib/shim/names", "lib/metrics", "lib/plan",
-           "lib/results")
+NAMES = ("common", "lib/base", "lib/cpus", "lib/shim/names")
+RESULTS = (*NAMES, "lib/metrics", "lib/plan", "lib/results")
 # In each row, a folder may include from itself and from those before it.
 # Everyone may include the public headers, which include only each other.
 LAYERS = (
@@ -16,8 +16,7 @@ LAYERS = (
      "kmod"),
     *(("kmod/compat", "kmod/base", "kmod/internals", "kmod/core",
        f"kmod/arch/{arch}") for arch in ("arm", "riscv", "x86")),
-    *(("common", "lib/base", "lib/shim/names", "lib/shim/part",
-       f"lib/shim/{backend}", "lib/shim/sets")
+    *((*NAMES, "lib/shim/part", f"lib/shim/{backend}", "lib/shim/sets")
       for backend in ("device", "perf")),
     *((*RESULTS, f"lib/{helper}") for helper in ("bench", "regions")),
     (*RESULTS,
@@ -51,7 +50,9 @@ def included_by(root: Path, file: Path) -> Iterator[Path]:
 
 
 def may_include(file: Path, header: Path) -> bool:
-    ours, theirs = str(file.parent), str(header.parent)
+    # Each architecture's CPU tables have a folder, and are still one layer.
+    ours, theirs = (re.sub("(?<=^lib/cpus)/.*", "", str(path.parent))
+                    for path in (file, header))
     return header.parts[0] == "include" or any(
         ours in row and theirs in row[:row.index(ours) + 1] for row in LAYERS)
 
