@@ -18,6 +18,8 @@ const char *pmcd_event_label(const struct pmcd *set, unsigned int index);
  * @name: the name of one event, with any modifiers
  * @event: receives the event, in the form that the device takes
  *
+ * A name that stands for a sum of events on this machine gives -EOPNOTSUPP.
+ *
  * Return: 0 or a negative errno.
  */
 int pmcd_parse_event(const char *name, struct pmcd_event *event);

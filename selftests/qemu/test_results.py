@@ -40,11 +40,23 @@ class Figures(unittest.TestCase):
 
     def test_a_metric_takes_events_of_the_same_modes_by_any_name(self):
         self.assertEqual(
-            {"instructions_per_cycle": 2, "ghz": 0.5, "ghz@cycles:k": 2,
+            {"instructions_per_cycle": 2, "ghz": 2.5,
              "instructions_per_cycle@instructions:k": 0.25},
             self.metrics({"INST_RETIRED": 10, "cpu-cycles:u": 5, "branches": 1,
                           "instructions:k": 5, "cycles:k": 20,
-                          "branch-misses:uk": 1, "task-clock": 10}))
+                          "cycles:uk": 25, "branch-misses:uk": 1,
+                          "task-clock": 10}))
+
+    def test_perfs_names_for_metrics_work(self):
+        self.assertEqual(
+            {"instructions_per_cycle": 4, "cycles_per_instruction": 0.25},
+            self.metrics({"instructions": 8, "cycles": 2}, "ipc, CPI"))
+
+    def test_a_formula_may_take_the_lesser_or_the_greater(self):
+        self.assertEqual(
+            {"a": 0, "b": 3},
+            self.metrics({"cycles": 2},
+                         "a=max(1 - cycles, 0),b=1 + MIN (cycles, 2*cycles)"))
 
     def test_formulas_have_precedence_and_no_value_after_a_zero(self):
         values = self.metrics(

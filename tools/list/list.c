@@ -105,8 +105,8 @@ const struct command list_command = {
 	.help		=
 		"Usage: pmcdirect list [--metrics] [--json] [PATTERN]\n"
 		"\n"
-		"Shows the events that work on this machine. With libpfm4 installed, those\n"
-		"of the CPU's model are among them. PATTERN is part of a name or description,\n"
+		"Shows the events that work on this machine. With libpfm4 installed, x86 has\n"
+		"more of its model's own. PATTERN is part of a name or description,\n"
 		"or with * or ? a whole name. Case does not matter.\n"
 		"\n"
 		"  -m, --metrics   show the metrics instead, with their groups and formulas\n"
