@@ -282,6 +282,15 @@ static int add(struct pmcd_metrics *metrics, struct pmcd_metric metric,
 	return metric.unit && metric.formula ? 0 : no_memory();
 }
 
+/* Beside the CPU's own name for an event, a ratio of perf's generic events would only confuse. */
+static bool suits_name(const struct pmcd_metric *metric, const char *text)
+{
+	struct pmcd_name name;
+
+	return strcmp(metric->group, GENERIC) || (!pmcd_name_parse(text, PMCD_EVENT_USER, &name) &&
+						  name.event.type != PMCD_TYPE_RAW);
+}
+
 static int find_one(const struct pmcd_metric *given, struct pmcd_formula *formula, void *context)
 {
 	struct pmcd_metrics *metrics = context;
@@ -289,7 +298,8 @@ static int find_one(const struct pmcd_metric *given, struct pmcd_formula *formul
 	int err = 0;
 
 	for (metric.event = 0; !err && metric.event < metrics->nr_events; metric.event++)
-		if (tie(formula, metrics, metric.event) && !is_found(metrics, &metric, formula))
+		if (tie(formula, metrics, metric.event) && !is_found(metrics, &metric, formula) &&
+		    suits_name(given, metrics->names[metric.event]))
 			err = add(metrics, metric, formula);
 	return err;
 }

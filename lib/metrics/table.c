@@ -6,8 +6,6 @@
 #include "lib/shim/names/names.h"
 
 #define LONGEST_FORMULA	1024
-/* The group of a stand-in that is not needed in its own. */
-#define GENERIC		"generic"
 
 static pthread_once_t once = PTHREAD_ONCE_INIT;
 /* There is room for three kinds of core. Unlike the heap, this goes away with a plugin. */

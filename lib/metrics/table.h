@@ -5,6 +5,8 @@
 #include <pmcdirect_metrics.h>
 #include <stdbool.h>
 
+/* The group of a stand-in that is not needed in its own. */
+#define GENERIC		"generic"
 /* See SPOILT_BY_SIBLING(). */
 #define SIBLING_BUSY	"sibling_busy_percent"
 

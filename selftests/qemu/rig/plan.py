@@ -304,6 +304,9 @@ ODD = [
     *(Boot(Machine(guest, series), programs) for guest, series, programs in (
         ("x86-intel-nehalem", "6.1", ("x86_model", "x86", "x86_reload")),
         ("x86-intel-hybrid", "7.3", HYBRID),
+        ("x86-intel-server", "6.1", ("x86_model", "x86")),
+        ("x86-amd-zen4", "7.3", ("x86_model", "x86")),
+        ("x86-cloud", "6.1", ("x86_model",)),
         ("x86-intel-v6", "7.3", ("x86_v6", "exclusive")),
         ("x86-intel-zeros", "6.1", ("x86_zeros", "x86_zeros_perf")),
         *((guest, "6.1", ("x86_open_alone", "open_access"))
