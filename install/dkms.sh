@@ -20,7 +20,7 @@ build() {
 find_release() {
 	words=$(tr '\0=' '  ' <"/proc/$1/cmdline")
 	case $words in
-	*" autoinstall "*)
+	*" autoinstall "* | *" kernel_postinst "*)
 		# autoinstall first reads dkms.conf with another kernel's release, and fails if only the
 		# second reading skips. So the real release is taken from its command line.
 		release=$(echo "$words" | sed -En 's/.* (-k|--kernelver) +([^ /]+).*/\2/p')

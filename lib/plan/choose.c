@@ -228,6 +228,7 @@ static void add_metric(const struct pmcd_metric *metric, const char *list, void 
 		pmcd_split_events(list, note_lacking, chooser);
 		return;
 	}
+	chooser->bundle.is_built_in = metric->source;
 	add_names(chooser, list);
 	keep_bundle(chooser);
 }

@@ -74,7 +74,7 @@ int pmcd_plan_add_pass(struct pmcd_plan *plan, struct pmcd_choice events)
 /* Leaves out a bundle that has just failed with @err. Returns @err if it was asked for. */
 int pmcd_plan_give_up(struct pmcd_plan *plan, struct pmcd_bundle *bundle, int err)
 {
-	if (!err || bundle->need == NEED_ASKED_FOR)
+	if (!err || (bundle->need == NEED_ASKED_FOR && !bundle->is_built_in))
 		return err;
 	for_each_event(i, plan)
 		if (bundle->events.has[i])
@@ -92,13 +92,15 @@ int pmcd_plan_split(struct pmcd_plan *plan, struct pmcd_choice common)
 		err = -EBUSY;
 		for_each_pass(pass, plan)
 			err = err ? pmcd_plan_join(plan, pass, bundle) : 0;
+		if (!err)
+			continue;
+		err = pmcd_plan_try(plan, common, &bundle->events);
+		err = err ? pmcd_plan_give_up(plan, bundle, err) :
+			    pmcd_plan_add_pass(plan, joined(common, &bundle->events));
 		if (err)
-			err = pmcd_plan_try(plan, common, &bundle->events) ?:
-			      pmcd_plan_add_pass(plan, joined(common, &bundle->events));
-		if (err)
-			break;
+			return err;
 	}
-	return err;
+	return plan->nr_passes || !plan->nr_bundles ? 0 : -EBUSY;
 }
 
 /* An event that an earlier pass has counted gets a further, hidden column. */

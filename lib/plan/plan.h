@@ -42,10 +42,11 @@ struct pmcd_choice {
 /* In the order in which they get counters. Only what was asked for may not be left out. */
 enum pmcd_need { NEED_ASKED_FOR, NEED_DEFAULT, NEED_DETAIL };
 
-/* Events that have to be counted in the same pass. */
+/* Events that have to be counted in the same pass. A metric that is built in may be too large. */
 struct pmcd_bundle {
 	struct pmcd_choice events;
 	enum pmcd_need need;
+	bool is_built_in;
 };
 
 /**

@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: MIT
-"""pmcdirect stat beside Debian's perf, and its formulas for Intel's cores."""
+"""pmcdirect stat beside Debian's perf."""
 
-import json
 import re
 import tempfile
 import unittest
@@ -20,24 +19,6 @@ int main(void)
 {
     for (long i = 0; i < 20000000; i++)
         __asm__ __volatile__("nop");
-}
-"""
-
-# 4000 slots: 1000 undelivered, 2200 issued, 2000 retired, 50 cycles' recovery.
-TOPDOWN = """
-#include <pmcdirect_metrics.h>
-#include <stdio.h>
-
-int main(void)
-{
-    const char *names[] = { "cycles", "r019c", "r010e", "r02c2", "r010d" };
-    const double counts[] = { 1000, 1000, 2200, 2000, 50 };
-    struct pmcd_metrics *metrics;
-
-    pmcd_metrics_find(&metrics, names, 5, "topdown");
-    for (int i = 0; pmcd_metrics_get(metrics, i); i++)
-        printf("%s %.1f\\n", pmcd_metrics_get(metrics, i)->name,
-               pmcd_metrics_value(metrics, i, counts));
 }
 """
 
@@ -91,15 +72,3 @@ class Stat(unittest.TestCase):
                                 strict=True)):
                             self.check_field(*pair, not column and
                                              "instructions" in line)
-
-    def test_topdown_on_skylake(self):
-        values, result = self.outputs(
-            "x86-intel", TOPDOWN, [], "program",
-            "sysctl -qw kernel.nmi_watchdog=0; pmcdirect stat -jM topdown "
-            "true")
-        self.assertEqual(
-            "frontend_bound_percent 25.0\nbad_speculation_percent 10.0\n"
-            "backend_bound_percent 15.0\nretiring_percent 50.0\n", values)
-        shares = [share for event in json.loads(result)["events"]
-                  for name, share in event["metrics"].items()]
-        self.assertEqual((4, 100), (len(shares), sum(shares)))

@@ -78,7 +78,8 @@ static __attribute__((noreturn)) void refuse_reruns(struct pmcd_plan *plan,
 	if (!*request->operands || request->interval)
 		fail_to_count(result, message);
 	for_each_bundle(bundle, plan)
-		if (bundle->need == NEED_ASKED_FOR && pmcd_plan_try(plan, bundle->events, NULL))
+		if (bundle->need == NEED_ASKED_FOR && !bundle->is_built_in &&
+		    pmcd_plan_try(plan, bundle->events, NULL))
 			fail_to_count(result, message);
 	fail_to_count(result, text_of("%s; or give --split, which runs the command once for each "
 				      "group of events that fits",

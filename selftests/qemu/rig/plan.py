@@ -289,7 +289,7 @@ ODD = [
     Boot(Machine("arm64-nodriver", "6.1"),
          (*COMMON, "kernel_no_interrupt", "kernel_stall"), NO_DRIVER),
     Boot(Machine("arm64-a76", "7.3-16k"), (*ALONE, "page")),
-    Boot(Machine("arm64-big-little", "7.3"),
+    Boot(Machine("arm64-uneven", "7.3"),
          (*ALONE, "exclusive", "cleanup", "open_access", "power",
           "open_power", "arm64_little")),
     Boot(Machine("arm64", "6.1-noperf"),
@@ -415,8 +415,8 @@ PERF = [
            through_perf("riscv_exact", "bench"))
       for guest in ("riscv64", "riscv64-plain")),
     *(Boot(Machine(guest, series), ("core_kinds", "scopes_perf"))
-      for guest, series in (("arm64-big-little", "7.3"),
-                            ("arm64-big-little", "6.1"),
+      for guest, series in (("arm64-uneven", "7.3"),
+                            ("arm64-uneven", "6.1"),
                             ("x86-intel-hybrid", "7.3"))),
 ]
 
@@ -425,18 +425,29 @@ ALL = [*OLD_CORES, *NO_TRACEPOINTS, *DOCTOR, *OTHER_BUILDS,
        *PERF, *ODD, *STRESS, *MATRIX, *SMALL]
 
 
+# test_cpus.py and long_cpus.py boot these.
+REAL_CORES = {
+    "quick": (("x86-intel", "6.1"), ("arm64-a76", "6.1")),
+    "all": (("x86-intel-hybrid", "7.3"), *((guest, "6.1") for guest in """
+        x86-intel-server x86-cloud x86-amd x86-amd-zen4 raspi3 arm64 arm64-v1
+        arm64-cloud arm64-cloud-filtered arm64-big-little
+        arm64-big-little-vendor""".split()))}
+
+
 def table() -> str:
     """In Markdown, which guest runs which kernels."""
-    def series(boots: list[Boot], guest: str) -> list[str]:
-        return [name for name in SERIES if any(
-            (boot.machine.guest, boot.machine.series) == (guest, name)
-            for boot in boots)]
+    def series(boots: list[Boot], cores: str, guest: str) -> list[str]:
+        return [name for name in SERIES
+                if (guest, name) in REAL_CORES[cores] or any(
+                    (boot.machine.guest, boot.machine.series) == (guest, name)
+                    for boot in boots)]
 
     lines = ["| Guest | What it is | `make test` | `make test-all` adds |",
              "|---|---|---|---|"]
     for name in GUESTS:
-        quick = series(QUICK, name)
-        more = [other for other in series(ALL, name) if other not in quick]
+        quick = series(QUICK, "quick", name)
+        more = [other for other in series(ALL, "all", name)
+                if other not in quick]
         lines.append(f"| `{name}` | {ABOUT[name]} | {', '.join(quick)} "
                      f"| {', '.join(more)} |")
     return "\n".join(lines) + "\n"
