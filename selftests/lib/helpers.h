@@ -245,14 +245,25 @@ static inline void be_switched_out(void)
 	} while (after.ru_nvcsw == before.ru_nvcsw);
 }
 
-/* Keeps the CPU without sleeping, in the kernel, where it is no WORK. */
+/*
+ * Keeps the CPU without sleeping, in the kernel, where it is no WORK. The loop itself is WORK on
+ * x86, so its requests grow until one lasts a millisecond, however fast the CPU is. The C library's
+ * getrandom() may do everything in user mode, through the vDSO.
+ */
 static inline void busy_ms(int duration)
 {
-	static char sink[1 << 16];
-	int64_t end = now_ms() + duration;
+	static __thread size_t size = 1 << 16;
+	static char sink[1 << 22];
+	int64_t now = now_ms(), end = now + duration;
 
-	while (now_ms() <= end)
-		MUST(getrandom(sink, sizeof(sink), GRND_INSECURE));
+	while (now <= end) {
+		int64_t before = now;
+
+		MUST(syscall(SYS_getrandom, sink, size, GRND_INSECURE));
+		now = now_ms();
+		if (now == before && size < sizeof(sink))
+			size *= 2;
+	}
 }
 
 #define PARAMETERS	"/sys/module/pmcdirect/parameters/"

@@ -5,8 +5,12 @@
 
 #include "lib/helpers.h"
 
+#ifndef SPARE_PERF_CONFIG
+#define SPARE_PERF_CONFIG	0x40
+#endif
+
 #define PERF_WORK	.type = WORK_PERF_TYPE, .config = WORK_PERF_CONFIG
-#define PERF_SPARE	.type = PERF_TYPE_RAW, .config = 0x40
+#define PERF_SPARE	.type = PERF_TYPE_RAW, .config = SPARE_PERF_CONFIG
 #define PERF_GENERIC(name) .type = PERF_TYPE_HARDWARE, .config = PERF_COUNT_HW_##name
 
 /* It can use every counter that WORK can. See TWO_SETS_COUNT_WORK. */

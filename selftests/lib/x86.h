@@ -14,9 +14,13 @@
 #define MOST_STRAY		(WORK_UNIT / 40)
 #define MOST_MISSING		0
 
-/* Distinct events that each take a general counter. */
+/*
+ * Distinct events that each take a general counter, and can take any. From Ice Lake on, most codes
+ * below 0x90 have only four of the eight. So these are kinds of branch, and differ in their masks.
+ */
 #define SPARE_EVENT_FIRST	0x40
-#define SPARE_EVENT_FORMAT	"r%x:f"
+#define SPARE_EVENT_FORMAT	"r%xc4:f"
+#define SPARE_PERF_CONFIG	0x40c4
 #define COMPETING_CODE		0xc5
 #define MISSING_EVENT		"iTLB-stores"
 
