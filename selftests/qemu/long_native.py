@@ -2,7 +2,9 @@
 """What "make test-native" does on a user's machine, played by a guest.
 
 Emulated, the compiler would take a quarter of an hour, so the guest gets a
-tree in which everything has been compiled.
+tree in which everything has been compiled. Its counts vary as real ones do,
+and like most of Intel's cores today it has eight general counters, of which
+many events can use only four.
 """
 
 import re
@@ -60,7 +62,7 @@ class Native(unittest.TestCase):
         call("tar", "-cf", scratch / "files.tar", "-C", root, ".")
 
         output = bytearray()
-        status = Machine("x86-intel", "6.1").run(
+        status = Machine("x86-intel-server", "6.1", noise=1).run(
             COMMAND, [scratch / "files.tar"], output.extend, output.extend)
         text = output.decode()
         self.assertEqual(0, status, text)
