@@ -27,6 +27,7 @@ enum { SHORT_CHAIN, LONG_CHAIN, NR_CHAINS };
  * @wanted: how many samples it takes at most, and has room for
  * @nr_samples: how many it has taken
  * @spent: the nanoseconds that those took
+ * @faults: the page faults for each call, in the last sample of its warm-up
  * @counts: @wanted counts for each event of the pass, one event after the other
  * @flags: those of each sample
  */
@@ -44,6 +45,7 @@ struct pmcd_job {
 	unsigned int wanted;
 	unsigned int nr_samples;
 	uint64_t spent;
+	double faults;
 	uint64_t *counts;
 	uint32_t *flags;
 };

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Chooses the samples to keep, takes the overhead off, and compares each row with the first. */
+#include <linux/perf_event.h>
+
 #include "lib/bench/bench.h"
 #include "lib/results/statistics.h"
 
@@ -8,6 +10,9 @@
  * the valid ones.
  */
 #define ENOUGH_CLEAN		30
+
+/* Linux ticks at most once in a millisecond. The rest is for devices and for other CPUs' calls. */
+#define MOST_INTERRUPTS_PER_MS	4
 
 /**
  * struct event - one event of the current pass
@@ -177,6 +182,39 @@ static int work_out_row(const struct event *event, unsigned int index)
 	return 0;
 }
 
+/* An x86 CPU counts each interrupt and page fault as one more instruction, and as a branch. */
+static bool counts_interrupts(const struct pmcd_event *event __attribute__((unused)))
+{
+#if defined(__x86_64__) || defined(__i386__)
+	return event->type == PMCD_TYPE_HARDWARE &&
+	       (event->config == PERF_COUNT_HW_INSTRUCTIONS ||
+		event->config == PERF_COUNT_HW_BRANCH_INSTRUCTIONS);
+#else
+	return false;
+#endif
+}
+
+/* The most that interrupts and page faults may have added to each of a row's figures. */
+static double added_by_interrupts(const struct event *event, const struct pmcd_job *job)
+{
+	double milliseconds = job->spent / 1e6 / job->nr_samples / job->batch;
+
+	if (!counts_interrupts(&event->run->results->plan.columns[event->column].parsed))
+		return 0;
+	return (milliseconds * MOST_INTERRUPTS_PER_MS + job->faults) / job->repeats;
+}
+
+static int compare_rows(struct pmcd_difference *difference, const struct event *event,
+			const struct pmcd_job *first, const struct pmcd_job *job, double margin)
+{
+	const struct pmcd_series *ours = &job->row->series[event->column];
+	const struct pmcd_series *theirs = &first->row->series[event->column];
+
+	return pmcd_compare_beyond(difference, theirs->samples,
+				   event->doubt ? 0 : theirs->nr_samples, ours->samples,
+				   ours->nr_samples, PMCD_IN_TURNS, margin);
+}
+
 /*
  * The overhead is an estimate, and is the same in all of a row's samples. So the samples cannot
  * show its error, and the interval has to allow for that where the two rows' overheads differ.
@@ -185,24 +223,32 @@ static int compare_with_first(const struct event *event, unsigned int index)
 {
 	const struct pmcd_results *results = event->run->results;
 	const struct pmcd_job *job = &results->jobs[index], *first = &results->jobs[job->first];
-	const struct pmcd_series *ours = &job->row->series[event->column];
-	const struct pmcd_series *theirs = &first->row->series[event->column];
 	const struct pmcd_bench_stats *base = pmcd_stats_of(results, job->first, event->column);
 	struct pmcd_bench_stats *stats = pmcd_stats_of(results, index, event->column);
+	struct pmcd_difference *difference = &stats->difference;
 	struct pmcd_summary our_empty, their_empty;
 	int err = summarize_job(&our_empty, event, job->baseline) ?:
 		  summarize_job(&their_empty, event, first->baseline);
 	double margin = fabs((double)stats->overhead - base->overhead) / stats->batch;
+	double added;
 
 	if (!err && job->baseline != first->baseline)
 		margin = our_empty.spread / stats->batch + their_empty.spread / base->batch;
-	err = err ?: pmcd_compare_beyond(&stats->difference, theirs->samples,
-					 event->doubt ? 0 : theirs->nr_samples, ours->samples,
-					 ours->nr_samples, PMCD_IN_TURNS, margin);
+	err = err ?: compare_rows(difference, event, first, job, margin);
 	if (err)
 		return err;
-	pmcd_limit_fall(&stats->difference,
-			stats->difference.statistic ? base->mean : base->fine_median);
+
+	/*
+	 * Of two rows that do the same, the slower one has more interrupts. If those could be all
+	 * of the difference, the interval has to allow for them too.
+	 */
+	added = added_by_interrupts(event, difference->verdict == PMCD_MORE ? job : first);
+	if ((difference->verdict == PMCD_MORE && difference->low <= added) ||
+	    (difference->verdict == PMCD_LESS && difference->high >= -added))
+		err = compare_rows(difference, event, first, job, margin + added);
+	if (err)
+		return err;
+	pmcd_limit_fall(difference, difference->statistic ? base->mean : base->fine_median);
 	return 0;
 }
 

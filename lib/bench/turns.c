@@ -95,6 +95,14 @@ static uint64_t shortest_sample(const struct pmcd_bench_run *run)
 	return least > SHORTEST_SAMPLE ? least : SHORTEST_SAMPLE;
 }
 
+static long count_faults(void)
+{
+	struct rusage usage = { };
+
+	getrusage(RUSAGE_THREAD, &usage);
+	return usage.ru_minflt + usage.ru_majflt;
+}
+
 /*
  * Doubles the batch whenever a sample is shorter than @shortest, and then begins anew. The first
  * sample proves nothing, since it finds the caches cold.
@@ -107,8 +115,12 @@ static void warm_up(struct pmcd_bench_run *run, struct pmcd_job *job, uint64_t s
 	unsigned int fewest = shortest ? 2 : 1, done = 0;
 
 	while (done < fewest || (done < most && pmcd_clock_now() < end)) {
+		long faults = count_faults();
+		uint64_t lasted = time_sample(run, job);
+
+		job->faults = (double)(count_faults() - faults) / job->batch;
 		done++;
-		if (time_sample(run, job) < shortest && job->batch < LARGEST_BATCH) {
+		if (lasted < shortest && job->batch < LARGEST_BATCH) {
 			job->batch *= 2;
 			done = 0;
 		}

@@ -379,6 +379,14 @@ DOCTOR = [
         # With two CPUs that count exactly, it does not finish booting.
         Machine("riscv64", "6.12", exact=True))]
 
+# Without --exact, an Arm guest's cycles are the time of the busy host.
+NOISE = [
+    *(Boot(where, ("noise", "doctor_full")) for where in (
+        Machine("x86-intel", "6.1", noise=1),
+        Machine("arm64", "6.1", cpus=2, exact=True, noise=1))),
+    Boot(Machine("x86-intel", "6.1", noise=2), through_perf("noise")),
+]
+
 STRESS = [
     *debug(load("arm64", "6.1-debug", 600, 10)),
     *debug(load("x86-intel", "6.1-debug", 600, 10)),
@@ -421,7 +429,7 @@ PERF = [
 ]
 
 # Short boots come first, to show a fault early, and last, to end together.
-ALL = [*OLD_CORES, *NO_TRACEPOINTS, *DOCTOR, *OTHER_BUILDS,
+ALL = [*OLD_CORES, *NO_TRACEPOINTS, *DOCTOR, *NOISE, *OTHER_BUILDS,
        *PERF, *ODD, *STRESS, *MATRIX, *SMALL]
 
 
