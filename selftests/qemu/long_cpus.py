@@ -24,7 +24,7 @@ class Thorough:
         outcome, = self.run_all(
             "pmcdirect stat -x, --split -e $(pmcdirect list | "
             "awk '!/Another name|The same as/ && /^[A-Z]|^[a-z0-9]*_/ && "
-            f"n++ < 250 {{ print $1 }}' | xargs | tr ' ' ,) work")
+            "n++ < 250 { print $1 }' | xargs | tr ' ' ,) work")
         self.assertEqual(0, outcome.status, outcome.text)
         lines = [line.split(",") for line in outcome.text.splitlines()]
         self.assertLess(self.fewest_names, len(lines))
@@ -143,7 +143,9 @@ class Findings(unittest.TestCase):
         for line, right in lines.items():
             found = self.metrics_in(outcomes[line])
             for name, value in right.items():
-                self.assertAlmostEqual(value, found[name], delta=0.03 * value,
+                # Where one formula serves all kinds, it has no "@".
+                known = name if name in found else name.split("@")[0]
+                self.assertAlmostEqual(value, found[known], delta=0.03 * value,
                                        msg=f"{name} in {line}")
         reports = [json.loads(outcomes[line].text) for line in moving]
         for report in reports:
@@ -153,13 +155,12 @@ class Findings(unittest.TestCase):
         return {event["name"] for event in reports[-1]["events"]}
 
     def test_alder_lake_has_each_kinds_own(self):
-        shared = without(MISSES, "l1", "l2_miss", "llc_miss")
+        shared = {name: MISSES[name] for name in (
+            "l2_mpki", "llc_mpki", "dtlb_mpki", "itlb_mpki")}
         names = self.check_kinds("x86-intel-hybrid", "7.3", (
-            on("cpu_core", LEVEL_1 | {"l1d_mpki": 24} | without(
-                shared, "llc")) | {"llc_mpki": 2.5},
+            on("cpu_core", LEVEL_1 | shared | {"l1d_mpki": 24}),
             on("cpu_atom", dict(zip(LEVEL_1, (30, 15, 40, 15))))
-            | on("cpu_atom", without(shared, "llc"), 1.5)
-            | {"llc_mpki": 3.75}))
+            | on("cpu_atom", shared, 1.5)))
         self.assertIn("cpu_core/L1-dcache-load-misses/", names)
 
     def test_the_rk3588_has_each_kinds_own(self):
