@@ -28,7 +28,10 @@
 #define IS_X86		false
 #endif
 
-/* The terms of perf's PMU/TERM=VALUE,.../. A value fills the bits of its mask from below. */
+/*
+ * The terms of perf's PMU/TERM=VALUE,.../. A value fills the bits of its mask from below.
+ * A term without a mask changes no count.
+ */
 static const struct term {
 	const char *name;
 	__u64 mask;
@@ -46,9 +49,16 @@ static const struct term {
 	{ "config1",		~0ULL,		true },
 	{ "offcore_rsp",	~0ULL,		true },
 	{ "frontend",		0xffffff,	true },
+	{ "ldlat",		0xffff,		true },
 #else
 	{ "event",		~0ULL },
+	/* On Arm these choose a counter's width and its reader, which are our business. */
+	{ "config1" }, { "long" }, { "rdpmc" },
 #endif
+	/* These are about samples, or about perf's own reports. */
+	{ "period" }, { "freq" }, { "call-graph" }, { "stack-size" }, { "max-stack" }, { "nr" },
+	{ "branch_type" }, { "overwrite" }, { "no-overwrite" }, { "inherit" }, { "percore" },
+	{ "metric-id" }, { "config2" }, { "pc" },
 	{ }
 };
 
@@ -196,6 +206,8 @@ static enum pmcd_name_fault apply_term(struct assignment given, struct pmcd_name
 	name->culprit = given.key;
 	if (!term)
 		return PMCD_NAME_UNKNOWN_TERM;
+	if (!term->mask)
+		return PMCD_NAME_GOOD;
 	if (event->type != PMCD_TYPE_RAW)
 		return PMCD_NAME_NEEDS_CODE;
 	/* Only a flag may go without a value. */
@@ -237,11 +249,9 @@ static enum pmcd_name_fault parse_terms(struct pmcd_span word, struct pmcd_span 
 		return PMCD_NAME_NO_EVENT;
 
 	name->event.type = PMCD_TYPE_RAW;
-	/* With a code in place of a name, programs expect their results labelled as typed. */
-	if (word.length) {
-		name->label = label;
+	name->label = label;
+	if (word.length)
 		of_word = pmcd_name_parse_word(word, name);
-	}
 
 	for (rest = inside; nr_terms && rest.text && !fault;) {
 		struct assignment term = next_term(&rest);
@@ -283,6 +293,11 @@ static enum pmcd_name_fault parse_slashes(struct pmcd_span head, struct pmcd_spa
 
 	if (is_core_kind(head))
 		name->pmu = head;
+	if (pmcd_span_is(head, "software")) {
+		fault = parse_terms((struct pmcd_span){ }, inside, name);
+		name->event.type = PMCD_TYPE_SOFTWARE;
+		return fault;
+	}
 	if (name->pmu.length || clocks || pmcd_span_is(head, "cpu")) {
 		fault = parse_terms((struct pmcd_span){ }, inside, name);
 		if (clocks && !fault && name->event.type != PMCD_TYPE_CLOCK)
@@ -299,7 +314,7 @@ static enum pmcd_name_fault parse_slashes(struct pmcd_span head, struct pmcd_spa
 	return parse_terms(head, inside, name);
 }
 
-/* Returns their PMCD_EVENT_*, or 0 if there are none or others. */
+/* Returns their PMCD_EVENT_* and PMCD_NAME_*, or 0 if there are none or others. */
 __u32 pmcd_name_modifiers(const char *letters)
 {
 	__u32 flags = 0;
@@ -311,6 +326,11 @@ __u32 pmcd_name_modifiers(const char *letters)
 			flags |= PMCD_EVENT_KERNEL;
 		else if (strchr("fF", *letters))
 			flags |= PMCD_EVENT_FORCE;
+		else if (strchr("pPSDWeI", *letters))
+			flags |= PMCD_NAME_IDLE;
+		else if (strchr("HGh", *letters))
+			flags |= *letters == 'H' ? PMCD_NAME_HOST :
+				 *letters == 'G' ? PMCD_NAME_GUEST : PMCD_NAME_HYPERVISOR;
 		else
 			return 0;
 	}
@@ -330,17 +350,25 @@ static void drop_control_bits(struct pmcd_event *event __attribute__((__unused__
 enum pmcd_name_fault pmcd_name_parse_modifiers(__u32 mode, struct pmcd_name *name)
 {
 	const char *letters = name->modifiers;
+	__u32 flags = pmcd_name_modifiers(letters + (*letters == ':'));
+	bool has_modes = flags & (PMCD_EVENT_USER | PMCD_EVENT_KERNEL);
 	struct pmcd_event *event = &name->event;
 	bool clock = event->type == PMCD_TYPE_CLOCK ||
 		     (event->type == PMCD_TYPE_SOFTWARE &&
 		      (event->config == PERF_COUNT_SW_TASK_CLOCK ||
 		       event->config == PMCD_SOFTWARE_TIME));
 
-	event->flags = pmcd_name_modifiers(letters + (*letters == ':'));
-	if (*letters && !event->flags)
+	event->flags = flags & (PMCD_EVENT_USER | PMCD_EVENT_KERNEL | PMCD_EVENT_FORCE);
+	if (*letters && !flags)
 		return PMCD_NAME_BAD_MODIFIER;
-	if (!(event->flags & (PMCD_EVENT_USER | PMCD_EVENT_KERNEL)))
+	if (!has_modes)
 		event->flags |= clock ? PMCD_EVENT_USER : mode;
+	if ((flags & PMCD_NAME_GUEST && !(flags & PMCD_NAME_HOST)) ||
+	    (flags & PMCD_NAME_HYPERVISOR && !has_modes))
+		return PMCD_NAME_NOT_OUR_MODE;
+	/* A clock is one event, whether or not its name says that it has both modes. */
+	if (clock && event->flags & PMCD_EVENT_USER && event->type == PMCD_TYPE_SOFTWARE)
+		event->flags &= ~PMCD_EVENT_KERNEL;
 	return clock && !(event->flags & PMCD_EVENT_USER) ? PMCD_NAME_CLOCK_MODE : PMCD_NAME_GOOD;
 }
 

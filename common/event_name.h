@@ -41,7 +41,14 @@ enum pmcd_name_fault {
 	PMCD_NAME_NEEDS_CODE,
 	PMCD_NAME_CLOCK_MODE,
 	PMCD_NAME_NOT_INTEL,
+	PMCD_NAME_NOT_OUR_MODE,
 };
+
+/* Beside PMCD_EVENT_*: modifiers of perf's that change no count, and those for other modes. */
+#define PMCD_NAME_IDLE		(1U << 8)
+#define PMCD_NAME_HOST		(1U << 9)
+#define PMCD_NAME_GUEST		(1U << 10)
+#define PMCD_NAME_HYPERVISOR	(1U << 11)
 
 __u32 pmcd_name_modifiers(const char *letters);
 enum pmcd_name_fault pmcd_name_parse_word(struct pmcd_span span, struct pmcd_name *name);

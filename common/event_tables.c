@@ -58,6 +58,13 @@ const struct pmcd_word pmcd_whole_names[] = {
 	{ "cs", SOFTWARE(CONTEXT_SWITCHES) },
 	{ "cpu-migrations", SOFTWARE(CPU_MIGRATIONS), ABOUT("Times that a thread changed CPUs") },
 	{ "migrations", SOFTWARE(CPU_MIGRATIONS) },
+	{ "alignment-faults", SOFTWARE(ALIGNMENT_FAULTS),
+	  ABOUT("Unaligned accesses that the kernel had to make up for") },
+	{ "emulation-faults", SOFTWARE(EMULATION_FAULTS),
+	  ABOUT("Instructions that the kernel had to emulate") },
+	/* Headers before Linux 5.13 lack its name. */
+	{ "cgroup-switches", PMCD_TYPE_SOFTWARE, PMCD_CGROUP_SWITCHES,
+	  ABOUT("Switches to a task of another control group") },
 #endif
 
 	/* Arm's names for these two serve everywhere. */
@@ -193,6 +200,11 @@ const struct pmcd_word pmcd_foreign_names[] = {
 	{ PERFS(STALLED_CYCLES_FRONTEND) },
 	{ PERFS(STALLED_CYCLES_BACKEND) },
 	{ PERFS(REF_CPU_CYCLES) },
+#ifndef __KERNEL__
+	{ "dummy", SOFTWARE(DUMMY) },
+	{ "user_time", PMCD_TYPE_SOFTWARE, PMCD_SOFTWARE_USER_TIME },
+	{ "system_time", PMCD_TYPE_SOFTWARE, PMCD_SOFTWARE_SYSTEM_TIME },
+#endif
 
 	{ "PAPI_TOT_CYC", GENERIC(CPU_CYCLES) },
 	{ "PAPI_TOT_INS", GENERIC(INSTRUCTIONS) },

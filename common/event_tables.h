@@ -8,6 +8,11 @@
 /* In &pmcd_word.type: the name is Intel's, and would mean something else on AMD. */
 #define PMCD_WORD_INTEL		0x8000
 
+/* Configs of PMCD_TYPE_SOFTWARE. Only stat counts the last two, as it waits for its command. */
+#define PMCD_CGROUP_SWITCHES		11
+#define PMCD_SOFTWARE_USER_TIME		0x10001
+#define PMCD_SOFTWARE_SYSTEM_TIME	0x10002
+
 /**
  * struct pmcd_word - a name, or part of one. Lists of them end with an empty one.
  * @text: as it is usually spelt

@@ -22,6 +22,7 @@ static const struct {
 	[MODULE_LACKS_TRACEPOINTS] = {
 		EOPNOTSUPP,
 		"build the kernel with tracepoints, which " TRACEPOINT_OPTIONS " give" },
+	[MODULE_IS_UNFIT] = { EOPNOTSUPP, "ask for less" },
 };
 
 const char *pmcd_how_to_get_module(enum pmcd_why_not_module why_not)

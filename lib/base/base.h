@@ -137,6 +137,7 @@ enum pmcd_why_not_module {
 	MODULE_IS_KEPT_OUT,	/* of this container */
 	MODULE_IS_UNWANTED,	/* by the environment */
 	MODULE_LACKS_TRACEPOINTS,
+	MODULE_IS_UNFIT,	/* for what the command asks */
 };
 
 bool pmcd_backend_is_chosen(void);

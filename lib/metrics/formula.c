@@ -73,6 +73,7 @@ static int emit_event(struct parser *parser, const char *name, size_t length)
 	err = pmcd_identify_event(found.name, 0, &found.event);
 	if (err)
 		return emit_quantity(parser, found.name, err);
+	found.has_modes = pmcd_has_modes(found.name);
 
 	while (i < formula->nr_operands &&
 	       memcmp(&formula->operands[i].event, &found.event, sizeof(found.event)))

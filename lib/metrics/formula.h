@@ -28,6 +28,7 @@ struct pmcd_formula {
 	struct pmcd_operand {
 		char name[96];
 		struct pmcd_event event;
+		bool has_modes;
 		unsigned int index;
 	} operands[MOST_OPERANDS];
 };

@@ -165,14 +165,6 @@ int pmcd_metrics_list(const char *wanted,
 	return visit_wanted(wanted, list_one, &(struct listing){ visit, context });
 }
 
-static bool has_modes(const struct pmcd_operand *operand)
-{
-	const char *slash = strrchr(operand->name, '/');
-
-	return (operand->event.flags & MODES) != PMCD_EVENT_USER || strstr(operand->name, ":u") ||
-	       (slash && strchr(slash, 'u'));
-}
-
 /*
  * Whether @event is what @operand names. An operand with no modifier takes its modes and kind of
  * core from @lead. If such an operand is one of the kernel's events, any mode will do.
@@ -182,9 +174,9 @@ static bool matches(const struct pmcd_operand *operand, const struct pmcd_event 
 {
 	struct pmcd_event wanted = operand->event;
 	uint32_t pmu = lead & PMCD_EVENT_PMU_MASK;
-	bool follows = !has_modes(operand);
+	bool follows = !operand->has_modes;
 
-	if (follows && wanted.type == PMCD_TYPE_SOFTWARE)
+	if (follows && pmcd_is_kernels(&wanted))
 		lead = event->flags;
 	else if (follows && pmu && !(wanted.flags & PMCD_EVENT_PMU_MASK) &&
 		 pmcd_identify_event(operand->name, pmu, &wanted))
@@ -211,8 +203,8 @@ static bool tie(struct pmcd_formula *formula, const struct pmcd_metrics *metrics
 		return !first;
 	if (!matches(formula->operands, lead, flags))
 		return false;
-	if (lead->type == PMCD_TYPE_SOFTWARE || has_modes(formula->operands))
-		flags = PMCD_EVENT_USER;
+	if (pmcd_is_kernels(lead) || formula->operands->has_modes)
+		flags = pmcd_default_modes;
 	else if (formula->operands->event.flags & PMCD_EVENT_PMU_MASK)
 		flags &= MODES;
 	formula->operands->index = first;

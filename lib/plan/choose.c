@@ -3,21 +3,21 @@
 #include <linux/perf_event.h>
 
 #include "common/event_list.h"
+#include "common/event_tables.h"
 #include "lib/plan/plan.h"
-#include "lib/shim/names/names.h"
 
 /**
  * struct chooser - the state while events are being added
  * @plan: receives them
  * @bundle: the one that is being filled
- * @repeats: whether an event that is there already gets another column
+ * @is_metrics: whether an event that is there under any name will do
  * @may_lack: whether an event that the CPU lacks is left out, and no error
  * @err: the first failure
  */
 struct chooser {
 	struct pmcd_plan *plan;
 	struct pmcd_bundle bundle;
-	bool repeats;
+	bool is_metrics;
 	bool may_lack;
 	int err;
 };
@@ -38,8 +38,12 @@ int pmcd_plan_ask(const struct pmcd_plan *plan, const char *list, bool check_onl
 
 int pmcd_plan_add_column(struct pmcd_plan *plan, const char *name, const char *label)
 {
+	char with_modes[MAX_EVENT_TEXT + 8];
 	struct pmcd_column *column;
 
+	if (plan->labels_user_mode && !strcmp(name, label) &&
+	    pmcd_add_modes(name, "u", with_modes, sizeof(with_modes)))
+		label = with_modes;
 	if (plan->nr_events == MOST_EVENTS)
 		return pmcd_fail(E2BIG, "there are more than %d events: ask for fewer",
 				 MOST_EVENTS);
@@ -50,6 +54,8 @@ int pmcd_plan_add_column(struct pmcd_plan *plan, const char *name, const char *l
 	if (pmcd_identify_event(name, 0, &column->parsed))
 		column->parsed = (struct pmcd_event){ };
 	column->unit = pmcd_is_software(column, PMCD_SOFTWARE_TIME) ||
+		       pmcd_is_software(column, PMCD_SOFTWARE_USER_TIME) ||
+		       pmcd_is_software(column, PMCD_SOFTWARE_SYSTEM_TIME) ||
 		       pmcd_is_software(column, PERF_COUNT_SW_TASK_CLOCK) ||
 		       pmcd_is_software(column, PERF_COUNT_SW_CPU_CLOCK) ? "ns" : "";
 	return column->name && column->label ? (int)column->event : pmcd_fail_for_plan();
@@ -86,15 +92,24 @@ void pmcd_plan_leave_out(struct pmcd_column *column, int err)
 	column->reason = strdup(pmcd_error());
 }
 
+/* A list of defaults gives each name one column, though two of them may be one event. */
 static int column_for(const struct chooser *chooser, const char *name, const char *label)
 {
-	if (!chooser->repeats)
-		return pmcd_plan_need_event(chooser->plan, name);
-	for_each_event(i, chooser->plan)
-		if (chooser->plan->has_unique_labels &&
-		    !strcmp(chooser->plan->columns[i].label, label))
+	struct pmcd_plan *plan = chooser->plan;
+	bool is_default = chooser->bundle.need != NEED_ASKED_FOR;
+	size_t length = strlen(label);
+
+	if (chooser->is_metrics)
+		return pmcd_plan_need_event(plan, name);
+	for_each_event(i, plan) {
+		const char *its = plan->columns[i].label;
+
+		if ((is_default || plan->has_unique_labels) && !strncmp(its, label, length) &&
+		    (!its[length] || (plan->labels_user_mode && !strcmp(its + length, ":u")) ||
+		     !strcmp(plan->columns[i].name, name)))
 			return i;
-	return pmcd_plan_add_column(chooser->plan, name, label);
+	}
+	return pmcd_plan_add_column(plan, name, label);
 }
 
 static void add_to_bundle(const char *name, const char *label, void *context)
@@ -157,14 +172,16 @@ static void keep_name(const char *name, const char *label UNUSED, void *context)
 /* As for perf, events that not every kind of core has are counted on those that do, by name. */
 static void add_bundle(struct chooser *chooser, const char *list)
 {
+	const struct pmcd_core *only = chooser->plan->only_core;
 	size_t known = chooser->plan->nr_bundles;
 
-	if (pmcd_has_kinds_apart() && pmcd_plan_ask(chooser->plan, list, true) == -EOPNOTSUPP) {
+	if (only || (pmcd_has_kinds_apart() &&
+		     pmcd_plan_ask(chooser->plan, list, true) == -EOPNOTSUPP)) {
 		for_each_core(core) {
 			struct kept_names kept = { core, true };
 
-			if (pmcd_split_events(list, keep_name, &kept) || !kept.are_all_kept ||
-			    pmcd_plan_ask(chooser->plan, kept.list, true))
+			if ((only && core != only) || pmcd_split_events(list, keep_name, &kept) ||
+			    !kept.are_all_kept || pmcd_plan_ask(chooser->plan, kept.list, true))
 				continue;
 			add_names(chooser, kept.list);
 			keep_bundle(chooser);
@@ -180,7 +197,7 @@ static void add_bundle(struct chooser *chooser, const char *list)
 int pmcd_plan_add_events(struct pmcd_plan *plan, const char *list, enum pmcd_need need)
 {
 	struct chooser chooser = {
-		plan, { .need = need }, need == NEED_ASKED_FOR, need != NEED_ASKED_FOR
+		plan, { .need = need }, .may_lack = need != NEED_ASKED_FOR
 	};
 	/* A mistake is explained best with the whole list, which may be too long for one set. */
 	int err = pmcd_split_events(list, ignore_name, NULL);
@@ -236,7 +253,7 @@ static void add_metric(const struct pmcd_metric *metric, const char *list, void 
 /* Each metric is a bundle. One that is built in gets none if the CPU lacks its events. */
 int pmcd_plan_add_metrics(struct pmcd_plan *plan, const char *wanted)
 {
-	struct chooser chooser = { plan };
+	struct chooser chooser = { plan, .is_metrics = true };
 
 	return pmcd_metrics_list(wanted, add_metric, &chooser) ?: chooser.err;
 }

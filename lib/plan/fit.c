@@ -21,8 +21,8 @@ struct pmcd_choice pmcd_plan_needed(const struct pmcd_plan *plan, enum pmcd_need
 	return all;
 }
 
-static int list_names(char list[MAX_EVENT_TEXT + 1], const struct pmcd_plan *plan,
-		      const struct pmcd_choice *choice)
+int pmcd_plan_list(char list[MAX_EVENT_TEXT + 1], const struct pmcd_plan *plan,
+		   const struct pmcd_choice *choice)
 {
 	unsigned int used = 0, count = 0;
 
@@ -46,7 +46,7 @@ int pmcd_plan_try(const struct pmcd_plan *plan, struct pmcd_choice one,
 	struct pmcd_choice both = joined(one, other);
 	char list[MAX_EVENT_TEXT + 1];
 
-	return list_names(list, plan, &both) ?: *list ? pmcd_plan_ask(plan, list, false) : 0;
+	return pmcd_plan_list(list, plan, &both) ?: *list ? pmcd_plan_ask(plan, list, false) : 0;
 }
 
 /* Returns 0 if the bundle has joined the pass. */
@@ -144,7 +144,7 @@ static int derive(struct pmcd_plan *plan, const struct pmcd_pass *pass, unsigned
 static int finish_pass(struct pmcd_plan *plan, struct pmcd_pass *pass, const char *own_metrics)
 {
 	char list[MAX_EVENT_TEXT + 1], *wanted;
-	int err = list_names(list, plan, &pass->events);
+	int err = pmcd_plan_list(list, plan, &pass->events);
 	const char *names[PMCD_MAX_EVENTS];
 	bool has_counter = false;
 

@@ -7,8 +7,9 @@
 #include <pmcdirect_metrics.h>
 
 #include "lib/metrics/quantities.h"
+#include "lib/shim/names/names.h"
 
-#define MOST_EVENTS	256
+#define MOST_EVENTS	1024
 
 /**
  * struct pmcd_column - one event, as one pass counts it
@@ -74,11 +75,13 @@ struct pmcd_derived {
 };
 
 /**
- * struct pmcd_plan - starts as zeros, but for the first three fields
+ * struct pmcd_plan - starts as zeros, but for the first five fields
  * @try_events: returns 0 if the events fit on the counters together, or with @check_only if the
  *	CPUs have them. NULL asks that for the calling thread.
  * @context: is passed to @try_events
  * @has_unique_labels: whether an event that is typed twice gets only one column
+ * @labels_user_mode: whether a name with no mode gets ":u" in its label
+ * @only_core: the kind of core to keep all events to, or NULL
  * @columns: the events in the order of the report, and then those that a later pass counts again
  * @nr_events: how many columns are of the first sort
  * @nr_columns: how many there are in all
@@ -94,6 +97,8 @@ struct pmcd_plan {
 	int (*try_events)(void *context, const char *list, bool check_only);
 	void *context;
 	bool has_unique_labels;
+	bool labels_user_mode;
+	const struct pmcd_core *only_core;
 	struct pmcd_column *columns;
 	unsigned int nr_events;
 	unsigned int nr_columns;
@@ -131,6 +136,8 @@ void pmcd_plan_free(struct pmcd_plan *plan);
 
 /* fit.c */
 struct pmcd_choice pmcd_plan_needed(const struct pmcd_plan *plan, enum pmcd_need need);
+int pmcd_plan_list(char list[MAX_EVENT_TEXT + 1], const struct pmcd_plan *plan,
+		   const struct pmcd_choice *choice);
 int pmcd_plan_try(const struct pmcd_plan *plan, struct pmcd_choice one,
 		  const struct pmcd_choice *other);
 int pmcd_plan_join(const struct pmcd_plan *plan, struct pmcd_pass *pass,
@@ -156,7 +163,7 @@ static inline unsigned int pmcd_next_shown(const struct pmcd_plan *plan, unsigne
 
 static inline bool pmcd_needs_counter(const struct pmcd_column *column)
 {
-	return column->parsed.type != PMCD_TYPE_SOFTWARE;
+	return !pmcd_is_kernels(&column->parsed);
 }
 
 static inline bool pmcd_is_software(const struct pmcd_column *column, uint64_t config)

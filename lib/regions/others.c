@@ -3,6 +3,7 @@
  * Finds what other threads count during the main thread's regions, outside regions of their own.
  * That is the count of the whole process, less the main thread's, less the others' regions.
  */
+#include "lib/base/alone.h"
 #include "lib/regions/regions.h"
 
 /*
@@ -14,14 +15,6 @@
 #define ALL_ALLOWANCES	50000000
 
 static const char yes = true, no;
-
-/* glibc 2.32 clears a flag when a second thread starts. Without it, there may always be others. */
-#if defined(__GLIBC__) && __GLIBC__ * 100 + __GLIBC_MINOR__ >= 232
-#include <sys/single_threaded.h>
-#define IS_ALONE	__libc_single_threaded
-#else
-#define IS_ALONE	no
-#endif
 
 /* Only the main thread uses these. @first_reading is from when it was still alone. */
 static struct pmcd *all_threads;

@@ -84,7 +84,8 @@ class Zen(X86, unittest.TestCase):
 
 class Zen4(X86, unittest.TestCase):
     guest = "x86-amd-zen4"
-    metrics = MISSES | LEVEL_1 | RETIRED_BRANCHES | OF_ZEN
+    metrics = MISSES | LEVEL_1 | RETIRED_BRANCHES | OF_ZEN | {
+        "llc_miss_percent": 250 / 9}
     further = "branch_mpki", "smt_contention_percent"
     corrected = {"stalled-cycles-frontend": 750}
 

@@ -210,6 +210,5 @@ class Skylake(X86, unittest.TestCase):
 
 class Pi5(Arm, unittest.TestCase):
     guest = "arm64-a76"
-    exact = False
     metrics = MISSES | STALLS | RETIRED_BRANCHES | {"branch_mpki": 5}
     corrected = {"branches": 160}

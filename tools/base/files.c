@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Reads the system's small text files. A result is "" for none, and lasts until the next call. */
 #include <glob.h>
+#include <poll.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -72,4 +73,10 @@ bool system_is_like(const char *distribution)
 {
 	return strstr(field_of("/etc/os-release", "ID"), distribution) ||
 	       strstr(field_of("/etc/os-release", "ID_LIKE"), distribution);
+}
+
+/* Whether a read would not have to wait. */
+bool is_readable(int fd)
+{
+	return poll(&(struct pollfd){ fd, POLLIN }, 1, 0) > 0;
 }

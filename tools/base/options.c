@@ -76,6 +76,19 @@ int next_option(int argc, char **argv, const char *letters, const struct option 
 	return letter;
 }
 
+/* The argument of the option that has just been read. */
+unsigned int number_for(const char *option, unsigned long least, unsigned long most)
+{
+	char *end;
+	unsigned long number = strtoul(optarg, &end, 10);
+
+	if (end == optarg || end[strspn(end, " \t\r\n")] || strchr(optarg, '-') || number < least ||
+	    number > most)
+		fail_usage("%s takes a whole number from %lu to %lu, not '%s'", option, least, most,
+			   optarg);
+	return number;
+}
+
 bool only_option_is_json(int argc, char **argv)
 {
 	static const struct option options[] = { OPTION_JSON, OPTION_HELP, { } };

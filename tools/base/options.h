@@ -17,6 +17,7 @@ int run_command(const struct command *command, int argc, char **argv);
 __attribute__((noreturn, format(printf, 1, 2))) void fail_usage(const char *format, ...);
 __attribute__((format(printf, 1, 2))) void warn_plainly(const char *format, ...);
 int next_option(int argc, char **argv, const char *letters, const struct option *options);
+unsigned int number_for(const char *option, unsigned long least, unsigned long most);
 bool only_option_is_json(int argc, char **argv);
 char *append_events(char *list, const char *events);
 

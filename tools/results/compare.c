@@ -78,8 +78,12 @@ static bool has_event(const struct pmcd_report *side, unsigned int column)
 	return false;
 }
 
+/* In the files of stat, a name that has counted user mode alone has got ":u". */
 static void choose_event(const char *name, char * const *paths)
 {
+	char of_user[MAX_EVENT_TEXT + 8] = "";
+
+	pmcd_add_modes(name, "u", of_user, sizeof(of_user));
 	for (int side = OLD; side <= NEW; side++) {
 		char *present = NULL;
 		bool is_there = false;
@@ -88,7 +92,9 @@ static void choose_event(const char *name, char * const *paths)
 			if (!has_event(&comparison.sides[side], i))
 				continue;
 			present = append_events(present, saved_events.columns[i].label);
-			if (strcasecmp(name, saved_events.columns[i].label))
+			if (strcasecmp(name, saved_events.columns[i].label) &&
+			    (comparison.sides->kind < OF_RUNS ||
+			     strcasecmp(of_user, saved_events.columns[i].label)))
 				continue;
 			comparison.chosen.has[i] = true;
 			is_there = true;
@@ -105,6 +111,7 @@ static void choose_events(const char *list, char * const *paths)
 	char name[MAX_EVENT_TEXT + 1];
 	enum pmcd_list_step step;
 
+	comparison.has_named_events = list;
 	memset(&comparison.chosen, !list, sizeof(comparison.chosen));
 	while ((step = pmcd_name_list_next(&names, name, sizeof(name))) != PMCD_LIST_END)
 		choose_event(step == PMCD_LIST_NAME ? name : list, paths);
@@ -208,7 +215,7 @@ static void print_notes(FILE *to)
 static void write_pair(struct pmcd_writer *writer, const struct pair *pair)
 {
 	static const char * const outcomes[] = {
-		"fine", "added", "removed", "worse", "not measured",
+		"fine", "added", "removed", "estimated", "worse", "not measured",
 	};
 	struct pmcd_figure old = pair->figures[OLD];
 	char *label = label_of(pair->row);
@@ -258,6 +265,9 @@ static int conclude(char * const *paths, bool in_json)
 		counts[pair->outcome]++;
 		compared += has_both(pair);
 	}
+	/* A gate that has nothing else to go by stays shut. */
+	if (counts[OUTCOME_ESTIMATED] && !counts[OUTCOME_FINE] && !counts[OUTCOME_WORSE])
+		counts[OUTCOME_UNMEASURED] += counts[OUTCOME_ESTIMATED];
 	status = counts[OUTCOME_WORSE] ? EXIT_WORSE :
 		 !compared || (is_gate && counts[OUTCOME_UNMEASURED]) ? EXIT_BAD_INPUT : 0;
 	if (in_json)

@@ -78,7 +78,7 @@ static bool is_split(const struct comparison *comparison, const struct pmcd_row 
 }
 
 static const char *why_missing(struct comparison *comparison, const struct pmcd_row *old,
-			       const struct pmcd_row *new)
+			       const struct pmcd_row *new, unsigned int column)
 {
 	struct pmcd_report *sides = comparison->sides;
 	const struct pmcd_row *command = old->depth > 1 ? old->parent : old;
@@ -87,6 +87,9 @@ static const char *why_missing(struct comparison *comparison, const struct pmcd_
 	if (other && is_split(comparison, command) != is_split(comparison, other))
 		return "one side has a total, and the other a line for each thread or CPU: give "
 		       "stat the same options";
+	if (new && sides->kind >= OF_RUNS && pmcd_has_modes(saved_events.columns[column].label))
+		return "the new results lack this event in that mode: give stat the modifier or "
+		       "--all-user, or choose the others with -e";
 	if (new)
 		return "the new results lack this event: count it, or choose the others with -e";
 	return comparison->allows_removed ? NULL :
@@ -123,20 +126,30 @@ static const char *why_unmeasured(const struct comparison *comparison, const str
 	return NULL;
 }
 
+/* An estimate neither opens a gate nor shuts it, unless the gate was told to go by that event. */
+static enum outcome outcome_in_doubt(const struct comparison *comparison, const struct pair *pair)
+{
+	const char *old = pair->figures[OLD].doubt, *new = pair->figures[NEW].doubt;
+
+	return (old || new) && (old ?: an_estimate) == an_estimate &&
+	       (new ?: an_estimate) == an_estimate && !comparison->has_named_events ?
+	       OUTCOME_ESTIMATED : OUTCOME_UNMEASURED;
+}
+
 static void judge(struct comparison *comparison, struct pair *pair, const struct pmcd_row *new)
 {
 	const struct pmcd_series *before = pmcd_series_of(pair->row, pair->column);
 	bool runs_differ = take_side(pair, OLD, before);
 
 	if (!new || !pmcd_has_event(new, pair->column)) {
-		pair->reason = why_missing(comparison, pair->row, new);
+		pair->reason = why_missing(comparison, pair->row, new, pair->column);
 		pair->outcome = pair->reason ? OUTCOME_UNMEASURED : OUTCOME_REMOVED;
 		return;
 	}
 	runs_differ |= take_side(pair, NEW, &new->series[pair->column]);
 	pair->reason = why_unmeasured(comparison, pair, new);
 	if (pair->reason) {
-		pair->outcome = OUTCOME_UNMEASURED;
+		pair->outcome = outcome_in_doubt(comparison, pair);
 		return;
 	}
 	find_difference(pair, before, &new->series[pair->column], runs_differ);
@@ -173,7 +186,7 @@ static void pair_event(struct comparison *comparison, unsigned int column)
 		pair = add_pair(comparison, new, column);
 		take_side(pair, NEW, &new->series[column]);
 		pair->reason = pair->figures[NEW].doubt;
-		pair->outcome = pair->reason ? OUTCOME_UNMEASURED : OUTCOME_ADDED;
+		pair->outcome = pair->reason ? outcome_in_doubt(comparison, pair) : OUTCOME_ADDED;
 	}
 }
 

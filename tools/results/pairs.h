@@ -7,7 +7,10 @@
 enum { OLD, NEW };
 
 /* From OUTCOME_WORSE on, they keep a gate shut. */
-enum outcome { OUTCOME_FINE, OUTCOME_ADDED, OUTCOME_REMOVED, OUTCOME_WORSE, OUTCOME_UNMEASURED };
+enum outcome {
+	OUTCOME_FINE, OUTCOME_ADDED, OUTCOME_REMOVED, OUTCOME_ESTIMATED, OUTCOME_WORSE,
+	OUTCOME_UNMEASURED
+};
 
 /**
  * struct pair - one row and event, on both sides
@@ -34,6 +37,7 @@ struct pair {
  * @sides: the runs of each, merged
  * @most_runs: for each side, how many runs its most frequent row has
  * @chosen: the events to look at
+ * @has_named_events: whether those were named, so that none of them may be passed over
  * @limit: the percentage of --fail-over, or NaN
  * @allows_removed: whether a row may be missing on the new side
  * @pairs: by event, and then in the order of the rows
@@ -43,6 +47,7 @@ struct comparison {
 	struct pmcd_report sides[2];
 	double most_runs[2];
 	struct pmcd_choice chosen;
+	bool has_named_events;
 	double limit;
 	bool allows_removed;
 	struct pair *pairs;

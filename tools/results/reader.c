@@ -8,6 +8,7 @@
 #include "base/files.h"
 #include "base/options.h"
 #include "base/util.h"
+#include "common/event_tables.h"
 #include "lib/results/output.h"
 #include "lib/results/regions.h"
 #include "lib/results/statistics.h"
@@ -20,6 +21,7 @@
 #define FEWEST_STEADY	4
 
 struct pmcd_plan saved_events;
+const char an_estimate[] = "it is an estimate, as the events took turns: give stat --split";
 
 /* The first run that was read has no rows here, and is what the others have to agree with. */
 static struct run first;
@@ -272,15 +274,51 @@ static const char *failure_in(const struct file *file, const json_t *object)
 	return status || failed ? keep_doubt(words) : NULL;
 }
 
+/* Whether it counts the same, whatever its modifiers say. */
+static bool has_no_modes(const struct pmcd_event *event)
+{
+	return event->type == PMCD_TYPE_CLOCK ||
+	       (event->type == PMCD_TYPE_SOFTWARE &&
+		(event->config == PERF_COUNT_SW_TASK_CLOCK || event->config >= PMCD_CGROUP_SWITCHES ||
+		 event->config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
+		 event->config == PERF_COUNT_SW_CPU_MIGRATIONS));
+}
+
+/*
+ * A name with no modifier counts the @modes of its file, and in older files user mode. Here it
+ * stands for both modes, so that two files agree in a name only if they have counted the same.
+ */
+static unsigned int column_in_modes(const struct file *file, const json_t *event, const char *modes)
+{
+	const char *name = text_in(file, event, "name");
+	size_t length = strlen(name);
+	struct pmcd_name parsed;
+	char label[MAX_EVENT_TEXT + 8];
+
+	snprintf(label, sizeof(label), "%s", name);
+	if (pmcd_name_parse(name, PMCD_EVENT_USER, &parsed) || !has_no_modes(&parsed.event)) {
+		if (strcmp(modes, "uk") && !pmcd_may_be_tracepoint(name))
+			pmcd_add_modes(name, modes, label, sizeof(label));
+	} else if (length > 2 && !strcmp(name + length - 2, ":u")) {
+		label[length - 2] = 0;
+	}
+	return column_of(file, label, text_or_null(event, "unit"));
+}
+
 /* A thread's ID changes from run to run, so only its name is kept. */
 static struct pmcd_series *series_for(struct pmcd_report *report, const struct file *file,
-				      const json_t *event, const char *command)
+				      const json_t *event, const char *command, const char *modes)
 {
-	unsigned int column = column_of(file, text_in(file, event, "name"),
-					text_or_null(event, "unit"));
+	unsigned int column = column_in_modes(file, event, modes);
 	struct pmcd_row key = { &report->root, command };
+	const char *cgroup = text_or_null(event, "cgroup");
 	char cpu[32];
 
+	if (cgroup)
+		key = (struct pmcd_row){ must(pmcd_need_row(report, key)), cgroup };
+	if (text_or_null(event, "subject"))
+		key = (struct pmcd_row){ must(pmcd_need_row(report, key)),
+					 text_or_null(event, "subject") };
 	if (json_object_get(event, "cpu") || json_object_get(event, "thread")) {
 		snprintf(cpu, sizeof(cpu), "CPU%.0f", number_or_zero(file, event, "cpu"));
 		key = (struct pmcd_row){ must(pmcd_need_row(report, key)),
@@ -314,11 +352,18 @@ static void read_stat(struct pmcd_report *report, const struct file *file, const
 			series->nr_namesakes = 0;
 
 	for_each_element(event, file, object, "events", true) {
-		struct pmcd_series *series = series_for(report, file, event, command);
+		struct pmcd_series *series = series_for(report, file, event, command,
+							text_or_null(object, "modes") ?: "u");
+		bool is_counted = !json_is_null(json_object_get(event, "count"));
 
-		series->figure.doubt = failure_in(file, object);
+		series->figure.doubt = failure_in(file, object) ?: series->figure.doubt;
+		if (json_is_true(json_object_get(event, "estimate")) || !is_counted)
+			series->figure.doubt = series->figure.doubt ?: an_estimate;
+		if (!is_counted && report->kind != OF_INTERVALS)
+			continue;
 		if (report->kind == OF_INTERVALS) {
-			add_interval(report, file, series, number_in(file, event, "count"));
+			add_interval(report, file, series,
+				     is_counted ? number_in(file, event, "count") : 0);
 			continue;
 		}
 		read_samples(series, file, event);

@@ -25,7 +25,8 @@ static void write_event(struct pmcd_writer *writer, const struct results *result
 {
 	const struct pmcd_column *column = &results->report.plan->columns[event];
 	const struct pmcd_series *series = series_of(results, index, event);
-	const struct subject *subject = &results->sets->subjects[index];
+	const struct subject *subject = &results->sets->subjects.all[index];
+	double percent = counted_percent(results, index, event);
 	struct pmcd_figure mean = series->figure;
 	struct ratio ratio;
 
@@ -45,6 +46,10 @@ static void write_event(struct pmcd_writer *writer, const struct results *result
 
 	if (subject->cpu != PMCD_ALL_CPUS)
 		pmcd_write_whole(writer, "cpu", subject->cpu);
+	if (subject->label && subject->cpu == PMCD_ALL_CPUS && !subject->thread)
+		pmcd_write_text(writer, "subject", subject->label);
+	if (subject->cgroup)
+		pmcd_write_text(writer, "cgroup", subject->cgroup);
 	if (subject->thread) {
 		pmcd_write_whole(writer, "thread", subject->thread->id);
 		pmcd_write_text(writer, "thread_name", subject->thread->name);
@@ -52,6 +57,8 @@ static void write_event(struct pmcd_writer *writer, const struct results *result
 	if (baseline)
 		write_difference(writer, "difference", series_of(baseline, index, event), series);
 	pmcd_write_text(writer, "unit", mean.unit);
+	pmcd_write_truth(writer, "estimate", percent < 100);
+	pmcd_write_figure(writer, "counted_percent", pmcd_figure(percent, "%"));
 	pmcd_end_record(writer);
 }
 
@@ -61,7 +68,7 @@ static struct pmcd_figure instructions_per_cycle(const struct results *results)
 		struct pmcd_figure figure =
 			pmcd_metric_of(&results->report, *results->rows, derived);
 
-		if (results->sets->nr_subjects == 1 && !strcmp(figure.unit, "insn per cycle") &&
+		if (results->sets->subjects.count == 1 && !strcmp(figure.unit, "insn per cycle") &&
 		    !results->report.plan->columns[derived->event].is_hidden &&
 		    !isnan(figure.value))
 			return figure;
@@ -84,7 +91,8 @@ static void write_plan(struct pmcd_writer *writer, const struct results *results
 	}
 	pmcd_end_list(writer);
 	pmcd_write_whole(writer, "passes", plan->nr_passes);
-	if (plan->nr_passes == 1 || results->fault)
+	pmcd_write_truth(writer, "takes_turns", results->sets->takes_turns);
+	if (runs_for_each_count(results) == 1 || results->fault)
 		return;
 
 	pmcd_begin_record(writer, "common_event");
@@ -114,14 +122,14 @@ static void write_runs(struct pmcd_writer *writer, const struct results *results
 		pmcd_write_truth(writer, "timed_out", results->was_stopped);
 	}
 	pmcd_write_whole(writer, "runs", results->nr_runs);
-	write_seconds(writer, "seconds", results->times[ELAPSED].figure.value);
+	write_seconds(writer, "seconds", results->costs[ELAPSED].figure.value);
 }
 
 void print_json(FILE *to, const struct results *results, const struct results *baseline,
 		const struct pmcd_texts *warnings)
 {
 	struct pmcd_writer json = pmcd_json_writer(to), *writer = &json;
-	const struct tasks *named = &results->sets->named;
+	const struct tasks *named = &results->sets->subjects.named;
 	struct pmcd_context context;
 
 	if (results->fault || (baseline && baseline->fault))
@@ -132,21 +140,26 @@ void print_json(FILE *to, const struct results *results, const struct results *b
 	pmcd_begin_list(writer, "events");
 	for_each_shown(i, results->report.plan)
 		for_each_subject(subject, results)
-			write_event(writer, results, baseline, subject, i);
+			if (is_for(results, subject, i))
+				write_event(writer, results, baseline, subject, i);
 	pmcd_end_list(writer);
 	pmcd_write_figure(writer, "instructions_per_cycle", instructions_per_cycle(results));
+	pmcd_write_text(writer, "modes", pmcd_default_modes == PMCD_EVENT_USER ? "u" :
+					 pmcd_default_modes == PMCD_EVENT_KERNEL ? "k" : "uk");
 	pmcd_write_truth(writer, "through_perf", results->properties & PMCD_THROUGH_PERF);
 	pmcd_write_truth(writer, "unfiltered", results->properties & PMCD_UNFILTERED);
 	pmcd_write_truth(writer, "cut_short", results->properties & PMCD_CUT_SHORT);
 	pmcd_write_text(writer, "error", results->fault);
 
-	if (has_own_times(results)) {
-		write_seconds(writer, "user_seconds", results->times[USER].figure.value);
-		write_seconds(writer, "system_seconds", results->times[SYSTEM].figure.value);
+	if (counts_whole_command(results->sets->request)) {
+		write_seconds(writer, "user_seconds", results->costs[USER].figure.value);
+		write_seconds(writer, "system_seconds", results->costs[SYSTEM].figure.value);
+		pmcd_write_figure(writer, "peak_memory_bytes",
+				  pmcd_figure(round(results->costs[PEAK_MEMORY].figure.value), ""));
 	}
 	if (baseline)
-		write_difference(writer, "nanoseconds_difference", &baseline->times[ELAPSED],
-				 &results->times[ELAPSED]);
+		write_difference(writer, "nanoseconds_difference", &baseline->costs[ELAPSED],
+				 &results->costs[ELAPSED]);
 	write_plan(writer, results);
 	if (named->count) {
 		pmcd_begin_list(writer, "attached");

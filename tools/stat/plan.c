@@ -1,63 +1,7 @@
 // SPDX-License-Identifier: MIT
-/* Turns -e, -M, -d and the defaults into a plan, and decides whether the command may run again. */
-#include "base/options.h"
+/* Fits the events on the counters: in one pass, in several runs, or in turns within one. */
 #include "base/util.h"
 #include "stat/plan.h"
-
-/* These are perf's default events, in perf's order. */
-#define DEFAULT_EVENTS \
-	"task-clock,context-switches,cpu-migrations,page-faults,cycles,stalled-cycles-frontend," \
-	"stalled-cycles-backend,instructions,branches,branch-misses"
-/* The same, in the order in which they are worth a counter. */
-#define DEFAULTS_BY_WORTH \
-	"cycles,instructions,branches,branch-misses,stalled-cycles-frontend," \
-	"stalled-cycles-backend,task-clock,context-switches,cpu-migrations,page-faults"
-
-/* What each -d adds. A miss rate needs its pair in one run. */
-static const char * const details[] = {
-	"{L1-dcache-loads,L1-dcache-load-misses},{LLC-loads,LLC-load-misses}",
-	"{L1-icache-loads,L1-icache-load-misses},{dTLB-loads,dTLB-load-misses},"
-	"{iTLB-loads,iTLB-load-misses}",
-	"{L1-dcache-prefetches,L1-dcache-prefetch-misses}",
-};
-
-/* Ends the program if the library has failed, and otherwise returns @result. */
-static int checked(int result)
-{
-	if (result < 0)
-		fail_to_count(result, pmcd_error());
-	return result;
-}
-
-static void add_metrics(struct pmcd_plan *plan, const char *wanted)
-{
-	size_t known = plan->nr_bundles;
-
-	checked(pmcd_plan_add_metrics(plan, wanted));
-	if (plan->nr_bundles > known)
-		return;
-	for_each_in(column, plan->columns, plan->nr_events)
-		if (column->left_out)
-			errx(STATUS_FAILED, "no metric of '%s' can be counted, because %s", wanted,
-			     column->reason);
-	fail_usage("-M needs a group or a formula: see 'pmcdirect list --metrics'");
-}
-
-static void choose_events(struct pmcd_plan *plan, const struct request *request)
-{
-	if (request->events)
-		checked(pmcd_plan_add_events(plan, request->events, NEED_ASKED_FOR));
-	if (request->metrics)
-		add_metrics(plan, request->metrics);
-	if (has_default_events(request)) {
-		/* The first list orders the report, and the second the bundles. */
-		checked(pmcd_plan_add_events(plan, DEFAULT_EVENTS, NEED_DEFAULT));
-		plan->nr_bundles = 0;
-		checked(pmcd_plan_add_events(plan, DEFAULTS_BY_WORTH, NEED_DEFAULT));
-	}
-	for (size_t level = 0; level < request->detail && level < ARRAY_SIZE(details); level++)
-		checked(pmcd_plan_add_events(plan, details[level], NEED_DETAIL));
-}
 
 static bool is_for_lack_of_room(int result)
 {
@@ -86,9 +30,20 @@ static __attribute__((noreturn)) void refuse_reruns(struct pmcd_plan *plan,
 				      message));
 }
 
-/* Returns whether one pass is enough. */
-static bool plan_one_pass(struct pmcd_plan *plan, const struct request *request)
+/* That takes perf's driver, and the right to use it, unless only the kernel's events are many. */
+static bool begin_turns(const struct pmcd_plan *plan, struct sets *sets)
 {
+	sets->takes_turns = true;
+	for_each_shown(i, plan)
+		if (pmcd_needs_counter(&plan->columns[i]))
+			return sets->takes_turns = !pmcd_plan_ask(plan, plan->columns[i].name, false);
+	return true;
+}
+
+/* Returns whether one pass is enough. The default events alone are rather fewer, and exact. */
+static bool plan_one_pass(struct pmcd_plan *plan, struct sets *sets)
+{
+	const struct request *request = sets->request;
 	struct pmcd_choice asked_for = pmcd_plan_needed(plan, NEED_ASKED_FOR);
 	struct pmcd_choice all = pmcd_plan_needed(plan, NEED_DETAIL);
 	int result;
@@ -99,6 +54,9 @@ static bool plan_one_pass(struct pmcd_plan *plan, const struct request *request)
 	result = pmcd_plan_try(plan, asked_for, NULL);
 	if (result && !is_for_lack_of_room(result))
 		fail_to_count(result, pmcd_error());
+	if ((result || request->detail) && !may_have_own_run(request, NEED_ASKED_FOR) &&
+	    begin_turns(plan, sets))
+		return false;
 	if (result && !may_have_own_run(request, NEED_ASKED_FOR))
 		refuse_reruns(plan, request, result);
 	if (result)
@@ -139,47 +97,48 @@ static unsigned int choose_common_event(struct pmcd_plan *plan)
 	fail_to_count(result, pmcd_error());
 }
 
-static unsigned int plan_several_passes(struct pmcd_plan *plan)
+static unsigned int plan_several_passes(struct pmcd_plan *plan, bool takes_turns)
 {
 	struct pmcd_choice common = { };
-	unsigned int event;
+	unsigned int event = 0;
 
 	plan->nr_passes = 0;
 	for_each_bundle(bundle, plan)
 		checked(pmcd_plan_give_up(plan, bundle, pmcd_plan_try(plan, bundle->events, NULL)));
-	event = choose_common_event(plan);
-	common.has[event] = true;
+	if (!takes_turns) {
+		event = choose_common_event(plan);
+		common.has[event] = true;
+	}
 	checked(pmcd_plan_split(plan, common));
 	return event;
 }
 
 /*
- * Prints each kind of reason once. It goes backwards, because the hardware's events come last, and
- * their reasons offer the most remedies.
+ * With nothing to count, perf still runs the command and gives its time. That does not go for a
+ * lack of rights. The hardware's events come last, and their reasons offer the most remedies.
  */
-static __attribute__((noreturn)) void fail_without_events(const struct pmcd_plan *plan)
+static void count_time_alone(struct pmcd_plan *plan)
 {
-	int told = 0;
+	int event;
 
-	for (unsigned int i = plan->nr_events; i--;) {
-		const struct pmcd_column *column = &plan->columns[i];
-
-		if (column->left_out == told || (column->left_out == -EOPNOTSUPP && i))
-			continue;
-		warnx("%s", column->reason);
-		told = column->left_out;
-	}
-	exit(told == -EINVAL ? STATUS_USAGE : STATUS_FAILED);
+	for (unsigned int i = plan->nr_events; i--;)
+		if (plan->columns[i].left_out != -EOPNOTSUPP &&
+		    plan->columns[i].left_out != NO_COUNTERS)
+			fail_to_count(plan->columns[i].left_out, plan->columns[i].reason);
+	event = checked(pmcd_plan_add_column(plan, "time", "time"));
+	plan->columns[event].is_hidden = true;
+	plan->passes->events.has[event] = true;
 }
 
-/* Ends the program if the events cannot be counted. */
-void make_plan(struct pmcd_plan *plan, unsigned int *common, struct sets *sets)
+/* Returns the event that several runs have in common. Ends the program if it cannot count. */
+unsigned int fit_events(struct pmcd_plan *plan, struct sets *sets)
 {
-	*plan = (struct pmcd_plan){ try_events, sets };
-	choose_events(plan, sets->request);
-	if (!plan_one_pass(plan, sets->request))
-		*common = plan_several_passes(plan);
+	unsigned int common = 0;
+
+	if (!plan_one_pass(plan, sets))
+		common = plan_several_passes(plan, sets->takes_turns);
+	if (!memchr(&plan->passes->events, true, sizeof(plan->passes->events)))
+		count_time_alone(plan);
 	checked(pmcd_plan_finish(plan, sets->request->metrics));
-	if (!plan->passes->count)
-		fail_without_events(plan);
+	return common;
 }

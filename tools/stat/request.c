@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Reads the options of stat, and refuses those that do not go together. */
 #include <limits.h>
+#include <pmcdirect.h>
 #include <string.h>
 
 #include "base/files.h"
@@ -11,65 +12,65 @@
 #define MOST_RUNS	1000000
 #define VERSUS_RUNS	10
 
-enum { INTERVAL_COUNT = 256, APPEND, PER_THREAD, TIMEOUT, SPLIT, VERSUS };
+#define LETTERS		"+e:M:dgnr:w:NSaC:AG:p:t:iD:I:x:o:Bvjh"
 
-static const struct option options[] = {
-	{ "event",		required_argument,	NULL, 'e' },
-	{ "metrics",		required_argument,	NULL, 'M' },
-	{ "detailed",		no_argument,		NULL, 'd' },
-	{ "repeat",		required_argument,	NULL, 'r' },
-	{ "split",		no_argument,		NULL, SPLIT },
-	{ "versus",		no_argument,		NULL, VERSUS },
-	{ "all-cpus",		no_argument,		NULL, 'a' },
-	{ "cpu",		required_argument,	NULL, 'C' },
-	{ "no-aggr",		no_argument,		NULL, 'A' },
-	{ "pid",		required_argument,	NULL, 'p' },
-	{ "tid",		required_argument,	NULL, 't' },
-	{ "per-thread",		no_argument,		NULL, PER_THREAD },
-	{ "delay",		required_argument,	NULL, 'D' },
-	{ "timeout",		required_argument,	NULL, TIMEOUT },
-	{ "interval-print",	required_argument,	NULL, 'I' },
-	{ "interval-count",	required_argument,	NULL, INTERVAL_COUNT },
-	{ "field-separator",	required_argument,	NULL, 'x' },
-	{ "output",		required_argument,	NULL, 'o' },
-	{ "append",		no_argument,		NULL, APPEND },
-	OPTION_JSON, OPTION_HELP, { }
+enum {
+	FILTER = 256, ALL_USER, ALL_KERNEL, TOPDOWN, TOPDOWN_LEVEL, CORE_KIND, EACH_CGROUP, SPLIT,
+	VERSUS, PREPARE, CLEAN_UP, CONTROL, TIMEOUT, INTERVAL_COUNT, INTERVAL_CLEAR, PERFS_JSON,
+	LOG_FD, APPEND, QUIET, NO_BIG_NUMBERS, SCALE, NO_SCALE, ONLY_METRICS, TABLE, SUMMARY,
+	NO_SUMMARY_WORD, AS_IT_IS, PER
 };
 
-static const struct {
-	char letter;
-	const char *name;
-	const char *remedy;
-} only_in_perf[] = {
-	{ 'B', "big-num" }, { 'b', "bpf-prog" }, { 'G', "cgroup" }, { 'g', "group" },
-	{ 'i', "no-inherit" }, { 'S', "sync" }, { 'T', "transaction" }, { 'v', "verbose" },
-	{ 'n', "null", "give -e task-clock" },
-	{ 0, "all-kernel", "add :k to each event" },
-	{ 0, "all-user", "leave it out, as user mode is the default" },
-	{ 0, "json-output", "give --json, which has fields of its own" },
-	{ 0, "no-scale", "leave it out, as nothing is ever scaled" },
-	{ 0, "scale", "give --split, which counts more events in further runs" },
-	{ 0, "topdown", "give -M topdown" },
-	{ 0, "per-core", "give -A" }, { 0, "per-die", "give -A" }, { 0, "per-node", "give -A" },
-	{ 0, "per-socket", "give -A" },
-	{ 0, "control" }, { 0, "cputype" }, { 0, "filter" }, { 0, "for-each-cgroup" },
-	{ 0, "interval-clear" }, { 0, "iostat" }, { 0, "log-fd" }, { 0, "metric-only" },
-	{ 0, "no-big-num" }, { 0, "no-merge" }, { 0, "post" }, { 0, "pre" }, { 0, "quiet" },
-	{ 0, "smi-cost" }, { 0, "summary" }, { 0, "table" }, { 0, "td-level" },
+#define FLAG(name, code)	{ name, no_argument, NULL, code }
+#define VALUE(name, code)	{ name, required_argument, NULL, code }
+
+static const struct option options[] = {
+	VALUE("event", 'e'), VALUE("filter", FILTER), VALUE("metrics", 'M'), FLAG("detailed", 'd'),
+	FLAG("topdown", TOPDOWN), VALUE("td-level", TOPDOWN_LEVEL), FLAG("all-user", ALL_USER),
+	FLAG("all-kernel", ALL_KERNEL), VALUE("cputype", CORE_KIND), FLAG("group", 'g'),
+	FLAG("null", 'n'),
+
+	FLAG("all-cpus", 'a'), VALUE("cpu", 'C'), VALUE("cgroup", 'G'),
+	VALUE("for-each-cgroup", EACH_CGROUP), VALUE("pid", 'p'), VALUE("tid", 't'),
+	FLAG("no-inherit", 'i'), FLAG("no-aggr", 'A'), FLAG("per-core", PER + BY_CORE),
+	FLAG("per-die", PER + BY_DIE), FLAG("per-socket", PER + BY_SOCKET),
+	FLAG("per-node", PER + BY_NODE), FLAG("per-thread", PER + BY_THREAD),
+
+	VALUE("repeat", 'r'), VALUE("warmup", 'w'), FLAG("split", SPLIT), FLAG("versus", VERSUS),
+	FLAG("no-shell", 'N'), FLAG("sync", 'S'), VALUE("pre", PREPARE), VALUE("prepare", PREPARE),
+	VALUE("post", CLEAN_UP),
+
+	VALUE("delay", 'D'), VALUE("control", CONTROL), VALUE("timeout", TIMEOUT),
+	VALUE("interval-print", 'I'), VALUE("interval-count", INTERVAL_COUNT),
+	FLAG("interval-clear", INTERVAL_CLEAR), FLAG("summary", SUMMARY),
+	FLAG("no-csv-summary", NO_SUMMARY_WORD),
+
+	VALUE("field-separator", 'x'), FLAG("json-output", PERFS_JSON), VALUE("output", 'o'),
+	VALUE("log-fd", LOG_FD), FLAG("append", APPEND), FLAG("quiet", QUIET), FLAG("verbose", 'v'),
+	FLAG("big-num", 'B'), FLAG("no-big-num", NO_BIG_NUMBERS), FLAG("scale", SCALE),
+	FLAG("no-scale", NO_SCALE), FLAG("metric-only", ONLY_METRICS), FLAG("table", TABLE),
+
+	/* These choose how perf groups and merges events, which changes no count of ours. */
+	FLAG("no-merge", AS_IT_IS), FLAG("hybrid-merge", AS_IT_IS), FLAG("inherit", AS_IT_IS),
+	FLAG("metric-no-group", AS_IT_IS), FLAG("metric-no-merge", AS_IT_IS),
+	FLAG("percore-show-thread", AS_IT_IS),
+	OPTION_JSON, OPTION_HELP, { }
 };
 
 /* @letter is that of an unknown short option, or 0 if @word is an unknown long one. */
 void explain_perfs_option(const char *word, int letter)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(only_in_perf); i++) {
-		const char *name = only_in_perf[i].name;
+	static const struct option only_in_perf[] = {
+		VALUE("bpf-prog", 'b'), FLAG("bpf-counters", 0), VALUE("bpf-attr-map", 0),
+		FLAG("transaction", 'T'), FLAG("smi-cost", 0), FLAG("iostat", 0), { }
+	};
 
-		if (letter ? letter == only_in_perf[i].letter :
-			     strcspn(word, "=") == 2 + strlen(name) &&
-			     !strncmp(word + 2, name, strlen(name)))
-			fail_usage("only perf stat has --%s: %s", name,
-				   only_in_perf[i].remedy ?: "leave it out, or use perf");
-	}
+	for (const struct option *option = only_in_perf; option->name; option++)
+		if (letter ? letter == option->val :
+			     strcspn(word, "=") == 2 + strlen(option->name) &&
+			     !strncmp(word + 2, option->name, strlen(option->name)))
+			fail_usage("only perf stat has --%s: leave it out, or use perf",
+				   option->name);
 }
 
 const char *online_cpus(void)
@@ -81,54 +82,102 @@ const char *online_cpus(void)
 	return list;
 }
 
-static unsigned int number_for(const char *option, unsigned long least, unsigned long most)
-{
-	unsigned long number;
-	char *end;
-
-	number = strtoul(optarg, &end, 10);
-	if (end == optarg || end[strspn(end, " \t\r\n")] || strchr(optarg, '-') || number < least ||
-	    number > most)
-		fail_usage("%s takes a whole number from %lu to %lu, not '%s'", option, least, most,
-			   optarg);
-	return number;
-}
-
 static uint64_t time_for(const char *option, unsigned long least)
 {
 	return number_for(option, least, INT_MAX) * (SECOND / 1000);
 }
 
-static void take_option(struct request *request, int letter)
+static bool take_events(struct request *request, int code)
 {
-	switch (letter) {
+	switch (code) {
 	case 'e':
-		request->events = append_events(request->events, optarg);
+		*(struct event_option *)must(pmcd_append(request->lists, request->nr_lists)) =
+			(struct event_option){ optarg };
+		break;
+	case FILTER:
+		if (!request->nr_lists)
+			fail_usage("--filter has to follow the -e of its tracepoint");
+		request->lists[request->nr_lists - 1].filter = optarg;
 		break;
 	case 'M':
-		request->metrics = append_events(request->metrics, optarg);
+	case TOPDOWN:
+		request->metrics = append_events(request->metrics, code == 'M' ? optarg : "topdown");
 		break;
-	case 'd':
-		request->detail++;
+	case TOPDOWN_LEVEL:
+		if (number_for("--td-level", 0, 6) > 1)
+			warnx("warning: only level 1 of the top-down method is shown");
 		break;
-	case 'r':
-		request->runs = number_for("-r", 1, MOST_RUNS);
+	case ALL_USER:
+	case ALL_KERNEL:
+		request->modes |= code == ALL_USER ? PMCD_EVENT_USER : PMCD_EVENT_KERNEL;
 		break;
+	case CORE_KIND:
+		request->core_kind = optarg;
+		break;
+	default:
+		request->detail += code == 'd';
+		request->is_one_group |= code == 'g';
+		request->has_no_events |= code == 'n';
+		return false;
+	}
+	return true;
+}
+
+static bool take_subjects(struct request *request, int code)
+{
+	switch (code) {
 	case 'a':
 		request->cpus = request->cpus ?: online_cpus();
 		break;
 	case 'C':
 		request->cpus = optarg;
 		break;
+	case 'G':
+	case EACH_CGROUP:
+		request->cgroups = request->cgroups ? text_of("%s,%s", request->cgroups, optarg) :
+						      optarg;
+		request->pairs_cgroups = code == 'G';
+		break;
 	case 'p':
+		request->processes = append_events(request->processes, optarg);
+		break;
 	case 't':
-		if (request->tasks && request->of_threads != (letter == 't'))
-			fail_usage("give either processes with -p, or threads with -t");
-		request->tasks = append_events(request->tasks, optarg);
-		request->of_threads = letter == 't';
+		request->threads = append_events(request->threads, optarg);
+		break;
+	case 'A':
+	case PER + BY_CORE ... PER + BY_THREAD:
+		request->grouping = code == 'A' ? BY_CPU : code - PER;
+		break;
+	default:
+		request->no_inherit |= code == 'i';
+		return false;
+	}
+	return true;
+}
+
+static bool take_runs(struct request *request, int code)
+{
+	switch (code) {
+	case 'r':
+		request->runs = number_for("-r", 0, MOST_RUNS);
+		request->is_endless = !request->runs;
+		break;
+	case 'w':
+		request->warm_ups = number_for("--warmup", 0, MOST_RUNS);
+		break;
+	case PREPARE:
+		*(const char **)must(pmcd_append(request->preparations, request->nr_preparations)) =
+			optarg;
+		break;
+	case CLEAN_UP:
+		request->clean_up = optarg;
 		break;
 	case 'D':
-		request->delay = time_for("-D", 0);
+		request->starts_disabled = !strcmp(optarg, "-1");
+		request->delay = request->starts_disabled ? 0 : time_for("-D", 0);
+		break;
+	case CONTROL:
+		request->control = optarg;
 		break;
 	case TIMEOUT:
 		request->timeout = time_for("--timeout", 1);
@@ -139,58 +188,100 @@ static void take_option(struct request *request, int letter)
 	case INTERVAL_COUNT:
 		request->nr_intervals = number_for("--interval-count", 1, INT_MAX);
 		break;
-	case 'x':
-		request->separator = strcmp(optarg, "\\t") ? optarg : "\t";
-		break;
-	case 'o':
-		request->output = optarg;
-		break;
 	default:
-		request->split |= letter == SPLIT;
-		request->versus |= letter == VERSUS;
-		request->per_cpu |= letter == 'A';
-		request->per_thread |= letter == PER_THREAD;
-		request->append |= letter == APPEND;
-		request->json |= letter == 'j';
+		request->split |= code == SPLIT;
+		request->versus |= code == VERSUS;
+		request->no_shell |= code == 'N';
+		request->syncs |= code == 'S';
+		return false;
 	}
+	return true;
 }
 
-static void check_request(const struct request *request)
+static void take_output(struct request *request, int code)
 {
-	bool has_command = *request->operands;
+	enum form form = code == 'x' ? AS_FIELDS : code == 'j' ? AS_OUR_JSON :
+			 code == PERFS_JSON ? AS_PERFS_JSON : request->form;
 
-	if (!has_command && !request->cpus && !request->tasks)
-		fail_usage("there is nothing to count: give a command, -p for a running process, "
-			   "or -a for all CPUs");
-	if (request->cpus && request->tasks)
-		fail_usage("give either tasks with -p or -t, or whole CPUs with -a or -C");
-	if (request->versus && (request->tasks || request->interval || request->per_cpu ||
-				!has_command || !request->operands[1]))
+	if ((request->form && form != request->form) || (code == 'x' && !*optarg))
+		fail_usage("-x needs a separator such as ',', and does not go with --json");
+	request->form = form;
+	if (code == 'x')
+		request->separator = strcmp(optarg, "\\t") ? optarg : "\t";
+	if (code == 'o')
+		request->output = optarg;
+	if (code == LOG_FD)
+		request->log_fd = number_for("--log-fd", 0, INT_MAX);
+	if (code == 'B' || code == NO_BIG_NUMBERS)
+		request->groups_digits = code == 'B';
+	if (code == SCALE || code == NO_SCALE)
+		request->is_unscaled = code == NO_SCALE;
+	request->append |= code == APPEND;
+	request->is_quiet |= code == QUIET;
+	request->is_verbose |= code == 'v';
+	request->has_only_metrics |= code == ONLY_METRICS;
+	request->has_table |= code == TABLE;
+	request->has_summary |= code == SUMMARY;
+	request->hides_summary_word |= code == NO_SUMMARY_WORD;
+	request->clears_screen |= code == INTERVAL_CLEAR;
+}
+
+/* As for perf, tasks that are named go before CPUs, and with nothing named all CPUs are counted. */
+static void settle_subjects(struct request *request)
+{
+	bool names_tasks = request->processes || request->threads;
+
+	if (names_tasks && request->cpus)
+		warnx("warning: -p and -t go before -a and -C");
+	if (names_tasks && request->cgroups)
+		fail_usage("-G counts whole CPUs, and does not go with -p or -t");
+	if (names_tasks)
+		request->cpus = NULL;
+	else if (!*request->operands || request->cgroups)
+		request->cpus = request->cpus ?: online_cpus();
+	if (request->grouping == BY_THREAD && request->cpus && !request->cgroups) {
+		request->has_every_thread = true;
+		request->cpus = NULL;
+	}
+	if (request->grouping == BY_THREAD && !attaches(request))
+		fail_usage("--per-thread needs -p, -t or -a");
+	if (request->grouping && request->grouping != BY_THREAD && !request->cpus)
+		fail_usage("%s needs -a or -C",
+			   request->grouping == BY_CPU ? "-A" : "a line for each part of the machine");
+}
+
+static void check_request(const struct request *request, size_t nr_operands)
+{
+	if (request->modes == (PMCD_EVENT_USER | PMCD_EVENT_KERNEL))
+		fail_usage("give either --all-user or --all-kernel");
+	if (request->versus && (attaches(request) || request->interval || request->grouping ||
+				request->cgroups || nr_operands < 2))
 		fail_usage("--versus takes two or more command lines, each in quotes, and does not "
-			   "go with -p, -t, -A or -I");
-	if ((request->runs > 1 || request->split) && (request->interval || !has_command))
+			   "go with -p, -t, -A, -G or -I");
+	if ((request->runs > 1 || request->split || request->warm_ups || request->is_endless) &&
+	    (request->interval || !nr_operands))
 		fail_usage("%s repeats a command, and does not go with -I",
-			   request->split ? "--split" : "-r");
+			   request->split ? "--split" : request->warm_ups ? "--warmup" : "-r");
+	if (request->nr_preparations > 1 &&
+	    (!request->versus || request->nr_preparations != nr_operands))
+		fail_usage("give --pre once, or with --versus once for each command");
 	if (request->nr_intervals && !request->interval)
 		fail_usage("--interval-count needs -I");
-	if (request->per_cpu && !request->cpus)
-		fail_usage("-A needs -a or -C");
-	if (request->per_thread && !request->tasks)
-		fail_usage("--per-thread needs -p or -t");
 	if (request->timeout && request->timeout <= request->delay)
 		fail_usage("the time would be up before counting begins: give --timeout more "
 			   "than -D");
-	if (request->separator && (request->json || !*request->separator))
-		fail_usage("-x needs a separator such as ',', and does not go with --json");
 }
 
 void read_request(struct request *request, int argc, char **argv)
 {
-	int letter;
+	int code;
 
-	while ((letter = next_option(argc, argv, "+e:M:dr:aC:Ap:t:D:I:x:o:jh", options)) >= 0)
-		take_option(request, letter);
+	while ((code = next_option(argc, argv, LETTERS, options)) >= 0)
+		if (!take_events(request, code) && !take_subjects(request, code) &&
+		    !take_runs(request, code))
+			take_output(request, code);
 	request->operands = argv + optind;
 	request->runs = request->runs ?: request->versus ? VERSUS_RUNS : 1;
-	check_request(request);
+	settle_subjects(request);
+	check_request(request, argc - optind);
 }

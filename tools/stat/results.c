@@ -3,6 +3,7 @@
 #include <linux/perf_event.h>
 
 #include "base/util.h"
+#include "common/event_tables.h"
 #include "stat/results.h"
 
 #define LONGEST_TICK	(SECOND / 100.0)
@@ -13,10 +14,12 @@ void prepare_results(struct results *results)
 {
 	struct pmcd_report *report = &results->report;
 
-	results->rows = must(calloc(results->sets->nr_subjects, sizeof(*results->rows)));
-	for (unsigned int i = 0; i < results->sets->nr_subjects; i++) {
+	results->rows = must(calloc(results->sets->subjects.count, sizeof(*results->rows)));
+	results->turns = must(calloc(results->sets->subjects.count,
+				     report->plan->nr_passes * sizeof(*results->turns)));
+	for (unsigned int i = 0; i < results->sets->subjects.count; i++) {
 		results->rows[i] = must(pmcd_need_row(report, (struct pmcd_row){
-			&report->root, results->sets->subjects[i].label ?: "", .namesake = i }));
+			&report->root, results->sets->subjects.all[i].label ?: "", .namesake = i }));
 		must(pmcd_need_series(report, results->rows[i], 0));
 	}
 }
@@ -26,6 +29,56 @@ void store_sample(struct pmcd_series *series, size_t index, double sample)
 {
 	series->nr_samples = index;
 	must_work(pmcd_add_sample(series, sample));
+}
+
+void store_cost(struct results *results, unsigned int run, enum cost cost, double amount)
+{
+	store_sample(&results->costs[cost], (size_t)run * runs_for_each_count(results) +
+		     (results->sets->passes - results->report.plan->passes), amount);
+}
+
+static double nanoseconds_in(struct timeval time)
+{
+	return time.tv_sec * 1e9 + time.tv_usec * 1e3;
+}
+
+/* Returns a negative number for an event that the sets count. */
+static double used(const struct pmcd_column *column, const struct rusage *usage)
+{
+	if (pmcd_is_software(column, PMCD_SOFTWARE_USER_TIME))
+		return usage ? nanoseconds_in(usage->ru_utime) : NAN;
+	if (pmcd_is_software(column, PMCD_SOFTWARE_SYSTEM_TIME))
+		return usage ? nanoseconds_in(usage->ru_stime) : NAN;
+	return usage && pmcd_is_software(column, PERF_COUNT_SW_CONTEXT_SWITCHES) &&
+	       !strcmp(column->name, FROM_USAGE) ? usage->ru_nvcsw + usage->ru_nivcsw : -1;
+}
+
+/* Call this after the counts are stored. @usage is NULL if no command has ended. */
+void store_usage(struct results *results, unsigned int run, const struct rusage *usage)
+{
+	for_each_in(pass, results->sets->passes, results->sets->nr_passes) {
+		for_each_in(column, pass->columns, pass->count) {
+			double amount = used(&results->report.plan->columns[*column], usage);
+
+			if (!(amount < 0))
+				store_sample(&results->rows[0]->series[*column], run, amount);
+		}
+	}
+	if (!usage)
+		return;
+	store_cost(results, run, USER, nanoseconds_in(usage->ru_utime));
+	store_cost(results, run, SYSTEM, nanoseconds_in(usage->ru_stime));
+	store_cost(results, run, PEAK_MEMORY, usage->ru_maxrss * 1024.0);
+}
+
+void store_times(struct results *results, size_t subject, const struct pmcd_pass *pass,
+		 unsigned int run, struct pmcd_times times)
+{
+	const struct pmcd_plan *plan = results->report.plan;
+	struct pmcd_times *sum = &results->turns[subject * plan->nr_passes + (pass - plan->passes)];
+
+	sum->enabled = (run ? sum->enabled : 0) + times.enabled;
+	sum->running = (run ? sum->running : 0) + times.running;
 }
 
 /* The samples of a run that was stopped are dropped. */
@@ -43,9 +96,9 @@ void finish_results(struct results *results)
 		for_each_in(series, row->series, row->nr_series)
 			finish_series(series, results->fault ? 0 : results->nr_runs,
 				      results->fault);
-	for (int i = 0; i < NR_TIMES; i++)
-		finish_series(&results->times[i],
-			      (size_t)results->nr_runs * results->report.plan->nr_passes, NULL);
+	for (int i = 0; i < NR_COSTS; i++)
+		finish_series(&results->costs[i],
+			      (size_t)results->nr_runs * runs_for_each_count(results), NULL);
 }
 
 /* As for perf: the standard error of the mean, in percent of it. */
@@ -104,11 +157,11 @@ static bool find_speed(const struct results *results, const struct pmcd_column *
 		       double count, struct ratio *ratio)
 {
 	bool is_user = cycles->parsed.flags == PMCD_EVENT_USER;
-	double own = results->times[is_user ? USER : SYSTEM].figure.value;
-	double other = results->times[is_user ? SYSTEM : USER].figure.value;
+	double own = results->costs[is_user ? USER : SYSTEM].figure.value;
+	double other = results->costs[is_user ? SYSTEM : USER].figure.value;
 	double ticks = own * results->nr_runs / LONGEST_TICK;
 
-	if (cycles->parsed.flags & PMCD_EVENT_PMU_MASK || !has_own_times(results) ||
+	if (cycles->parsed.flags & PMCD_EVENT_PMU_MASK || !counts_whole_command(results->sets->request) ||
 	    (cycles->parsed.flags & PMCD_EVENT_USER && cycles->parsed.flags & PMCD_EVENT_KERNEL) ||
 	    results->properties & PMCD_UNFILTERED ||
 	    !(sqrt((other + LONGEST_TICK) / (own + other) / ticks) < SPEED_ERROR))
@@ -123,11 +176,12 @@ static bool find_rate(const struct results *results, size_t subject, unsigned in
 {
 	static const char * const units[] = { "/sec", "K/sec", "M/sec", "G/sec" };
 	const struct pmcd_plan *plan = results->report.plan;
-	const struct pmcd_pass *pass = &plan->passes[plan->columns[event].pass];
+	const struct pmcd_pass *pass = results->sets->takes_turns ?
+				       plan->passes : &plan->passes[plan->columns[event].pass];
 	double count = series_of(results, subject, event)->figure.value;
 
 	if (is_task_clock(&plan->columns[event])) {
-		count /= results->times[ELAPSED].figure.value;
+		count /= results->costs[ELAPSED].figure.value;
 		*ratio = (struct ratio){ "cpus_utilized", { count, "CPUs utilized" }, 3 };
 		return true;
 	}
@@ -172,11 +226,33 @@ bool find_ratio(const struct results *results, size_t subject, unsigned int even
 	return !index && find_rate(results, subject, event, ratio);
 }
 
-/* Whether the command's user and system time are those of what was counted. */
-bool has_own_times(const struct results *results)
+/* The share of the time for which the event had a counter. Below 100, its count is an estimate. */
+double counted_percent(const struct results *results, size_t subject, unsigned int event)
 {
-	const struct request *request = results->sets->request;
+	const struct pmcd_plan *plan = results->report.plan;
+	struct pmcd_times times = results->turns[subject * plan->nr_passes + plan->columns[event].pass];
 
-	return *results->command && !request->cpus && !request->tasks && !request->delay &&
-	       !request->interval;
+	if (!takes_turns(&plan->columns[event]) || plan->columns[event].left_out ||
+	    times.running >= times.enabled)
+		return 100;
+	return fmin(99.99, 100.0 * times.running / times.enabled);
+}
+
+bool has_estimates(const struct results *results)
+{
+	for_each_shown(i, results->report.plan)
+		for_each_subject(subject, results)
+			if (counted_percent(results, subject, i) < 100)
+				return true;
+	return false;
+}
+
+/* As for perf, each name after -G is for the event in its place, unless it is the only one. */
+bool is_for(const struct results *results, size_t subject, unsigned int event)
+{
+	const struct subjects *subjects = &results->sets->subjects;
+
+	return !results->sets->request->pairs_cgroups || subjects->nr_cgroups == 1 ||
+	       event >= subjects->nr_cgroups ||
+	       !strcmp(subjects->cgroups[event], subjects->all[subject].cgroup);
 }

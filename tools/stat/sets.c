@@ -1,182 +1,198 @@
 // SPDX-License-Identifier: MIT
-/* Opens and reads the sets for a command, for whole CPUs, or for running tasks. */
-#include <errno.h>
-#include <stdio.h>
-#include <string.h>
-
+/* Opens and reads the sets of all targets. */
+#include "base/options.h"
 #include "base/util.h"
-#include "lib/shim/names/names.h"
 #include "stat/sets.h"
+
+/* The library's advice is for programs, and may name a call or a flag. */
+char *in_users_words(const char *message)
+{
+	const char *advice = strrchr(message, ':');
+
+	if (!advice || !(strstr(advice, "pmcd_") || strstr(advice, "PMCD_") ||
+			 strstr(advice, "options.")))
+		return must(strdup(message));
+	return text_of("%.*s: count whole CPUs with -a", (int)(advice - message), message);
+}
 
 void fail_to_count(int result, const char *message)
 {
-	warnx("%s", message);
-	if (result == -EINVAL || result == -E2BIG)
-		exit(STATUS_USAGE);
-	if (pmcd_check("cycles", NULL) && !pmcd_check("task-clock", NULL))
-		warnx("the kernel's own events need no counters: try -e task-clock,page-faults");
-	exit(STATUS_FAILED);
+	errx(result == -EINVAL || result == -E2BIG ? STATUS_USAGE : STATUS_FAILED, "%s",
+	     in_users_words(message));
 }
 
-static struct subject *add_subject(struct sets *sets, char *label)
+static struct target target_of(const struct sets *sets, size_t index)
 {
-	struct subject *subject = must(pmcd_append(sets->subjects, sets->nr_subjects));
+	struct target target = sets->subjects.targets[index];
 
-	*subject = (struct subject){ label, PMCD_ALL_CPUS };
-	return subject;
-}
-
-void prepare_sets(struct sets *sets, const struct request *request)
-{
-	sets->request = request;
-	if (request->tasks)
-		sets->named = find_tasks(request->tasks, request->of_threads);
-	sets->tasks = request->per_thread ? threads_of(&sets->named) : sets->named;
-	if (request->tasks && !sets->tasks.count)
-		errx(STATUS_FAILED, "the process has ended already");
-	sets->nr_sets = sets->tasks.count ?: 1;
-	sets->all = must(calloc(sets->nr_sets, sizeof(*sets->all)));
-
-	for (size_t i = 0; request->per_thread && i < sets->tasks.count; i++) {
-		const struct task *thread = &sets->tasks.all[i];
-
-		add_subject(sets, text_of("%s-%d", thread->name, thread->id))->thread = thread;
-	}
-	if (!request->per_thread && !request->per_cpu)
-		add_subject(sets, NULL);
-}
-
-/* The open set knows which CPUs it has, also if they were given as "all". */
-static void find_cpus(struct sets *sets)
-{
-	uint64_t counts[PMCD_MAX_EVENTS];
-	uint8_t online[MAX_CPUS / 8];
-
-	if (pmcd_online_cpus(online))
-		errx(STATUS_FAILED, "%s", pmcd_error());
-	for_each_cpu(cpu, online)
-		if (pmcd_read_cpu(*sets->all, cpu, counts) != -ENXIO)
-			add_subject(sets, text_of("CPU%d", cpu))->cpu = cpu;
-}
-
-static struct pmcd_options options_for(const struct sets *sets, size_t index)
-{
-	struct pmcd_options options = { sizeof(options), PMCD_CHILDREN, PMCD_SCOPE_PROCESS };
-
-	if (sets->request->cpus)
-		return (struct pmcd_options){ sizeof(options), .scope = PMCD_SCOPE_CPUS,
-					      .cpus = sets->request->cpus };
-	if (!sets->tasks.count)
-		options.flags |= PMCD_FROM_EXEC;
-	else if (sets->tasks.all[index].is_thread)
-		options = (struct pmcd_options){ sizeof(options) };
-	options.pid = sets->tasks.count ? sets->tasks.all[index].id : 0;
-	return options;
+	target.extras.takes_turns = sets->takes_turns;
+	target.extras.through_perf = sets->through_perf;
+	return target;
 }
 
 /* A command may widen its affinity, so its set has every CPU if it can. */
-static int open_one(struct sets *sets, size_t index, const char *events)
+static int open_one(struct sets *sets, struct pmcd **set, struct target target, const char *events)
 {
-	struct pmcd_options options = options_for(sets, index);
+	struct pmcd_options everywhere = target.options;
 
-	if (options.flags & PMCD_FROM_EXEC) {
+	if (target.options.flags & PMCD_FROM_EXEC) {
 		free(sets->confined);
 		sets->confined = NULL;
-		options.cpus = online_cpus();
-		if (!pmcd_open(&sets->all[index], events, &options))
+		everywhere.cpus = online_cpus();
+		if (!pmcd_open_with(set, events, &everywhere, &target.extras))
 			return 0;
 		sets->confined = must(strdup(pmcd_error()));
-		options.cpus = NULL;
 	}
-	return pmcd_open(&sets->all[index], events, &options);
+	return pmcd_open_with(set, events, &target.options, &target.extras);
 }
 
-static void close_sets(struct sets *sets)
+static void keep_if_on_counter(const char *name, const char *label UNUSED, void *list)
 {
-	for (size_t i = 0; i < sets->nr_sets; i++) {
-		pmcd_close(sets->all[i]);
-		sets->all[i] = NULL;
-	}
+	struct pmcd_event event;
+
+	if (pmcd_identify_event(name, 0, &event) || !pmcd_is_kernels(&event))
+		*(char **)list = append_events(*(char **)list, name);
 }
 
-/* Of several tasks, some may have ended since they were found. */
-static int open_some(struct sets *sets, const char *events, size_t most)
+/*
+ * Our own thread stands in for the tasks, which may be thousands. A thread that has a line of its
+ * own is counted twice, once with its process.
+ */
+static int try_counters(struct sets *sets, struct target target, const char *events)
 {
-	size_t opened = 0;
+	struct pmcd *set = NULL, *twin = NULL;
 	int result = 0;
 
-	close_sets(sets);
-	for (size_t i = 0; i < sets->nr_sets && opened < most; i++) {
-		result = open_one(sets, i, events);
-		if (result && result != -ESRCH)
-			return result;
-		opened += !result;
+	if (sets->subjects.has_later_threads && !sets->takes_turns)
+		result = pmcd_open_with(&twin, events, NULL, &target.extras);
+	if (target.options.scope != PMCD_SCOPE_CPUS) {
+		target.options.scope = PMCD_SCOPE_THREAD;
+		target.options.flags = 0;
+		target.options.cpus = online_cpus();
+		if (result || !pmcd_open_with(&set, events, &target.options, &target.extras))
+			goto close;
+		target.options.cpus = NULL;
 	}
-	return opened ? 0 : result;
-}
-
-/* For struct pmcd_plan. */
-int try_events(void *sets, const char *events, bool check_only)
-{
-	struct pmcd_options options = options_for(sets, 0);
-	int result;
-
-	options.pid = 0;
-	if (check_only)
-		return pmcd_check(events, &options);
-	result = open_some(sets, events, 1);
-	close_sets(sets);
+	result = pmcd_open_with(&set, events, &target.options, &target.extras);
+close:
+	pmcd_close(set);
+	pmcd_close(twin);
 	return result;
 }
 
-/* Each run gets new sets, so that it does not count processes that earlier runs left behind. */
-void open_sets(struct sets *sets, const char *events)
+/* For struct pmcd_plan. The kernel's events always fit, and a tracepoint is slow to close. */
+int try_events(void *context, const char *events, bool check_only)
 {
-	int result = open_some(sets, events, sets->nr_sets);
+	struct target target = target_of(context, 0);
+	char *on_counters = NULL;
+	int result;
 
-	if (result)
-		fail_to_count(result, pmcd_error());
-	if (!sets->nr_subjects)
-		find_cpus(sets);
+	/* With a task or a flag, no event is taken from our own getrusage(). */
+	if (target.options.scope != PMCD_SCOPE_CPUS)
+		target.options = (struct pmcd_options){
+			sizeof(target.options), PMCD_CHILDREN | PMCD_FROM_EXEC, PMCD_SCOPE_PROCESS
+		};
+	target.extras.has_guardian = false;
+	target.extras.cgroup = 0;
+	target.extras.through_perf |= !!((struct sets *)context)->request->cgroups;
+	result = pmcd_check_with(events, &target.options, &target.extras);
+	if (result || check_only)
+		return result;
+	pmcd_split_events(events, keep_if_on_counter, &on_counters);
+	/* A pinned set shows whether they fit, and one that takes turns would not. */
+	target.extras.through_perf |= target.extras.takes_turns;
+	target.extras.takes_turns = false;
+	result = on_counters ? try_counters(context, target, on_counters) : 0;
+	free(on_counters);
+	return result;
 }
 
+void close_sets(struct sets *sets)
+{
+	for (size_t i = 0; i < sets->subjects.nr_targets * sets->nr_passes; i++)
+		pmcd_close(sets->all[i]);
+	free(sets->all);
+	sets->all = NULL;
+	sets->passes = NULL;
+	sets->nr_passes = 0;
+}
+
+static int open_pass(struct sets *sets, const struct pmcd_plan *plan, size_t index,
+		     unsigned int number)
+{
+	struct pmcd **set = &sets->all[index * sets->nr_passes + number];
+	const struct pmcd_pass *pass = &sets->passes[number];
+	struct target target = target_of(sets, index);
+	int result;
+
+	target.extras.has_guardian |= !!number;
+	result = open_one(sets, set, target, pass->list);
+	for (unsigned int i = 0; !result && i < pass->count; i++) {
+		const char *filter = sets->filters[plan->columns[pass->columns[i]].event];
+
+		result = filter ? pmcd_filter_event(*set, i, filter) : 0;
+	}
+	return result;
+}
+
+/* Of several tasks, some may have ended since they were found. Of all, some are not for us. */
+static int open_all(struct sets *sets, const struct pmcd_plan *plan, const struct pmcd_pass *pass)
+{
+	bool has_any = false;
+	int result = 0;
+
+	close_sets(sets);
+	sets->passes = pass;
+	sets->nr_passes = sets->takes_turns ? plan->nr_passes : 1;
+	sets->all = must(calloc(sets->subjects.nr_targets, sets->nr_passes * sizeof(*sets->all)));
+	for (size_t i = 0; i < sets->subjects.nr_targets * sets->nr_passes; i++) {
+		result = open_pass(sets, plan, i / sets->nr_passes, i % sets->nr_passes);
+		if (result && result != -ESRCH &&
+		    !(result == -EPERM && sets->request->has_every_thread))
+			return result;
+		has_any |= !result;
+	}
+	return has_any ? 0 : result;
+}
+
+/* If the events take turns, @pass is the first, and the others are opened too. */
+void open_sets(struct sets *sets, const struct pmcd_plan *plan, const struct pmcd_pass *pass)
+{
+	int result = sets->passes == pass ? 0 : open_all(sets, plan, pass);
+	char *message = result ? must(strdup(pmcd_error())) : NULL;
+
+	/* A user may have only so many of the module's sets, and a server has more threads. */
+	if (result == -EDQUOT && sets->subjects.nr_targets > 1) {
+		sets->through_perf = true;
+		result = open_all(sets, plan, pass) ? result : 0;
+	}
+	if (result)
+		fail_to_count(result, message);
+	free(message);
+}
+
+/* Sets that have a guardian have nothing to add, and may be thousands. */
 unsigned int properties_of(const struct sets *sets)
 {
 	unsigned int properties = 0;
 
-	for (size_t i = 0; i < sets->nr_sets; i++)
-		properties |= sets->all[i] ? pmcd_properties(sets->all[i]) : 0;
+	for (size_t i = 0; i < sets->subjects.nr_targets * sets->nr_passes; i++)
+		if (sets->all[i] && !sets->subjects.targets[i / sets->nr_passes].extras.has_guardian)
+			properties |= pmcd_properties(sets->all[i]);
 	return properties;
 }
 
-static bool is_wall_clock(const struct pmcd *set, unsigned int index)
+/* @tallies gets one for each open pass of each source. Returns whether they are right. */
+bool read_sets(const struct sets *sets, struct tally *tallies)
 {
-	struct pmcd_event event;
+	for_each_in(source, sets->subjects.sources, sets->subjects.nr_sources) {
+		for (unsigned int i = 0; i < sets->nr_passes; i++, tallies++) {
+			const struct pmcd *set = sets->all[source->target * sets->nr_passes + i];
 
-	return !pmcd_parse_event(pmcd_event_name(set, index), &event) &&
-	       event.type == PMCD_TYPE_SOFTWARE && event.config == PMCD_SOFTWARE_TIME;
-}
-
-/* @counts gets PMCD_MAX_EVENTS totals for each subject. Returns whether they are right. */
-bool read_sets(const struct sets *sets, uint64_t *counts)
-{
-	size_t nr_reads = sets->nr_sets > sets->nr_subjects ? sets->nr_sets : sets->nr_subjects;
-
-	memset(counts, 0, sets->nr_subjects * PMCD_MAX_EVENTS * sizeof(*counts));
-	/* Several sets add up to one subject, one set has several, or each has its own. */
-	for (size_t i = 0; i < nr_reads; i++) {
-		const struct pmcd *set = sets->all[i % sets->nr_sets];
-		size_t subject = i % sets->nr_subjects;
-		uint64_t totals[PMCD_MAX_EVENTS] = { };
-
-		if (set && pmcd_read_cpu(set, sets->subjects[subject].cpu, totals))
-			return false;
-		for (unsigned int event = 0; set && event < pmcd_nr_events(set); event++) {
-			uint64_t *count = &counts[subject * PMCD_MAX_EVENTS + event];
-
-			/* The same time passes for all of a subject's sets. */
-			if (!*count || !is_wall_clock(set, event))
-				*count += totals[event];
+			if (set && pmcd_read_cpu(set, source->cpu, tallies->counts))
+				return false;
+			if (set)
+				tallies->times = pmcd_times_of(set);
 		}
 	}
 	return true;

@@ -2,50 +2,45 @@
 #ifndef PMCD_TOOLS_STAT_SETS_H
 #define PMCD_TOOLS_STAT_SETS_H
 
-#include <pmcdirect.h>
+#include "lib/plan/plan.h"
+#include "stat/subjects.h"
 
-#include "stat/request.h"
-#include "stat/tasks.h"
-
-/**
- * struct subject - what one line of the report is about
- * @label: such as "CPU0" or "bash-123", or NULL if the line is about all that is counted
- * @cpu: with -A that CPU, and otherwise PMCD_ALL_CPUS
- * @thread: with --per-thread that thread, and otherwise NULL
- */
-struct subject {
-	char *label;
-	int cpu;
-	const struct task *thread;
+/* What one source has counted of one pass. */
+struct tally {
+	uint64_t counts[PMCD_MAX_EVENTS];
+	struct pmcd_times times;
 };
 
 /**
  * struct sets - the sets that count one run together
  * @request: what they are to count
- * @named: the tasks after -p or -t
- * @tasks: those that have a set each. If there are none, one set counts the command or the CPUs.
- * @nr_sets: the length of @all
- * @all: the sets while they are open. That of a task which has ended may be NULL.
- * @confined: why the set has only the CPUs of our affinity mask, or NULL
- * @nr_subjects: the length of @subjects
  * @subjects: what they are read for
+ * @filters: for each event, the filter of its tracepoint, or NULL
+ * @takes_turns: whether all passes are open at once, and perf shares the counters out
+ * @through_perf: whether the module's limit on sets has made perf count
+ * @passes: the first pass that is open, or NULL
+ * @nr_passes: how many are
+ * @all: for each target, the set of each of those passes. That of a task which has ended is NULL.
+ * @confined: why the set has only the CPUs of our affinity mask, or NULL
  */
 struct sets {
 	const struct request *request;
-	struct tasks named;
-	struct tasks tasks;
-	size_t nr_sets;
+	struct subjects subjects;
+	const char *filters[MOST_EVENTS];
+	bool takes_turns;
+	bool through_perf;
+	const struct pmcd_pass *passes;
+	unsigned int nr_passes;
 	struct pmcd **all;
 	char *confined;
-	size_t nr_subjects;
-	struct subject *subjects;
 };
 
-void prepare_sets(struct sets *sets, const struct request *request);
 int try_events(void *sets, const char *events, bool check_only);
-void open_sets(struct sets *sets, const char *events);
+void open_sets(struct sets *sets, const struct pmcd_plan *plan, const struct pmcd_pass *pass);
+void close_sets(struct sets *sets);
 unsigned int properties_of(const struct sets *sets);
-bool read_sets(const struct sets *sets, uint64_t *counts);
+bool read_sets(const struct sets *sets, struct tally *tallies);
+char *in_users_words(const char *message);
 __attribute__((noreturn)) void fail_to_count(int result, const char *message);
 
 #endif

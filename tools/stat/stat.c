@@ -1,15 +1,17 @@
 // SPDX-License-Identifier: MIT
 /* pmcdirect stat: counts commands, running tasks or whole CPUs, and reports on them. */
 #include <limits.h>
-#include <string.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
+#include "base/options.h"
+#include "base/saving.h"
 #include "base/util.h"
 #include "stat/report.h"
 #include "stat/runs.h"
 #include "stat/stat.h"
+
+#define OUTPUT_BUFFER	65536
 
 static FILE *output;
 /* The warnings about the whole job. */
@@ -22,13 +24,45 @@ static void add_warning(const char *text)
 
 static void open_output(const struct request *request)
 {
-	const char *path = request->output;
-
-	output = path && strcmp(path, "-") ? fopen(path, request->append ? "ae" : "we") : stderr;
+	if (request->is_quiet)
+		output = fopen("/dev/null", "we");
+	else if (request->output && strcmp(request->output, "-"))
+		output = prepare_saving(request->output, request->append);
+	else
+		output = request->log_fd ? fdopen(request->log_fd, "w") : stderr;
 	if (!output)
-		err(STATUS_FAILED, "cannot write to '%s'", path);
-	/* Write each line whole, so that the command's own output cannot split it. */
-	setvbuf(output, NULL, _IOLBF, BUFSIZ);
+		err(STATUS_FAILED, "cannot write to the descriptor %d", request->log_fd);
+	/* A report is written in one piece, so that the command's own output cannot split a line. */
+	setvbuf(output, must(malloc(OUTPUT_BUFFER)), output == stderr && !request->interval ?
+		_IOLBF : _IOFBF, OUTPUT_BUFFER);
+}
+
+/* As a shell would split it, with quotes and backslashes. Nothing is expanded. */
+static char **words_of(const char *line)
+{
+	char **words = must(calloc(strlen(line) / 2 + 2, sizeof(*words))), **word = words;
+	char *end = must(malloc(strlen(line) + 1)), quote = 0;
+
+	for (const char *next = line; *next; next++) {
+		bool escapes = *next == '\\' && next[1] && quote != '\'' &&
+			       (!quote || strchr("\"\\$`", next[1]));
+
+		if (!quote && strchr(BLANKS, *next)) {
+			if (*word)
+				*end++ = 0;
+			word += !!*word;
+			continue;
+		}
+		*word = *word ?: end;
+		if (quote ? *next == quote : !!strchr("'\"", *next))
+			quote = quote ? 0 : *next;
+		else
+			*end++ = escapes ? *++next : *next;
+	}
+	*end = 0;
+	if (quote || !*words)
+		fail_usage("'%s' is empty, or lacks a closing quote", line);
+	return words;
 }
 
 static char **shell_command(char *line)
@@ -41,20 +75,34 @@ static char **shell_command(char *line)
 	return words;
 }
 
-static void prepare_commands(struct job *job, unsigned int common)
+static void prepare_commands(struct job *job, unsigned int common, unsigned int nr_named)
 {
-	char **operands = job->request.operands;
+	const struct request *request = &job->request;
+	char **operands = request->operands;
 
-	for (job->nr_commands = 1; job->request.versus && operands[job->nr_commands];)
+	for (job->nr_commands = 1; request->versus && operands[job->nr_commands];)
 		job->nr_commands++;
 	job->results = must(calloc(job->nr_commands, sizeof(*job->results)));
 	for (size_t i = 0; i < job->nr_commands; i++) {
 		job->results[i] = (struct results){
-			&job->sets, common,
-			job->request.versus ? shell_command(operands[i]) : operands,
-			.report = { job->request.interval ? OF_INTERVALS : OF_RUNS, &job->plan }
+			&job->sets, common, nr_named, request->versus ? operands[i] : NULL,
+			!request->versus ? operands :
+			request->no_shell ? words_of(operands[i]) : shell_command(operands[i]),
+			.report = { request->interval ? OF_INTERVALS : OF_RUNS, &job->plan }
 		};
 		prepare_results(&job->results[i]);
+	}
+}
+
+static void describe_plan(const struct pmcd_plan *plan)
+{
+	for_each_in(column, plan->columns, plan->nr_events) {
+		if (column->left_out)
+			warnx("%s: %s", column->label, in_users_words(column->reason));
+		else if (!column->is_hidden)
+			warnx("%s: type %u, config %#llx, in group %u", column->label,
+			      column->parsed.type, (unsigned long long)column->parsed.config,
+			      column->pass);
 	}
 }
 
@@ -64,43 +112,44 @@ static void prepare_commands(struct job *job, unsigned int common)
  */
 static void check_input(const struct job *job)
 {
-	bool compares_runs = job->plan.nr_passes > 1 || job->nr_commands > 1;
+	bool compares_runs = runs_for_each_count(job->results) > 1 || job->nr_commands > 1;
 	struct stat input;
 	int waiting = 0;
 
 	if (fstat(STDIN_FILENO, &input) || !(S_ISFIFO(input.st_mode) || S_ISSOCK(input.st_mode)))
 		return;
 	ioctl(STDIN_FILENO, FIONREAD, &waiting);
-	if (compares_runs || (job->request.runs > 1 && waiting))
+	if (compares_runs || (job->request.runs + job->request.warm_ups > 1 && waiting))
 		add_warning("standard input is a pipe, which cannot be read twice: if the command "
 			    "reads it, save the input and give that file with '<'");
 }
 
-static void check_new_threads(const struct job *job)
+static void gather_warnings(const struct results *results)
 {
-	struct tasks threads = threads_of(&job->sets.named);
-	size_t count = 0;
-
-	for (size_t i = 0; i < threads.count; i++)
-		count += !has_task(&job->sets.tasks, threads.all[i].id);
-	if (count)
-		add_warning(text_of("threads that began later are not counted, and %zu of those "
-				    "are running: leave --per-thread out to count them",
-				    count));
-	free(threads.all);
+	if (pmcd_sibling_warning(&results->report))
+		add_warning(pmcd_sibling_warning(&results->report));
+	if (results->properties & MAY_MISS_THREADS)
+		add_warning("threads began while counting was being set up, and some of those may "
+			    "not be counted");
+	if (results->properties & MAY_MISS_EXECS)
+		add_warning("with so many threads, a set-user-ID program that one of them starts "
+			    "may go uncounted and unnoticed");
+	if (results->sets->request->form == AS_OUR_JSON && has_estimates(results))
+		add_warning(estimates_note(results->sets->request));
 }
 
 static void print_reports(struct job *job)
 {
+	if (job->request.clears_screen)
+		fputs("\033[H\033[2J", output);
 	for (size_t i = 0; i < job->nr_commands; i++) {
 		const struct results *baseline = i ? job->results : NULL;
 
 		finish_results(&job->results[i]);
-		if (pmcd_sibling_warning(&job->results[i].report))
-			add_warning(pmcd_sibling_warning(&job->results[i].report));
-		if (job->request.json)
+		gather_warnings(&job->results[i]);
+		if (job->request.form == AS_OUR_JSON)
 			print_json(output, &job->results[i], baseline, &warnings);
-		else if (job->request.separator)
+		else if (job->request.form)
 			print_fields(output, &job->results[i], baseline);
 		else
 			print_text(output, &job->results[i], baseline);
@@ -116,8 +165,9 @@ static void warn_of_limits(const struct job *job)
 		if (results->fault)
 			warnx("%s", results->fault);
 		if (results->fault && job->sets.confined && !(results->properties & PMCD_CUT_SHORT))
-			warnx("not every CPU could be counted, because %s", job->sets.confined);
-		if ((job->request.runs > 1 || job->plan.nr_passes > 1) && results->nr_failed)
+			warnx("not every CPU could be counted, because %s",
+			      in_users_words(job->sets.confined));
+		if ((job->request.runs > 1 || runs_for_each_count(results) > 1) && results->nr_failed)
 			warnx("warning: %u of the %u runs failed, and are in the mean",
 			      results->nr_failed, results->nr_runs);
 	}
@@ -136,34 +186,51 @@ static int status_of(const struct job *job)
 	return status;
 }
 
+static void count_and_report(struct job *job)
+{
+	const struct request *request = &job->request;
+
+	if (request->interval) {
+		count_intervals(job, print_reports);
+		if (request->has_summary && request->form != AS_OUR_JSON)
+			print_reports(job);
+		return;
+	}
+	do {
+		for_each_in(results, job->results, job->nr_commands)
+			results->nr_runs = 0;
+		count_runs(job);
+		print_reports(job);
+	} while (request->is_endless && !job->runner.stopped_by && !job->results->fault);
+}
+
 static int run_stat(int argc, char **argv)
 {
-	static struct job job;
+	static struct job job = { .plan = { try_events, &job.sets }, .sets = { &job.request } };
 	const struct request *request = &job.request;
-	unsigned int common = 0;
+	unsigned int nr_named, common;
 
 	read_request(&job.request, argc, argv);
 	raise_file_limit(&job.runner);
-	prepare_sets(&job.sets, request);
-	make_plan(&job.plan, &common, &job.sets);
-	/* Open the sets before the output, so that a failure does not empty an earlier report. */
-	open_sets(&job.sets, job.plan.passes->list);
+	job.control = open_control(request->control);
+	find_subjects(&job.sets.subjects, request);
+	nr_named = choose_events(&job.plan, &job.sets);
+	common = fit_events(&job.plan, &job.sets);
+	if (request->is_verbose)
+		describe_plan(&job.plan);
+	prepare_commands(&job, common, nr_named);
 	open_output(request);
-	prepare_commands(&job, common);
 	prepare_runner(&job.runner);
+	job.input_start = lseek(STDIN_FILENO, 0, SEEK_CUR);
 	check_input(&job);
 
-	if (request->interval)
-		count_intervals(&job, print_reports);
-	else
-		count_runs(&job);
-	if (request->per_thread)
-		check_new_threads(&job);
-	if (!request->interval)
-		print_reports(&job);
-	if (!request->json && !request->separator)
-		print_left_out(output, &job.plan);
-	if (!request->json)
+	count_and_report(&job);
+	if (!request->form)
+		print_left_out(output, job.results);
+	if (!request->form && has_estimates(job.results))
+		fprintf(output, " Note: %s.\n", estimates_note(request));
+	fflush(output);
+	if (request->form != AS_OUR_JSON && !request->is_quiet)
 		warn_of_limits(&job);
 
 	if (fflush(output) || ferror(output))
@@ -183,28 +250,37 @@ const struct command stat_command = {
 		"Counts a command with its threads and children, and writes the counts to\n"
 		"standard error. Exits with the command's status.\n"
 		"\n"
-		"  -e, --event EVENTS         such as cycles,instructions:uk; see 'pmcdirect list'\n"
+		"  -e, --event EVENTS         such as cycles,instructions:u; see 'pmcdirect list'\n"
 		"  -M, --metrics METRICS      branch, cache, tlb, topdown, or NAME=FORMULA\n"
 		"  -d, --detailed             add cache events; more of them with -dd and -ddd\n"
+		"      --all-user             count user mode alone; --all-kernel is the opposite\n"
 		"  -r, --repeat N             run it N times; give the mean and its spread\n"
 		"      --split                run it once for each group of events that fits\n"
 		"      --versus               compare commands, each run 10 times unless -r is given\n"
+		"  -N, --no-shell             run those without a shell\n"
+		"  -w, --warmup N             first run it N times uncounted\n"
+		"      --pre LINE             run this before each run; --post runs one after\n"
 		"  -p, --pid PIDS             count these running processes, until they end\n"
 		"  -t, --tid TIDS             count these running threads\n"
 		"      --per-thread           give each of their threads its own lines\n"
 		"  -a, --all-cpus             count all that runs, until the command ends or Ctrl-C\n"
 		"  -C, --cpu CPUS             the same on only these CPUs, such as 0,2-3\n"
-		"  -A, --no-aggr              give each of those CPUs its own lines\n"
-		"  -D, --delay MS             begin to count after MS milliseconds\n"
+		"  -G, --cgroup NAMES         the same for only these control groups\n"
+		"  -A, --no-aggr              a line for each CPU; or --per-core, --per-socket\n"
+		"  -D, --delay MS             begin to count after MS milliseconds; -1 for never\n"
+		"      --control fifo:CTL,ACK take 'enable' and 'disable' from CTL\n"
 		"      --timeout MS           stop after MS milliseconds\n"
 		"  -I, --interval-print MS    give the counts of every MS milliseconds\n"
 		"      --interval-count N     stop after N intervals\n"
 		"  -x, --field-separator SEP  write perf's fields, with SEP between them\n"
 		"  -j, --json                 write a JSON object for each command or interval\n"
 		"  -o, --output FILE          write to FILE, not to standard error\n"
-		"      --append               add to FILE instead of replacing it\n",
+		"      --append               add to FILE instead of replacing it\n"
+		"\n"
+		"Nearly all of perf stat's other options work too: see 'man pmcdirect'.\n",
 	.most_operands	= INT_MAX,
 	.usage_status	= STATUS_USAGE,
+	.failure_status	= STATUS_FAILED,
 	.explain_option	= explain_perfs_option,
 	.run		= run_stat,
 };

@@ -20,10 +20,42 @@ struct pmcd_words count_in_words(const struct pmcd_column *column, double count)
 {
 	struct pmcd_words words = { NOT_COUNTED };
 
-	if (is_task_clock(column) && !isnan(count))
+	if (is_not_supported(column))
+		words = (struct pmcd_words){ "<not supported>" };
+	else if (column->left_out || isnan(count))
+		return words;
+	else if (is_task_clock(column))
 		snprintf(words.text, sizeof(words.text), "%.2f", count / 1e6);
-	else if (!isnan(count))
+	else
 		words = pmcd_all_digits(round(count), 0);
+	return words;
+}
+
+const char *unit_of(const struct pmcd_column *column)
+{
+	return is_task_clock(column) ? "msec" : column->unit;
+}
+
+const char *estimates_note(const struct request *request)
+{
+	return *request->operands && !request->interval ?
+	       "the events took turns on the counters, so some counts are estimates: --split runs "
+	       "the command again for exact ones" :
+	       "the events took turns on the counters, so some counts are estimates: for exact ones "
+	       "count fewer, or give --split a command and no -I";
+}
+
+static struct pmcd_words with_commas(struct pmcd_words plain)
+{
+	size_t digits = strspn(plain.text, "0123456789");
+	struct pmcd_words words = { };
+	char *end = words.text;
+
+	for (size_t i = 0; plain.text[i] && end + 2 < words.text + sizeof(words.text); i++) {
+		if (i && i < digits && !((digits - i) % 3))
+			*end++ = ',';
+		*end++ = plain.text[i];
+	}
 	return words;
 }
 
@@ -36,12 +68,13 @@ struct pmcd_words verdict_on(const struct pmcd_series *first, const struct pmcd_
 
 static int width_of_subjects(const struct results *results)
 {
-	return results->sets->request->per_thread ? 24 : 8;
+	return results->sets->request->grouping == BY_THREAD ? 24 :
+	       results->sets->request->grouping == BY_CORE ? 12 : 8;
 }
 
 static void start_line(FILE *to, const struct results *results, size_t subject)
 {
-	const char *label = results->sets->subjects[subject].label;
+	const char *label = results->sets->subjects.all[subject].label;
 
 	if (results->at)
 		fputs(time_in_words(results->at, 6).text, to);
@@ -49,6 +82,8 @@ static void start_line(FILE *to, const struct results *results, size_t subject)
 		putc(' ', to);
 		pmcd_put_plain(to, label, width_of_subjects(results));
 	}
+	if (results->sets->subjects.all[subject].nr_cpus)
+		fprintf(to, " %4u", results->sets->subjects.all[subject].nr_cpus);
 }
 
 /* Returns how many columns the unit has taken. */
@@ -71,21 +106,32 @@ static void print_line(FILE *to, const struct results *results, size_t subject, 
 {
 	const struct pmcd_column *event = &results->report.plan->columns[index];
 	const struct pmcd_series *series = series_of(results, subject, index);
-	bool has_spread = results->nr_runs > 1 && !results->fault;
-	const char *unit = is_task_clock(event) ? "msec" : "";
+	bool has_spread = results->nr_runs > 1 && !results->fault && !event->left_out;
+	const char *unit = unit_of(event), *cgroup = results->sets->subjects.all[subject].cgroup;
 	int width = *unit ? COUNT_WIDTH - 1 - strlen(unit) : COUNT_WIDTH, used = -9;
+	struct pmcd_words count = count_in_words(event, series->figure.value);
+	double percent = counted_percent(results, subject, index);
 	struct ratio ratio;
 	bool has_ratio = find_ratio(results, subject, index, 0, &ratio);
 
 	start_line(to, results, subject);
-	fprintf(to, "%*s%s%s  ", width, count_in_words(event, series->figure.value).text,
+	fprintf(to, "%*s%s%s  ", width,
+		(results->sets->request->groups_digits ? with_commas(count) : count).text,
 		*unit ? " " : "", unit);
-	pmcd_put_plain(to, event->label, has_ratio || has_spread ? NAME_WIDTH : 0);
+	pmcd_put_plain(to, event->label,
+		       has_ratio || has_spread || cgroup || percent < 100 ? NAME_WIDTH : 0);
+	if (cgroup) {
+		putc(' ', to);
+		pmcd_put_plain(to, cgroup, 0);
+	}
 	if (has_ratio)
 		used = print_ratio(to, &ratio);
+	if (has_spread || percent < 100)
+		fprintf(to, "%*s", used < UNIT_WIDTH ? UNIT_WIDTH - used : 0, "");
 	if (has_spread)
-		fprintf(to, "%*s  ( +- %5.2f%% )", used < UNIT_WIDTH ? UNIT_WIDTH - used : 0, "",
-			error_percent_of(series));
+		fprintf(to, "  ( +- %5.2f%% )", error_percent_of(series));
+	if (percent < 100)
+		fprintf(to, "  (%.2f%%, estimate)", percent);
 	putc('\n', to);
 
 	for (unsigned int i = 1; find_ratio(results, subject, index, i, &ratio); i++) {
@@ -98,7 +144,8 @@ static void print_line(FILE *to, const struct results *results, size_t subject, 
 
 static void print_command(FILE *to, const struct results *results)
 {
-	char **words = results->command + (results->sets->request->versus ? 2 : 0);
+	char *line[] = { (char *)results->line, NULL };
+	char **words = results->line ? line : results->command;
 
 	for (char **word = words; *word; word++) {
 		putc(word == words ? '\'' : ' ', to);
@@ -110,7 +157,7 @@ static void print_command(FILE *to, const struct results *results)
 static void print_heading(FILE *to, const struct results *results)
 {
 	const struct request *request = results->sets->request;
-	const struct tasks *named = &results->sets->named;
+	const struct tasks *named = &results->sets->subjects.named;
 
 	fputs("\n Counts for ", to);
 	if (request->cpus) {
@@ -119,53 +166,86 @@ static void print_heading(FILE *to, const struct results *results)
 		fputs(request->versus ? " during " : "", to);
 	}
 	for (size_t i = 0; i < named->count; i++)
-		fprintf(to, "%s%s %d", i ? ", " : "", request->of_threads ? "thread" : "process",
+		fprintf(to, "%s%s %d", i ? ", " : "", named->all[i].is_thread ? "thread" : "process",
 			named->all[i].id);
-	if (request->versus || (!request->cpus && !named->count))
+	fputs(request->has_every_thread ? "all threads" : "", to);
+	if (request->versus || (!request->cpus && !attaches(request)))
 		print_command(to, results);
 	if (results->nr_runs > 1)
 		fprintf(to, ", the mean of %u runs", results->nr_runs);
-	fputs(results->properties & PMCD_UNFILTERED ? ":\n\n" :
-	      " (user mode, unless a name says otherwise):\n\n", to);
+	if (request->modes && !(results->properties & PMCD_UNFILTERED))
+		fprintf(to, " (%s mode, unless a name says otherwise)",
+			request->modes == PMCD_EVENT_USER ? "user" : "kernel");
+	fputs(":\n\n", to);
 }
 
 static void print_times(FILE *to, const struct results *results)
 {
-	const struct pmcd_series *times = results->times;
+	const struct request *request = results->sets->request;
+	const struct pmcd_series *times = results->costs;
 
+	if (request->has_table) {
+		fputs("\n The seconds of each run, and how far they are from the mean:\n", to);
+		for_each_in(time, times[ELAPSED].samples, times[ELAPSED].nr_samples)
+			fprintf(to, "%s  (%+.6f)\n", time_in_words(*time, 10).text,
+				(*time - times[ELAPSED].figure.value) / SECOND);
+	}
 	fprintf(to, "\n%s  seconds time elapsed",
 		time_in_words(times[ELAPSED].figure.value, 10).text);
 	if (results->nr_runs > 1)
 		fprintf(to, "%30s( +- %5.2f%% )", "", error_percent_of(&times[ELAPSED]));
 	fputs("\n\n", to);
-	if (!has_default_events(results->sets->request) || !has_own_times(results))
+	if (!(has_default_events(request) || request->has_no_events || request->versus) ||
+	    !counts_whole_command(request))
 		return;
 	fprintf(to, "%s  seconds user\n", time_in_words(times[USER].figure.value, 10).text);
-	fprintf(to, "%s  seconds sys\n\n", time_in_words(times[SYSTEM].figure.value, 10).text);
+	fprintf(to, "%s  seconds sys\n", time_in_words(times[SYSTEM].figure.value, 10).text);
+	if (request->versus)
+		fprintf(to, "%*.1f  MiB peak memory\n", COUNT_WIDTH,
+			times[PEAK_MEMORY].figure.value / (1 << 20));
+	putc('\n', to);
+}
+
+/* An event that was named has its line, so it needs a note only if there is more to tell. */
+static bool needs_note(const struct results *results, unsigned int event)
+{
+	const struct pmcd_column *column = &results->report.plan->columns[event];
+
+	return column->left_out && (event >= results->nr_named || column->left_out != -EOPNOTSUPP ||
+				    strncmp(column->reason, NOT_IMPLEMENTED, strlen("this CPU")));
 }
 
 /* One line for each kind of reason. */
-void print_left_out(FILE *to, const struct pmcd_plan *plan)
+void print_left_out(FILE *to, const struct results *results)
 {
+	const struct pmcd_plan *plan = results->report.plan;
 	struct pmcd_choice told = { };
 
 	for_each_event(first, plan) {
 		int result = plan->columns[first].left_out;
+		bool is_named = first < results->nr_named;
 
-		if (!result || told.has[first])
+		if (!needs_note(results, first) || told.has[first])
 			continue;
-		fputs(" Left out:", to);
+		fputs(result == NO_COUNTERS ? " This machine has no performance counters" :
+					      " Left out:", to);
 		for_each_event(i, plan) {
-			if (plan->columns[i].left_out != result)
+			if (plan->columns[i].left_out != result || !needs_note(results, i) ||
+			    (result != NO_COUNTERS && (is_named ? i != first : i < first)))
 				continue;
-			fprintf(to, "%s %s", i == first ? "" : ",", plan->columns[i].name);
+			if (result != NO_COUNTERS)
+				fprintf(to, "%s %s", i == first ? "" : ",", plan->columns[i].name);
 			told.has[i] = true;
 		}
-		fputs(", because ", to);
-		pmcd_put_plain(to, result == -EOPNOTSUPP ? "this CPU has no such event" :
-				   result == -EBUSY ?
-					   "no counter is left: --split makes further runs" :
-				   plan->columns[first].reason, 0);
+		fputs(result == NO_COUNTERS ? "" : ", because ", to);
+		pmcd_put_plain(to, result == NO_COUNTERS ? ": 'pmcdirect doctor' says why" :
+				   result == -EOPNOTSUPP && !is_named ? "this CPU has no such event" :
+				   result != -EBUSY ? plan->columns[first].reason :
+				   results->sets->request->split || results->sets->takes_turns ?
+				   "too few counters are free" :
+				   *results->command && !results->sets->request->interval ?
+				   "no counter is left: --split makes further runs" :
+				   "no counter is left: name them with -e", 0);
 		fputs(".\n", to);
 	}
 }
@@ -201,22 +281,34 @@ static void print_differences(FILE *to, const struct results *results,
 	for_each_shown(i, results->report.plan)
 		print_difference(to, results->report.plan->columns[i].label,
 				 series_of(baseline, 0, i), series_of(results, 0, i));
-	print_difference(to, "time elapsed", &baseline->times[ELAPSED], &results->times[ELAPSED]);
+	print_difference(to, "time elapsed", &baseline->costs[ELAPSED], &results->costs[ELAPSED]);
+	if (counts_whole_command(results->sets->request))
+		print_difference(to, "peak memory", &baseline->costs[PEAK_MEMORY],
+				 &results->costs[PEAK_MEMORY]);
 	putc('\n', to);
 }
 
 void print_text(FILE *to, const struct results *results, const struct results *baseline)
 {
+	const struct pmcd_plan *plan = results->report.plan;
+
 	if (!results->at)
 		print_heading(to, results);
-	for_each_shown(i, results->report.plan)
+	if (results->sets->request->has_only_metrics)
+		print_only_metrics(to, results);
+	for_each_event(i, plan) {
+		if (results->sets->request->has_only_metrics || plan->columns[i].is_hidden ||
+		    (plan->columns[i].left_out && i >= results->nr_named))
+			continue;
 		for_each_subject(subject, results)
-			print_line(to, results, subject, i);
+			if (is_for(results, subject, i))
+				print_line(to, results, subject, i);
+	}
 	if (results->at)
 		return;
 
 	print_times(to, results);
-	if (results->report.plan->nr_passes > 1 && !results->fault)
+	if (runs_for_each_count(results) > 1 && !results->fault)
 		print_likeness(to, results);
 	if (baseline && !baseline->fault && !results->fault)
 		print_differences(to, results, baseline);

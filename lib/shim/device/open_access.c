@@ -26,7 +26,7 @@ static int copy_events(struct pmcd_open_access *request, const struct pmcd_event
 		if (events->events[i].type == PMCD_TYPE_CLOCK)
 			return pmcd_fail(EINVAL, "'%.80s' is a clock, and on no counter: leave it "
 					 "out", events->names[i]);
-		if (events->events[i].type == PMCD_TYPE_SOFTWARE)
+		if (pmcd_is_kernels(&events->events[i]))
 			return pmcd_fail(EINVAL, KERNELS_EVENT, events->names[i]);
 		if (events->events[i].flags & PMCD_EVENT_PMU_MASK)
 			return pmcd_fail(EINVAL, "'%.80s' is for one kind of core, and open access "

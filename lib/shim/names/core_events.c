@@ -97,6 +97,20 @@ bool pmcd_tables_allow(uint32_t pmu_type, uint64_t code)
 	return true;
 }
 
+/* Whether it is a code of Arm's that no core can confirm, but that all their tables have. */
+bool pmcd_tables_vouch_for(const struct pmcd_event *event)
+{
+	uint32_t pmu = event->flags & PMCD_EVENT_PMU_MASK;
+
+	if (!IS_ARM || event->type != PMCD_TYPE_RAW || !event->config || is_common(event->config))
+		return false;
+	for_each_core(core)
+		if ((!pmu || pmu == PMCD_EVENT_PMU(core->pmu_type)) &&
+		    (!pmcd_is_in_ranges(core->table->codes, event->config) || pmcd_is_filtered(core)))
+			return false;
+	return true;
+}
+
 static enum pmcd_answer check_code(const struct pmcd_core *core, struct pmcd_span name,
 				   uint64_t code)
 {

@@ -73,6 +73,7 @@ bool pmcd_may_be_virtual(void);
 bool pmcd_is_same_everywhere(const struct pmcd_event *event);
 bool pmcd_is_filtered(const struct pmcd_core *core);
 bool pmcd_tables_allow(uint32_t pmu_type, uint64_t code);
+bool pmcd_tables_vouch_for(const struct pmcd_event *event);
 const char *pmcd_terms_of(const struct pmcd_core *core, struct pmcd_span name);
 enum pmcd_answer pmcd_look_up(const struct pmcd_core *core, struct pmcd_span name,
 			      struct pmcd_sum *sum);

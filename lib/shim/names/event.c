@@ -11,6 +11,8 @@
 #define TERMS	"event, config"
 #endif
 
+uint32_t pmcd_default_modes = PMCD_EVENT_USER;
+
 /* libpfm4 takes neither perf's slashes nor the names of its PMUs. */
 static bool ask_libpfm4(const char *text, struct pmcd_name *name, const char **complaint)
 {
@@ -54,6 +56,9 @@ static int explain_fault(const char *text, const struct pmcd_name *name, enum pm
 	case PMCD_NAME_CLOCK_MODE:
 		return pmcd_fail(EINVAL, "'%.80s' is a clock, and runs in both modes: leave the "
 				 "modifier out", text);
+	case PMCD_NAME_NOT_OUR_MODE:
+		return pmcd_fail(EOPNOTSUPP, "'%.80s' is for a guest or a hypervisor alone, which "
+				 "only perf counts", text);
 	case PMCD_NAME_NOT_INTEL:
 		return pmcd_fail(EOPNOTSUPP, "this CPU does not implement the event '%.80s', which "
 				 "is Intel's: 'pmcdirect list' shows what it has", text);
@@ -70,7 +75,7 @@ static int ask_tables(const char *text, uint32_t pmu, enum pmcd_name_fault fault
 	int result;
 
 	if (!name->word.length || (!fault && pmcd_is_same_everywhere(&name->event)) ||
-	    (fault && pmcd_name_parse_modifiers(PMCD_EVENT_USER, &asked)))
+	    (fault && pmcd_name_parse_modifiers(pmcd_default_modes, &asked)))
 		return 0;
 	asked.event.flags |= pmu;
 	result = pmcd_select_pmu(text, &asked) ?: pmcd_resolve(text, &asked, !fault, sum);
@@ -87,7 +92,7 @@ static int ask_tables(const char *text, uint32_t pmu, enum pmcd_name_fault fault
  */
 int pmcd_parse_name(const char *text, uint32_t pmu, struct pmcd_name *name, struct pmcd_sum *sum)
 {
-	enum pmcd_name_fault fault = pmcd_name_parse(text, PMCD_EVENT_USER, name);
+	enum pmcd_name_fault fault = pmcd_name_parse(text, pmcd_default_modes, name);
 	int result = ask_tables(text, pmu, fault, name, sum);
 	const char *complaint = NULL;
 
@@ -98,7 +103,13 @@ int pmcd_parse_name(const char *text, uint32_t pmu, struct pmcd_name *name, stru
 	    ask_libpfm4(text, name, &complaint))
 		fault = PMCD_NAME_GOOD;
 	if (fault == PMCD_NAME_UNKNOWN && !complaint && pmcd_is_in_tables(name->word))
-		fault = PMCD_NAME_BAD_MODIFIER;
+		fault = pmcd_name_parse_modifiers(pmcd_default_modes, name) ?: fault;
+	if (fault == PMCD_NAME_UNKNOWN && !complaint) {
+		result = pmcd_parse_kernels_event(text, name);
+		if (result < 0)
+			return result;
+		fault = result ? PMCD_NAME_GOOD : fault;
+	}
 	if (fault)
 		return complaint ? pmcd_explain_unknown(text, name->culprit, complaint) :
 				   explain_fault(text, name, fault);
@@ -106,7 +117,7 @@ int pmcd_parse_name(const char *text, uint32_t pmu, struct pmcd_name *name, stru
 	result = pmcd_select_pmu(text, name);
 	name->event.flags |= pmu;
 	sum->count = 1;
-	sum->is_vouched = false;
+	sum->is_vouched = pmcd_tables_vouch_for(&name->event);
 	*sum->addends = (struct pmcd_addend){ name->event, 1 };
 	return result;
 }
@@ -158,4 +169,28 @@ bool pmcd_keep_to_core(const char *text, const struct pmcd_core *core, char *kep
 	return !strchr(text, '/') &&
 	       snprintf(kept, size, "%s/%.*s/%s", core->pmu, length, text,
 			text + length + !!text[length]) < (int)size;
+}
+
+/* The modifiers with which @text ends, as for pmcd_name_modifiers(). */
+static uint32_t modifiers_of(const char *text)
+{
+	const char *last = strchr(text, 0);
+
+	while (last > text && !strchr(":/", last[-1]))
+		last--;
+	return last > text ? pmcd_name_modifiers(last) : 0;
+}
+
+bool pmcd_has_modes(const char *text)
+{
+	return modifiers_of(text) & (PMCD_EVENT_USER | PMCD_EVENT_KERNEL);
+}
+
+/* Spells a name with those modes. Returns false if it has modes of its own. */
+bool pmcd_add_modes(const char *text, const char *letters, char *with, size_t size)
+{
+	bool needs_colon = !modifiers_of(text) && (!*text || strchr(text, 0)[-1] != '/');
+
+	return !pmcd_has_modes(text) &&
+	       snprintf(with, size, "%s%s%s", text, needs_colon ? ":" : "", letters) < (int)size;
 }

@@ -43,7 +43,7 @@ int pmcd_kernel_event_name(const char *name, char *text, size_t size)
 
 	if (err)
 		return err;
-	if (event.type == PMCD_TYPE_SOFTWARE)
+	if (pmcd_is_kernels(&event))
 		return pmcd_fail(EOPNOTSUPP, KERNELS_EVENT, name);
 	if (event.flags & PMCD_EVENT_PMU_MASK)
 		return pmcd_fail(EOPNOTSUPP, "'%.80s' is for one kind of core, and open_events is "

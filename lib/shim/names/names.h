@@ -3,6 +3,7 @@
 #ifndef PMCD_NAMES_H
 #define PMCD_NAMES_H
 
+#include <linux/perf_event.h>
 #include <pmcdirect.h>
 
 #include "common/span.h"
@@ -51,14 +52,24 @@ typedef void pmcd_visitor(const char *name, const char *about, void *context);
 
 enum pmcd_pfm_state { PMCD_PFM_READY, PMCD_PFM_MISSING, PMCD_PFM_STATIC, PMCD_PFM_TOO_OLD };
 
+/* The PMCD_EVENT_* of a name whose modifiers give no mode. Only the command changes it. */
+extern uint32_t pmcd_default_modes;
+
 int pmcd_parse_events(const char *text, struct pmcd_event_list *list);
 int pmcd_parse_name(const char *text, uint32_t pmu, struct pmcd_name *name, struct pmcd_sum *sum);
 int pmcd_identify_event(const char *text, uint32_t pmu, struct pmcd_event *event);
 bool pmcd_keep_to_core(const char *text, const struct pmcd_core *core, char *kept, size_t size);
+bool pmcd_has_modes(const char *text);
+bool pmcd_add_modes(const char *text, const char *letters, char *with, size_t size);
 void pmcd_usual_name(const struct pmcd_event *event, char *text, size_t size);
 void pmcd_visit_own_names(pmcd_visitor *visit, void *context);
 void pmcd_visit_cores_names(pmcd_visitor *visit, void *context);
 int pmcd_explain_unknown(const char *text, struct pmcd_span word, const char *complaint);
+
+/* kernels_events.c */
+const char *pmcd_tracing_folder(void);
+bool pmcd_may_be_tracepoint(const char *text);
+int pmcd_parse_kernels_event(const char *text, struct pmcd_name *name);
 
 /* pfm.c */
 enum pmcd_pfm_state pmcd_pfm_load(void);
@@ -80,6 +91,13 @@ int pmcd_next_cpu(const uint8_t *mask, int cpu);
 
 #define for_each_cpu(cpu, mask) \
 	for (int cpu = pmcd_next_cpu(mask, 0); cpu < MAX_CPUS; cpu = pmcd_next_cpu(mask, cpu + 1))
+
+/* Whether the kernel counts it, on no counter. */
+static inline bool pmcd_is_kernels(const struct pmcd_event *event)
+{
+	return event->type == PMCD_TYPE_SOFTWARE || event->type == PERF_TYPE_TRACEPOINT ||
+	       event->type == PERF_TYPE_BREAKPOINT;
+}
 
 static inline bool pmcd_is_one_event(const struct pmcd_sum *sum)
 {

@@ -18,6 +18,8 @@
 #define PFM_UNIT_MASK		1
 #define PFM_MOST_PMUS		4096
 
+#define OUR_MODIFIERS		(PMCD_EVENT_USER | PMCD_EVENT_KERNEL | PMCD_EVENT_FORCE)
+
 #ifdef X86_ANY_THREAD
 #define MAY_BE_HYBRID		true
 #else
@@ -158,14 +160,14 @@ static int encode(const char *name, uint32_t flags, struct pmcd_event *event)
 {
 	struct perf_event_attr attr = { .size = sizeof(attr) };
 	struct pfm_encoding encoding = { .attr = &attr };
-	int modes = flags & PMCD_EVENT_KERNEL ? PFM_KERNEL_MODE : 0;
+	uint32_t asked = flags & (PMCD_EVENT_USER | PMCD_EVENT_KERNEL) ?: pmcd_default_modes;
+	int modes = (asked & PMCD_EVENT_KERNEL ? PFM_KERNEL_MODE : 0) |
+		    (asked & PMCD_EVENT_USER ? PFM_USER_MODE : 0);
 	struct pfm_entry entry = { };
 	struct pfm_pmu pmu;
 	bool generic;
 	int err;
 
-	if (flags & PMCD_EVENT_USER || !modes)
-		modes |= PFM_USER_MODE;
 	err = pfm.get_os_event_encoding(name, modes, PFM_FOR_PERF, &encoding) ?:
 	      pfm.get_event_info(encoding.index, PFM_FOR_PERF, &entry);
 	generic = attr.type == PERF_TYPE_HARDWARE || attr.type == PERF_TYPE_HW_CACHE;
@@ -204,8 +206,12 @@ bool pmcd_pfm_parse(const char *name, bool one_kind, struct pmcd_event *event,
 	/* At one of these, libpfm4 drops the rest, or complains before it looks the name up. */
 	if (!is_loaded() || strpbrk(name, "," BLANKS))
 		return false;
-	snprintf(bare, sizeof(bare), "%.*s", (int)(flags ? colon - name : MAX_EVENT_TEXT), name);
-	err = encode(bare, flags, event);
+	/* Some of perf's modifiers are unit masks or attributes too, and those come first. */
+	err = !flags || flags & ~OUR_MODIFIERS ? encode(name, 0, event) : PFM_NOT_FOUND;
+	if (err && flags && !(flags & (PMCD_NAME_GUEST | PMCD_NAME_HYPERVISOR))) {
+		snprintf(bare, sizeof(bare), "%.*s", (int)(colon - name), name);
+		err = encode(bare, flags & OUR_MODIFIERS, event);
+	}
 	if (err && err != PFM_NOT_FOUND)
 		*complaint = pfm.strerror(err);
 	if (!err && MAY_BE_HYBRID && pfm.hybrid && event->type == PMCD_TYPE_RAW &&

@@ -82,18 +82,6 @@ static bool append_guess(struct pmcd_span word)
 	return false;
 }
 
-static bool is_of_perf_stat(struct pmcd_span word)
-{
-	static const char * const names[] = {
-		"duration_time", "user_time", "system_time", "alignment-faults", "emulation-faults",
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
-		if (pmcd_span_is(word, names[i]))
-			return true;
-	return false;
-}
-
 static void append_where_names_are(void)
 {
 	pmcd_error_append("'pmcdirect list' shows the names, and raw codes such as r11 work too");
@@ -118,8 +106,8 @@ int pmcd_explain_unknown(const char *text, struct pmcd_span word, const char *co
 	if (complaint)
 		pmcd_error_append("libpfm4 knows the event, but %s; 'pmcdirect list' shows the "
 				  "names that work", complaint);
-	else if (is_of_perf_stat(word))
-		pmcd_error_append("no hardware counts that one, and pmcdirect does not: use perf");
+	else if (pmcd_may_be_tracepoint(text))
+		pmcd_error_append("the tracepoints are in %s", pmcd_tracing_folder() ?: "tracefs");
 	else if (strpbrk(text, ";" BLANKS))
 		pmcd_error_append("if these are several, put a comma between them");
 	else if (!strncasecmp(text, "PAPI_", strlen("PAPI_")))

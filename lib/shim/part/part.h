@@ -6,6 +6,7 @@
 #ifndef PMCD_PART_H
 #define PMCD_PART_H
 
+#include "lib/base/extras.h"
 #include "lib/shim/names/names.h"
 
 /* How often a read is tried inline before it asks the kernel. A stepping debugger spoils each. */
@@ -25,6 +26,7 @@
 struct pmcd_request {
 	struct pmcd_events events;	/* those of the set's that belong to this part */
 	struct pmcd_config config;	/* the set's scope, flags, CPUs and task */
+	struct pmcd_extras extras;
 	int fd;				/* an open file of the device, or -1 */
 	enum pmcd_why_not_module why_not;
 };
@@ -40,6 +42,7 @@ struct pmcd_part {
 	bool is_watched;		/* whether the page is a struct pmcd__watched_page */
 	struct pmcd__head *head;	/* the set's, if the inline code reads this part */
 	unsigned int guard_size;	/* in bytes, if the first term's place has a guard */
+	struct pmcd_times times;	/* if it takes turns, as of its latest read */
 	/* If the word may fail to change, this says whether the terms held for a first value. */
 	enum pmcd_trust (*confirm)(struct pmcd_part *part, uint64_t value);
 };

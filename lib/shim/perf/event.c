@@ -10,9 +10,8 @@ const struct pmcd_event pmcd_perf_dummy = {
 	.config	= PERF_COUNT_SW_DUMMY,
 };
 
-/* @attr says how to count, and gets @event added. Returns a descriptor or a negative errno. */
-int pmcd_perf_open_event(struct perf_event_attr *attr, const struct pmcd_event *event,
-			 int thread, int cpu, int leader)
+static int open_event(struct perf_event_attr *attr, const struct pmcd_event *event, int target,
+		      int cpu, int leader, unsigned long flags)
 {
 	int fd;
 
@@ -20,14 +19,32 @@ int pmcd_perf_open_event(struct perf_event_attr *attr, const struct pmcd_event *
 	attr->type = event->type;
 	attr->config = event->config;
 	attr->config1 |= event->config1;
+	if (event->type == PERF_TYPE_BREAKPOINT) {
+		attr->bp_type = event->config & 0xff;
+		attr->bp_len = event->config >> 8;
+		attr->config = 0;
+	}
 	if (event->flags) {
 		attr->exclude_user = !(event->flags & PMCD_EVENT_USER);
 		attr->exclude_kernel = !(event->flags & PMCD_EVENT_KERNEL);
 		attr->exclude_hv = 1;
 		attr->exclude_guest = 1;
 	}
-	fd = syscall(SYS_perf_event_open, attr, thread, cpu, leader, PERF_FLAG_FD_CLOEXEC);
+	fd = syscall(SYS_perf_event_open, attr, target, cpu, leader, flags | PERF_FLAG_FD_CLOEXEC);
 	return fd < 0 ? -errno : fd;
+}
+
+/* @attr says how to count, and gets @event added. Returns a descriptor or a negative errno. */
+int pmcd_perf_open_event(struct perf_event_attr *attr, const struct pmcd_event *event,
+			 int thread, int cpu, int leader)
+{
+	return open_event(attr, event, thread, cpu, leader, 0);
+}
+
+int pmcd_perf_open_in_cgroup(struct perf_event_attr *attr, const struct pmcd_event *event,
+			     int cgroup, int cpu, int leader)
+{
+	return open_event(attr, event, cgroup, cpu, leader, PERF_FLAG_PID_CGROUP);
 }
 
 /* Asks whether this thread may count @event. Takes no counter, and returns 0 or an errno. */

@@ -4,7 +4,9 @@
  * count or time shows that. Its records do: the process seems to exit after it has taken
  * the new program's name, and before it has mapped any of that program's code.
  */
+#include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <time.h>
 
 #include "lib/shim/perf/perf.h"
@@ -15,54 +17,81 @@
 /* With less room than this, perf may have dropped the record of an exec or an exit. */
 #define LEAST_ROOM		128
 #define MOST_WAITS		1000
+/* Each takes time to open, and makes every fork of its thread slower. */
+#define MOST_WATCHES		8192
 
-/* The mapping keeps the event, so it needs no descriptor. */
-static int add_ring(struct pmcd_execs *execs, const struct pmcd_perf_request *request, int thread,
-		    int cpu, size_t pages)
+static int map_ring(struct perf_event_mmap_page **ring, int fd, size_t bytes)
+{
+	void *mapped = MAP_FAILED;
+
+	for (size_t pages = bytes / getpagesize() ?: 1; pages && mapped == MAP_FAILED; pages /= 2)
+		mapped = mmap(NULL, (1 + pages) * getpagesize(), PROT_READ | PROT_WRITE, MAP_SHARED,
+			      fd, 0);
+	*ring = mapped == MAP_FAILED ? NULL : mapped;
+	return *ring ? 0 : -ENOMEM;
+}
+
+/* The caller closes *@first. The mapping keeps that event, and the others need their descriptors. */
+static int watch_thread(struct pmcd_execs *execs, const struct pmcd_perf_request *request,
+			int thread, int cpu, int *first)
 {
 	struct perf_event_attr attr = {
 		.comm = 1, .mmap = 1, .sample_id_all = 1,
 		.sample_type = PERF_SAMPLE_TIME, .use_clockid = 1, .clockid = CLOCK_MONOTONIC,
 	};
-	void *ring = MAP_FAILED;
 	int fd;
 
 	if (!request->one_thread)
 		pmcd_perf_inherit(&attr, request->flags);
 	fd = pmcd_perf_open_event(&attr, &pmcd_perf_dummy, thread, request->one_thread ? -1 : cpu,
 				  -1);
+	if (fd >= 0 && *first < 0) {
+		*first = fd;
+		return map_ring(&execs->rings[cpu], fd,
+				request->one_thread ? BYTES_FOR_ONE_THREAD : BYTES_FOR_EACH_CPU);
+	}
+	fd = fd < 0 ? fd : pmcd_keep_descriptor(fd);
 	if (fd < 0)
 		return fd == -ESRCH ? 0 : fd;
-	for (; pages && ring == MAP_FAILED; pages /= 2)
-		ring = mmap(NULL, (1 + pages) * getpagesize(), PROT_READ | PROT_WRITE, MAP_SHARED,
-			    fd, 0);
-	close(fd);
-	if (ring == MAP_FAILED)
-		return -ENOMEM;
-	execs->rings[execs->nr_rings++] = ring;
-	return 0;
+	execs->watches[execs->nr_watches].fd = fd;
+	ioctl(fd, PERF_EVENT_IOC_ID, &execs->watches[execs->nr_watches++].id);
+	return ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, *first) ? -errno : 0;
+}
+
+/* How many threads can be watched with a fair share of the descriptors. */
+unsigned int pmcd_most_watched(void)
+{
+	struct rlimit limit = { };
+
+	getrlimit(RLIMIT_NOFILE, &limit);
+	return (limit.rlim_max / 2 < MOST_WATCHES ? limit.rlim_max / 2 : MOST_WATCHES) /
+	       sysconf(_SC_NPROCESSORS_CONF) ?: 1;
 }
 
 /* perf gives the records of descendants only to a buffer that is for one CPU. */
 int pmcd_watch_execs(struct pmcd_execs *execs, const struct pmcd_perf_request *request,
 		     const int *threads, unsigned int nr_threads)
 {
-	unsigned int nr_cpus = request->one_thread ? 1 : sysconf(_SC_NPROCESSORS_CONF), pages = 1;
-	unsigned int bytes = request->one_thread ? BYTES_FOR_ONE_THREAD : BYTES_FOR_EACH_CPU;
+	unsigned int nr_cpus = request->one_thread ? 1 : sysconf(_SC_NPROCESSORS_CONF);
 	int err = 0;
 
-	while (2 * pages * nr_threads <= bytes / getpagesize())
-		pages *= 2;
-	execs->rings = calloc(nr_threads * nr_cpus, sizeof(*execs->rings));
+	execs->rings = calloc(nr_cpus, sizeof(*execs->rings));
 	if (!execs->rings)
 		return -ENOMEM;
 	/* calloc() might clear all of it, and little of it is ever used. */
 	execs->unmapped = mmap(NULL, MOST_PIDS / 8, PROT_READ | PROT_WRITE,
 			       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-	if (execs->unmapped == MAP_FAILED)
+	execs->watches = calloc(nr_threads * nr_cpus, sizeof(*execs->watches));
+	if (execs->unmapped == MAP_FAILED || !execs->watches)
 		return -ENOMEM;
-	for (unsigned int i = 0; !err && i < nr_threads * nr_cpus; i++)
-		err = add_ring(execs, request, threads[i / nr_cpus], i % nr_cpus, pages);
+	for (; !err && execs->nr_rings < nr_cpus; execs->nr_rings++) {
+		int first = -1;
+
+		for (unsigned int i = 0; !err && i < nr_threads; i++)
+			err = watch_thread(execs, request, threads[i], execs->nr_rings, &first);
+		if (first >= 0)
+			close(first);
+	}
 	return err;
 }
 
@@ -84,11 +113,12 @@ static struct perf_event_mmap_page *ring_with_oldest(struct pmcd_execs *execs)
 
 	for (unsigned int i = 0; i < execs->nr_rings; i++) {
 		struct perf_event_mmap_page *ring = execs->rings[i];
-		const struct perf_event_header *header = in_oldest(ring, 0);
-		size_t used = *(volatile __u64 *)&ring->data_head - ring->data_tail;
+		size_t used = ring ? *(volatile __u64 *)&ring->data_head - ring->data_tail : 0;
+		const struct perf_event_header *header;
 
 		if (!used)
 			continue;
+		header = in_oldest(ring, 0);
 		__atomic_thread_fence(__ATOMIC_ACQUIRE);
 		if (used + LEAST_ROOM > ring->data_size || header->type == PERF_RECORD_LOST)
 			execs->gap = GAP_UNWATCHED;
@@ -136,7 +166,13 @@ uint32_t pmcd_check_execs(struct pmcd_execs *execs)
 void pmcd_end_exec_watch(struct pmcd_execs *execs, bool is_opener)
 {
 	for (unsigned int i = 0; is_opener && i < execs->nr_rings; i++)
-		munmap(execs->rings[i], execs->rings[i]->data_offset + execs->rings[i]->data_size);
+		if (execs->rings[i])
+			munmap(execs->rings[i],
+			       execs->rings[i]->data_offset + execs->rings[i]->data_size);
+	for (size_t i = 0; i < execs->nr_watches; i++)
+		pmcd_drop_descriptor(execs->watches[i].fd,
+				     pmcd_perf_is_event(execs->watches[i].fd, execs->watches[i].id));
+	free(execs->watches);
 	if (execs->rings && execs->unmapped != MAP_FAILED)
 		munmap(execs->unmapped, MOST_PIDS / 8);
 	free(execs->rings);

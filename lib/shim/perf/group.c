@@ -21,12 +21,16 @@
  */
 #define MARK		SIGSTKFLT
 
+bool pmcd_perf_is_event(int fd, uint64_t id)
+{
+	uint64_t found;
+
+	return !ioctl(fd, PERF_EVENT_IOC_ID, &found) && found == id;
+}
+
 static bool has_descriptor(const struct pmcd_group *group, unsigned int member)
 {
-	uint64_t id;
-
-	return !ioctl(group->events[member].fd, PERF_EVENT_IOC_ID, &id) &&
-	       id == group->events[member].id;
+	return pmcd_perf_is_event(group->events[member].fd, group->events[member].id);
 }
 
 /* perf reads an event that is alone a third faster if it is not asked for the whole group. */
@@ -40,12 +44,12 @@ int pmcd_group_add(struct pmcd_group *group, struct perf_event_attr *attr,
 		   const struct pmcd_event *event, int thread)
 {
 	unsigned int member = group->nr_events;
-	int fd;
+	int leader = member ? group->events[0].fd : -1, fd;
 
 	attr->read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING |
 			    PERF_FORMAT_ID | (is_read_as_group(group) ? PERF_FORMAT_GROUP : 0);
-	fd = pmcd_perf_open_event(attr, event, thread, group->cpu,
-				  member ? group->events[0].fd : -1);
+	fd = group->cgroup ? pmcd_perf_open_in_cgroup(attr, event, group->cgroup, group->cpu, leader) :
+			     pmcd_perf_open_event(attr, event, thread, group->cpu, leader);
 	fd = fd < 0 ? fd : pmcd_keep_descriptor(fd);
 	if (fd < 0)
 		return fd;

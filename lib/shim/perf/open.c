@@ -5,12 +5,11 @@
  * Those of a thread or a CPU are pinned, so that perf's multiplexing leaves them alone. Those
  * of a process are not, as nothing would show that one thread's copy had lost its counters.
  */
-#define _GNU_SOURCE
-#include <glob.h>
-
+#include "lib/base/alone.h"
 #include "lib/shim/perf/perf.h"
 
 #define MOST_TRIES	100
+#define LENIENT_TRIES	3
 
 /* In &perf_event_attr.config1, this asks arm64's driver to let the program read the counter. */
 #ifdef __aarch64__
@@ -61,22 +60,24 @@ static int open_group(struct pmcd_perf_part *perf, const struct pmcd_kind_plan *
 {
 	const struct pmcd_perf_request *request = &perf->plan.request;
 	struct pmcd_group *group = &perf->groups[perf->nr_groups++];
-	bool pinned = request->scope != PMCD_SCOPE_PROCESS;
+	bool of_process = request->scope == PMCD_SCOPE_PROCESS;
+	bool pinned = !of_process && !request->extras.takes_turns;
 	int err = 0;
 
 	group->plan = plan;
 	group->cpu = cpu;
+	group->cgroup = cpu < 0 ? 0 : request->extras.cgroup;
 	group->missed = MISSED_IS_UNKNOWN;
 	for (unsigned int i = 0; !err && i < plan->nr_events; i++) {
 		struct perf_event_attr attr = {
 			.disabled	= !i,
 			.pinned		= !i && pinned,
 			/* Without this, Arm's driver checks the group's size without its leader. */
-			.enable_on_exec	= !i && (pinned || request->flags & PMCD_FROM_EXEC),
+			.enable_on_exec	= !i && (!of_process || request->flags & PMCD_FROM_EXEC),
 			.config1	= perf->has_pages ? USER_READ : 0,
 		};
 
-		if (!pinned && !request->one_thread)
+		if (of_process && !request->one_thread)
 			pmcd_perf_inherit(&attr, request->flags);
 		err = pmcd_group_add(group, &attr, &plan->events[i], thread);
 	}
@@ -93,10 +94,11 @@ static int join_hardware(const struct pmcd_perf_part *perf, const struct pmcd_gr
 	return fd < 0 ? fd : close(fd);
 }
 
-static int explain_dummy(int err)
+static int explain_dummy(const struct pmcd_perf_part *perf, int err)
 {
 	return !err || err == -ESRCH ? err :
-	       pmcd_perf_explain(-err, MODULE_IS_USABLE, MAY_COUNT_USER, "cycles");
+	       pmcd_perf_explain(-err, MODULE_IS_USABLE, MAY_COUNT_USER,
+				 perf->plan.request.events.names[0]);
 }
 
 /*
@@ -118,7 +120,7 @@ static int open_witness(struct pmcd_perf_part *perf, int thread)
 	err = pmcd_group_add(group, &attr, &pmcd_perf_dummy, thread);
 	if (!err && !request->software)
 		err = join_hardware(perf, group, (struct perf_event_attr){ .disabled = 1 }, thread);
-	return explain_dummy(err);
+	return explain_dummy(perf, err);
 }
 
 /*
@@ -135,8 +137,8 @@ static int open_timer(struct pmcd_perf_part *perf, int thread)
 	attr = sibling;
 	attr.enable_on_exec = !!(request->flags & PMCD_FROM_EXEC);
 	group->cpu = -1;
-	return explain_dummy(pmcd_group_add(group, &attr, &pmcd_perf_dummy, thread) ?:
-			     join_hardware(perf, group, sibling, thread));
+	return explain_dummy(perf, pmcd_group_add(group, &attr, &pmcd_perf_dummy, thread) ?:
+				   join_hardware(perf, group, sibling, thread));
 }
 
 static int make_room(struct pmcd_perf_part *perf, size_t nr_groups)
@@ -176,6 +178,10 @@ static int open_threads(struct pmcd_perf_part *perf, const int *threads, unsigne
 	}
 	if (err || !perf->plan.request.watches_execs)
 		return err;
+	if (perf->plan.request.extras.is_lenient && count > pmcd_most_watched()) {
+		count = pmcd_most_watched();
+		perf->part.properties |= MAY_MISS_EXECS;
+	}
 	err = pmcd_watch_execs(&perf->execs, &perf->plan.request, threads, count);
 	if (err == -ENOMEM)
 		return pmcd_fail_for_memory(ENOMEM);
@@ -183,71 +189,45 @@ static int open_threads(struct pmcd_perf_part *perf, const int *threads, unsigne
 				       pmcd_member_name(&perf->plan, perf->plan.groups, 0)) : 0;
 }
 
-/* Returns whether there are any. glob() sorts them. */
-static bool list_threads(int pid, glob_t *threads)
-{
-	char pattern[32];
-
-	sprintf(pattern, pid ? "/proc/%d/task/*" : "/proc/self/task/*", pid);
-	return !glob(pattern, 0, NULL, threads);
-}
-
-static bool has_new_thread(int pid, const glob_t *known)
-{
-	glob_t now = { };
-	size_t matched = 0;
-	bool found;
-
-	list_threads(pid, &now);
-	for (size_t i = 0; i < known->gl_pathc && matched < now.gl_pathc; i++)
-		matched += !strcmp(known->gl_pathv[i], now.gl_pathv[matched]);
-	found = matched < now.gl_pathc || !now.gl_pathc;
-	globfree(&now);
-	return found;
-}
-
-/* In a sandbox, /proc may give the numbers of another PID namespace than perf takes. */
-static int number_threads(const struct pmcd_perf_part *perf, const glob_t *known, int *threads)
-{
-	int member = perf->plan.request.pid ?: perf->thread;
-	bool has_member = false;
-
-	for (size_t i = 0; i < known->gl_pathc; i++) {
-		threads[i] = known->gl_pathc == 1 ? member :
-						    atoi(strrchr(known->gl_pathv[i], '/') + 1);
-		has_member |= threads[i] == member;
-	}
-	return has_member ? 0 : pmcd_fail(ENOENT, "/proc is of another PID namespace: mount it "
-					  "anew, or open the set before threads begin");
-}
-
 /* Of a thread that begins meanwhile, nothing tells whether it has inherited the groups. */
 static int try_open_process(struct pmcd_perf_part *perf)
 {
-	glob_t known = { };
-	int pid = perf->plan.request.pid, *threads, err;
+	int pid = perf->plan.request.pid, member = pid ?: perf->thread;
+	struct pmcd_threads known;
+	int err = -pmcd_list_threads(pid, &known);
 
-	if (!list_threads(pid, &known))
-		return pid && errno == ENOENT ? 0 :
-		       pmcd_fail(ENOENT, "perf needs the list of threads in /proc: mount /proc, "
-				 "and leave a file descriptor free");
-	threads = calloc(known.gl_pathc, sizeof(*threads));
-	err = threads ? number_threads(perf, &known, threads) : pmcd_fail_for_memory(ENOMEM);
-	err = err ?: open_threads(perf, threads, known.gl_pathc);
-	if (!err && has_new_thread(pid, &known))
-		err = -EAGAIN;
-	free(threads);
-	globfree(&known);
+	if (err == -ENOMEM)
+		pmcd_fail_for_memory(ENOMEM);
+	else if (err)
+		err = pid && err == -ENOENT ? 0 :
+		      pmcd_fail(ENOENT, "perf needs the list of threads in /proc: mount /proc, "
+				"and leave a file descriptor free");
+	/* In a sandbox, /proc may give the numbers of another PID namespace than perf takes. */
+	else if (known.count > 1 && !pmcd_has_thread(&known, member))
+		err = pmcd_fail(ENOENT, "/proc is of another PID namespace: mount it anew, or start "
+				"counting before threads begin");
+	else
+		err = open_threads(perf, known.count > 1 ? known.ids : &member, known.count) ?:
+		      pmcd_has_new_thread(pid, &known) ? -EAGAIN : 0;
+	pmcd_free(known.ids);
 	return err;
 }
 
 static int open_process(struct pmcd_perf_part *perf)
 {
-	for (int tries = 0; tries < MOST_TRIES; tries++) {
+	const struct pmcd_perf_request *request = &perf->plan.request;
+
+	if (!request->pid && IS_ALONE)
+		return open_threads(perf, &perf->thread, 1);
+	for (int tries = 1; tries <= MOST_TRIES; tries++) {
 		int err = try_open_process(perf);
 
 		if (err != -EAGAIN)
 			return err;
+		if (request->extras.is_lenient && tries == LENIENT_TRIES) {
+			perf->part.properties |= MAY_MISS_THREADS;
+			return 0;
+		}
 		pmcd_close_groups(perf);
 	}
 	return pmcd_fail(EAGAIN, "threads begin too often for perf to catch them all: open the "

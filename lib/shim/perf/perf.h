@@ -34,6 +34,7 @@ struct pmcd_perf_request {
 	const uint8_t *cpus;	/* those that must have the events; only during the open */
 	bool watches_execs;	/* whether this part has to notice a privileged exec */
 	enum pmcd_why_not_module why_not;
+	struct pmcd_extras extras;
 };
 
 /* The group to open for one kind of core, in perf's own codes. */
@@ -61,6 +62,7 @@ struct pmcd_plan {
 struct pmcd_group {
 	const struct pmcd_kind_plan *plan;	/* NULL if it has no event of the set */
 	int cpu;				/* -1 if it counts a thread */
+	int cgroup;				/* 0, or the only one that it counts on its CPU */
 	unsigned int nr_events;			/* how many are open */
 	int64_t missed;				/* the nanoseconds known to be uncounted */
 	size_t mapped_size;			/* of each event that has a page */
@@ -88,7 +90,17 @@ struct pmcd_execs {
 	bool busy;		/* whether a thread is going through the records */
 	uint8_t *unmapped;	/* a bit for each process between its exec and its first mapping */
 	unsigned int nr_rings;
-	struct perf_event_mmap_page **rings;
+	struct perf_event_mmap_page **rings;	/* for each CPU; NULL if that has none */
+	size_t nr_watches;
+	struct {
+		int fd;
+		uint64_t id;
+	} *watches;		/* the further threads' events, which write into those rings */
+};
+
+struct pmcd_threads {
+	int *ids;
+	size_t count;
 };
 
 /* What shows that the program has stopped perf's events. See stops.c. */
@@ -142,6 +154,7 @@ struct pmcd_perf_part {
 
 int pmcd_open_perf_part(struct pmcd_part **part, const struct pmcd_request *request,
 			enum pmcd_perf_job job);
+int pmcd_perf_filter(struct pmcd_part *part, unsigned int term, const char *filter);
 int pmcd_perf_describe(struct pmcd_info *info, enum pmcd_why_not_module why_not);
 int pmcd_make_plan(struct pmcd_plan *plan);
 const struct pmcd_kind_plan *pmcd_plan_for_cpu(const struct pmcd_plan *plan, int cpu);
@@ -152,6 +165,11 @@ int pmcd_fail_for_counters(const struct pmcd_plan *plan, const struct pmcd_kind_
 const char *pmcd_member_name(const struct pmcd_plan *plan, const struct pmcd_kind_plan *group,
 			     int member);
 
+/* threads.c */
+int pmcd_list_threads(int pid, struct pmcd_threads *threads);
+bool pmcd_has_thread(const struct pmcd_threads *threads, int id);
+bool pmcd_has_new_thread(int pid, const struct pmcd_threads *known);
+
 /* trials.c */
 int pmcd_check_backing(const struct pmcd_plan *plan);
 bool pmcd_filters_are_ignored(void);
@@ -160,10 +178,13 @@ bool pmcd_filters_are_ignored(void);
 extern const struct pmcd_event pmcd_perf_dummy;
 int pmcd_perf_open_event(struct perf_event_attr *attr, const struct pmcd_event *event, int thread,
 			 int cpu, int leader);
+int pmcd_perf_open_in_cgroup(struct perf_event_attr *attr, const struct pmcd_event *event,
+			     int cgroup, int cpu, int leader);
 int pmcd_perf_try_event(const struct pmcd_event *event);
 void pmcd_perf_inherit(struct perf_event_attr *attr, uint32_t flags);
 
 /* group.c */
+bool pmcd_perf_is_event(int fd, uint64_t id);
 int pmcd_group_add(struct pmcd_group *group, struct perf_event_attr *attr,
 		   const struct pmcd_event *event, int thread);
 bool pmcd_group_map(struct pmcd_group *group, unsigned int count, unsigned int nr_pages);
@@ -209,6 +230,7 @@ unsigned long pmcd_guarded_place(uint32_t slot);
 /* execs.c */
 int pmcd_watch_execs(struct pmcd_execs *execs, const struct pmcd_perf_request *request,
 		     const int *threads, unsigned int nr_threads);
+unsigned int pmcd_most_watched(void);
 uint32_t pmcd_check_execs(struct pmcd_execs *execs);
 void pmcd_end_exec_watch(struct pmcd_execs *execs, bool is_opener);
 

@@ -2,6 +2,7 @@
 /* The part of a set that perf counts: opens it, starts it, and makes sure that it counts. */
 #define _GNU_SOURCE
 #include <sched.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 
 #include "lib/shim/perf/perf.h"
@@ -122,6 +123,7 @@ static int try_on_this_thread(struct pmcd_perf_part *perf)
 	request->scope = PMCD_SCOPE_THREAD;
 	request->flags = 0;
 	request->watches_execs = false;
+	request->extras = (struct pmcd_extras){ };
 	err = pmcd_open_groups(perf) ?: start_counting(perf);
 	pmcd_close_groups(perf);
 	*request = whole;
@@ -157,18 +159,21 @@ static int try_on_each_kind(struct pmcd_perf_part *perf)
 	}
 	if (has_moved)
 		sched_setaffinity(0, sizeof(found), (cpu_set_t *)(void *)found);
-	return err ?: plan->request.scope == PMCD_SCOPE_PROCESS ? try_on_this_thread(perf) : 0;
+	return err ?: plan->request.scope != PMCD_SCOPE_THREAD ? try_on_this_thread(perf) : 0;
 }
 
 static int open_planned(struct pmcd_perf_part *perf)
 {
 	const struct pmcd_perf_request *request = &perf->plan.request;
+	bool needs_trials = !request->software && !request->extras.has_guardian;
 	int err = pmcd_note_opener(perf);
 	bool may_be_inline;
 
-	if (!err && !request->software)
+	if (!err && needs_trials)
 		err = pmcd_check_backing(&perf->plan);
-	if (!err && request->scope != PMCD_SCOPE_CPUS && !request->software)
+	/* The pinned groups of a CPU show by themselves whether they fit. */
+	if (!err && needs_trials &&
+	    (request->scope != PMCD_SCOPE_CPUS || request->extras.takes_turns))
 		err = try_on_each_kind(perf);
 	perf->has_pages = request->scope == PMCD_SCOPE_THREAD && !request->software;
 	err = err ?: pmcd_open_groups(perf);
@@ -178,7 +183,9 @@ static int open_planned(struct pmcd_perf_part *perf)
 	/* The groups must not have counted yet, or perf would put a wrong offset into the pages. */
 	for (unsigned int i = 0; perf->has_pages && i < perf->plan.nr_kinds; i++)
 		perf->has_pages = pmcd_group_map(&perf->groups[i], perf->groups[i].nr_events, 1);
-	err = perf->plan.groups->nr_events ? pmcd_watch_stops(perf) : 0;
+	/* The command never stops its own events. */
+	err = perf->plan.groups->nr_events && !request->extras.is_lenient ?
+	      pmcd_watch_stops(perf) : 0;
 	if (err)
 		return pmcd_perf_explain(-err, MODULE_IS_USABLE, MAY_COUNT_USER,
 					 request->events.names[0]);
@@ -217,12 +224,29 @@ int pmcd_open_perf_part(struct pmcd_part **part, const struct pmcd_request *requ
 		.flags		= config->flags & (PMCD_CHILDREN | PMCD_FROM_EXEC),
 		.cpus		= cpus,
 		.why_not	= request->why_not,
-		.watches_execs	= is_first && (config->flags & PMCD_CHILDREN || config->pid),
+		.watches_execs	= is_first && !request->extras.has_guardian &&
+				  (config->flags & PMCD_CHILDREN || config->pid),
+		.extras		= request->extras,
 	};
+	perf->plan.request.extras.takes_turns &= job == PERF_FOR_COUNTERS;
 	*part = &perf->part;
 
 	err = pmcd_needed_cpus(config, cpus) ?: pmcd_make_plan(&perf->plan);
 	perf->part.properties = perf->plan.properties | PMCD_READS_BY_SYSCALL |
 				(is_first ? PMCD_THROUGH_PERF : 0);
 	return err || config->flags & PMCD_CHECK_ONLY ? err : open_planned(perf);
+}
+
+int pmcd_perf_filter(struct pmcd_part *part, unsigned int term, const char *filter)
+{
+	const struct pmcd_perf_part *perf = (struct pmcd_perf_part *)part;
+
+	for (const struct pmcd_group *group = perf->groups; group < perf->groups + perf->nr_groups;
+	     group++)
+		if (group->plan && ioctl(group->events[group->plan->members[term]].fd,
+					 PERF_EVENT_IOC_SET_FILTER, filter))
+			return pmcd_fail(EINVAL, "the kernel does not take the filter '%.80s' for "
+					 "'%.80s': the tracepoint's file 'format' has its fields",
+					 filter, perf->plan.request.events.names[term]);
+	return 0;
 }

@@ -3,6 +3,7 @@
  * Works out perf's code for each event on each kind of core, and asks perf about each. perf
  * accepts raw codes that would count zeros, or another event, so those are checked here.
  */
+#include "common/event_tables.h"
 #include "common/x86_event_select.h"
 #include "lib/base/clock.h"
 #include "lib/shim/perf/perf.h"
@@ -61,6 +62,24 @@ static bool make_raw_code(const struct pmcd_kind *kind UNUSED, struct pmcd_event
 }
 
 #ifdef X86_ANY_THREAD
+/* A hypervisor can hide one of Intel's architectural events. perf minds that for its generic name. */
+static bool is_hidden(const struct pmcd_plan *plan, const struct pmcd_event *event)
+{
+	static const uint16_t codes[] = {
+		[PERF_COUNT_HW_CACHE_REFERENCES]	= 0x4f2e,
+		[PERF_COUNT_HW_CACHE_MISSES]		= 0x412e,
+		[PERF_COUNT_HW_BRANCH_INSTRUCTIONS]	= 0x00c4,
+		[PERF_COUNT_HW_BRANCH_MISSES]		= 0x00c5,
+		[PERF_COUNT_HW_BUS_CYCLES]		= 0x013c,
+	};
+	struct pmcd_event generic = { PERF_TYPE_HARDWARE, PMCD_EVENT_USER };
+
+	while (generic.config < ARRAY_SIZE(codes) && codes[generic.config] != (uint16_t)event->config)
+		generic.config++;
+	return generic.config < ARRAY_SIZE(codes) && plan->nr_kinds == 1 && pmcd_may_be_virtual() &&
+	       __builtin_cpu_is("intel") && pmcd_perf_try_event(&generic);
+}
+
 static int check_raw_code(const struct pmcd_plan *plan, const struct pmcd_kind *kind,
 			  const struct pmcd_event *event, const char *name)
 {
@@ -70,8 +89,9 @@ static int check_raw_code(const struct pmcd_plan *plan, const struct pmcd_kind *
 	/* For an event that has no second register, perf takes any config1 and ignores it. */
 	if (event->config & X86_CONTROL || (event->config1 && !pmcd_perf_try_event(&probe)))
 		return pmcd_explain_invalid_code(EINVAL, event, name);
-	if (event->config & X86_ANY_THREAD &&
-	    !pmcd_read_pmu_file(kind->name, "format/any", text, sizeof(text)))
+	if (is_hidden(plan, event) ||
+	    (event->config & X86_ANY_THREAD &&
+	     !pmcd_read_pmu_file(kind->name, "format/any", text, sizeof(text))))
 		return refuse(plan, ENOENT, event, name);
 	if ((event->config & X86_EQUAL &&
 	     !pmcd_read_pmu_file(kind->name, "format/eq", text, sizeof(text))) ||
@@ -118,7 +138,9 @@ static void add_member(struct pmcd_kind_plan *group, unsigned int index,
 	unsigned int member = 0;
 
 	group->events[group->nr_events] = *event;
-	while (memcmp(&group->events[member], event, sizeof(*event)))
+	/* A tracepoint may come twice, with two filters. */
+	while (member < group->nr_events && (event->type == PERF_TYPE_TRACEPOINT ||
+					     memcmp(&group->events[member], event, sizeof(*event))))
 		member++;
 	group->nr_events += member == group->nr_events;
 	group->members[index] = member;
@@ -187,6 +209,28 @@ static bool needs_task_clock(const struct pmcd_event *tsc)
 	return pmcd_clock_trusts_ticks();
 }
 
+static bool happens_in_kernel(const struct pmcd_event *event)
+{
+	return event->type == PERF_TYPE_TRACEPOINT ||
+	       (event->type == PERF_TYPE_SOFTWARE &&
+		(event->config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
+		 event->config == PERF_COUNT_SW_CPU_MIGRATIONS ||
+		 event->config == PMCD_CGROUP_SWITCHES));
+}
+
+/*
+ * Asks whether it may be counted. For a known event the dummy will do, which needs the same
+ * rights. It does not make Linux patch its code, or wait for a tracepoint's readers at the close.
+ */
+static int try_kernels_event(const struct pmcd_event *event)
+{
+	bool is_known = event->type == PERF_TYPE_TRACEPOINT ||
+			(event->type == PERF_TYPE_SOFTWARE && event->config <= PERF_COUNT_SW_DUMMY);
+
+	return pmcd_perf_try_event(!is_known ? event : &(struct pmcd_event){
+		PERF_TYPE_SOFTWARE, event->flags, PERF_COUNT_SW_DUMMY });
+}
+
 static int plan_software_event(struct pmcd_plan *plan, unsigned int index)
 {
 	const struct pmcd_perf_request *request = &plan->request;
@@ -206,8 +250,13 @@ static int plan_software_event(struct pmcd_plan *plan, unsigned int index)
 			event.config = PERF_COUNT_SW_TASK_CLOCK;
 		}
 	}
-	if (event.type == PERF_TYPE_SOFTWARE && (event.config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
-						 event.config == PERF_COUNT_SW_CPU_MIGRATIONS)) {
+	if (event.type == PERF_TYPE_SOFTWARE && event.config >= PMCD_SOFTWARE_USER_TIME) {
+		/* stat puts the command's times in the place of these zeros. */
+		if (!request->extras.is_lenient)
+			return pmcd_fail(EOPNOTSUPP, "only 'pmcdirect stat' counts '%.80s': use "
+					 "task-clock", request->events.names[index]);
+		event = pmcd_perf_dummy;
+	} else if (happens_in_kernel(&event)) {
 		/* They happen in the kernel, so for user mode alone perf would count zero. */
 		event.flags = BOTH_MODES;
 	} else if (event.type == PERF_TYPE_SOFTWARE && event.config == PERF_COUNT_SW_TASK_CLOCK) {
@@ -217,10 +266,7 @@ static int plan_software_event(struct pmcd_plan *plan, unsigned int index)
 			event.config = PERF_COUNT_SW_CPU_CLOCK;
 	}
 
-	/* The dummy needs the same rights, and does not make Linux patch its code and back. */
-	code = pmcd_perf_try_event(event.type != PERF_TYPE_SOFTWARE ? &event :
-				   &(struct pmcd_event){ event.type, event.flags,
-							 PERF_COUNT_SW_DUMMY });
+	code = try_kernels_event(&event);
 	if (!code) {
 		add_member(plan->groups, index, &event);
 	} else if (pmcd_perf_is_denial(code) && request->scope != PMCD_SCOPE_CPUS &&
@@ -230,7 +276,7 @@ static int plan_software_event(struct pmcd_plan *plan, unsigned int index)
 			plan->properties |= PMCD_UNFILTERED;
 	} else {
 		/* The module does not count the kernel's events, so it is no remedy for them. */
-		if (request->events.events[index].type == PMCD_TYPE_SOFTWARE)
+		if (pmcd_is_kernels(&request->events.events[index]))
 			plan->request.why_not = MODULE_IS_USABLE;
 		return refuse(plan, code, &event, request->events.names[index]);
 	}

@@ -12,6 +12,7 @@ struct pass {
 	const struct pmcd_group *left_out;
 	struct pmcd_totals *totals;
 	uint64_t enabled;
+	struct pmcd_times times;
 };
 
 void pmcd_note_gap(struct pmcd_perf_part *perf, uint32_t gap)
@@ -95,11 +96,15 @@ static int read_target(struct pass *pass, struct pmcd_group *first, unsigned int
 	}
 
 	pass->enabled += enabled;
-	check_times(perf, first, timer, timer == first ? enabled : timed, running);
+	timed = timer == first ? enabled : timed;
+	pass->times.enabled += timed;
+	pass->times.running += running;
+	if (!perf->plan.request.extras.takes_turns)
+		check_times(perf, first, timer, timed, running);
 	if (witnessed && (int64_t)(running - witnessed) < perf->witness_lag && !perf->last_gap)
 		pmcd_note_gap(perf, GAP_OFF_COUNTERS);
 	/* A CPU's time goes on until perf stops its groups. */
-	if (first->cpu >= 0 && pmcd_group_time(first) == enabled)
+	if (first->cpu >= 0 && !first->cgroup && pmcd_group_time(first) == enabled)
 		pmcd_note_gap(perf, GAP_CPU_ENDED);
 	return 0;
 }
@@ -132,12 +137,15 @@ static int read_once(struct pass *pass, int cpu, enum pmcd_purpose purpose)
 	for (unsigned int i = 0; i < perf->part.nr_terms; i++)
 		pass->totals->counts[i] = 0;
 	pass->enabled = 0;
+	pass->times = (struct pmcd_times){ };
 	for (unsigned int i = 0; !err && i < perf->nr_groups; i += stride) {
 		if (cpu != PMCD_ALL_CPUS && perf->groups[i].cpu != cpu)
 			continue;
 		found = true;
 		err = read_target(pass, &perf->groups[i], of_cpus ? 1 : plan->nr_kinds);
 	}
+	if (plan->request.extras.takes_turns)
+		perf->part.times = pass->times;
 	if (plan->from_usage | plan->from_task_clock)
 		add_substitutes(perf, pass->totals->counts);
 	if (!err)

@@ -10,7 +10,7 @@ bool pmcd_perf_is_denial(int code)
 /* If neither way can count at all, the errno is the device's, which programs already know. */
 static int offer_module(int code, enum pmcd_why_not_module why_not)
 {
-	if (!why_not)
+	if (!why_not || why_not == MODULE_IS_UNFIT)
 		return -code;
 	pmcd_error_append("; or %s", pmcd_how_to_get_module(why_not));
 	return why_not == MODULE_IS_UNWANTED ? -code : -pmcd_errno_without_module(why_not);

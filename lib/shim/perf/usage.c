@@ -9,7 +9,8 @@
 bool pmcd_usage_has(const struct pmcd_event *event)
 {
 	return event->type == PERF_TYPE_SOFTWARE && event->flags & PMCD_EVENT_USER &&
-	       event->config != PERF_COUNT_SW_CPU_MIGRATIONS;
+	       event->config != PERF_COUNT_SW_CPU_MIGRATIONS &&
+	       event->config <= PERF_COUNT_SW_PAGE_FAULTS_MAJ;
 }
 
 /* The total of the calling thread or process, in both modes. @config is perf's. */

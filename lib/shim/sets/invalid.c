@@ -15,8 +15,8 @@ const char *pmcd_explain_gap(uint32_t gap)
 		return "a counted thread ran on a CPU where the set has no counters: choose its "
 		       "affinity before counting starts, or count on more CPUs";
 	case PMCD_GAP_HOTPLUG:
-		return "one of the set's CPUs came online without a counter for it: open the set "
-		       "again to learn why";
+		return "one of the set's CPUs came online without a counter for it: start counting "
+		       "anew to learn why";
 	case PMCD_GAP_WRAP:
 		return "a CPU stalled for so long that a 32-bit counter may have wrapped unseen: "
 		       "measure again, and for totals start counting anew";
@@ -34,7 +34,7 @@ const char *pmcd_explain_gap(uint32_t gap)
 		       "perf or count fewer events, and for totals start counting anew";
 	case GAP_CPU_ENDED:
 		return "perf has stopped counting one of the set's CPUs, as it does when one goes "
-		       "offline, or after a prctl() that stops its events: open the set again";
+		       "offline, or after a prctl() that stops its events: start counting anew";
 	case GAP_STOPPED:
 		return "the program stopped or started perf's events with prctl(): leave that "
 		       "call out or use the module, and for totals start counting anew";

@@ -26,6 +26,35 @@ int pmcd_get_info(int cpu, struct pmcd_info *info)
 	return pmcd_ask_module(PMCD_IOC_INFO, info, &info->refusal, NULL);
 }
 
+/* The module has the same rule as perf, and is asked where the kernel has no perf. */
+bool pmcd_may_count_kernel(void)
+{
+	struct pmcd_event dummy = pmcd_perf_dummy;
+	int code;
+
+	dummy.flags |= PMCD_EVENT_KERNEL;
+	code = pmcd_perf_try_event(&dummy);
+	return !code || (code != EACCES && !pmcd_check("cycles:uk", NULL));
+}
+
+/* Whether it is known that neither way has any. If perf is forbidden, that may not be known. */
+bool pmcd_lacks_counters(void)
+{
+	struct pmcd_info info = { .size = sizeof(info) };
+	enum pmcd_why_not_module why_not;
+	int fd, code;
+
+	if (pmcd_choose_backend(&fd, &why_not))
+		return false;
+	if (!why_not) {
+		close(fd);
+		return pmcd_get_info(PMCD_THIS_CPU, &info) == -ENODEV;
+	}
+	code = pmcd_perf_try_event(&(struct pmcd_event){ .flags = PMCD_EVENT_USER });
+	return (code == ENOENT || code == ENODEV) && why_not != MODULE_IS_CLOSED &&
+	       why_not != MODULE_IS_KEPT_OUT;
+}
+
 int pmcd_get_holders(int cpu, struct pmcd_holder *holders, unsigned int room)
 {
 	struct pmcd_holders query = {

@@ -10,9 +10,10 @@ enum source { COUNTERS, TIME, KERNEL };
 /* The module reads x86's clocks as it does counters. perf keeps them among the kernel's events. */
 static enum source source_of(const struct pmcd_event *event, bool has_module)
 {
-	if (event->type == PMCD_TYPE_SOFTWARE)
-		return event->config == PMCD_SOFTWARE_TIME ? TIME : KERNEL;
-	return event->type == PMCD_TYPE_CLOCK && !has_module ? KERNEL : COUNTERS;
+	if (event->type == PMCD_TYPE_SOFTWARE && event->config == PMCD_SOFTWARE_TIME)
+		return TIME;
+	return pmcd_is_kernels(event) || (event->type == PMCD_TYPE_CLOCK && !has_module) ?
+	       KERNEL : COUNTERS;
 }
 
 /* Picks the events for the set's next part, and returns whether there are any. */
@@ -54,8 +55,13 @@ static int add_part(struct pmcd *set, int err)
 static int open_counters(struct pmcd *set, struct pmcd_request *request)
 {
 	bool is_exclusive = request->config.flags & PMCD_EXCLUSIVE;
-	int err = pmcd_choose_backend(&request->fd, &request->why_not);
+	const struct pmcd_extras *extras = &request->extras;
+	int err = 0;
 
+	if (extras->takes_turns || extras->through_perf || extras->cgroup)
+		request->why_not = MODULE_IS_UNFIT;
+	else
+		err = pmcd_choose_backend(&request->fd, &request->why_not);
 	if (err)
 		return err;
 	if (!request->why_not) {
@@ -106,9 +112,8 @@ static int open_parts(struct pmcd *set, struct pmcd_request *request)
 
 static bool is_clock(const struct pmcd *set, unsigned int event)
 {
-	uint32_t type = set->events.all.events[event].type;
-
-	return type == PMCD_TYPE_CLOCK || type == PMCD_TYPE_SOFTWARE;
+	return set->events.all.events[event].type == PMCD_TYPE_CLOCK ||
+	       pmcd_is_kernels(&set->events.all.events[event]);
 }
 
 /* Call this for the events in turn, until it says no. */
@@ -151,7 +156,7 @@ static void fill_head(struct pmcd *set)
 	part->head = head;
 }
 
-static void get_ready(struct pmcd *set)
+static void get_ready(struct pmcd *set, bool may_take_samples)
 {
 	static unsigned int opened;
 	struct pmcd_snapshot snapshot;
@@ -171,8 +176,10 @@ static void get_ready(struct pmcd *set)
 		set->properties &= ~PMCD_TIME_ONLY;
 
 	/* The first use of a page, or of a function in libc, would add to the first sample. */
-	pmcd_start(set, &snapshot);
-	pmcd_stop(set, &snapshot);
+	if (may_take_samples) {
+		pmcd_start(set, &snapshot);
+		pmcd_stop(set, &snapshot);
+	}
 	/* Now, and not first in a signal handler: see error.c. */
 	pmcd_error();
 }
@@ -180,7 +187,7 @@ static void get_ready(struct pmcd *set)
 static bool needs_counters(const struct pmcd *set)
 {
 	for (unsigned int i = 0; i < set->events.all.count; i++)
-		if (set->events.all.events[i].type != PMCD_TYPE_SOFTWARE)
+		if (!pmcd_is_kernels(&set->events.all.events[i]))
 			return true;
 	return false;
 }
@@ -197,7 +204,7 @@ static void doubt_tables(struct pmcd_event_list *list UNUSED)
 
 /* The caller closes *@set, also after a failure. */
 static int open_set(struct pmcd **set, const char *events, const struct pmcd_options *options,
-		    uint32_t more_flags)
+		    const struct pmcd_extras *extras, uint32_t more_flags)
 {
 	struct pmcd_request request;
 	uint8_t cpus[MAX_CPUS / 8];
@@ -215,34 +222,61 @@ static int open_set(struct pmcd **set, const char *events, const struct pmcd_opt
 		doubt_tables(&(*set)->events);
 	(*set)->scope = request.config.scope;
 	request.config.flags |= more_flags;
+	request.extras = *extras;
 	request.why_not = MODULE_IS_USABLE;
 	return open_parts(*set, &request);
 }
 
-int pmcd_open(struct pmcd **set, const char *events, const struct pmcd_options *options)
+int pmcd_open_with(struct pmcd **set, const char *events, const struct pmcd_options *options,
+		   const struct pmcd_extras *extras)
 {
 	int err;
 
 	if (!set)
 		return pmcd_fail(EINVAL, "there is nowhere to put the set: pass the address of a "
 				 "struct pmcd *");
-	err = open_set(set, events, options, 0);
+	err = open_set(set, events, options, extras, 0);
 	if (err) {
 		pmcd_close(*set);
 		*set = NULL;
 	} else {
-		get_ready(*set);
+		get_ready(*set, !extras->is_lenient);
 	}
+	return err;
+}
+
+int pmcd_open(struct pmcd **set, const char *events, const struct pmcd_options *options)
+{
+	return pmcd_open_with(set, events, options, &(struct pmcd_extras){ });
+}
+
+int pmcd_check_with(const char *events, const struct pmcd_options *options,
+		    const struct pmcd_extras *extras)
+{
+	struct pmcd *set;
+	int err = open_set(&set, events, options, extras, PMCD_CHECK_ONLY);
+
+	pmcd_close(set);
 	return err;
 }
 
 int pmcd_check(const char *events, const struct pmcd_options *options)
 {
-	struct pmcd *set;
-	int err = open_set(&set, events, options, PMCD_CHECK_ONLY);
+	return pmcd_check_with(events, options, &(struct pmcd_extras){ });
+}
 
-	pmcd_close(set);
-	return err;
+/* Of its counters, as of the latest read. They are zeros unless it takes turns. */
+struct pmcd_times pmcd_times_of(const struct pmcd *set)
+{
+	return set->parts[0]->times;
+}
+
+/* For a tracepoint, which is always in the last part. */
+int pmcd_filter_event(struct pmcd *set, unsigned int index, const char *filter)
+{
+	return pmcd_perf_filter(set->parts[set->nr_parts - 1],
+				set->term_of[set->events.first[index]] -
+				set->first_term[set->nr_parts - 1], filter);
 }
 
 void pmcd_close(struct pmcd *set)

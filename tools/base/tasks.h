@@ -1,17 +1,18 @@
 /* SPDX-License-Identifier: MIT */
-#ifndef PMCD_TOOLS_STAT_TASKS_H
-#define PMCD_TOOLS_STAT_TASKS_H
+#ifndef PMCD_TOOLS_BASE_TASKS_H
+#define PMCD_TOOLS_BASE_TASKS_H
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <sys/types.h>
 
 /*
- * A process or thread that stat attaches to. Its start tells it from a later one with its number.
+ * A process or thread to attach to. Its start tells it from a later one with its number.
  */
 struct task {
 	pid_t id;
 	bool is_thread;
+	pid_t process;		/* of a thread that was found through its process, and otherwise 0 */
 	unsigned long long started;
 	char name[64];
 };
@@ -21,9 +22,9 @@ struct tasks {
 	size_t count;
 };
 
-struct tasks find_tasks(const char *list, bool are_threads);
+struct tasks find_tasks(const char *processes, const char *threads);
+struct tasks every_process(void);
 struct tasks threads_of(const struct tasks *tasks);
-bool has_task(const struct tasks *tasks, pid_t id);
 bool have_all_ended(const struct tasks *tasks);
 
 #endif

@@ -1,15 +1,14 @@
 // SPDX-License-Identifier: MIT
-/* The running processes and threads that stat attaches to, as /proc shows them. */
-#include <glob.h>
+/* The running processes and threads that a command attaches to, as /proc shows them. */
+#include <dirent.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "base/files.h"
 #include "base/options.h"
+#include "base/tasks.h"
 #include "base/util.h"
-#include "stat/request.h"
-#include "stat/tasks.h"
 
 #define SEPARATORS	", \t\r\n"
 
@@ -44,15 +43,12 @@ static int by_number(const void *left, const void *right)
 {
 	const struct task *a = left, *b = right;
 
-	return a->id - b->id;
+	return a->id - b->id ?: a->is_thread - b->is_thread ?: b->process - a->process;
 }
 
 static void add_task(struct tasks *tasks, const struct task *task)
 {
-	/* The array is full when its count is a power of two, and then it doubles. */
-	if (!(tasks->count & (tasks->count - 1)))
-		tasks->all = must(realloc(tasks->all, (2 * tasks->count + 1) * sizeof(*task)));
-	tasks->all[tasks->count++] = *task;
+	*(struct task *)must(pmcd_append(tasks->all, tasks->count)) = *task;
 }
 
 /* A task that was named twice would be counted twice. */
@@ -76,14 +72,20 @@ static pid_t process_of(pid_t thread)
 	return atoi(field_of(path, "Tgid")) ?: thread;
 }
 
-/* Ends the program if one of them is not running. */
-struct tasks find_tasks(const char *list, bool are_threads)
+static bool has_process(const struct tasks *tasks, pid_t id)
 {
-	const char *kind = are_threads ? "thread" : "process";
-	struct tasks tasks = { };
+	for (size_t i = 0; i < tasks->count; i++)
+		if (!tasks->all[i].is_thread && tasks->all[i].id == id)
+			return true;
+	return false;
+}
+
+static void add_named(struct tasks *tasks, const char *list, bool are_threads)
+{
+	const char *kind = are_threads ? "thread" : "process", *first, *next;
 	char *end;
 
-	for (const char *next = list + strspn(list, SEPARATORS); *next || !tasks.count;
+	for (first = list + strspn(list, SEPARATORS), next = first; *next || next == first;
 	     next = end + strspn(end, SEPARATORS)) {
 		long long id = strtoll(next, &end, 10);
 		struct task task = { .is_thread = are_threads };
@@ -93,42 +95,63 @@ struct tasks find_tasks(const char *list, bool are_threads)
 				   *kind, kind, list);
 		task.id = are_threads ? id : process_of(id);
 		if (!look_up(&task))
-			errx(STATUS_FAILED, "there is no running %s %lld: 'ps -eL' lists them",
+			errx(failure_status(), "there is no running %s %lld: 'ps -eL' lists them",
 			     kind, id);
-		add_task(&tasks, &task);
+		if (!are_threads || !has_process(tasks, process_of(id)))
+			add_task(tasks, &task);
 	}
+}
+
+/* Either list may be NULL. Ends the program if one of the tasks is not running. */
+struct tasks find_tasks(const char *processes, const char *threads)
+{
+	struct tasks tasks = { };
+
+	if (processes)
+		add_named(&tasks, processes, false);
+	if (threads)
+		add_named(&tasks, threads, true);
 	return sorted_without_repeats(tasks);
+}
+
+/* Adds each running task that a folder of /proc has. @process is 0 for /proc itself. */
+static void add_listed(struct tasks *tasks, const char *path, pid_t process)
+{
+	DIR *folder = opendir(path);
+	struct dirent *entry;
+
+	while (folder && (entry = readdir(folder))) {
+		struct task task = { atoi(entry->d_name), process, process };
+
+		if (task.id && look_up(&task))
+			add_task(tasks, &task);
+	}
+	if (folder)
+		closedir(folder);
+}
+
+struct tasks every_process(void)
+{
+	struct tasks processes = { };
+
+	add_listed(&processes, "/proc", 0);
+	return processes;
 }
 
 /* Returns the threads of @tasks that are running now. */
 struct tasks threads_of(const struct tasks *tasks)
 {
 	struct tasks threads = { };
+	char path[32];
 
 	for (struct task *task = tasks->all; task < tasks->all + tasks->count; task++) {
-		glob_t paths = { };
-		char pattern[64];
-
-		sprintf(pattern, "/proc/%d/task/*", task->id);
+		sprintf(path, "/proc/%d/task", task->id);
 		if (task->is_thread)
 			add_task(&threads, task);
 		else
-			glob(pattern, GLOB_NOSORT, NULL, &paths);
-		for (size_t i = 0; i < paths.gl_pathc; i++) {
-			struct task thread = { atoi(last_part_of(paths.gl_pathv[i])), true };
-
-			if (look_up(&thread))
-				add_task(&threads, &thread);
-		}
-		globfree(&paths);
+			add_listed(&threads, path, task->id);
 	}
 	return sorted_without_repeats(threads);
-}
-
-bool has_task(const struct tasks *tasks, pid_t id)
-{
-	return tasks->count && bsearch(&(struct task){ id }, tasks->all, tasks->count,
-				       sizeof(*tasks->all), by_number);
 }
 
 bool have_all_ended(const struct tasks *tasks)
