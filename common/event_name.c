@@ -300,11 +300,12 @@ static enum pmcd_name_fault parse_slashes(struct pmcd_span head, struct pmcd_spa
 	}
 	if (name->pmu.length || clocks || pmcd_span_is(head, "cpu")) {
 		fault = parse_terms((struct pmcd_span){ }, inside, name);
-		if (clocks && !fault && name->event.type != PMCD_TYPE_CLOCK)
-			return PMCD_NAME_UNKNOWN_TERM;
-		/* No PMU of the cores has the kernel's events. */
-		return !fault && name->event.type == PMCD_TYPE_SOFTWARE ? PMCD_NAME_UNKNOWN_TERM :
-									  fault;
+		/* No PMU of the cores has the kernel's events, and no table has a clock. */
+		if (!clocks && name->event.type != PMCD_TYPE_SOFTWARE)
+			return fault;
+		name->word.length = 0;
+		return fault ?: name->event.type == PMCD_TYPE_CLOCK ? PMCD_NAME_GOOD :
+								      PMCD_NAME_UNKNOWN_TERM;
 	}
 
 	if (pmcd_name_parse_word(head, name) == PMCD_NAME_UNKNOWN && !has_only_labels(inside)) {

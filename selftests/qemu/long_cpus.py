@@ -16,10 +16,19 @@ SPECULATIVE = {"speculative_branch_miss_percent": 3.125,
                "speculative_branch_mpki": 6.25}
 OF_OLD_ARM = without(MISSES, "llc", "dtlb", "itlb") | SPECULATIVE
 NEVER_HAPPEN = "SW_INCR", "FP_SCALE_OPS_SPEC", "ls_dispatch.ld_st_dispatch"
+OF_OTHER_GROUPS = "branch", "spec", "dtlb", "itlb", "l1_", "l2_dtlb"
 OF_ZEN = {"l2_miss_percent": 1000 / 29, "l2_dtlb_miss_percent": 60 / 7}
 
 
 class Thorough:
+    def test_groups_take_turns_as_typed(self):
+        for outcome in self.run_all(*(
+                self.ours(way, "-j -d -M cache,topdown", "work 50000000")
+                for way in WAYS)):
+            found = self.metrics_in(outcome)
+            for name, value in without(self.metrics, *OF_OTHER_GROUPS).items():
+                self.assert_near(value, found[name], name)
+
     def test_no_listed_event_stays_at_zero(self):
         outcome, = self.run_all(
             "pmcdirect stat -x, --split -e $(pmcdirect list | "

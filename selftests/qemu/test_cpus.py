@@ -147,7 +147,7 @@ class Checks:
         *perfs, module, through_perf = self.run_all(
             *(f"perf stat -x, -e instructions:u,{one}:u,{other}:u work"
               for one, other in zip(GENERIC[::2], GENERIC[1::2])),
-            *(self.ours(way, "-j --split -dd") for way in WAYS))
+            *(self.ours(way, "-j --all-user --split -dd") for way in WAYS))
         rates = {}
         for outcome in perfs:
             lines = [line.split(",") for line in outcome.text.splitlines()]

@@ -355,10 +355,11 @@ static void read_stat(struct pmcd_report *report, const struct file *file, const
 		struct pmcd_series *series = series_for(report, file, event, command,
 							text_or_null(object, "modes") ?: "u");
 		bool is_counted = !json_is_null(json_object_get(event, "count"));
+		bool is_estimate = json_is_true(json_object_get(event, "estimate")) || !is_counted ||
+				   series->figure.doubt == an_estimate;
 
-		series->figure.doubt = failure_in(file, object) ?: series->figure.doubt;
-		if (json_is_true(json_object_get(event, "estimate")) || !is_counted)
-			series->figure.doubt = series->figure.doubt ?: an_estimate;
+		/* Only the last interval tells how the command ended. */
+		series->figure.doubt = failure_in(file, object) ?: is_estimate ? an_estimate : NULL;
 		if (!is_counted && report->kind != OF_INTERVALS)
 			continue;
 		if (report->kind == OF_INTERVALS) {

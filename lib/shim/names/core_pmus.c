@@ -11,7 +11,13 @@
 bool pmcd_may_have_kinds(void)
 {
 #ifdef X86_ANY_THREAD
-	return !access(PMU_FOLDERS "cpu_core", F_OK) || !access(PMU_FOLDERS "cpu_atom", F_OK);
+	static enum { NOT_KNOWN, HAS_ONE, HAS_SEVERAL } known;
+
+	if (!__atomic_load_n(&known, __ATOMIC_RELAXED))
+		__atomic_store_n(&known, access(PMU_FOLDERS "cpu_core", F_OK) &&
+				 access(PMU_FOLDERS "cpu_atom", F_OK) ? HAS_ONE : HAS_SEVERAL,
+				 __ATOMIC_RELAXED);
+	return __atomic_load_n(&known, __ATOMIC_RELAXED) == HAS_SEVERAL;
 #else
 	return true;
 #endif

@@ -215,7 +215,8 @@ static int open_set(struct pmcd **set, const char *events, const struct pmcd_opt
 		return pmcd_fail_for_memory(ENOMEM);
 	memset(*set, 0, offsetof(struct pmcd, events));
 	err = pmcd_parse_events(events, &(*set)->events) ?:
-	      pmcd_make_config(options, needs_counters(*set), cpus, &request.config);
+	      pmcd_make_config(options, !(more_flags & PMCD_CHECK_ONLY) && needs_counters(*set),
+			       cpus, &request.config);
 	if (err)
 		return err;
 	if (request.config.flags & PMCD_EXCLUSIVE)
