@@ -186,7 +186,7 @@ class Stat(unittest.TestCase):
             output = self.call("stat", "-e", "time", "-p",
                                f"{one.pid},{other.pid}", "--", "sleep", 1)
         counted, elapsed = (float(re.search(rf"([\d.]+) +{words}", output)[1])
-                            for words in ("time", "seconds time elapsed"))
+                            for words in ("ns +time", "seconds time elapsed"))
         self.assertAlmostEqual(elapsed, counted / 1e9, delta=0.4)
 
     def test_progress_shows_only_on_a_terminal(self):
