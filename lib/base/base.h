@@ -124,6 +124,8 @@ static inline int pmcd_clear_sized(void *answer, size_t least, const char *type)
 
 /* descriptors.c */
 bool pmcd_has_few_descriptors(void);
+/* The command sets it: that never closes the library's descriptors, and needs few of its own. */
+extern bool pmcd_owns_descriptors;
 int pmcd_keep_descriptor(int fd);
 void pmcd_drop_descriptor(int fd, bool is_still_ours);
 

@@ -16,6 +16,8 @@
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static unsigned int nr_kept;
 
+bool pmcd_owns_descriptors;
+
 static void take_lock(void)
 {
 	pthread_mutex_lock(&lock);
@@ -73,7 +75,7 @@ int pmcd_keep_descriptor(int fd)
 	struct rlimit limit;
 	int copy;
 
-	if (getrlimit(RLIMIT_NOFILE, &limit) || limit.rlim_cur > INT_MAX)
+	if (pmcd_owns_descriptors || getrlimit(RLIMIT_NOFILE, &limit) || limit.rlim_cur > INT_MAX)
 		return fd;
 	sixteenth = (limit.rlim_cur + 15) / 16;
 	if (earlier < sixteenth)

@@ -24,6 +24,7 @@ void raise_file_limit(struct runner *runner)
 
 	getrlimit(RLIMIT_NOFILE, found);
 	setrlimit(RLIMIT_NOFILE, &(struct rlimit){ found->rlim_max, found->rlim_max });
+	pmcd_owns_descriptors = true;
 }
 
 void prepare_runner(struct runner *runner)

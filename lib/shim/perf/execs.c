@@ -54,7 +54,7 @@ static int watch_thread(struct pmcd_execs *execs, const struct pmcd_perf_request
 	if (fd < 0)
 		return fd == -ESRCH ? 0 : fd;
 	execs->watches[execs->nr_watches].fd = fd;
-	ioctl(fd, PERF_EVENT_IOC_ID, &execs->watches[execs->nr_watches++].id);
+	execs->watches[execs->nr_watches++].id = pmcd_perf_id_of(fd);
 	return ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, *first) ? -errno : 0;
 }
 

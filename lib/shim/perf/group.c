@@ -25,7 +25,17 @@ bool pmcd_perf_is_event(int fd, uint64_t id)
 {
 	uint64_t found;
 
-	return !ioctl(fd, PERF_EVENT_IOC_ID, &found) && found == id;
+	return pmcd_owns_descriptors || (!ioctl(fd, PERF_EVENT_IOC_ID, &found) && found == id);
+}
+
+/* For pmcd_perf_is_event(). */
+uint64_t pmcd_perf_id_of(int fd)
+{
+	uint64_t id = 0;
+
+	if (!pmcd_owns_descriptors)
+		ioctl(fd, PERF_EVENT_IOC_ID, &id);
+	return id;
 }
 
 static bool has_descriptor(const struct pmcd_group *group, unsigned int member)
@@ -54,8 +64,8 @@ int pmcd_group_add(struct pmcd_group *group, struct perf_event_attr *attr,
 	if (fd < 0)
 		return fd;
 	group->events[member].fd = fd;
-	ioctl(fd, PERF_EVENT_IOC_ID, &group->events[member].id);
-	if (!member)
+	group->events[member].id = pmcd_perf_id_of(fd);
+	if (!member && !pmcd_owns_descriptors)
 		fcntl(fd, F_SETSIG, MARK);
 	group->nr_events++;
 	return 0;
@@ -92,7 +102,8 @@ int pmcd_group_read_again(const struct pmcd_group *group, struct pmcd_group_read
 			reading->nr_events = 1;
 		}
 		if (size > 0)
-			return reading->events[0].id == group->events[0].id ? 0 : -EBADF;
+			return reading->events[0].id == group->events[0].id ||
+			       pmcd_owns_descriptors ? 0 : -EBADF;
 		/* perf refuses while it takes the copy of the group from a task that exits. */
 		if (!size || errno != ECHILD)
 			break;
@@ -104,7 +115,7 @@ int pmcd_group_read_again(const struct pmcd_group *group, struct pmcd_group_read
 /* Returns 0, -EBADF, or -EBUSY if perf has taken the group off the counters. */
 int pmcd_group_read(const struct pmcd_group *group, struct pmcd_group_reading *reading)
 {
-	if (syscall(SYS_fcntl, group->events[0].fd, F_GETSIG) != MARK)
+	if (!pmcd_owns_descriptors && syscall(SYS_fcntl, group->events[0].fd, F_GETSIG) != MARK)
 		return -EBADF;
 	return pmcd_group_read_again(group, reading);
 }

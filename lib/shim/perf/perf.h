@@ -185,6 +185,7 @@ void pmcd_perf_inherit(struct perf_event_attr *attr, uint32_t flags);
 
 /* group.c */
 bool pmcd_perf_is_event(int fd, uint64_t id);
+uint64_t pmcd_perf_id_of(int fd);
 int pmcd_group_add(struct pmcd_group *group, struct perf_event_attr *attr,
 		   const struct pmcd_event *event, int thread);
 bool pmcd_group_map(struct pmcd_group *group, unsigned int count, unsigned int nr_pages);

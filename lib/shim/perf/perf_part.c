@@ -104,6 +104,9 @@ static int start_counting(struct pmcd_perf_part *perf)
 		for (unsigned int i = 0; i < perf->nr_groups; i++)
 			pmcd_group_control(&perf->groups[i], PERF_EVENT_IOC_ENABLE);
 
+	/* The command takes a first reading of its own, and the kernel's events always fit. */
+	if (plan->request.software && plan->request.extras.is_lenient && !plan->from_usage)
+		return 0;
 	pmcd_read_groups(perf, PMCD_ALL_CPUS, FOR_START, NULL, &totals);
 	if (perf->last_gap == GAP_OFF_COUNTERS)
 		return pmcd_fail_for_counters(plan, plan->groups, plan->groups->nr_events - 1);
@@ -206,7 +209,7 @@ static int open_planned(struct pmcd_perf_part *perf)
 int pmcd_open_perf_part(struct pmcd_part **part, const struct pmcd_request *request,
 			enum pmcd_perf_job job)
 {
-	uint8_t cpus[MAX_CPUS / 8] __attribute__((aligned(sizeof(long))));
+	uint8_t cpus[MAX_CPUS / 8] __attribute__((aligned(sizeof(long)))) = { };
 	struct pmcd_perf_part *perf = calloc(1, sizeof(*perf));
 	const struct pmcd_config *config = &request->config;
 	bool is_first = job != PERF_BESIDE_COUNTERS;
@@ -231,7 +234,10 @@ int pmcd_open_perf_part(struct pmcd_part **part, const struct pmcd_request *requ
 	perf->plan.request.extras.takes_turns &= job == PERF_FOR_COUNTERS;
 	*part = &perf->part;
 
-	err = pmcd_needed_cpus(config, cpus) ?: pmcd_make_plan(&perf->plan);
+	/* A task has the kernel's events on every CPU. */
+	err = job != PERF_FOR_COUNTERS && config->scope != PMCD_SCOPE_CPUS && !config->cpus_size ?
+	      0 : pmcd_needed_cpus(config, cpus);
+	err = err ?: pmcd_make_plan(&perf->plan);
 	perf->part.properties = perf->plan.properties | PMCD_READS_BY_SYSCALL |
 				(is_first ? PMCD_THROUGH_PERF : 0);
 	return err || config->flags & PMCD_CHECK_ONLY ? err : open_planned(perf);

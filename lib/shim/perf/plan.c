@@ -266,7 +266,7 @@ static int plan_software_event(struct pmcd_plan *plan, unsigned int index)
 			event.config = PERF_COUNT_SW_CPU_CLOCK;
 	}
 
-	code = try_kernels_event(&event);
+	code = request->extras.has_guardian ? 0 : try_kernels_event(&event);
 	if (!code) {
 		add_member(plan->groups, index, &event);
 	} else if (pmcd_perf_is_denial(code) && request->scope != PMCD_SCOPE_CPUS &&

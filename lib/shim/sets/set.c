@@ -58,7 +58,8 @@ static int open_counters(struct pmcd *set, struct pmcd_request *request)
 	const struct pmcd_extras *extras = &request->extras;
 	int err = 0;
 
-	if (extras->takes_turns || extras->through_perf || extras->cgroup)
+	if (extras->takes_turns || extras->through_perf || extras->cgroup ||
+	    (extras->has_guardian && !pick_events(set, COUNTERS, request)))
 		request->why_not = MODULE_IS_UNFIT;
 	else
 		err = pmcd_choose_backend(&request->fd, &request->why_not);
