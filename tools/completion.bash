@@ -33,9 +33,12 @@ _pmcdirect() {
 		words=$(cd /proc && echo [0-9]*)
 	elif [[ $command == stat && ($previous == -t || $previous == --tid) ]]; then
 		words=$(printf '%s\n' /proc/[0-9]*/task/* | cut -d / -f 5)
+	elif [[ $command == stat && ($previous == -G || $previous == --cgroup) ]]; then
+		words=$(cd /sys/fs/cgroup 2>/dev/null && compgen -d -S / -- "$word")
+		compopt -o nospace 2>/dev/null
 	elif [[ $word == -* ]]; then
 		words="$(_pmcdirect_words "$program" "$command") --help"
-	elif [[ $command == stat && $previous != -* ]]; then
+	elif [[ $command == stat && ($previous != -* || $previous == --pre || $previous == --post) ]]; then
 		words=$(compgen -c -- "$word")
 	fi
 	mapfile -t COMPREPLY < <(compgen -W "$words" -- "$word")
