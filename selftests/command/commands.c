@@ -8,7 +8,7 @@
 #define EXPECT_NOT_SAID(words) \
 	EXPECT_EQ(NULL, strstr(said, words)) TH_LOG("\"%s\" in: %s", words, said)
 
-#define STAT	"pmcdirect stat -x, -e " WORK
+#define STAT	"pmcdirect stat -x, --all-user -e " WORK
 
 #if THROUGH_PERF
 #define WORKLOAD	"commands_perf workload"
@@ -111,20 +111,34 @@ TEST(stat_leaves_out_an_interrupted_run_and_owns_up_to_failed_ones)
 TEST(stat_refuses_bad_usage_and_runs_nothing)
 {
 	static const char * const bad[] = {
-		"-r 0", "-r -1", "-r 2x", "-I 0", "-r 2 -I 10", "-x ''", "-x, --json", "-e cylces",
+		"-r -1", "-r 2x", "-I 0", "-r 2 -I 10", "-x ''", "-x, --json", "-e cylces",
 		"-C 1-0", "--interval-count 2", "--colour",
 	};
 
 	EXPECT_RUNS("echo old >counts");
 	for (size_t i = 0; i < ARRAY_SIZE(bad); i++)
 		EXPECT_EQ(129, shell("pmcdirect stat -o counts %s touch ran", bad[i]));
-	EXPECT_EQ(129, shell("pmcdirect stat"));
-	EXPECT_EQ(255, shell("pmcdirect stat -e " MISSING_EVENT " touch ran"));
+	EXPECT_EQ(129, shell("pmcdirect stat -r 2"));
 	EXPECT_EQ(255, shell("pmcdirect stat -o /no/such/file touch ran"));
 	EXPECT_ERRNO(ENOENT, access("ran", F_OK));
 	EXPECT_EQ(255, shell("pmcdirect stat -o /dev/full true"));
 	EXPECT_RUNS(STAT " -o counts --append true && head -n 1 counts && wc -l <counts");
 	EXPECT_STREQ("old\n2\n", said);
+}
+
+TEST(stat_goes_on_without_an_event_that_the_cpu_lacks)
+{
+	move_to(0);
+	EXPECT_RUNS(STAT "," MISSING_EVENT " " WORKLOAD);
+	EXPECT_EQ(7, work_among_others(atoll(said)));
+	EXPECT_SAID("\n<not supported>,," MISSING_EVENT ",");
+}
+
+TEST(stat_leaves_threads_and_children_out_if_told_to)
+{
+	move_to(0);
+	EXPECT_RUNS(STAT " -i " WORKLOAD);
+	EXPECT_EQ(1, work_among_others(atoll(said)));
 }
 
 TEST(stat_counts_whole_cpus_and_intervals)
@@ -145,6 +159,8 @@ TEST(stat_counts_whole_cpus_and_intervals)
 	EXPECT_LE(3, lines);
 	EXPECT_RUNS(STAT " -a -I 20 --interval-count 3 2>&1 | wc -l");
 	EXPECT_STREQ("3\n", said);
+	EXPECT_RUNS("pmcdirect stat --timeout 20");
+	EXPECT_SAID("Counts for CPUs 0-");
 }
 
 /* Returns 1 if the command ends with that status and says those words. */

@@ -42,7 +42,7 @@ static uint64_t count_with_perf(const char *turns)
 
 static uint64_t count_with_stat(const char *turns)
 {
-	shell("pmcdirect stat -x, -e instructions " SELF " workload %s", turns);
+	shell("pmcdirect stat -x, --all-user -e instructions " SELF " workload %s", turns);
 	return atoll(said);
 }
 
@@ -64,7 +64,8 @@ TEST(it_gives_instructions_per_cycle_and_the_spread)
 	double spread, ratio;
 	int found;
 
-	EXPECT_RUNS("echo 1000000 >turns && pmcdirect stat -x, -r 2 -e cycles,instructions sh -c "
+	EXPECT_RUNS("echo 1000000 >turns && pmcdirect stat -x, -r 2 --all-user "
+		    "-e cycles,instructions sh -c "
 		    "'read n <turns; echo 3000000 >turns; exec " SELF " workload $n'");
 	found = sscanf(said, "%llu,,cycles,%*s %llu,,instructions,%lf%%,%*u,100.00,%lf,insn per",
 		       &cycles, &instructions, &spread, &ratio);
@@ -81,8 +82,9 @@ TEST(split_runs_are_exact_and_each_metric_has_its_events_in_one)
 	const char *twice;
 
 	let_competitor_run(false);
-	EXPECT_RUNS("pmcdirect stat -x, --split -e %s -M 'twice=2*instructions+0*r47:f' " SELF
-		    " workload 1000001 </dev/null", spare_events(0, 8));
+	EXPECT_RUNS("pmcdirect stat -x, --all-user --split -e %s "
+		    "-M 'twice=2*instructions+0*" SPARE_EVENT_FORMAT "' " SELF
+		    " workload 1000001 </dev/null", spare_events(0, 8), SPARE_EVENT_FIRST + 7);
 	let_competitor_run(true);
 	EXPECT_SAID("whose instructions differ by 0.0");
 	twice = strstr(said, ",100.00,12");
@@ -92,8 +94,8 @@ TEST(split_runs_are_exact_and_each_metric_has_its_events_in_one)
 
 TEST(two_commands_get_a_verdict_on_each_event)
 {
-	EXPECT_RUNS("pmcdirect stat -x, -e instructions --versus -r 6 '" SELF " workload 1000000' '"
-		    SELF " workload 1500000'");
+	EXPECT_RUNS("pmcdirect stat -x, --all-user -e instructions --versus -r 6 "
+		    "'" SELF " workload 1000000' '" SELF " workload 1500000'");
 	EXPECT_SAID(",+49.");
 }
 

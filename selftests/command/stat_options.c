@@ -4,7 +4,7 @@
 #include "lib/open.h"
 #include "lib/puppet.h"
 
-#define STAT	"pmcdirect stat -x, "
+#define STAT	"pmcdirect stat -x, --all-user "
 #define SELF	program_invocation_short_name
 
 /* The count in the line that begins with @start. */
@@ -103,15 +103,29 @@ TEST(each_cpu_has_its_line)
 	EXPECT_EQ(0, strncmp(said, "CPU1,", 5));
 }
 
+TEST(too_many_events_take_turns_where_perf_has_a_driver)
+{
+	const char *events = spare_events(0, 9);
+	int status = perf_has_driver() ? 0 : 255;
+
+	EXPECT_EQ(status, shell("pmcdirect stat -e %s" WORK " sh -c 'echo >>runs'", events))
+		TH_LOG("%s", said);
+	EXPECT_SAID("--split");
+	EXPECT_EQ(!status, !!strstr(said, "%, estimate)")) TH_LOG("%s", said);
+	shell("cat runs 2>/dev/null | wc -l; rm -f runs");
+	EXPECT_EQ(!status, atoi(said));
+
+	EXPECT_EQ(status, shell("pmcdirect stat -e %s" WORK " -a --timeout 200", events))
+		TH_LOG("%s", said);
+	EXPECT_EQ(!status, !!strstr(said, "%, estimate)")) TH_LOG("%s", said);
+	EXPECT_EQ(!status, !!strstr(said, "--split")) TH_LOG("%s", said);
+}
+
 TEST(too_many_events_are_split_only_with_leave)
 {
 	const char *events = spare_events(0, 9);
 
-	EXPECT_EQ(255, shell(STAT "-e %s" WORK " sh -c 'echo >>runs'", events));
-	EXPECT_SAID("--split");
 	EXPECT_EQ(255, shell(STAT "--split -e '{%s" WORK "}' sh -c 'echo >>runs'", events));
-	EXPECT_EQ(255, shell(STAT "-e %s" WORK " -a --timeout 10", events));
-	EXPECT_EQ(NULL, strstr(said, "--split"));
 	EXPECT_ERRNO(ENOENT, access("runs", F_OK));
 
 	let_competitor_run(false);

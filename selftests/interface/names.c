@@ -44,7 +44,7 @@ TEST(a_bad_name_is_quoted)
 {
 	static const char * const bad[] = {
 		"cylces", "r", "rxyz", "r-1", "r+1", "r11x", "r10000000000000000", "L1-dcache-",
-		"LLC-lode", "cycles:", "cycles:p", "cycles:u:k", ":u", "cycles instructions",
+		"LLC-lode", "cycles:", "cycles:q", "cycles:u:k", ":u", "cycles instructions",
 		"%s%n",
 	};
 
@@ -79,6 +79,9 @@ TEST(perfs_spellings_and_the_architectures_mean_what_they_should)
 	EXPECT_MEANS("cpu/cpu-cycles/k", HARDWARE, PERF_COUNT_HW_CPU_CYCLES, KERNEL);
 	EXPECT_MEANS("CPU/ Event = 17 , name=mine/:uk", RAW, 0x11, USER | KERNEL);
 	EXPECT_MEANS("cpu/config=0x1c2/", RAW, 0x1c2, USER);
+	EXPECT_MEANS("cycles:p", HARDWARE, PERF_COUNT_HW_CPU_CYCLES, USER);
+	EXPECT_MEANS("cpu/config=0x1c2,period=9/kp", RAW, 0x1c2, KERNEL);
+	EXPECT_MEANS("alignment-faults", SOFTWARE, PERF_COUNT_SW_ALIGNMENT_FAULTS, USER);
 #if defined(__x86_64__)
 	EXPECT_MEANS("cpu/event=0x3c,umask=0,any=1/", RAW, 0x20003c, USER);
 	EXPECT_MEANS("cpu/event=0xc2,umask=0x02,cmask=10,inv,edge/u", RAW, 0xa8402c2, USER);
@@ -163,7 +166,7 @@ TEST(a_bad_term_is_told_its_one_cause)
 {
 	static const char * const pairs[][2] = {
 		{ "cpu/event=1", "no second slash" }, { "cpu//", "names no event" },
-		{ "cpu/period=9/", "unknown term 'period'" }, { "uncore/event=1/", "names a PMU" },
+		{ "cpu/colour=9/", "unknown term 'colour'" }, { "uncore/event=1/", "names a PMU" },
 		{ "cpu/event=1f/", "'event' needs a number" }, { "cpu/cylces/", "'cycles'?" },
 	};
 
@@ -211,8 +214,8 @@ TEST(bad_terms_are_refused)
 {
 	static const char * const bad[] = {
 		"cpu/event=1", "cpu//", "cpu/event/", "cpu/event=/", "cpu/event=1,/",
-		"cpu/period=9/", "cpu/event=0x/", "cpu/event=1f/", "uncore/event=1/",
-		"cpu/config=18446744073709551616/", "cpu_atom/cycles/", "cpu/cycles/p",
+		"cpu/colour=9/", "cpu/event=0x/", "cpu/event=1f/", "uncore/event=1/",
+		"cpu/config=18446744073709551616/", "cpu_atom/cycles/", "cpu/cycles/q",
 		"cpu/name=x/", "cpu/ name=x/", "cpu/name=x,name=y/",
 	};
 
@@ -227,7 +230,7 @@ TEST(a_misspelling_gets_the_nearest_name)
 	static const char * const pairs[][2] = {
 		{ "cylces:u", "'cycles'?" }, { "INSTRUCTION", "'instructions'?" },
 		{ "branch_miss", "'branch-misses'?" }, { "L1-dcache-load-mises", "-load-misses'?" },
-		{ "xyzzy", "': 'pmcdirect list'" }, { "alignment-faults", "use perf" },
+		{ "xyzzy", "': 'pmcdirect list'" },
 		{ "PAPI_FP_OPS", "papi_avail" },
 	};
 
