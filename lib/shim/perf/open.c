@@ -125,20 +125,25 @@ static int open_witness(struct pmcd_perf_part *perf, int thread)
 
 /*
  * It tells how long the tasks have run. The groups' own times cannot: when a task exits, Linux
- * before 6.15 adds up too little for the groups of the kinds of core that it was not on.
+ * before 6.15 adds up too little for the groups that were off the counters, because they are for
+ * another kind of core or were waiting for their turn.
  */
 static int open_timer(struct pmcd_perf_part *perf, int thread)
 {
 	const struct pmcd_perf_request *request = &perf->plan.request;
 	struct pmcd_group *group = &perf->groups[perf->nr_groups++];
 	struct perf_event_attr sibling = { .disabled = 1 }, attr;
+	int err;
 
 	pmcd_perf_inherit(&sibling, request->flags);
 	attr = sibling;
 	attr.enable_on_exec = !!(request->flags & PMCD_FROM_EXEC);
 	group->cpu = -1;
-	return explain_dummy(perf, pmcd_group_add(group, &attr, &pmcd_perf_dummy, thread) ?:
-				   join_hardware(perf, group, sibling, thread));
+	err = pmcd_group_add(group, &attr, &pmcd_perf_dummy, thread);
+	/* Among hardware events that take turns, it would have to wait for its own turn. */
+	if (!err && !request->extras.takes_turns)
+		err = join_hardware(perf, group, sibling, thread);
+	return explain_dummy(perf, err);
 }
 
 static int make_room(struct pmcd_perf_part *perf, size_t nr_groups)

@@ -248,8 +248,8 @@ int pmcd_perf_explain_no_pmu(enum pmcd_why_not_module why_not, const char *cause
 /* See open_timer(). */
 static inline bool pmcd_has_timer(const struct pmcd_plan *plan)
 {
-	return plan->nr_kinds > 1 && plan->request.scope == PMCD_SCOPE_PROCESS &&
-	       !plan->request.one_thread;
+	return (plan->nr_kinds > 1 || plan->request.extras.takes_turns) &&
+	       plan->request.scope == PMCD_SCOPE_PROCESS && !plan->request.one_thread;
 }
 
 static inline unsigned int pmcd_groups_per_thread(const struct pmcd_plan *plan)
