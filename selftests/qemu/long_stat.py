@@ -44,9 +44,10 @@ class Stat(unittest.TestCase):
                  "-e cpu/event=0xc0,name=mine/u,node-prefetch-misses",
                  "-e instructions:u,branches:u")[
                      :6 + 2 * (GUEST == "x86-intel")]
+        # A shorter run would have too few ticks for the GHz of one mode.
         texts = [outcome.text for outcome in session.run(
             Machine(GUEST, "6.1", exact=True), (
-                f"{tool} stat -x, {case} work 20000000" for case in cases
+                f"{tool} stat -x, {case} work 50000000" for case in cases
                 for tool in ("perf", *(f"{way} pmcdirect" for way in WAYS))
             )).values()]
         for number, case in enumerate(cases):

@@ -209,8 +209,8 @@ static int try_open_process(struct pmcd_perf_part *perf)
 				"and leave a file descriptor free");
 	/* In a sandbox, /proc may give the numbers of another PID namespace than perf takes. */
 	else if (known.count > 1 && !pmcd_has_thread(&known, member))
-		err = pmcd_fail(ENOENT, "/proc is of another PID namespace: mount it anew, or start "
-				"counting before threads begin");
+		err = pmcd_fail(ENOENT, "/proc is of another PID namespace: mount it anew, or "
+				"start counting before threads begin");
 	else
 		err = open_threads(perf, known.count > 1 ? known.ids : &member, known.count) ?:
 		      pmcd_has_new_thread(pid, &known) ? -EAGAIN : 0;
