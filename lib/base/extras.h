@@ -8,7 +8,7 @@
 
 /* Beside the other properties. Only a set that is lenient gets them, in place of a refusal. */
 #define MAY_MISS_THREADS	(1U << 24)	/* some began while it was being opened */
-#define MAY_MISS_EXECS		(1U << 25)	/* not every thread is watched for privileged ones */
+#define MAY_MISS_EXECS		(1U << 25)	/* a thread is not watched for privileged ones */
 
 /**
  * struct pmcd_extras - more options of a set. Zeros are what pmcd_open() does.

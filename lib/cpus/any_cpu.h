@@ -90,7 +90,7 @@ static const struct pmcd_cpu_table any_cpu = {
 
 /*
  * What perf's generic names count differs between CPUs. So these ratios belong to their group only
- * on a CPU that has no other metric in it. A table can say that one is LACKING, if it would mislead.
+ * on a CPU that has no other metric in it. A table can call one LACKING, if it would mislead.
  */
 static const struct pmcd_metric stand_ins[] = {
 	SHARE("frontend_stalled", "frontend cycles idle", "stalled-cycles-frontend / cycles",
@@ -109,7 +109,8 @@ static const struct pmcd_metric stand_ins[] = {
 		LIKE_PERFS("LLC-load-misses")),
 	PERCENT("dtlb_load_miss", "all dTLB loads", "tlb", "dTLB-load-misses", "dTLB-loads",
 		LIKE_PERFS("dTLB-load-misses")),
-	PER_1000("mispredict", "branch misses", "branch", "branch-misses", LIKE_ARMS("branch_mpki")),
+	PER_1000("mispredict", "branch misses", "branch", "branch-misses",
+		 LIKE_ARMS("branch_mpki")),
 	PER_1000("cache", "cache misses", "cache", "cache-misses", LIKE_ARMS("l1d_cache_mpki")),
 	PER_1000("l1d_load", "L1-dcache load misses", "cache", "L1-dcache-load-misses",
 		 LIKE_ARMS("l1d_cache_mpki")),

@@ -72,7 +72,8 @@ struct pmcd_cpu_table {
 #define INTEL_ID(family, model)			(1U << 24 | (family) << 8 | (model))
 #define AMD_ID(family, model)			(2U << 24 | (family) << 8 | (model))
 /* @revision is 0x12 for r1p2. */
-#define ARM_ID(implementer, part, revision)	((implementer) * 1U << 24 | (part) << 8 | (revision))
+#define ARM_ID(implementer, part, revision) \
+	((implementer) * 1U << 24 | (part) << 8 | (revision))
 
 #define INTEL(model)			{ INTEL_ID(6, model), INTEL_ID(6, model) }
 #define AMD(family, first, last)	{ AMD_ID(family, first), AMD_ID(family, last) }

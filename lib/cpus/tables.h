@@ -14,6 +14,7 @@ bool pmcd_is_in_ranges(const struct pmcd_range *range, uint64_t number);
 
 #define for_each_table(table, first) \
 	for (const struct pmcd_cpu_table *table = (first); table; table = table->base)
-#define for_each_entry(entry, list)	for (__auto_type entry = (list); entry && entry->name; entry++)
+#define for_each_entry(entry, list) \
+	for (__auto_type entry = (list); entry && entry->name; entry++)
 
 #endif

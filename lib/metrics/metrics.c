@@ -211,7 +211,8 @@ static bool tie(struct pmcd_formula *formula, const struct pmcd_metrics *metrics
 	for (unsigned int i = 1; i < formula->nr_operands; i++) {
 		struct pmcd_operand *operand = &formula->operands[i];
 
-		for (operand->index = 0; !matches(operand, &metrics->events[operand->index], flags);)
+		operand->index = 0;
+		while (!matches(operand, &metrics->events[operand->index], flags))
 			if (++operand->index == metrics->nr_events)
 				return false;
 	}

@@ -29,8 +29,8 @@ static const struct pmcd_metric *choose(const struct pmcd_core *core, const char
 			if (strcmp(entry->name, name))
 				continue;
 			is_named = true;
-			if (entry->formula &&
-			    pmcd_spell_out(core, entry->formula, keeps_to_core, text, LONGEST_FORMULA))
+			if (entry->formula && pmcd_spell_out(core, entry->formula, keeps_to_core,
+							     text, LONGEST_FORMULA))
 				return entry;
 		}
 	}

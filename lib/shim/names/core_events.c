@@ -106,7 +106,8 @@ bool pmcd_tables_vouch_for(const struct pmcd_event *event)
 		return false;
 	for_each_core(core)
 		if ((!pmu || pmu == PMCD_EVENT_PMU(core->pmu_type)) &&
-		    (!pmcd_is_in_ranges(core->table->codes, event->config) || pmcd_is_filtered(core)))
+		    (!pmcd_is_in_ranges(core->table->codes, event->config) ||
+		     pmcd_is_filtered(core)))
 			return false;
 	return true;
 }

@@ -4,7 +4,7 @@
 #include <pthread.h>
 
 #include "common/x86_event_select.h"
-#include "lib/shim/names/names.h"
+#include "lib/shim/names/cores.h"
 
 static pthread_once_t once = PTHREAD_ONCE_INIT;
 static struct pmcd_cores cores;
@@ -110,7 +110,8 @@ static void find_cores(void)
 		bool is_alone = core->pmu_type;
 
 		for (unsigned int i = 0; i < cores.count; i++)
-			is_alone &= &cores.all[i] == core || cores.all[i].pmu_type != core->pmu_type;
+			is_alone &= &cores.all[i] == core ||
+				    cores.all[i].pmu_type != core->pmu_type;
 		cores.are_apart &= is_alone;
 		/* The drivers for ARMv7 list every event, and a shared PMU only one core's. */
 		core->has_listing = (is_alone || !core->table->codes) &&

@@ -39,7 +39,7 @@ struct pmcd_cores {
 /* What a name stands for. Most are one event, with the weight 1. */
 struct pmcd_sum {
 	unsigned int count;
-	bool is_vouched;	/* whether its raw codes are to get PMCD_EVENT_FORCE from the tables */
+	bool is_vouched;	/* whether its raw codes get PMCD_EVENT_FORCE from the tables */
 	bool corrects_linux;	/* whether it is there because Linux has the generic name wrong */
 	struct pmcd_addend {
 		struct pmcd_event event;
@@ -85,5 +85,10 @@ bool pmcd_spell_out(const struct pmcd_core *core, const char *formula, bool keep
 /* sums.c */
 bool pmcd_is_in_tables(struct pmcd_span word);
 int pmcd_resolve(const char *text, struct pmcd_name *name, bool is_built_in, struct pmcd_sum *sum);
+
+static inline bool pmcd_has_cpu(const uint8_t *mask, unsigned int cpu)
+{
+	return cpu < MAX_CPUS && mask[cpu / 8] >> cpu % 8 & 1;
+}
 
 #endif

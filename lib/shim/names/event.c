@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Turns one name into an event with the help of the tables and of libpfm4, or says what is wrong with it. */
+/* Turns one name into an event by the tables or libpfm4, or says what is wrong with it. */
 #include <ctype.h>
 
 #include "common/x86_event_select.h"

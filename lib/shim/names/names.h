@@ -104,9 +104,4 @@ static inline bool pmcd_is_one_event(const struct pmcd_sum *sum)
 	return sum->count == 1 && sum->addends->weight == 1;
 }
 
-static inline bool pmcd_has_cpu(const uint8_t *mask, unsigned int cpu)
-{
-	return cpu < MAX_CPUS && mask[cpu / 8] >> cpu % 8 & 1;
-}
-
 #endif

@@ -63,7 +63,7 @@ static void visit_listed(const struct pmcd_core *core, pmcd_visitor *visit, void
 	globfree(&found);
 }
 
-/* The names in the cores' tables and in the kernel's lists. Some come twice, and some do not work. */
+/* The names in the cores' tables and in the kernel's lists. Some come twice, or do not work. */
 void pmcd_visit_cores_names(pmcd_visitor *visit, void *context)
 {
 	for_each_core(core) {

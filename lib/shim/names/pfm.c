@@ -151,7 +151,8 @@ static uint32_t confirmation(void)
 /* libpfm4 has confirmed the code, but for one kind of core, and without a hypervisor's filter. */
 static uint32_t confirmation(void)
 {
-	return pmcd_cores()->count > 1 || pmcd_is_filtered(pmcd_cores()->all) ? 0 : PMCD_EVENT_FORCE;
+	return pmcd_cores()->count > 1 || pmcd_is_filtered(pmcd_cores()->all) ?
+	       0 : PMCD_EVENT_FORCE;
 }
 #endif
 

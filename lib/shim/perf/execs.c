@@ -31,7 +31,7 @@ static int map_ring(struct perf_event_mmap_page **ring, int fd, size_t bytes)
 	return *ring ? 0 : -ENOMEM;
 }
 
-/* The caller closes *@first. The mapping keeps that event, and the others need their descriptors. */
+/* The caller closes *@first. The mapping keeps that event; the others need their descriptors. */
 static int watch_thread(struct pmcd_execs *execs, const struct pmcd_perf_request *request,
 			int thread, int cpu, int *first)
 {
@@ -169,9 +169,11 @@ void pmcd_end_exec_watch(struct pmcd_execs *execs, bool is_opener)
 		if (execs->rings[i])
 			munmap(execs->rings[i],
 			       execs->rings[i]->data_offset + execs->rings[i]->data_size);
-	for (size_t i = 0; i < execs->nr_watches; i++)
-		pmcd_drop_descriptor(execs->watches[i].fd,
-				     pmcd_perf_is_event(execs->watches[i].fd, execs->watches[i].id));
+	for (size_t i = 0; i < execs->nr_watches; i++) {
+		int fd = execs->watches[i].fd;
+
+		pmcd_drop_descriptor(fd, pmcd_perf_is_event(fd, execs->watches[i].id));
+	}
 	free(execs->watches);
 	if (execs->rings && execs->unmapped != MAP_FAILED)
 		munmap(execs->unmapped, MOST_PIDS / 8);

@@ -58,8 +58,10 @@ int pmcd_group_add(struct pmcd_group *group, struct perf_event_attr *attr,
 
 	attr->read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING |
 			    PERF_FORMAT_ID | (is_read_as_group(group) ? PERF_FORMAT_GROUP : 0);
-	fd = group->cgroup ? pmcd_perf_open_in_cgroup(attr, event, group->cgroup, group->cpu, leader) :
-			     pmcd_perf_open_event(attr, event, thread, group->cpu, leader);
+	if (group->cgroup)
+		fd = pmcd_perf_open_in_cgroup(attr, event, group->cgroup, group->cpu, leader);
+	else
+		fd = pmcd_perf_open_event(attr, event, thread, group->cpu, leader);
 	fd = fd < 0 ? fd : pmcd_keep_descriptor(fd);
 	if (fd < 0)
 		return fd;

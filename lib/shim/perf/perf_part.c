@@ -152,9 +152,11 @@ static int try_on_each_kind(struct pmcd_perf_part *perf)
 	bool has_moved = false;
 	int err = 0;
 
-	if (plan->nr_kinds > 1 && !sched_getaffinity(0, sizeof(found), (cpu_set_t *)(void *)found)) {
+	if (plan->nr_kinds > 1 &&
+	    !sched_getaffinity(0, sizeof(found), (cpu_set_t *)(void *)found)) {
 		for (unsigned int i = 0; !err && i < plan->nr_kinds; i++) {
-			if (plan->groups[i].nr_events <= SURE_TO_FIT || !move_to(plan, &plan->kinds[i]))
+			if (plan->groups[i].nr_events <= SURE_TO_FIT ||
+			    !move_to(plan, &plan->kinds[i]))
 				continue;
 			has_moved = true;
 			err = try_on_this_thread(perf);

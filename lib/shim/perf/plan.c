@@ -62,7 +62,7 @@ static bool make_raw_code(const struct pmcd_kind *kind UNUSED, struct pmcd_event
 }
 
 #ifdef X86_ANY_THREAD
-/* A hypervisor can hide one of Intel's architectural events. perf minds that for its generic name. */
+/* A hypervisor can hide an architectural event of Intel's. perf minds that for generic names. */
 static bool is_hidden(const struct pmcd_plan *plan, const struct pmcd_event *event)
 {
 	static const uint16_t codes[] = {
@@ -74,7 +74,8 @@ static bool is_hidden(const struct pmcd_plan *plan, const struct pmcd_event *eve
 	};
 	struct pmcd_event generic = { PERF_TYPE_HARDWARE, PMCD_EVENT_USER };
 
-	while (generic.config < ARRAY_SIZE(codes) && codes[generic.config] != (uint16_t)event->config)
+	while (generic.config < ARRAY_SIZE(codes) &&
+	       codes[generic.config] != (uint16_t)event->config)
 		generic.config++;
 	return generic.config < ARRAY_SIZE(codes) && plan->nr_kinds == 1 && pmcd_may_be_virtual() &&
 	       __builtin_cpu_is("intel") && pmcd_perf_try_event(&generic);

@@ -13,7 +13,7 @@ static int by_number(const void *left, const void *right)
 	return *(const int *)left - *(const int *)right;
 }
 
-/* In rising order. @pid is 0 for the caller. Returns 0 or an errno, and the caller frees the list. */
+/* In rising order. @pid is 0 for the caller. Returns 0 or an errno. The caller frees the list. */
 int pmcd_list_threads(int pid, struct pmcd_threads *threads)
 {
 	struct dirent *entry;

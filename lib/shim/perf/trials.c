@@ -23,7 +23,7 @@ static bool read_probe(int fd, uint64_t *count)
 	return read(fd, count, sizeof(*count)) == sizeof(*count);
 }
 
-/* Returns 0, EBUSY if no counter is left, or another errno. */
+/* Returns 0, -EBUSY if no counter is left, or another negative errno. */
 static int add_probe(struct probes *probes, const struct pmcd_event *event)
 {
 	int fd = probes->count == PMCD_MAX_EVENTS ? -E2BIG :
@@ -31,10 +31,10 @@ static int add_probe(struct probes *probes, const struct pmcd_event *event)
 	uint64_t count;
 
 	if (fd < 0)
-		return -fd;
+		return fd;
 	if (!read_probe(fd, &count)) {
 		close(fd);
-		return EBUSY;
+		return -EBUSY;
 	}
 	probes->fds[probes->count++] = fd;
 	return 0;
@@ -88,9 +88,10 @@ int pmcd_check_backing(const struct pmcd_plan *plan)
 		code = may_be_fixed(&group->events[i]) ? add_probe(&probes, &group->events[i]) : 0;
 	while (!code)
 		code = add_probe(&probes, &sure);
-	for (nr_running = nr_fixed; nr_running < probes.count && step_of(probes.fds[nr_running], 1);)
+	nr_running = nr_fixed;
+	while (nr_running < probes.count && step_of(probes.fds[nr_running], 1))
 		nr_running++;
-	if (nr_running == probes.count && nr_running > nr_fixed && code == EBUSY)
+	if (nr_running == probes.count && nr_running > nr_fixed && code == -EBUSY)
 		__atomic_store_n(&is_sound, true, __ATOMIC_RELAXED);
 	code = nr_running < probes.count && nr_running < group->nr_events ? EBUSY : 0;
 	close_probes(&probes);

@@ -193,7 +193,7 @@ static bool needs_counters(const struct pmcd *set)
 	return false;
 }
 
-/* On x86 PMCD_EVENT_FORCE also lets an exclusive set use any counter, which no table vouches for. */
+/* On x86 PMCD_EVENT_FORCE also lets an exclusive set use any counter: no table vouches for it. */
 static void doubt_tables(struct pmcd_event_list *list UNUSED)
 {
 #if defined(__x86_64__) || defined(__i386__)

@@ -188,7 +188,7 @@ void pmcd__finish_stop(const struct pmcd *set, struct pmcd_snapshot *snapshot,
 	if (pmcd__likely(page && set->is_simple && page->seq == seq)) {
 		pmcd__barrier();
 		copy_page(set, page, snapshot);
-		/* The inline code asked for the reader before it loaded @seq, and may have moved. */
+		/* The inline code asked for the reader before loading @seq, and may have moved. */
 		if (pmcd__is_me(page->window_reader) && pmcd__word_is(set->head.any.word, seq) &&
 		    set->head.any.page == page)
 			return;
