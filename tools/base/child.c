@@ -143,9 +143,9 @@ bool wait_for_news(struct runner *runner, int fd, uint64_t nanoseconds)
 {
 	struct pollfd wanted[] = { { runner->signals, POLLIN }, { fd, POLLIN } };
 	uint64_t seconds = nanoseconds / SECOND;
+	struct timespec limit = { seconds < INT_MAX ? seconds : INT_MAX, nanoseconds % SECOND };
 
-	ppoll(wanted, ARRAY_SIZE(wanted),
-	      &(struct timespec){ seconds < INT_MAX ? seconds : INT_MAX, nanoseconds % SECOND }, NULL);
+	ppoll(wanted, ARRAY_SIZE(wanted), &limit, NULL);
 	if (wanted->revents)
 		take_signals(runner);
 	return wanted[1].revents;

@@ -12,7 +12,7 @@
 struct task {
 	pid_t id;
 	bool is_thread;
-	pid_t process;		/* of a thread that was found through its process, and otherwise 0 */
+	pid_t process;		/* of a thread that was found through its process, or else 0 */
 	unsigned long long started;
 	char name[64];
 };

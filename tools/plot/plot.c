@@ -224,8 +224,9 @@ static void draw_panel(struct canvas *canvas, struct panel *panel)
 			    panel->parameter ? "the median of the calls" : "in each interval");
 		draw_lines(canvas, panel);
 	} else {
-		begin_panel(canvas, panel->event, kind == OF_RUNS ? "how the runs are distributed" :
-								    "how the calls are distributed");
+		begin_panel(canvas, panel->event,
+			    kind == OF_RUNS ? "how the runs are distributed" :
+					      "how the calls are distributed");
 		draw_distributions(canvas, panel);
 	}
 	end_panel(canvas);

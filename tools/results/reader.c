@@ -21,7 +21,7 @@
 #define FEWEST_STEADY	4
 
 struct pmcd_plan saved_events;
-const char an_estimate[] = "it is an estimate, as the events took turns: give stat --split";
+const char *const an_estimate = "it is an estimate, as the events took turns: give stat --split";
 
 /* The first run that was read has no rows here, and is what the others have to agree with. */
 static struct run first;
@@ -279,7 +279,8 @@ static bool has_no_modes(const struct pmcd_event *event)
 {
 	return event->type == PMCD_TYPE_CLOCK ||
 	       (event->type == PMCD_TYPE_SOFTWARE &&
-		(event->config == PERF_COUNT_SW_TASK_CLOCK || event->config >= PMCD_CGROUP_SWITCHES ||
+		(event->config == PERF_COUNT_SW_TASK_CLOCK ||
+		 event->config >= PMCD_CGROUP_SWITCHES ||
 		 event->config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
 		 event->config == PERF_COUNT_SW_CPU_MIGRATIONS));
 }
@@ -355,8 +356,8 @@ static void read_stat(struct pmcd_report *report, const struct file *file, const
 		struct pmcd_series *series = series_for(report, file, event, command,
 							text_or_null(object, "modes") ?: "u");
 		bool is_counted = !json_is_null(json_object_get(event, "count"));
-		bool is_estimate = json_is_true(json_object_get(event, "estimate")) || !is_counted ||
-				   series->figure.doubt == an_estimate;
+		bool is_estimate = json_is_true(json_object_get(event, "estimate")) ||
+				   !is_counted || series->figure.doubt == an_estimate;
 
 		/* Only the last interval tells how the command ended. */
 		series->figure.doubt = failure_in(file, object) ?: is_estimate ? an_estimate : NULL;
@@ -447,7 +448,8 @@ static void read_file(const char *path, void (*visit)(struct run *, void *), voi
 	if ((size_t)(file.end - file.next) > strlen(OUTDATED) &&
 	    !memcmp(file.end - strlen(OUTDATED), OUTDATED, strlen(OUTDATED)))
 		refuse(path, "is an earlier run's, as a later one has not yet counted anything, or "
-		       "has failed: run it again, or delete the last line to use the earlier report");
+		       "has failed: run it again, or delete the last line to use the earlier "
+		       "report");
 	object = next_object(&file);
 	if (!object)
 		refuse(path, "is empty: save it again, and let the program end");

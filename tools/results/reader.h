@@ -31,7 +31,7 @@ struct run {
 /* The events of all runs so far. Their reports share it, so an event has one column in all. */
 extern struct pmcd_plan saved_events;
 /* The doubt of a count that was scaled up from a part of the time. */
-extern const char an_estimate[];
+extern const char *const an_estimate;
 
 /*
  * Calls @visit for each run in a file or in a directory's files, and @visit then owns the run.

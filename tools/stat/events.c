@@ -90,7 +90,8 @@ static void add_list(struct pmcd_plan *plan, const char *list)
 	char name[MAX_EVENT_TEXT + 1];
 	bool has_unknown = false;
 
-	while (strchr(list, ':') && pmcd_name_list_next(&names, name, sizeof(name)) == PMCD_LIST_NAME)
+	while (strchr(list, ':') &&
+	       pmcd_name_list_next(&names, name, sizeof(name)) == PMCD_LIST_NAME)
 		has_unknown |= is_unknown_tracepoint(name);
 	if (!has_unknown)
 		checked(pmcd_plan_add_events(plan, list, NEED_ASKED_FOR));

@@ -40,7 +40,8 @@ static void begin_line(struct pmcd_writer *writer, const struct results *results
 		put_bare(writer, NULL, "         summary", false);
 	if (label)
 		pmcd_write_text(writer, keys[request->grouping],
-				label + (request->grouping == BY_CPU && !writer->separator ? 3 : 0));
+				request->grouping == BY_CPU && !writer->separator ?
+				label + 3 : label);
 	if (subject->nr_cpus)
 		pmcd_write_whole(writer, "aggregate-number", subject->nr_cpus);
 }
@@ -120,13 +121,13 @@ static void write_metrics(struct pmcd_writer *writer, const struct results *resu
 
 	begin_line(writer, results, subject);
 	for_each_shown(event, plan)
-		for (unsigned int i = 0; find_ratio(results, subject, event, i, &ratio) && ratio.name;
-		     i++)
+		for (unsigned int i = 0;
+		     find_ratio(results, subject, event, i, &ratio) && ratio.name; i++)
 			if (writer->writes_keys)
 				pmcd_write_text(writer, ratio.figure.unit, "");
 			else
-				put_number(writer, ratio.figure.unit, ratio.figure.value, ratio.places,
-					   ratio.figure.doubt ? "?" : "");
+				put_number(writer, ratio.figure.unit, ratio.figure.value,
+					   ratio.places, ratio.figure.doubt ? "?" : "");
 	pmcd_end_record(writer);
 }
 
@@ -162,7 +163,7 @@ void print_fields(FILE *to, const struct results *results, const struct results 
 				write_further_ratios(&writer, results, subject, i);
 		}
 	}
-	if (runs_for_each_count(results) > 1 && !results->fault && request->separator) {
+	if (runs_per_count(results) > 1 && !results->fault && request->separator) {
 		putc('#', to);
 		print_likeness(to, results);
 	}

@@ -92,7 +92,7 @@ static void write_plan(struct pmcd_writer *writer, const struct results *results
 	pmcd_end_list(writer);
 	pmcd_write_whole(writer, "passes", plan->nr_passes);
 	pmcd_write_truth(writer, "takes_turns", results->sets->takes_turns);
-	if (runs_for_each_count(results) == 1 || results->fault)
+	if (runs_per_count(results) == 1 || results->fault)
 		return;
 
 	pmcd_begin_record(writer, "common_event");

@@ -101,7 +101,8 @@ static void store_pass(const struct stretch *stretch, struct results *results, u
 	struct portion *known = &portions[subjects->count];
 
 	for (size_t i = 0; i < subjects->nr_sources; i++) {
-		const struct tally *tally = &stretch->tallies[i * results->sets->nr_passes + number];
+		const struct tally *tally =
+			&stretch->tallies[i * results->sets->nr_passes + number];
 
 		add_tally(&portions[subjects->sources[i].subject], tally, plan, pass);
 		if (subjects->sources[i].is_known)

@@ -36,7 +36,8 @@ static bool begin_turns(const struct pmcd_plan *plan, struct sets *sets)
 	sets->takes_turns = true;
 	for_each_shown(i, plan)
 		if (pmcd_needs_counter(&plan->columns[i]))
-			return sets->takes_turns = !pmcd_plan_ask(plan, plan->columns[i].name, false);
+			return sets->takes_turns =
+				!pmcd_plan_ask(plan, plan->columns[i].name, false);
 	return true;
 }
 

@@ -101,7 +101,8 @@ static bool take_events(struct request *request, int code)
 		break;
 	case 'M':
 	case TOPDOWN:
-		request->metrics = append_events(request->metrics, code == 'M' ? optarg : "topdown");
+		request->metrics = append_events(request->metrics,
+						 code == 'M' ? optarg : "topdown");
 		break;
 	case TOPDOWN_LEVEL:
 		if (number_for("--td-level", 0, 6) > 1)
@@ -247,7 +248,8 @@ static void settle_subjects(struct request *request)
 		fail_usage("--per-thread needs -p, -t or -a");
 	if (request->grouping && request->grouping != BY_THREAD && !request->cpus)
 		fail_usage("%s needs -a or -C",
-			   request->grouping == BY_CPU ? "-A" : "a line for each part of the machine");
+			   request->grouping == BY_CPU ? "-A" :
+			   "a line for each part of the machine");
 }
 
 static void check_request(const struct request *request, size_t nr_operands)

@@ -19,7 +19,8 @@ void prepare_results(struct results *results)
 				     report->plan->nr_passes * sizeof(*results->turns)));
 	for (unsigned int i = 0; i < results->sets->subjects.count; i++) {
 		results->rows[i] = must(pmcd_need_row(report, (struct pmcd_row){
-			&report->root, results->sets->subjects.all[i].label ?: "", .namesake = i }));
+			&report->root, results->sets->subjects.all[i].label ?: "",
+			.namesake = i }));
 		must(pmcd_need_series(report, results->rows[i], 0));
 	}
 }
@@ -33,7 +34,7 @@ void store_sample(struct pmcd_series *series, size_t index, double sample)
 
 void store_cost(struct results *results, unsigned int run, enum cost cost, double amount)
 {
-	store_sample(&results->costs[cost], (size_t)run * runs_for_each_count(results) +
+	store_sample(&results->costs[cost], (size_t)run * runs_per_count(results) +
 		     (results->sets->passes - results->report.plan->passes), amount);
 }
 
@@ -98,7 +99,7 @@ void finish_results(struct results *results)
 				      results->fault);
 	for (int i = 0; i < NR_COSTS; i++)
 		finish_series(&results->costs[i],
-			      (size_t)results->nr_runs * runs_for_each_count(results), NULL);
+			      (size_t)results->nr_runs * runs_per_count(results), NULL);
 }
 
 /* As for perf: the standard error of the mean, in percent of it. */
@@ -161,7 +162,8 @@ static bool find_speed(const struct results *results, const struct pmcd_column *
 	double other = results->costs[is_user ? SYSTEM : USER].figure.value;
 	double ticks = own * results->nr_runs / LONGEST_TICK;
 
-	if (cycles->parsed.flags & PMCD_EVENT_PMU_MASK || !counts_whole_command(results->sets->request) ||
+	if (cycles->parsed.flags & PMCD_EVENT_PMU_MASK ||
+	    !counts_whole_command(results->sets->request) ||
 	    (cycles->parsed.flags & PMCD_EVENT_USER && cycles->parsed.flags & PMCD_EVENT_KERNEL) ||
 	    results->properties & PMCD_UNFILTERED ||
 	    !(sqrt((other + LONGEST_TICK) / (own + other) / ticks) < SPEED_ERROR))
@@ -230,7 +232,8 @@ bool find_ratio(const struct results *results, size_t subject, unsigned int even
 double counted_percent(const struct results *results, size_t subject, unsigned int event)
 {
 	const struct pmcd_plan *plan = results->report.plan;
-	struct pmcd_times times = results->turns[subject * plan->nr_passes + plan->columns[event].pass];
+	size_t turn = subject * plan->nr_passes + plan->columns[event].pass;
+	struct pmcd_times times = results->turns[turn];
 
 	if (!takes_turns(&plan->columns[event]) || plan->columns[event].left_out ||
 	    times.running >= times.enabled)

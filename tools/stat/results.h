@@ -87,7 +87,7 @@ static inline bool takes_turns(const struct pmcd_column *column)
 	return pmcd_needs_counter(column) && column->parsed.type != PMCD_TYPE_CLOCK;
 }
 
-static inline unsigned int runs_for_each_count(const struct results *results)
+static inline unsigned int runs_per_count(const struct results *results)
 {
 	return results->sets->takes_turns ? 1 : results->report.plan->nr_passes;
 }

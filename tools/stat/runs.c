@@ -62,7 +62,7 @@ static bool wait_until(struct job *job, struct results *results, uint64_t deadli
 /* No set is open meanwhile, since such a command is often sudo, which would cut it short. */
 static void run_aside(struct job *job, const char *option, const char *line)
 {
-	char *command[] = { "sh", "-c", (char *)line, NULL };
+	char **command = (char *[]){ "sh", "-c", (char *)line, NULL };
 	struct runner runner = job->runner;
 
 	if (!line)
@@ -83,7 +83,8 @@ static bool prepare_run(struct job *job, struct results *results, const struct p
 	bool has_own = request->nr_preparations > 1;
 
 	if (request->nr_preparations)
-		run_aside(job, "--pre", request->preparations[has_own ? results - job->results : 0]);
+		run_aside(job, "--pre",
+			  request->preparations[has_own ? results - job->results : 0]);
 	if (request->syncs)
 		sync();
 	take_signals(&job->runner);
@@ -152,7 +153,7 @@ static void count_pass(struct job *job, struct results *results)
 /* Runs the command once for each pass. Returns whether there may be more runs. */
 static bool count_run(struct job *job, struct results *results, bool is_warm_up)
 {
-	unsigned int nr_passes = is_warm_up ? 1 : runs_for_each_count(results);
+	unsigned int nr_passes = is_warm_up ? 1 : runs_per_count(results);
 	bool is_alone = results == job->results && !results->nr_runs && nr_passes == 1;
 	bool has_failed = false;
 

@@ -177,7 +177,8 @@ unsigned int properties_of(const struct sets *sets)
 	unsigned int properties = 0;
 
 	for (size_t i = 0; i < sets->subjects.nr_targets * sets->nr_passes; i++)
-		if (sets->all[i] && !sets->subjects.targets[i / sets->nr_passes].extras.has_guardian)
+		if (sets->all[i] &&
+		    !sets->subjects.targets[i / sets->nr_passes].extras.has_guardian)
 			properties |= pmcd_properties(sets->all[i]);
 	return properties;
 }

@@ -32,7 +32,7 @@ static void open_output(const struct request *request)
 		output = request->log_fd ? fdopen(request->log_fd, "w") : stderr;
 	if (!output)
 		err(STATUS_FAILED, "cannot write to the descriptor %d", request->log_fd);
-	/* A report is written in one piece, so that the command's own output cannot split a line. */
+	/* A report is written in one piece, so that the command's output cannot split a line. */
 	setvbuf(output, must(malloc(OUTPUT_BUFFER)), output == stderr && !request->interval ?
 		_IOLBF : _IOFBF, OUTPUT_BUFFER);
 }
@@ -112,7 +112,7 @@ static void describe_plan(const struct pmcd_plan *plan)
  */
 static void check_input(const struct job *job)
 {
-	bool compares_runs = runs_for_each_count(job->results) > 1 || job->nr_commands > 1;
+	bool compares_runs = runs_per_count(job->results) > 1 || job->nr_commands > 1;
 	struct stat input;
 	int waiting = 0;
 
@@ -167,7 +167,7 @@ static void warn_of_limits(const struct job *job)
 		if (results->fault && job->sets.confined && !(results->properties & PMCD_CUT_SHORT))
 			warnx("not every CPU could be counted, because %s",
 			      in_users_words(job->sets.confined));
-		if ((job->request.runs > 1 || runs_for_each_count(results) > 1) && results->nr_failed)
+		if ((job->request.runs > 1 || runs_per_count(results) > 1) && results->nr_failed)
 			warnx("warning: %u of the %u runs failed, and are in the mean",
 			      results->nr_failed, results->nr_runs);
 	}

@@ -22,7 +22,9 @@ static struct target *add_target(struct subjects *subjects, enum pmcd_scope scop
 {
 	struct target *target = must(pmcd_append(subjects->targets, subjects->nr_targets));
 
-	*target = (struct target){ { sizeof(target->options), flags, scope }, { .is_lenient = true } };
+	*target = (struct target){
+		{ sizeof(target->options), flags, scope }, { .is_lenient = true }
+	};
 	return target;
 }
 
@@ -160,7 +162,7 @@ static const char *cgroup_root(void)
 
 	while (mounts && (mount = getmntent(mounts)))
 		if (!strcmp(mount->mnt_type, "cgroup") ? !!hasmntopt(mount, "perf_event") :
-							 !root && !strcmp(mount->mnt_type, "cgroup2"))
+		    !root && !strcmp(mount->mnt_type, "cgroup2"))
 			root = must(strdup(mount->mnt_dir));
 	if (mounts)
 		endmntent(mounts);

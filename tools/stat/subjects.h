@@ -28,7 +28,7 @@ struct target {
 	struct pmcd_extras extras;
 };
 
-/* One read of a target's set, for @subject. With @is_known, the later threads' line leaves it out. */
+/* One read of a target's set, for @subject. With @is_known, the later threads' line omits it. */
 struct source {
 	size_t target;
 	int cpu;

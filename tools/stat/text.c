@@ -41,8 +41,8 @@ const char *estimates_note(const struct request *request)
 	return *request->operands && !request->interval ?
 	       "the events took turns on the counters, so some counts are estimates: --split runs "
 	       "the command again for exact ones" :
-	       "the events took turns on the counters, so some counts are estimates: for exact ones "
-	       "count fewer, or give --split a command and no -I";
+	       "the events took turns on the counters, so some counts are estimates: for exact "
+	       "ones count fewer, or give --split a command and no -I";
 }
 
 static struct pmcd_words with_commas(struct pmcd_words plain)
@@ -144,8 +144,7 @@ static void print_line(FILE *to, const struct results *results, size_t subject, 
 
 static void print_command(FILE *to, const struct results *results)
 {
-	char *line[] = { (char *)results->line, NULL };
-	char **words = results->line ? line : results->command;
+	char **words = results->line ? (char *[]){ (char *)results->line, NULL } : results->command;
 
 	for (char **word = words; *word; word++) {
 		putc(word == words ? '\'' : ' ', to);
@@ -166,8 +165,8 @@ static void print_heading(FILE *to, const struct results *results)
 		fputs(request->versus ? " during " : "", to);
 	}
 	for (size_t i = 0; i < named->count; i++)
-		fprintf(to, "%s%s %d", i ? ", " : "", named->all[i].is_thread ? "thread" : "process",
-			named->all[i].id);
+		fprintf(to, "%s%s %d", i ? ", " : "",
+			named->all[i].is_thread ? "thread" : "process", named->all[i].id);
 	fputs(request->has_every_thread ? "all threads" : "", to);
 	if (request->versus || (!request->cpus && !attaches(request)))
 		print_command(to, results);
@@ -239,7 +238,8 @@ void print_left_out(FILE *to, const struct results *results)
 		}
 		fputs(result == NO_COUNTERS ? "" : ", because ", to);
 		pmcd_put_plain(to, result == NO_COUNTERS ? ": 'pmcdirect doctor' says why" :
-				   result == -EOPNOTSUPP && !is_named ? "this CPU has no such event" :
+				   result == -EOPNOTSUPP && !is_named ?
+				   "this CPU has no such event" :
 				   result != -EBUSY ? plan->columns[first].reason :
 				   results->sets->request->split || results->sets->takes_turns ?
 				   "too few counters are free" :
@@ -308,7 +308,7 @@ void print_text(FILE *to, const struct results *results, const struct results *b
 		return;
 
 	print_times(to, results);
-	if (runs_for_each_count(results) > 1 && !results->fault)
+	if (runs_per_count(results) > 1 && !results->fault)
 		print_likeness(to, results);
 	if (baseline && !baseline->fault && !results->fault)
 		print_differences(to, results, baseline);

@@ -375,7 +375,8 @@ int pmcd_arm_claim(struct pmcd_counter *counter, struct pmcd_refusal *why)
 	do {
 		err = err ?: reserve_slots(counter->cpu, &claim);
 		if (err == -EBUSY && !counter->open)
-			err = free_general_slot(counter->cpu) ?: reserve_slots(counter->cpu, &claim);
+			err = free_general_slot(counter->cpu) ?:
+			      reserve_slots(counter->cpu, &claim);
 		if (err)
 			return refuse(err, why_no_slot(counter->cpu), why);
 		smp_call_function_single(counter->cpu, program_slot, &claim, true);

@@ -81,7 +81,7 @@ bool pmcd_riscv_firmware_configure(int index, const struct perf_event_attr *attr
 		flags |= SBI_PMU_CFG_FLAG_SET_VUINH | SBI_PMU_CFG_FLAG_SET_VSINH;
 	answer = sbi_ecall(SBI_EXT_PMU, SBI_EXT_PMU_COUNTER_CFG_MATCH, 0, BIT(index), flags, event,
 			   data, 0);
-	/* From 1.9 on, OpenSBI may match no fixed counter that lacks filters, but lets us name one. */
+	/* Since 1.9 OpenSBI may match no fixed counter that lacks filters, but we can name one. */
 	if (answer.error && pmcd_riscv_used_mask(index) & FIXED_SLOTS &&
 	    !(attr->exclude_user || attr->exclude_kernel))
 		answer = sbi_ecall(SBI_EXT_PMU, SBI_EXT_PMU_COUNTER_CFG_MATCH, index, 1,
