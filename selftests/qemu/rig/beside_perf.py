@@ -74,7 +74,7 @@ def idle_threads() -> Iterator[int]:
 
 
 def stat_row(name: str, words: Sequence[str], runs: int) -> list[str]:
-    tools = build.whole_command(HOST), "perf"
+    tools = str(build.whole_command(HOST)), "perf"
     ours, perfs = (median(times) for times in zip(*(
         [1e3 * usage_of(tool, "stat", *words).cpu_seconds for tool in tools]
         for _ in range(runs))))
