@@ -15,6 +15,9 @@ ln -s /proc/self/fd/1 /dev/stdout
 printf '%s\n' root:x:0:0::/root:/bin/sh nobody:x:65534:65534::/:/bin/sh >/etc/passwd
 printf '%s\n' root:x:0: pmcdirect:x:900: nogroup:x:65534: >/etc/group
 
+for driver in /etc/drivers/*.ko; do
+	[ ! -e "$driver" ] || insmod "$driver"
+done
 if [ -e /etc/load-module ]; then
 	modprobe pmcdirect
 	chgrp pmcdirect /dev/pmcdirect

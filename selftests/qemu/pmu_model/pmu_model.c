@@ -32,6 +32,7 @@ void pmu_model_cpuid(CPUX86State *env, uint32_t *eax, uint32_t *ebx, uint32_t *e
 			*eax = BIT(0);
 			*ebx = pmu_model->general;
 		}
+		pmu_socket_cpuid(env, ebx, ecx, edx);
 	} else if (leaf == 1) {
 		*ecx |= CPUID_EXT_PDCM;
 	} else if (leaf == 4 && pmu_of(env)->sibling && *eax & 0x1f) {
@@ -103,6 +104,7 @@ static void realize(DeviceState *device, Error **error)
 		pmu_model->little = pmu_load_core(pmu_model->little_name);
 	assert(pmu_model->fixed + !!pmu_model->little <= MAX_FIXED);
 	assert(pmu_model->general + 2 * !!pmu_model->little <= MAX_GENERAL);
+	assert(pmu_model->umcs <= MAX_UMCS);
 	qemu_register_reset(reset, NULL);
 }
 
@@ -115,6 +117,8 @@ static Property properties[] = {
 	DEFINE_PROP_UINT32("hidden", struct model, hidden, 0),
 	DEFINE_PROP_UINT32("unbacked", struct model, unbacked, 0),
 	DEFINE_PROP_UINT32("scale", struct model, scale, 1),
+	DEFINE_PROP_UINT32("umcs", struct model, umcs, 0),
+	DEFINE_PROP_BOOL("energy", struct model, energy, false),
 	DEFINE_PROP_BOOL("full-width", struct model, full_width, true),
 	DEFINE_PROP_BOOL("any-thread", struct model, any_thread, true),
 	DEFINE_PROP_BOOL("aperf", struct model, aperf, true),

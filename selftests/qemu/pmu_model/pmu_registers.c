@@ -139,9 +139,14 @@ bool pmu_model_rdmsr(CPUX86State *env, uintptr_t from)
 {
 	int n;
 	enum kind kind = decode(env, &n);
+	uint64_t value;
 
-	if (kind == NOT_OURS)
-		return false;
+	if (kind == NOT_OURS) {
+		if (!pmu_socket_read(env, &value))
+			return false;
+		set_result(env, value);
+		return true;
+	}
 	if (kind == ABSENT)
 		raise_exception_ra(env, EXCP0D_GPF, from);
 
@@ -233,7 +238,7 @@ bool pmu_model_wrmsr(CPUX86State *env, uint64_t value, uintptr_t from)
 	uint64_t writable = writable_bits(env, kind);
 
 	if (kind == NOT_OURS)
-		return false;
+		return pmu_socket_write(env, value);
 	if (!writable || value & ~writable)
 		raise_exception_ra(env, EXCP0D_GPF, from);
 

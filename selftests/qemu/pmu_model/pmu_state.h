@@ -11,6 +11,7 @@
 #define MAX_CPUS		64
 #define MAX_GENERAL		8
 #define MAX_FIXED		4
+#define MAX_UMCS		12
 #define FIXED			32	/* the first fixed counter's bit in global registers */
 #define WIDTH			48
 #define COUNT_MASK		MAKE_64BIT_MASK(0, WIDTH)
@@ -100,6 +101,8 @@ struct model {
 	uint32_t scale;		/* multiplies all cycles, to bring wraps within reach */
 	uint32_t hidden;	/* architectural events that a hypervisor denies, as in CPUID */
 	uint32_t unbacked;	/* general counters that take writes and never count */
+	uint32_t umcs;		/* AMD's memory controllers in each socket */
+	bool energy;		/* it has the registers of RAPL */
 	bool full_width;
 	bool any_thread;
 	bool aperf;
@@ -169,6 +172,11 @@ void pmu_update_rate(CPUX86State *env, int n);
 uint64_t pmu_metrics(CPUX86State *env);
 void pmu_grant(CPUX86State *env);
 void pmu_settle(CPUX86State *env);
+
+/* pmu_socket.c */
+void pmu_socket_cpuid(CPUX86State *env, uint32_t *ebx, uint32_t *ecx, uint32_t *edx);
+bool pmu_socket_read(CPUX86State *env, uint64_t *value);
+bool pmu_socket_write(CPUX86State *env, uint64_t value);
 
 /* pmu_noise.c */
 void pmu_noise_start(struct noise *noise, int cpu);

@@ -49,6 +49,13 @@ def add_module(tree: Path, release: str, module: Path, load: bool) -> None:
         (tree / "etc/load-module").touch()
 
 
+def add_drivers(tree: Path, drivers: Sequence[Path]) -> None:
+    """setup.sh loads them."""
+    (tree / "etc/drivers").mkdir()
+    for driver in drivers:
+        shutil.copy(driver, tree / "etc/drivers")
+
+
 def fill(tree: Path, arch: Arch, files: Sequence[Path], command: str) -> None:
     for name in ("bin", "sbin", "usr/bin", "usr/sbin", "usr/local/bin", "dev",
                  "proc", "sys", "tmp", "root", "etc"):

@@ -87,6 +87,27 @@ class Kernel:
                 shutil.copy(tree, root)
         shutil.rmtree(root / "image")
 
+    def drivers(self, names: tuple[str, ...]) -> list[Path]:
+        """Those modules of Debian's. A kernel from source has none."""
+        def fetch(root: Path) -> None:
+            archive = Archive(self.series.suite, self.arch.debian)
+            foreign = f":{self.arch.debian}"
+            image = f"linux-image-{self.release}"
+            modules = archive.dependency(image + foreign,
+                                         r"linux-modules-[^:>\s]*")
+            archive.unpack(root / "all", (modules or image) + foreign)
+            for name in names:
+                found = next((root / "all").rglob(f"{name}.ko*"))
+                data = found.read_bytes()
+                (root / f"{name}.ko").write_bytes(
+                    lzma.decompress(data) if found.suffix == ".xz" else data)
+            shutil.rmtree(root / "all")
+
+        if not names or self.series.options:
+            return []
+        root = cached(f"drivers-{self.release}", names, fetch)
+        return [root / f"{name}.ko" for name in names]
+
     def compile(self, root: Path) -> None:
         """Leaves the same layout as fetch(), but uses the host's compiler."""
         objects = Objects(source(self.series), root / "objects", self.arch,

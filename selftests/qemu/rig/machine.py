@@ -68,6 +68,8 @@ class Machine:
         if self.noise is not None and not isinstance(emulator, Emulator):
             raise RigError(f"{guest.name} has no model of noise: use a guest "
                            "with x86 or Arm counters")
+        cpus = guest.board_cpus or self.nr_cpus(guest)
+        divided = guest.sockets > 1 and cpus % guest.sockets == 0
         return [
             "env", *guest.environment,
             *[f"PMU_NOISE={self.noise}"] * (self.noise is not None),
@@ -75,7 +77,7 @@ class Machine:
             *guest.arch.qemu_options.split(), *guest.qemu_options.split(),
             "-nodefaults", "-display", "none", "-M", guest.machine,
             "-cpu", guest.cpu, "-m", str(self.megabytes or guest.megabytes),
-            "-smp", str(guest.board_cpus or self.nr_cpus(guest)),
+            "-smp", f"{cpus}" + f",sockets={guest.sockets}" * divided,
             *(["-icount", f"shift={guest.arch.time_shift},sleep=off"]
               if self.exact else ["-accel", f"tcg,thread={guest.threads}"])]
 
@@ -122,6 +124,10 @@ class Machine:
                 tree, kernel.release,
                 build.module_with_hook(kernel, self.hook) if self.hook
                 else build.module(kernel), self.load)
+            initramfs.add_drivers(tree, [
+                *kernel.drivers(guest.drivers),
+                *(build.test_module(kernel).with_name(f"{name}.ko")
+                  for name in guest.stand_ins)])
             return self.boot(kernel.image, initramfs.pack(tree), out, err)
 
     def boot(self, image: Path, root: Path, out: Sink, err: Sink) -> int:

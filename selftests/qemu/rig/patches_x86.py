@@ -21,7 +21,7 @@ X86: Patches = (
      '{}\n#include "sysemu/pmu_model.h"'),
     ("tcg/sysemu/meson.build", "'seg_helper.c',",
      "{} 'pmu_model.c', 'pmu_counters.c', 'pmu_events.c', 'pmu_noise.c',"
-     "'pmu_registers.c', 'pmu_translate.c', 'stale_int3.c',"),
+     "'pmu_registers.c', 'pmu_socket.c', 'pmu_translate.c', 'stale_int3.c',"),
     ("tcg/translate.c", "tb_start(DisasContextBase *db, CPUState *cpu)\n{",
      "{} pmu_model_gen_block(CPL(container_of(db, DisasContext, base)));"),
     ("tcg/translate.c", "if (disas_insn(dc, cpu))",

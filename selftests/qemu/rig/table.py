@@ -73,6 +73,11 @@ class Guest:
     user_arch: Arch | None = None
     counts_exactly: bool = True
     megabytes: int = 1024
+    # A number of CPUs that does not divide among them is in one socket.
+    sockets: int = 1
+    # Modules of the kernel's own package, and of selftests/modules/helper.
+    drivers: tuple[str, ...] = ()
+    stand_ins: tuple[str, ...] = ()
 
     @property
     def programs_arch(self) -> Arch:

@@ -13,6 +13,8 @@ NO_DRIVER = "initcall_blacklist=init_hw_perf_events"
 CORES = ROOT / "selftests/qemu/cores/x86"
 SKYLAKE = "core=skylake,version=4"
 ZEN = "core=zen1,general=6"
+ZEN_4 = "core=zen4,version=2,general=6"
+SERVER = "core=sapphire-rapids,version=5,general=8,fixed=4,any-thread=off"
 
 
 def x86(name: str, vendor: str, family: int, model: int, pmu: str,
@@ -47,8 +49,9 @@ GUESTS = (
           "core=plain-intel,version=3,full-width=off"),
     intel("x86-intel-hybrid", 0x97, "core=golden-cove,little=gracemont,"
           "version=5,general=6,any-thread=off"),
-    intel("x86-intel-server", 0x8f,
-          "core=sapphire-rapids,version=5,general=8,fixed=4,any-thread=off"),
+    intel("x86-intel-server", 0x8f, SERVER),
+    replace(intel("x86-intel-sockets", 0x8f, f"{SERVER},energy=on"),
+            sockets=2, drivers=("rapl",), stand_ins=("pmcdirect_test_imc",)),
     # KVM offers version 2, and no APERF. The host's watchdog holds one of the
     # four counters, and a filter denies the two events of the last cache.
     # Linux leaves its own watchdog off when it finds KVM.
@@ -66,8 +69,9 @@ GUESTS = (
     intel("x86-intel-fast", 0x5e, f"{SKYLAKE},scale=1000000",
           "nmi_watchdog=0"),
     amd("x86-amd", 0x17, ZEN),
-    x86("x86-amd-zen4", "AuthenticAMD", 0x19, 0x11,
-        "core=zen4,version=2,general=6"),
+    x86("x86-amd-zen4", "AuthenticAMD", 0x19, 0x11, ZEN_4),
+    replace(x86("x86-amd-sockets", "AuthenticAMD", 0x19, 0x11,
+                f"{ZEN_4},energy=on,umcs=3"), sockets=2, drivers=("rapl",)),
     amd("x86-amd-k8", 0xf, "core=plain-amd,general=4,aperf=off"),
     amd("x86-amd-v2", 0x19, "core=plain-amd,version=2,general=6"),
     amd("x86-amd-nodriver", 0x17, f"{ZEN},firmware=on", NO_DRIVER),
@@ -82,6 +86,7 @@ ABOUT = {
     "x86-intel-nehalem": "no full-width writes",
     "x86-intel-hybrid": "Alder Lake: two kinds of core, no AnyThread",
     "x86-intel-server": "Sapphire Rapids: eight counters, and PERF_METRICS",
+    "x86-intel-sockets": "two such sockets, with energy and memory counters",
     "x86-cloud": "a KVM guest on Cascade Lake: hidden events, a dead counter",
     "x86-intel-v6": "perfmon version 6",
     "x86-intel-nodriver": "no perf driver, and firmware holds counters",
@@ -92,6 +97,7 @@ ABOUT = {
     "x86-intel-fast": "clocks that wrap 48 bits in a second",
     "x86-amd": "Zen, six counters",
     "x86-amd-zen4": "Zen 4",
+    "x86-amd-sockets": "two such sockets, with energy and memory counters",
     "x86-amd-k8": "four counters, no APERF or MPERF",
     "x86-amd-v2": "PerfMonV2",
     "x86-amd-nodriver": "no perf driver, and firmware holds counters",
