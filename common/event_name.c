@@ -158,19 +158,13 @@ static bool deposit(__u64 *field, __u64 mask, __u64 value)
 	return !value;
 }
 
-/* A term, split at its equals sign. Without one, @value has no text. */
-struct assignment {
-	struct pmcd_span key;
-	struct pmcd_span value;
-};
-
 /* Takes the next term off @rest, whose text is NULL after the last. */
-static struct assignment next_term(struct pmcd_span *rest)
+struct pmcd_assignment pmcd_next_term(struct pmcd_span *rest)
 {
 	const char *start = rest->text, *end = start + rest->length;
 	const char *comma = memchr(start, ',', rest->length);
 	const char *equals = memchr(start, '=', (comma ?: end) - start);
-	struct assignment term = { pmcd_span_trim(start, (equals ?: comma ?: end) - start) };
+	struct pmcd_assignment term = { pmcd_span_trim(start, (equals ?: comma ?: end) - start) };
 
 	if (equals)
 		term.value = pmcd_span_trim(equals + 1, (comma ?: end) - equals - 1);
@@ -187,17 +181,17 @@ static const struct term *find_term(struct pmcd_span key)
 	return term->name ? term : NULL;
 }
 
-static bool is_label(struct assignment term)
+static bool is_label(struct pmcd_assignment term)
 {
 	return term.value.text && pmcd_span_is(term.key, "name");
 }
 
-static bool is_event_name(struct assignment term)
+static bool is_event_name(struct pmcd_assignment term)
 {
 	return term.key.length && !term.value.text && !find_term(term.key);
 }
 
-static enum pmcd_name_fault apply_term(struct assignment given, struct pmcd_name *name)
+static enum pmcd_name_fault apply_term(struct pmcd_assignment given, struct pmcd_name *name)
 {
 	const struct term *term = find_term(given.key);
 	struct pmcd_event *event = &name->event;
@@ -219,7 +213,7 @@ static enum pmcd_name_fault apply_term(struct assignment given, struct pmcd_name
 	       PMCD_NAME_GOOD : PMCD_NAME_BAD_VALUE;
 }
 
-static struct pmcd_span unquoted(struct pmcd_span span)
+struct pmcd_span pmcd_unquoted(struct pmcd_span span)
 {
 	if (span.length < 2 || *span.text != '\'' || span.text[span.length - 1] != '\'')
 		return span;
@@ -236,10 +230,10 @@ static enum pmcd_name_fault parse_terms(struct pmcd_span word, struct pmcd_span 
 
 	/* The name goes first, wherever it stands, as the other terms change its code. */
 	while (rest.text) {
-		struct assignment term = next_term(&rest);
+		struct pmcd_assignment term = pmcd_next_term(&rest);
 
 		if (is_label(term))
-			label = unquoted(term.value);
+			label = pmcd_unquoted(term.value);
 		else if (!word.text && is_event_name(term))
 			word = term.key;
 		else if (inside.length)
@@ -254,7 +248,7 @@ static enum pmcd_name_fault parse_terms(struct pmcd_span word, struct pmcd_span 
 		of_word = pmcd_name_parse_word(word, name);
 
 	for (rest = inside; nr_terms && rest.text && !fault;) {
-		struct assignment term = next_term(&rest);
+		struct pmcd_assignment term = pmcd_next_term(&rest);
 
 		if (!is_label(term) && term.key.text != word.text)
 			fault = apply_term(term, name);
@@ -279,7 +273,7 @@ static bool is_core_kind(struct pmcd_span pmu)
 static bool has_only_labels(struct pmcd_span rest)
 {
 	while (rest.length)
-		if (!is_label(next_term(&rest)))
+		if (!is_label(pmcd_next_term(&rest)))
 			return false;
 	return true;
 }

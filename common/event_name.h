@@ -50,6 +50,14 @@ enum pmcd_name_fault {
 #define PMCD_NAME_GUEST		(1U << 10)
 #define PMCD_NAME_HYPERVISOR	(1U << 11)
 
+/* A term, split at its equals sign. Without one, @value has no text. */
+struct pmcd_assignment {
+	struct pmcd_span key;
+	struct pmcd_span value;
+};
+
+struct pmcd_assignment pmcd_next_term(struct pmcd_span *rest);
+struct pmcd_span pmcd_unquoted(struct pmcd_span span);
 __u32 pmcd_name_modifiers(const char *letters);
 enum pmcd_name_fault pmcd_name_parse_word(struct pmcd_span span, struct pmcd_name *name);
 enum pmcd_name_fault pmcd_name_parse_modifiers(__u32 mode, struct pmcd_name *name);

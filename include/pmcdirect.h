@@ -136,9 +136,9 @@ PMCD_CALL void pmcd_stop(const struct pmcd *set, struct pmcd_snapshot *snapshot)
  * @counts: receives one count for each name given to pmcd_open(), in that
  *	order; zeros if the sample is invalid
  *
- * Return: 0 if nothing disturbed the sample, or else any of PMCD_SWITCHED, PMCD_MIGRATED and
- *	PMCD_INVALID. The counts are right unless PMCD_INVALID is set, and then pmcd_error()
- *	says why they are not.
+ * Return: 0 if nothing disturbed the sample, or else any of PMCD_SWITCHED, PMCD_MIGRATED,
+ *	PMCD_ROUGH and PMCD_INVALID. The counts are right unless PMCD_INVALID is set, and then
+ *	pmcd_error() says why they are not. PMCD_ROUGH is only about events of the whole machine.
  */
 unsigned int pmcd_delta(const struct pmcd *set, const struct pmcd_snapshot *before,
 			const struct pmcd_snapshot *after, uint64_t *counts);

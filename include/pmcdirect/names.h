@@ -14,6 +14,26 @@
 const char *pmcd_event_label(const struct pmcd *set, unsigned int index);
 
 /**
+ * pmcd_event_unit() - what a count is in
+ * @set: the set
+ * @index: which count
+ *
+ * Return: "" for a plain count, or a unit such as "ns", "nJ" or "bytes". It is NULL if the set
+ *	has no such count.
+ */
+const char *pmcd_event_unit(const struct pmcd *set, unsigned int index);
+
+/**
+ * pmcd_event_is_of_machine() - whether a count is of the whole machine, whatever the set's scope
+ * @set: the set
+ * @index: which count
+ *
+ * Return: 1 for an event such as "power/energy-pkg/". All threads see the same of it, so their
+ *	counts must not be added up.
+ */
+int pmcd_event_is_of_machine(const struct pmcd *set, unsigned int index);
+
+/**
  * pmcd_parse_event() - what one name means
  * @name: the name of one event, with any modifiers
  * @event: receives the event, in the form that the device takes

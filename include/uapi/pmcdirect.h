@@ -375,6 +375,7 @@ struct pmcd_marks {
 #define PMCD_SWITCHED	(1U << 0)	/* something else ran meanwhile */
 #define PMCD_MIGRATED	(1U << 1)	/* the thread changed CPUs */
 #define PMCD_INVALID	(1U << 2)	/* do not use the counts */
+#define PMCD_ROUGH	(1U << 3)	/* too short for its events of the whole machine */
 
 /* The state of a set, in struct pmcd_totals. */
 #define PMCD_STATE_FOREIGN	(1U << 0)	/* it counts its opener, but not the caller */

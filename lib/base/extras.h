@@ -18,6 +18,7 @@
  *	threads cannot all be caught or watched is counted anyway.
  * @has_guardian: another set counts these tasks too. That one has shown that the events fit, and
  *	notices privileged execs, so that this one can do with fewer descriptors and no pages.
+ * @leaves_machine_out: another set counts the events of the whole machine, and this one gives zeros
  * @cgroup: in CPU scope, a descriptor of the only control group that is to be counted
  */
 struct pmcd_extras {
@@ -25,6 +26,7 @@ struct pmcd_extras {
 	bool through_perf;
 	bool is_lenient;
 	bool has_guardian;
+	bool leaves_machine_out;
 	int cgroup;
 };
 
@@ -39,6 +41,8 @@ int pmcd_open_with(struct pmcd **set, const char *events, const struct pmcd_opti
 int pmcd_check_with(const char *events, const struct pmcd_options *options,
 		    const struct pmcd_extras *extras);
 struct pmcd_times pmcd_times_of(const struct pmcd *set);
+uint64_t pmcd_rough_ns(const struct pmcd *set);
+bool pmcd_is_counted_on(const struct pmcd *set, unsigned int index, int cpu);
 int pmcd_filter_event(struct pmcd *set, unsigned int index, const char *filter);
 bool pmcd_may_count_kernel(void);
 bool pmcd_lacks_counters(void);

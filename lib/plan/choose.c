@@ -53,11 +53,8 @@ int pmcd_plan_add_column(struct pmcd_plan *plan, const char *name, const char *l
 	*column = (struct pmcd_column){ strdup(name), strdup(label), .event = plan->nr_events++ };
 	if (pmcd_identify_event(name, 0, &column->parsed))
 		column->parsed = (struct pmcd_event){ };
-	column->unit = pmcd_is_software(column, PMCD_SOFTWARE_TIME) ||
-		       pmcd_is_software(column, PMCD_SOFTWARE_USER_TIME) ||
-		       pmcd_is_software(column, PMCD_SOFTWARE_SYSTEM_TIME) ||
-		       pmcd_is_software(column, PERF_COUNT_SW_TASK_CLOCK) ||
-		       pmcd_is_software(column, PERF_COUNT_SW_CPU_CLOCK) ? "ns" : "";
+	column->unit = pmcd_unit_for(&column->parsed);
+	column->is_of_machine = pmcd_is_of_machine(&column->parsed);
 	return column->name && column->label ? (int)column->event : pmcd_fail_for_plan();
 }
 
@@ -66,7 +63,7 @@ bool pmcd_is_timing(const struct pmcd_column *column)
 {
 	uint64_t config = column->parsed.config;
 
-	return *column->unit || column->parsed.type == PMCD_TYPE_CLOCK ||
+	return *column->unit || column->is_of_machine || column->parsed.type == PMCD_TYPE_CLOCK ||
 	       (column->parsed.type == PMCD_TYPE_HARDWARE &&
 		(config == PERF_COUNT_HW_CPU_CYCLES || config == PERF_COUNT_HW_REF_CPU_CYCLES ||
 		 config == PERF_COUNT_HW_BUS_CYCLES));

@@ -15,11 +15,12 @@
  * struct pmcd_column - one event, as one pass counts it
  * @name: as for pmcd_open()
  * @label: what reports call it
- * @unit: "ns", or "" for a plain count
+ * @unit: such as "ns", "nJ" or "bytes"; or "" for a plain count
  * @parsed: what @name means. It has no flags if this machine does not know the name.
  * @event: the index of the first column with this event
  * @pass: the number of the pass that counts it
  * @is_hidden: whether reports leave it out
+ * @is_of_machine: whether it counts the whole machine, so that all threads see the same
  * @left_out: 0, or the negative errno with which it was left out
  * @reason: the message that goes with @left_out
  */
@@ -31,6 +32,7 @@ struct pmcd_column {
 	unsigned int event;
 	unsigned int pass;
 	bool is_hidden;
+	bool is_of_machine;
 	int left_out;
 	char *reason;
 };

@@ -131,7 +131,7 @@ TEST(another_architectures_pmu_is_refused)
 #else
 	EXPECT_EQ(-EINVAL, try_open("msr/tsc/", NULL));
 #endif
-	EXPECT_ERROR_SAYS("names a PMU that this machine's cores do not have");
+	EXPECT_ERROR_SAYS("names a PMU that this machine does not have");
 }
 
 /* On ARMv7, perf has only one counter for cycles. */

@@ -47,6 +47,8 @@ enum order next_order(struct control *control)
 	} while (size > 0 && letter && letter != '\n' && is_readable(control->orders));
 	if (size <= 0 && !length)
 		control->orders = -1;
+	if (length && strcmp(line, "enable") && strcmp(line, "disable") && strcmp(line, "ping"))
+		warnx("warning: --control knows only the orders enable, disable and ping");
 	return !length ? NO_ORDER : !strcmp(line, "enable") ? ENABLE :
 	       !strcmp(line, "disable") ? DISABLE : OTHER_ORDER;
 }

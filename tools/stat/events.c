@@ -229,5 +229,10 @@ unsigned int choose_events(struct pmcd_plan *plan, struct sets *sets)
 	for (size_t level = 0; level < request->detail && level < ARRAY_SIZE(details); level++)
 		checked(pmcd_plan_add_events(plan, details[level], NEED_DETAIL));
 	shorten_reasons(plan);
+	for_each_shown(i, plan)
+		if (plan->columns[i].is_of_machine &&
+		    (request->grouping == BY_THREAD || request->cgroups))
+			fail_usage("'%s' is of the whole machine, and does not go with --per-thread "
+				   "or -G", plan->columns[i].name);
 	return nr_named;
 }

@@ -73,6 +73,10 @@ static void write_line(struct pmcd_writer *writer, const struct results *results
 	put_bare(writer, "counter-value", count_in_words(event, series->figure.value).text, true);
 	put_bare(writer, "unit", unit_of(event), true);
 	pmcd_write_text(writer, "event", event->label);
+	if (event->is_of_machine && !writer->separator) {
+		pmcd_write_text(writer, "scope", request->grouping ? "socket" : "machine");
+		pmcd_write_truth(writer, "rough", is_rough(results, index));
+	}
 	if (request->cgroups)
 		pmcd_write_text(writer, "cgroup", results->sets->subjects.all[subject].cgroup);
 	if (request->runs > 1)
@@ -85,7 +89,7 @@ static void write_line(struct pmcd_writer *writer, const struct results *results
 	    !request->metrics)
 		ratio.figure.unit = "";
 	end_line(writer, request, &ratio,
-		 is_good && baseline && !baseline->fault ?
+		 is_good && baseline && !baseline->fault && may_judge(results, baseline, index) ?
 		 verdict_on(series_of(baseline, 0, index), series).text : "");
 }
 
@@ -145,12 +149,31 @@ void print_only_metrics(FILE *to, const struct results *results)
 		write_metrics(&writer, results, subject);
 }
 
+/* perf's fields have no room for this, so it is a comment before the first lines. */
+static void note_machines_events(FILE *to, const struct results *results)
+{
+	static bool has_noted;
+
+	for_each_shown(i, results->report.plan) {
+		if (has_noted || !results->report.plan->columns[i].is_of_machine)
+			continue;
+		fputs("# ", to);
+		pmcd_put_plain(to, results->report.plan->columns[i].label, 0);
+		fprintf(to, " is of the whole %s%s.\n",
+			results->sets->request->grouping ? "socket" : "machine",
+			is_rough(results, i) ? ", and rough in so short a time" : "");
+	}
+	has_noted = true;
+}
+
 void print_fields(FILE *to, const struct results *results, const struct results *baseline)
 {
 	const struct request *request = results->sets->request;
 	struct pmcd_writer writer = writer_for(to, request);
 	const struct pmcd_plan *plan = results->report.plan;
 
+	if (request->separator)
+		note_machines_events(to, results);
 	if (request->has_only_metrics)
 		return print_only_metrics(to, results);
 	for_each_event(i, plan) {

@@ -54,7 +54,11 @@ static void write_event(struct pmcd_writer *writer, const struct results *result
 		pmcd_write_whole(writer, "thread", subject->thread->id);
 		pmcd_write_text(writer, "thread_name", subject->thread->name);
 	}
-	if (baseline)
+	if (column->is_of_machine) {
+		pmcd_write_text(writer, "scope", "machine");
+		pmcd_write_truth(writer, "rough", is_rough(results, event));
+	}
+	if (baseline && may_judge(results, baseline, event))
 		write_difference(writer, "difference", series_of(baseline, index, event), series);
 	pmcd_write_text(writer, "unit", mean.unit);
 	pmcd_write_truth(writer, "estimate", percent < 100);

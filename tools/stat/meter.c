@@ -30,6 +30,9 @@ void read_meter(struct meter *meter, struct results *results)
 	if (!read_sets(sets, meter->next) && !results->fault)
 		results->fault = in_users_words(pmcd_error());
 	results->properties |= properties_of(sets);
+	for (size_t i = 0; i < sets->nr_passes; i++)
+		if (sets->all[i])
+			results->rough_ns = MAX(results->rough_ns, pmcd_rough_ns(sets->all[i]));
 	if (results->properties & PMCD_CUT_SHORT)
 		results->fault = "a set-user-ID or unreadable program ran, and was not counted: "
 				 "count as the user that it runs as, or use -a";
@@ -65,7 +68,14 @@ void start_meter(struct meter *meter, struct results *results)
 struct portion {
 	double counts[PMCD_MAX_EVENTS];
 	struct pmcd_times times;
+	uint32_t counted;	/* a bit for each event that is counted for the subject */
 };
+
+static void note_counted(struct portion *portion, const struct pmcd *set, int cpu)
+{
+	for (unsigned int i = 0; i < PMCD_MAX_EVENTS; i++)
+		portion->counted |= (uint32_t)(!set || pmcd_is_counted_on(set, i, cpu)) << i;
+}
 
 static void add_tally(struct portion *portion, const struct tally *tally,
 		      const struct pmcd_plan *plan, const struct pmcd_pass *pass)
@@ -105,6 +115,10 @@ static void store_pass(const struct stretch *stretch, struct results *results, u
 			&stretch->tallies[i * results->sets->nr_passes + number];
 
 		add_tally(&portions[subjects->sources[i].subject], tally, plan, pass);
+		note_counted(&portions[subjects->sources[i].subject],
+			     results->sets->all[subjects->sources[i].target *
+						results->sets->nr_passes + number],
+			     subjects->sources[i].cpu);
 		if (subjects->sources[i].is_known)
 			add_tally(known, tally, plan, pass);
 	}
@@ -119,7 +133,8 @@ static void store_pass(const struct stretch *stretch, struct results *results, u
 			if (is_rest && !pmcd_is_software(column, PMCD_SOFTWARE_TIME))
 				count -= scaled(results, known, column, i);
 			store_sample(&results->rows[subject]->series[pass->columns[i]], run,
-				     !stretch->elapsed ? NAN : count < 0 ? 0 : count);
+				     !stretch->elapsed || !(portions[subject].counted >> i & 1) ?
+				     NAN : count < 0 ? 0 : count);
 		}
 	}
 	free(portions);

@@ -33,6 +33,13 @@ static __attribute__((noreturn)) void refuse_reruns(struct pmcd_plan *plan,
 /* That takes perf's driver, and the right to use it, unless only the kernel's events are many. */
 static bool begin_turns(const struct pmcd_plan *plan, struct sets *sets)
 {
+	struct pmcd_choice of_machine = { };
+
+	/* These never take turns. */
+	for_each_shown(i, plan)
+		of_machine.has[i] = plan->columns[i].is_of_machine;
+	if (pmcd_plan_try(plan, of_machine, NULL))
+		return false;
 	sets->takes_turns = true;
 	for_each_shown(i, plan)
 		if (pmcd_needs_counter(&plan->columns[i]))

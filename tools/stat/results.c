@@ -187,6 +187,8 @@ static bool find_rate(const struct results *results, size_t subject, unsigned in
 		*ratio = (struct ratio){ "cpus_utilized", { count, "CPUs utilized" }, 3 };
 		return true;
 	}
+	if (plan->columns[event].is_of_machine)
+		return false;
 	if (plan->columns[event].parsed.type == PMCD_TYPE_HARDWARE &&
 	    plan->columns[event].parsed.config == PERF_COUNT_HW_CPU_CYCLES)
 		return find_speed(results, &plan->columns[event], count, ratio);
@@ -223,6 +225,8 @@ bool find_ratio(const struct results *results, size_t subject, unsigned int even
 			pmcd_metric_of(&results->report, results->rows[subject], derived),
 			!metric->source || !strcmp(metric->unit, "GHz") ? 3 : 2
 		};
+		if (is_rough(results, event))
+			ratio->figure.doubt = ratio->figure.doubt ?: "the run was too short for it";
 		return true;
 	}
 	return !index && find_rate(results, subject, event, ratio);
@@ -241,6 +245,19 @@ double counted_percent(const struct results *results, size_t subject, unsigned i
 	return fmin(99.99, 100.0 * times.running / times.enabled);
 }
 
+bool is_rough(const struct results *results, unsigned int event)
+{
+	return results->report.plan->columns[event].is_of_machine &&
+	       results->costs[ELAPSED].figure.value < results->rough_ns;
+}
+
+/* An estimate, or a rough count, gets no verdict. */
+bool may_judge(const struct results *results, const struct results *baseline, unsigned int event)
+{
+	return counted_percent(results, 0, event) == 100 && !is_rough(results, event) &&
+	       counted_percent(baseline, 0, event) == 100 && !is_rough(baseline, event);
+}
+
 bool has_estimates(const struct results *results)
 {
 	for_each_shown(i, results->report.plan)
@@ -255,6 +272,10 @@ bool is_for(const struct results *results, size_t subject, unsigned int event)
 {
 	const struct subjects *subjects = &results->sets->subjects;
 
+	/* Only one CPU or core of each socket has its count. */
+	if (results->report.plan->columns[event].is_of_machine && subjects->count > 1 &&
+	    !results->report.plan->columns[event].left_out && !results->fault)
+		return !isnan(series_of(results, subject, event)->figure.value);
 	return !results->sets->request->pairs_cgroups || subjects->nr_cgroups == 1 ||
 	       event >= subjects->nr_cgroups ||
 	       !strcmp(subjects->cgroups[event], subjects->all[subject].cgroup);

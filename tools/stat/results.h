@@ -21,6 +21,7 @@ enum cost { ELAPSED, USER, SYSTEM, PEAK_MEMORY, NR_COSTS };
  * @costs: a sample for each time that the command has run
  * @turns: for each pass of each subject, the times of all runs together
  * @at: for an interval, the nanoseconds from the start to its end; or 0
+ * @rough_ns: in a shorter run, the counts of the whole machine are rough
  * @fault: why the counts are of no use, or NULL
  * @properties: those of every run's sets together
  * @status: the command's last
@@ -40,6 +41,7 @@ struct results {
 	struct pmcd_series costs[NR_COSTS];
 	struct pmcd_times *turns;
 	uint64_t at;
+	uint64_t rough_ns;
 	const char *fault;
 	unsigned int properties;
 	int status;
@@ -78,6 +80,8 @@ bool find_ratio(const struct results *results, size_t subject, unsigned int even
 		unsigned int index, struct ratio *ratio);
 bool is_task_clock(const struct pmcd_column *column);
 double counted_percent(const struct results *results, size_t subject, unsigned int event);
+bool is_rough(const struct results *results, unsigned int event);
+bool may_judge(const struct results *results, const struct results *baseline, unsigned int event);
 bool has_estimates(const struct results *results);
 bool is_for(const struct results *results, size_t subject, unsigned int event);
 

@@ -50,7 +50,8 @@ static void keep_if_on_counter(const char *name, const char *label UNUSED, void 
 {
 	struct pmcd_event event;
 
-	if (pmcd_identify_event(name, 0, &event) || !pmcd_is_kernels(&event))
+	if (pmcd_identify_event(name, 0, &event) || !pmcd_is_kernels(&event) ||
+	    pmcd_is_of_machine(&event))
 		*(char **)list = append_events(*(char **)list, name);
 }
 
@@ -118,7 +119,7 @@ void close_sets(struct sets *sets)
 }
 
 static int open_pass(struct sets *sets, const struct pmcd_plan *plan, size_t index,
-		     unsigned int number)
+		     unsigned int number, bool is_first)
 {
 	struct pmcd **set = &sets->all[index * sets->nr_passes + number];
 	const struct pmcd_pass *pass = &sets->passes[number];
@@ -126,6 +127,7 @@ static int open_pass(struct sets *sets, const struct pmcd_plan *plan, size_t ind
 	int result;
 
 	target.extras.has_guardian |= !!number;
+	target.extras.leaves_machine_out = !is_first;
 	result = open_one(sets, set, target, pass->list);
 	for (unsigned int i = 0; !result && i < pass->count; i++) {
 		const char *filter = sets->filters[plan->columns[pass->columns[i]].event];
@@ -138,7 +140,7 @@ static int open_pass(struct sets *sets, const struct pmcd_plan *plan, size_t ind
 /* Of several tasks, some may have ended since they were found. Of all, some are not for us. */
 static int open_all(struct sets *sets, const struct pmcd_plan *plan, const struct pmcd_pass *pass)
 {
-	bool has_any = false;
+	size_t first = SIZE_MAX;
 	int result = 0;
 
 	close_sets(sets);
@@ -146,13 +148,15 @@ static int open_all(struct sets *sets, const struct pmcd_plan *plan, const struc
 	sets->nr_passes = sets->takes_turns ? plan->nr_passes : 1;
 	sets->all = must(calloc(sets->subjects.nr_targets, sets->nr_passes * sizeof(*sets->all)));
 	for (size_t i = 0; i < sets->subjects.nr_targets * sets->nr_passes; i++) {
-		result = open_pass(sets, plan, i / sets->nr_passes, i % sets->nr_passes);
+		size_t target = i / sets->nr_passes;
+
+		result = open_pass(sets, plan, target, i % sets->nr_passes, target <= first);
 		if (result && result != -ESRCH &&
 		    !(result == -EPERM && sets->request->has_every_thread))
 			return result;
-		has_any |= !result;
+		first = !result && target < first ? target : first;
 	}
-	return has_any ? 0 : result;
+	return first < SIZE_MAX ? 0 : result;
 }
 
 /* If the events take turns, @pass is the first, and the others are opened too. */

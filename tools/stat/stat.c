@@ -267,7 +267,7 @@ const struct command stat_command = {
 		"  -C, --cpu CPUS             the same on only these CPUs, such as 0,2-3\n"
 		"  -G, --cgroup NAMES         the same for only these control groups\n"
 		"  -A, --no-aggr              a line for each CPU; or --per-core, --per-socket\n"
-		"  -D, --delay MS             begin to count after MS milliseconds; -1 for never\n"
+		"  -D, --delay MS             begin to count after MS ms, or with -1 at --control\n"
 		"      --control fifo:CTL,ACK take 'enable' and 'disable' from CTL\n"
 		"      --timeout MS           stop after MS milliseconds\n"
 		"  -I, --interval-print MS    give the counts of every MS milliseconds\n"

@@ -18,6 +18,7 @@ struct pmcd_words time_in_words(double nanoseconds, int width)
 
 struct pmcd_words count_in_words(const struct pmcd_column *column, double count)
 {
+	double factor = pmcd_unit_of(&column->parsed)->factor;
 	struct pmcd_words words = { NOT_COUNTED };
 
 	if (is_not_supported(column))
@@ -26,6 +27,9 @@ struct pmcd_words count_in_words(const struct pmcd_column *column, double count)
 		return words;
 	else if (is_task_clock(column))
 		snprintf(words.text, sizeof(words.text), "%.2f", count / 1e6);
+	else if (factor != 1)
+		snprintf(words.text, sizeof(words.text), "%.*f", count < factor ? 6 : 2,
+			 count / factor);
 	else
 		words = pmcd_all_digits(round(count), 0);
 	return words;
@@ -33,7 +37,8 @@ struct pmcd_words count_in_words(const struct pmcd_column *column, double count)
 
 const char *unit_of(const struct pmcd_column *column)
 {
-	return is_task_clock(column) ? "msec" : column->unit;
+	return is_task_clock(column) ? "msec" :
+	       column->is_of_machine ? pmcd_unit_of(&column->parsed)->kernels : column->unit;
 }
 
 const char *estimates_note(const struct request *request)
@@ -132,6 +137,9 @@ static void print_line(FILE *to, const struct results *results, size_t subject, 
 		fprintf(to, "  ( +- %5.2f%% )", error_percent_of(series));
 	if (percent < 100)
 		fprintf(to, "  (%.2f%%, estimate)", percent);
+	if (event->is_of_machine && !event->left_out)
+		fprintf(to, "  (whole %s%s)", results->sets->request->grouping ? "socket" : "machine",
+			is_rough(results, index) ? ", rough" : "");
 	putc('\n', to);
 
 	for (unsigned int i = 1; find_ratio(results, subject, index, i, &ratio); i++) {
@@ -279,8 +287,9 @@ static void print_differences(FILE *to, const struct results *results,
 	print_command(to, baseline);
 	fputs(", with the difference at 95%:\n\n", to);
 	for_each_shown(i, results->report.plan)
-		print_difference(to, results->report.plan->columns[i].label,
-				 series_of(baseline, 0, i), series_of(results, 0, i));
+		if (may_judge(results, baseline, i))
+			print_difference(to, results->report.plan->columns[i].label,
+					 series_of(baseline, 0, i), series_of(results, 0, i));
 	print_difference(to, "time elapsed", &baseline->costs[ELAPSED], &results->costs[ELAPSED]);
 	if (counts_whole_command(results->sets->request))
 		print_difference(to, "peak memory", &baseline->costs[PEAK_MEMORY],

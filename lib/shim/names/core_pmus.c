@@ -88,8 +88,8 @@ int pmcd_explain_no_such_pmu(const char *text)
 {
 	glob_t pmus;
 
-	pmcd_fail(EINVAL, "'%.80s' names a PMU that this machine's cores do not have: use cpu",
-		  text);
+	pmcd_fail(EINVAL, "'%.80s' names a PMU that this machine does not have: see 'pmcdirect "
+		  "list', or use cpu", text);
 	find_core_pmus(&pmus);
 	for (size_t i = 0; pmus.gl_pathc > 1 && i < pmus.gl_pathc; i++)
 		pmcd_error_append("%s%s", i ? " or " : ", or for one kind of core ",

@@ -2,6 +2,7 @@
 /* Turns one name into an event by the tables or libpfm4, or says what is wrong with it. */
 #include <ctype.h>
 
+#include "common/event_tables.h"
 #include "common/x86_event_select.h"
 #include "lib/shim/names/names.h"
 
@@ -110,12 +111,18 @@ int pmcd_parse_name(const char *text, uint32_t pmu, struct pmcd_name *name, stru
 			return result;
 		fault = result ? PMCD_NAME_GOOD : fault;
 	}
+	if (fault) {
+		result = pmcd_parse_boxes_event(text, name);
+		if (result < 0)
+			return result;
+		fault = result ? PMCD_NAME_GOOD : fault;
+	}
 	if (fault)
 		return complaint ? pmcd_explain_unknown(text, name->culprit, complaint) :
 				   explain_fault(text, name, fault);
 
 	result = pmcd_select_pmu(text, name);
-	name->event.flags |= pmu;
+	name->event.flags |= pmcd_is_of_machine(&name->event) ? 0 : pmu;
 	sum->count = 1;
 	sum->is_vouched = pmcd_tables_vouch_for(&name->event);
 	*sum->addends = (struct pmcd_addend){ name->event, 1 };
@@ -159,6 +166,18 @@ int pmcd_identify_event(const char *text, uint32_t pmu, struct pmcd_event *event
 		event->config = ((event->config * 1000003 + one->event.config) * 1000003 +
 				 one->event.config1) * 131 + one->weight;
 	return 0;
+}
+
+/* It is "" for a plain count. */
+const char *pmcd_unit_for(const struct pmcd_event *event)
+{
+	bool is_time = event->config == PERF_COUNT_SW_CPU_CLOCK ||
+		       event->config == PERF_COUNT_SW_TASK_CLOCK ||
+		       event->config == PMCD_SOFTWARE_TIME ||
+		       event->config == PMCD_SOFTWARE_USER_TIME ||
+		       event->config == PMCD_SOFTWARE_SYSTEM_TIME;
+
+	return event->type == PMCD_TYPE_SOFTWARE && is_time ? "ns" : pmcd_unit_of(event)->ours;
 }
 
 /* Spells a plain name for one kind of core. Returns false if it has a PMU or terms already. */

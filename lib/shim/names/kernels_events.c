@@ -30,8 +30,16 @@ bool pmcd_may_be_tracepoint(const char *text)
 
 static int take_modifiers(const char *rest, struct pmcd_name *name)
 {
-	name->modifiers = rest + (*rest == '/' && strchr(rest + 1, '/') ?
-				  strrchr(rest, '/') + 1 - rest : 0);
+	const char *end = *rest == '/' ? strchr(rest + 1, '/') : NULL;
+	struct pmcd_span terms = { end ? rest + 1 : NULL, end ? end - rest - 1 : 0 };
+
+	while (terms.text) {
+		struct pmcd_assignment term = pmcd_next_term(&terms);
+
+		if (pmcd_span_is(term.key, "name"))
+			name->label = pmcd_unquoted(term.value);
+	}
+	name->modifiers = end ? end + 1 : rest;
 	return !pmcd_name_parse_modifiers(pmcd_default_modes, name);
 }
 
@@ -61,7 +69,7 @@ static int parse_breakpoint(const char *text, struct pmcd_name *name)
 
 	if (rest == text)
 		return 0;
-	if (*rest == '/')
+	if (*rest == '/' && isdigit((unsigned char)rest[1]))
 		length = strtoull(rest + 1, &rest, 0) & 0xff;
 	if (*rest == ':' && strspn(rest + 1, "rwx"))
 		while (*++rest && strchr("rwx", *rest))

@@ -7,6 +7,7 @@
 #include <pmcdirect.h>
 
 #include "common/span.h"
+#include "lib/shim/names/boxes.h"
 #include "lib/shim/names/cores.h"
 
 #define KERNELS_EVENT	"the kernel counts '%.80s', and it is on no counter: leave it out"
@@ -59,6 +60,7 @@ int pmcd_parse_events(const char *text, struct pmcd_event_list *list);
 int pmcd_parse_name(const char *text, uint32_t pmu, struct pmcd_name *name, struct pmcd_sum *sum);
 int pmcd_identify_event(const char *text, uint32_t pmu, struct pmcd_event *event);
 bool pmcd_keep_to_core(const char *text, const struct pmcd_core *core, char *kept, size_t size);
+const char *pmcd_unit_for(const struct pmcd_event *event);
 bool pmcd_has_modes(const char *text);
 bool pmcd_add_modes(const char *text, const char *letters, char *with, size_t size);
 void pmcd_usual_name(const struct pmcd_event *event, char *text, size_t size);
@@ -92,11 +94,12 @@ int pmcd_next_cpu(const uint8_t *mask, int cpu);
 #define for_each_cpu(cpu, mask) \
 	for (int cpu = pmcd_next_cpu(mask, 0); cpu < MAX_CPUS; cpu = pmcd_next_cpu(mask, cpu + 1))
 
-/* Whether the kernel counts it, on no counter. */
+/* Whether the kernel counts it, on no counter of the cores. */
 static inline bool pmcd_is_kernels(const struct pmcd_event *event)
 {
 	return event->type == PMCD_TYPE_SOFTWARE || event->type == PERF_TYPE_TRACEPOINT ||
-	       event->type == PERF_TYPE_BREAKPOINT;
+	       event->type == PERF_TYPE_BREAKPOINT || event->type >= TYPE_OF_OTHER_PMUS ||
+	       pmcd_is_of_machine(event);
 }
 
 static inline bool pmcd_is_one_event(const struct pmcd_sum *sum)

@@ -43,6 +43,7 @@ struct pmcd_part {
 	struct pmcd__head *head;	/* the set's, if the inline code reads this part */
 	unsigned int guard_size;	/* in bytes, if the first term's place has a guard */
 	struct pmcd_times times;	/* if it takes turns, as of its latest read */
+	uint64_t rough_ns;		/* a shorter measurement of it is rough */
 	/* If the word may fail to change, this says whether the terms held for a first value. */
 	enum pmcd_trust (*confirm)(struct pmcd_part *part, uint64_t value);
 };

@@ -165,6 +165,10 @@ int pmcd_fail_for_counters(const struct pmcd_plan *plan, const struct pmcd_kind_
 const char *pmcd_member_name(const struct pmcd_plan *plan, const struct pmcd_kind_plan *group,
 			     int member);
 
+/* machine_part.c */
+int pmcd_open_machine_part(struct pmcd_part **part, const struct pmcd_request *request);
+bool pmcd_has_box_on(const struct pmcd_part *part, unsigned int term, int cpu);
+
 /* threads.c */
 int pmcd_list_threads(int pid, struct pmcd_threads *threads);
 bool pmcd_has_thread(const struct pmcd_threads *threads, int id);

@@ -240,7 +240,10 @@ static int plan_software_event(struct pmcd_plan *plan, unsigned int index)
 	int code;
 
 	event.flags &= BOTH_MODES;
-	if (event.type == PMCD_TYPE_CLOCK) {
+	if (event.type >= TYPE_OF_OTHER_PMUS) {
+		event.type -= TYPE_OF_OTHER_PMUS;
+		event.flags = 0;
+	} else if (event.type == PMCD_TYPE_CLOCK) {
 		bool has_pmu = pmcd_read_pmu_file("msr", "type", text, sizeof(text));
 
 		event.type = has_pmu ? atoi(text) : -1;

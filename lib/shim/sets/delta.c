@@ -40,6 +40,15 @@ static inline const char *subtract(const struct pmcd *set, const struct pmcd_sna
 	return NULL;
 }
 
+/* See take_from_kernel(). */
+static bool is_rough(const struct pmcd *set, const struct pmcd_snapshot *before,
+		     const struct pmcd_snapshot *after)
+{
+	unsigned int first = set->first_term[set->nr_parts - 1];
+
+	return after->terms[first].prev - before->terms[first].prev < set->machine->rough_ns;
+}
+
 static NOINLINE unsigned int judge(const struct pmcd *set, const struct pmcd_snapshot *before,
 				   const struct pmcd_snapshot *after, uint64_t *counts)
 {
@@ -52,6 +61,8 @@ static NOINLINE unsigned int judge(const struct pmcd *set, const struct pmcd_sna
 		flags |= PMCD_SWITCHED;
 	if (before->marks.migrations != after->marks.migrations)
 		flags |= PMCD_MIGRATED;
+	if (!fault && set->machine && is_rough(set, before, after))
+		flags |= PMCD_ROUGH;
 	if (!fault && set->events.has_sums)
 		pmcd_add_up(&set->events, set->events.count, all, counts);
 	if (!fault)

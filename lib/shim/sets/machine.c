@@ -161,6 +161,19 @@ static void list_of_libpfm4(const char *text, const char *about, void *context)
 		list_if_it_works(context, text, about ?: "", &name.event);
 }
 
+/* One that the user may not count is listed too, since its refusal names the remedy. */
+static void list_of_boxes(const char *text, const char *about, void *context)
+{
+	struct listing *listing = context;
+	struct pmcd_name name;
+	int err = pmcd_check(text, NULL);
+
+	if (!pmcd_name_parse(text, PMCD_EVENT_USER, &name) || (err && err != -EPERM))
+		return;
+	listing->has_events = true;
+	listing->visit(text, about, listing->context);
+}
+
 int pmcd_list_events(pmcd_visitor *visit, void *context)
 {
 	struct listing listing = { visit, context };
@@ -180,6 +193,7 @@ int pmcd_list_events(pmcd_visitor *visit, void *context)
 		pmcd_visit_cores_names(list_of_cores, &listing);
 		pmcd_pfm_visit(list_of_libpfm4, &listing);
 	}
+	pmcd_visit_boxes_names(list_of_boxes, &listing);
 	while (listing.nr_seen)
 		pmcd_free(listing.seen[--listing.nr_seen]);
 	pmcd_free(listing.seen);

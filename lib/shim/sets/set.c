@@ -5,13 +5,15 @@
 #include "lib/shim/perf/perf.h"
 #include "lib/shim/sets/sets.h"
 
-enum source { COUNTERS, TIME, KERNEL };
+enum source { COUNTERS, TIME, KERNEL, MACHINE };
 
 /* The module reads x86's clocks as it does counters. perf keeps them among the kernel's events. */
 static enum source source_of(const struct pmcd_event *event, bool has_module)
 {
 	if (event->type == PMCD_TYPE_SOFTWARE && event->config == PMCD_SOFTWARE_TIME)
 		return TIME;
+	if (pmcd_is_of_machine(event))
+		return MACHINE;
 	return pmcd_is_kernels(event) || (event->type == PMCD_TYPE_CLOCK && !has_module) ?
 	       KERNEL : COUNTERS;
 }
@@ -108,6 +110,10 @@ static int open_parts(struct pmcd *set, struct pmcd_request *request)
 		err = add_part(set, pmcd_open_perf_part(&set->parts[set->nr_parts], request,
 							has_counters ? PERF_BESIDE_COUNTERS :
 								       PERF_FOR_KERNEL));
+	if (!err && pick_events(set, MACHINE, request)) {
+		err = add_part(set, pmcd_open_machine_part(&set->parts[set->nr_parts], request));
+		set->machine = err ? NULL : set->parts[set->nr_parts - 1];
+	}
 	return err;
 }
 
@@ -138,7 +144,7 @@ static void fill_head(struct pmcd *set)
 	for (; nr_same < part->nr_terms && is_its_own_term(set, nr_same); nr_same++)
 		set->nr_direct += set->nr_direct == nr_same && !is_clock(set, nr_same);
 	set->is_one_part = nr_same == count;
-	set->is_plain = !set->time && !set->events.has_sums;
+	set->is_plain = !set->time && !set->machine && !set->events.has_sums;
 	set->is_simple = set->nr_parts == 1 && !part->confirm;
 
 	head->further = part->is_watched ? PMCD__WATCHED : 0;
@@ -171,7 +177,8 @@ static void get_ready(struct pmcd *set, bool may_take_samples)
 			part->properties |= PMCD_READS_BY_SYSCALL;
 			pmcd_change_view(part, pmcd_blank_view);
 		}
-		set->properties |= part->properties;
+		if (part != set->machine || !i)
+			set->properties |= part->properties;
 	}
 	if (set->nr_parts > 1)
 		set->properties &= ~PMCD_TIME_ONLY;
@@ -273,12 +280,30 @@ struct pmcd_times pmcd_times_of(const struct pmcd *set)
 	return set->parts[0]->times;
 }
 
-/* For a tracepoint, which is always in the last part. */
+/* The nanoseconds below which a measurement is PMCD_ROUGH, or 0. */
+uint64_t pmcd_rough_ns(const struct pmcd *set)
+{
+	return set->machine ? set->machine->rough_ns : 0;
+}
+
+static unsigned int term_in(const struct pmcd *set, unsigned int part, unsigned int index)
+{
+	return set->term_of[set->events.first[index]] - set->first_term[part];
+}
+
+/* An event of the whole machine is in the share of one CPU of each socket. */
+bool pmcd_is_counted_on(const struct pmcd *set, unsigned int index, int cpu)
+{
+	return !pmcd_event_is_of_machine(set, index) ||
+	       pmcd_has_box_on(set->machine, term_in(set, set->nr_parts - 1, index), cpu);
+}
+
+/* For a tracepoint. */
 int pmcd_filter_event(struct pmcd *set, unsigned int index, const char *filter)
 {
-	return pmcd_perf_filter(set->parts[set->nr_parts - 1],
-				set->term_of[set->events.first[index]] -
-				set->first_term[set->nr_parts - 1], filter);
+	unsigned int part = set->nr_parts - 1 - !!set->machine;
+
+	return pmcd_perf_filter(set->parts[part], term_in(set, part, index), filter);
 }
 
 void pmcd_close(struct pmcd *set)
@@ -312,4 +337,16 @@ const char *pmcd_event_name(const struct pmcd *set, unsigned int index)
 const char *pmcd_event_label(const struct pmcd *set, unsigned int index)
 {
 	return index < set->events.count ? set->events.labels[index] : NULL;
+}
+
+const char *pmcd_event_unit(const struct pmcd *set, unsigned int index)
+{
+	return index < set->events.count ?
+	       pmcd_unit_for(&set->events.all.events[set->events.first[index]]) : NULL;
+}
+
+int pmcd_event_is_of_machine(const struct pmcd *set, unsigned int index)
+{
+	return index < set->events.count &&
+	       pmcd_is_of_machine(&set->events.all.events[set->events.first[index]]);
 }

@@ -5,8 +5,8 @@
 
 #include "lib/shim/part/part.h"
 
-/* Those for counters, for time, and for the kernel's events. */
-#define MOST_PARTS	3
+/* Those for counters, for time, for the kernel's events, and for those of the whole machine. */
+#define MOST_PARTS	4
 
 /* The parts go from the inside of a measurement outwards, and their terms are numbered in turn. */
 struct pmcd {
@@ -16,7 +16,8 @@ struct pmcd {
 	unsigned int first_term[MOST_PARTS + 1];
 	struct pmcd_part *time;			/* the part that counts time, or NULL */
 	unsigned int time_term;
-	bool is_plain;				/* whether it has neither time nor a sum */
+	struct pmcd_part *machine;		/* the last part, if that is for the machine */
+	bool is_plain;				/* whether it has neither of these, nor a sum */
 	bool is_simple;				/* whether it has one part, whose words tell all */
 	bool is_one_part;			/* whether its events are the first part's terms */
 	unsigned int nr_direct;			/* how many first events are that part's counters */

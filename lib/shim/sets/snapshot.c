@@ -3,6 +3,7 @@
  * All of a snapshot but the inline reads of its first part. The other parts are read before those
  * at the start, and after them at the stop, so that their system calls are in no counter's count.
  */
+#include "lib/base/clock.h"
 #include "lib/shim/sets/sets.h"
 
 static void clear(const struct pmcd *set, struct pmcd_snapshot *snapshot)
@@ -46,6 +47,9 @@ static void take_from_kernel(const struct pmcd *set, struct pmcd_part *part,
 	snapshot->state |= totals.state;
 	for (unsigned int i = 0; i < part->nr_terms; i++)
 		readings[i] = (struct pmcd__reading){ .base = totals.counts[i] };
+	/* With no mask, this field is free for the time that pmcd_delta() wants. */
+	if (part == set->machine)
+		readings->prev = pmcd_clock_now();
 	/* Where that is the exception, the sample has more than its usual overhead. */
 	if (!(part->properties & (PMCD_READS_BY_SYSCALL | PMCD_TIME_ONLY)) &&
 	    !pmcd_explain_state(totals.state))
