@@ -152,7 +152,8 @@ static int finish_pass(struct pmcd_plan *plan, struct pmcd_pass *pass, const cha
 		if (err || !pass->events.has[i])
 			continue;
 		names[pass->count] = plan->columns[i].name;
-		has_counter |= pmcd_needs_counter(&plan->columns[i]) || plan->columns[i].is_of_machine;
+		has_counter |= pmcd_needs_counter(&plan->columns[i]) ||
+			       plan->columns[i].is_of_machine;
 		err = place_event(plan, pass, i);
 	}
 	if (err)

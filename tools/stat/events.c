@@ -232,7 +232,7 @@ unsigned int choose_events(struct pmcd_plan *plan, struct sets *sets)
 	for_each_shown(i, plan)
 		if (plan->columns[i].is_of_machine &&
 		    (request->grouping == BY_THREAD || request->cgroups))
-			fail_usage("'%s' is of the whole machine, and does not go with --per-thread "
-				   "or -G", plan->columns[i].name);
+			fail_usage("'%s' is of the whole machine, and does not go with "
+				   "--per-thread or -G", plan->columns[i].name);
 	return nr_named;
 }

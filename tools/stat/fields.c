@@ -4,6 +4,8 @@
  * event, [cgroup,] [spread,] nanoseconds counted, percent counted, metric, its unit[, verdict].
  * perf's JSON has the same fields, with keys.
  */
+#include <pmcdirect_text.h>
+
 #include "stat/report.h"
 
 /* For a field that has perf's form, and no text of a user. In JSON it may have to be a string. */

@@ -285,8 +285,8 @@ void read_request(struct request *request, int argc, char **argv)
 	request->operands = argv + optind;
 	if (*request->operands && strcmp(argv[optind - 1], "--") &&
 	    (!strcmp(*request->operands, "record") || !strcmp(*request->operands, "report")))
-		fail_usage("only perf has 'stat %s': save counts with --json -o FILE, and show them "
-			   "with 'pmcdirect report'", *request->operands);
+		fail_usage("only perf has 'stat %s': save counts with --json -o FILE, and show "
+			   "them with 'pmcdirect report'", *request->operands);
 	request->runs = request->runs ?: request->versus ? VERSUS_RUNS : 1;
 	settle_subjects(request);
 	check_request(request, argc - optind);

@@ -138,7 +138,8 @@ static void print_line(FILE *to, const struct results *results, size_t subject, 
 	if (percent < 100)
 		fprintf(to, "  (%.2f%%, estimate)", percent);
 	if (event->is_of_machine && !event->left_out)
-		fprintf(to, "  (whole %s%s)", results->sets->request->grouping ? "socket" : "machine",
+		fprintf(to, "  (whole %s%s)",
+			results->sets->request->grouping ? "socket" : "machine",
 			is_rough(results, index) ? ", rough" : "");
 	putc('\n', to);
 

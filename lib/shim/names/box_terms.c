@@ -116,6 +116,11 @@ static bool find_format(const struct pmcd_box *box, struct pmcd_span key, char *
 	return true;
 }
 
+static bool changes_no_count(struct pmcd_span key)
+{
+	return pmcd_span_is(key, "period") || pmcd_span_is(key, "metric-id");
+}
+
 /* A name goes first, wherever it stands, as the other terms change its code. */
 static int apply_terms(struct pmcd_box *box, const char *text, struct pmcd_span terms, bool named)
 {
@@ -135,8 +140,7 @@ static int apply_terms(struct pmcd_box *box, const char *text, struct pmcd_span 
 			box->label = pmcd_unquoted(term.value);
 		else if (find_format(box, term.key, format, sizeof(format)))
 			err = apply_value(box, text, term.key, format, term.value);
-		else if (term.value.text ? !pmcd_span_is(term.key, "period") &&
-					   !pmcd_span_is(term.key, "metric-id") : !named)
+		else if (term.value.text ? !changes_no_count(term.key) : !named)
 			err = -ENOENT;
 		else if (!term.value.text)
 			named = false;

@@ -95,9 +95,10 @@ static int add_to_name(const struct pmcd_box *box, void *context)
 		};
 		return 0;
 	}
-	if (!*box->cpus || (!is_first && (!pmcd_is_of_machine(event) || event->config1 != box->unit)))
-		return pmcd_fail(EOPNOTSUPP, "the counts of %s cannot be added up in this way: name "
-				 "one PMU, with its terms", box->name);
+	if (!*box->cpus ||
+	    (!is_first && (!pmcd_is_of_machine(event) || event->config1 != box->unit)))
+		return pmcd_fail(EOPNOTSUPP, "the counts of %s cannot be added up in this way: "
+				 "name one PMU, with its terms", box->name);
 	event->type = TYPE_OF_MACHINE;
 	event->config1 = box->unit;
 	event->config = event->config * 1000003 + box->type + (box->scale != 1) * 1000;

@@ -58,7 +58,8 @@ static int read_boxes(struct pmcd_part *part, int cpu, enum pmcd_purpose purpose
 			continue;
 		err = pmcd_group_read(&counter->group, &reading);
 		if (!err)
-			totals->counts[counter->term] += scaled(reading.events->count, counter->scale);
+			totals->counts[counter->term] += scaled(reading.events->count,
+								counter->scale);
 		machine->has_gap |= err == -EBUSY || (!err && reading.running != reading.enabled);
 		err = err == -EBUSY ? 0 : err;
 	}

@@ -177,9 +177,10 @@ static void get_ready(struct pmcd *set, bool may_take_samples)
 			part->properties |= PMCD_READS_BY_SYSCALL;
 			pmcd_change_view(part, pmcd_blank_view);
 		}
-		if (part != set->machine || !i)
-			set->properties |= part->properties;
+		set->properties |= part->properties;
 	}
+	if (set->machine && set->nr_parts == 1U + !!set->time)
+		set->properties |= PMCD_THROUGH_PERF;
 	if (set->nr_parts > 1)
 		set->properties &= ~PMCD_TIME_ONLY;
 
