@@ -12,16 +12,23 @@
  * $l1_itlb_misses              the same for instructions
  * $dtlb_walks, $itlb_walks     those that missed every level, so that the page tables were read
  * $branches, $branch_misses    branches retired, and those of them that were mispredicted
+ * $scalar_flops                those of PAPI_FP_OPS that are not part of a vector
+ *
+ * PAPI_FP_OPS, PAPI_SP_OPS and PAPI_DP_OPS count each element of a vector, and a fused multiply-add
+ * twice. The formulas name them and no role, so that one formula serves all kinds of core.
  */
 #include "lib/cpus/table.h"
 
 #define LIKE_ARMS(metric)	"Arm Neoverse N1 Core Telemetry Specification, " metric
 #define LIKE_PERFS(event)	"perf-stat(1), the column beside " event
+#define LIKE_LIKWIDS(group)	"likwid's group " group
 
 #define PERCENT(name, words, group, part, whole, source) \
 	{ name "_percent", "% of " words, group, part " / " whole " * 100", source }
 #define PER_1000(name, words, group, part, source) \
 	{ name "_mpki", words " per 1000 insn", group, part " / instructions * 1000", source }
+#define GFLOPS(name, unit, operations, source) \
+	{ name, unit, "flops", operations " / time", source }
 
 static const struct pmcd_cpu_table any_cpu = {
 	.name = "an unknown CPU",
@@ -85,6 +92,20 @@ static const struct pmcd_cpu_table any_cpu = {
 			 LIKE_ARMS("l1d_tlb_mpki")),
 		PER_1000("l1_itlb", "L1 iTLB misses", "tlb", "$l1_itlb_misses",
 			 LIKE_ARMS("l1i_tlb_mpki")),
+
+		GFLOPS("gflops", "GFLOP/s", "PAPI_FP_OPS",
+		       LIKE_LIKWIDS("FLOPS_DP") ", for both precisions"),
+		GFLOPS("dp_gflops", "GFLOP/s in double precision", "PAPI_DP_OPS",
+		       LIKE_LIKWIDS("FLOPS_DP")),
+		GFLOPS("sp_gflops", "GFLOP/s in single precision", "PAPI_SP_OPS",
+		       LIKE_LIKWIDS("FLOPS_SP")),
+		{ "vectorised_percent", "% of FLOPs in vectors", "flops",
+		  "max(100 - 100 * $scalar_flops / PAPI_FP_OPS, 0)",
+		  LIKE_LIKWIDS("FLOPS_DP") ", by operations and not by instructions" },
+
+		/* An x86 core cannot tell when its lines leave the last level. */
+		TRAFFIC("memory", "of LLC misses, without write-backs", "64 * $llc_misses",
+			"the core's own events, in place of a memory controller's"),
 	),
 };
 

@@ -95,4 +95,25 @@ struct pmcd_cpu_table {
 #define SPOILT_BY_SIBLING(fraction, source) \
 	SHARE("sibling_busy", "with a busy sibling", fraction, source)
 
+/* @bytes is a sum, and @whose ends the unit. */
+#define TRAFFIC(name, whose, bytes, source)						\
+	{ name "_bandwidth", "GB/s " whose, "memory", "(" bytes ") / time", source },	\
+	{ name "_bytes", "bytes " whose, "memory", bytes, source }
+
+/**
+ * struct pmcd_machine_table - the metrics of a PMU that counts for a whole socket or machine
+ * @name: the PMU's, without the number of a box
+ * @file: one in its folder that shows that it has the events
+ * @event: one of those, which shows whether this process may count them
+ * @metrics: their formulas have no roles
+ * @models: if there are any, the events mean this only beside these cores
+ */
+struct pmcd_machine_table {
+	const char *name;
+	const char *file;
+	const char *event;
+	const struct pmcd_metric *metrics;
+	const struct pmcd_range *models;
+};
+
 #endif

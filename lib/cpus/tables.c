@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "lib/cpus/any_cpu.h"
+#include "lib/cpus/machine.h"
 #include "lib/cpus/tables.h"
 
 #if defined(__x86_64__) || defined(__i386__)
@@ -15,6 +16,8 @@
 
 const struct pmcd_cpu_table *const pmcd_any_cpu = &any_cpu;
 const struct pmcd_metric *const pmcd_stand_ins = stand_ins, *const pmcd_on_request = on_request;
+const struct pmcd_machine_table *const pmcd_controllers = controllers;
+const struct pmcd_machine_table *const pmcd_energy_domains = energy_domains;
 
 /* Only the first range can be that of zero alone. */
 bool pmcd_is_in_ranges(const struct pmcd_range *range, uint64_t number)

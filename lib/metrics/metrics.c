@@ -73,15 +73,17 @@ static const char *our_name_for(const char *name)
 	return name;
 }
 
+/* @typed is NULL for every group. "all" leaves out those of memory and energy. */
 static int visit_built_in(const char *typed, visitor *visit, void *context)
 {
-	const char *name = our_name_for(typed);
+	const char *name = our_name_for(typed ?: "all");
+	bool is_all = !strcasecmp(name, "all"), known = false;
 	const struct pmcd_metric *metric;
-	bool known = false;
 	int err = 0;
 
-	for (unsigned int i = 0; !err && (metric = pmcd_built_in_metric(i)); i++) {
-		if ((strcasecmp(name, "all") || !*metric->group) && !pmcd_is_named(metric, name) &&
+	for (unsigned int i = 0; !err && (metric = pmcd_built_in_metric(i, !typed || !is_all));
+	     i++) {
+		if ((!is_all || !*metric->group) && !pmcd_is_named(metric, name) &&
 		    strcasecmp(name, metric->group))
 			continue;
 		known = true;
@@ -89,8 +91,11 @@ static int visit_built_in(const char *typed, visitor *visit, void *context)
 	}
 	if (known)
 		return err;
+	if (!strcasecmp(name, ENERGY))
+		return pmcd_fail(EOPNOTSUPP, "this machine has no energy counters: its kernel "
+				 "offers no PMU 'power'");
 	return pmcd_fail(EINVAL, "there is no metric or group '%.80s' for this CPU: see 'pmcdirect "
-			 "list --metrics', or write NAME=FORMULA", typed);
+			 "list --metrics', or write NAME=FORMULA", typed ?: name);
 }
 
 static int visit_item(char *item, visitor *visit, void *context)
@@ -125,7 +130,7 @@ static int visit_wanted(const char *wanted, visitor *visit, void *context)
 	int err = 0;
 
 	if (!wanted)
-		return visit_built_in("all", visit, context);
+		return visit_built_in(NULL, visit, context);
 	if (strnlen(wanted, sizeof(copy)) == sizeof(copy))
 		return pmcd_fail(E2BIG, "the list of metrics is over %d bytes: shorten it",
 				 MAX_EVENT_TEXT);
@@ -317,7 +322,7 @@ int pmcd_metrics_find(struct pmcd_metrics **metrics, const char * const *events,
 		if (pmcd_identify_event(events[i], 0, &found->events[i]))
 			found->events[i].flags = 0;
 
-	err = visit_wanted(wanted, find_one, found);
+	err = visit_wanted(wanted ?: "all", find_one, found);
 	if (err)
 		pmcd_metrics_free(found);
 	else

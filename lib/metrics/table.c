@@ -7,11 +7,13 @@
 
 #define LONGEST_FORMULA	1024
 
-static pthread_once_t once = PTHREAD_ONCE_INIT;
+static pthread_once_t once = PTHREAD_ONCE_INIT, once_for_machine = PTHREAD_ONCE_INIT;
 /* There is room for three kinds of core. Unlike the heap, this goes away with a plugin. */
-static struct pmcd_metric metrics[160];
+static struct pmcd_metric metrics[224];
 static char texts[32768];
-static size_t nr_metrics, text_used;
+/* Those of memory and energy come last, and are added only when somebody asks for them. */
+static size_t nr_metrics, nr_of_cores, text_used;
+static bool watches_sibling;
 
 /*
  * Returns the first entry of that name whose events the core has, with its formula in @text.
@@ -104,12 +106,13 @@ static bool has_siblings(void)
 	       atoi(text);
 }
 
-static void offer_table(const struct pmcd_cpu_table *table)
+static void offer_table(const struct pmcd_cpu_table *table, bool of_memory)
 {
 	if (table->base)
-		offer_table(table->base);
+		offer_table(table->base, of_memory);
 	for_each_entry(entry, table->metrics)
-		if (entry->formula && !is_offered(entry->name) &&
+		if (entry->formula && of_memory == !strcmp(entry->group, MEMORY) &&
+		    !is_offered(entry->name) &&
 		    (strcmp(entry->name, SIBLING_BUSY) || has_siblings()))
 			offer(entry, entry->group, false);
 }
@@ -127,7 +130,7 @@ static void put_together(void)
 	size_t of_tables;
 
 	for_each_core(core)
-		offer_table(core->table);
+		offer_table(core->table, false);
 	of_tables = nr_metrics;
 	for_each_entry(entry, pmcd_stand_ins)
 		if (!is_offered(entry->name))
@@ -135,12 +138,68 @@ static void put_together(void)
 			      true);
 	for_each_entry(entry, pmcd_on_request)
 		offer(entry, entry->group, true);
+	nr_of_cores = nr_metrics;
+	watches_sibling = is_offered(SIBLING_BUSY);
 }
 
-/* Returns NULL past the last. One that is in no group is shown only on request. */
-const struct pmcd_metric *pmcd_built_in_metric(unsigned int index)
+static bool has_file(const struct pmcd_machine_table *table, const char *box)
+{
+	char path[128];
+
+	snprintf(path, sizeof(path), PMU_FOLDERS "%s%s/%s", table->name, box, table->file);
+	return !access(path, F_OK);
+}
+
+static bool is_here(const struct pmcd_machine_table *table)
+{
+	return (!table->models || pmcd_is_in_ranges(table->models, pmcd_cores()->all->id)) &&
+	       (has_file(table, "") || has_file(table, "_0"));
+}
+
+static bool may_count(const char *event)
+{
+	struct pmcd *set;
+	int err = pmcd_open(&set, event, NULL);
+
+	pmcd_close(set);
+	return !err;
+}
+
+static void add_machines(const struct pmcd_machine_table *table)
+{
+	for_each_entry(entry, table->metrics)
+		add(entry, entry->group, entry->formula, NULL);
+}
+
+/* If nothing can stand in for a controller that is refused, the refusal will name the remedy. */
+static void put_machines_together(void)
+{
+	const struct pmcd_machine_table *controller = pmcd_controllers;
+
+	while (controller->name && !is_here(controller))
+		controller++;
+	if (!controller->name || (!may_count(controller->event) && !pmcd_check("cycles", NULL)))
+		for_each_core(core)
+			offer_table(core->table, true);
+	if (nr_metrics == nr_of_cores)
+		add_machines(controller);
+	for_each_entry(domain, pmcd_energy_domains)
+		if (is_here(domain))
+			add_machines(domain);
+}
+
+/*
+ * Returns NULL past the last. One that is in no group is shown only on request. Those of memory and
+ * energy take a look at the machine's other PMUs, and so are left out unless @with_machines.
+ */
+const struct pmcd_metric *pmcd_built_in_metric(unsigned int index, bool with_machines)
 {
 	pthread_once(&once, put_together);
+	if (index < nr_of_cores)
+		return &metrics[index];
+	if (!with_machines)
+		return NULL;
+	pthread_once(&once_for_machine, put_machines_together);
 	return index < nr_metrics ? &metrics[index] : NULL;
 }
 
@@ -148,7 +207,7 @@ const struct pmcd_metric *pmcd_built_in_metric(unsigned int index)
 bool pmcd_needs_idle_sibling(const struct pmcd_metric *metric)
 {
 	return metric->source && !strcmp(metric->group, "topdown") &&
-	       strcmp(metric->name, SIBLING_BUSY) && is_offered(SIBLING_BUSY);
+	       strcmp(metric->name, SIBLING_BUSY) && watches_sibling;
 }
 
 /* A name without an "@" stands for that metric of each kind of core. */

@@ -231,7 +231,7 @@ TEST(a_misspelling_gets_the_nearest_name)
 		{ "cylces:u", "'cycles'?" }, { "INSTRUCTION", "'instructions'?" },
 		{ "branch_miss", "'branch-misses'?" }, { "L1-dcache-load-mises", "-load-misses'?" },
 		{ "xyzzy", "': 'pmcdirect list'" },
-		{ "PAPI_FP_OPS", "papi_avail" },
+		{ "PAPI_CA_SNP", "papi_avail" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(pairs); i++) {

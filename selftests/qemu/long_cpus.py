@@ -8,14 +8,16 @@ import unittest
 import test_cpus as common
 from rig import session
 from rig.machine import Machine
-from test_cpus import (LEVEL_1, MISSES, RETIRED_BRANCHES, STALLS, WAYS,
-                       without)
+from test_cpus import (FLOPS, LEVEL_1, MISSES, RETIRED_BRANCHES, STALLS,
+                       VECTORISED, WAYS, without)
 
 BRANCHES = RETIRED_BRANCHES | {"branch_mpki": 5}
 SPECULATIVE = {"speculative_branch_miss_percent": 3.125,
                "speculative_branch_mpki": 6.25}
 OF_OLD_ARM = without(MISSES, "llc", "dtlb", "itlb") | SPECULATIVE
-NEVER_HAPPEN = "SW_INCR", "FP_SCALE_OPS_SPEC", "ls_dispatch.ld_st_dispatch"
+NEVER_HAPPEN = ("SW_INCR", "FP_SCALE_OPS_SPEC", "ls_dispatch.ld_st_dispatch",
+                "FP_ARITH_INST_RETIRED.512B_PACKED_DOUBLE",
+                "FP_ARITH_INST_RETIRED.512B_PACKED_SINGLE")
 OF_OTHER_GROUPS = "branch", "spec", "dtlb", "itlb", "l1_", "l2_dtlb"
 OF_ZEN = {"l2_miss_percent": 1000 / 29, "l2_dtlb_miss_percent": 60 / 7}
 
@@ -72,6 +74,7 @@ class DeadCounter:
 
 class SapphireRapids(X86, unittest.TestCase):
     guest = "x86-intel-server"
+    flops = FLOPS | VECTORISED
     metrics = without(MISSES, "l1i_miss") | LEVEL_1 | RETIRED_BRANCHES
 
     def test_the_reference_clock_is_not_taken_for_the_crystal(self):
@@ -81,6 +84,7 @@ class SapphireRapids(X86, unittest.TestCase):
 
 class CloudOnSkylake(DeadCounter, X86, unittest.TestCase):
     guest = "x86-cloud"
+    memory = {}
     # The misses of the first dTLB take one counter more than work here.
     metrics = without(MISSES, "llc", "l1_dtlb") | LEVEL_1 | RETIRED_BRANCHES
     one_for_each_counter = "branches", "branch-misses", "r81d0", "r82d0"
@@ -88,11 +92,14 @@ class CloudOnSkylake(DeadCounter, X86, unittest.TestCase):
 
 class Zen(X86, unittest.TestCase):
     guest = "x86-amd"
+    flops = FLOPS
+    memory = {}
     metrics = without(MISSES, "llc") | STALLS | RETIRED_BRANCHES | OF_ZEN
 
 
 class Zen4(X86, unittest.TestCase):
     guest = "x86-amd-zen4"
+    flops = {"gflops": 180}
     metrics = MISSES | LEVEL_1 | RETIRED_BRANCHES | OF_ZEN | {
         "llc_miss_percent": 250 / 9}
     further = "branch_mpki", "smt_contention_percent"
@@ -120,6 +127,7 @@ class Pi4(Arm, unittest.TestCase):
 
 class NeoverseV1(Arm, unittest.TestCase):
     guest = "arm64-v1"
+    flops = {"gflops": 225, "sve_percent": 0}
     metrics = MISSES | LEVEL_1 | BRANCHES
     corrected = {"branches": 160}
 

@@ -24,6 +24,8 @@ LEVEL_1 = {"frontend_bound_percent": 25, "bad_speculation_percent": 10,
 STALLS = {"frontend_stalled_percent": 25, "backend_stalled_percent": 45}
 RETIRED_BRANCHES = {"branch_miss_percent": 3.125}
 # In 1000 instructions.
+FLOPS = {"gflops": 180, "dp_gflops": 140, "sp_gflops": 40}
+VECTORISED = {"vectorised_percent": 100 * 132 / 180}
 PRESETS = {"PAPI_L1_DCA": 400, "PAPI_L1_DCM": 24, "PAPI_L1_ICM": 5,
            "PAPI_L1_TCM": 29, "PAPI_L1_DCH": 376, "PAPI_L2_TCM": 10}
 GENERIC = """branches branch-misses cache-references cache-misses
@@ -93,6 +95,10 @@ class Checks:
     presets = PRESETS
     # Generic names that Linux has wrong here, and their rate or None.
     corrected = {}
+    # What the groups flops and memory give. A rate or an amount is for 1000
+    # instructions.
+    flops = {}
+    memory = {}
 
     @classmethod
     def setUpClass(cls):
@@ -143,6 +149,19 @@ class Checks:
             for name, value in self.metrics.items():
                 self.assert_near(value, found[name], name)
 
+    def test_operations_and_bytes_are_right(self):
+        rights = self.flops | self.memory
+        for (name, right), outcome in zip(
+                2 * list(rights.items()), self.run_all(*(
+                    self.ours(way, f"-j -e instructions,time -M {name}")
+                    for way in WAYS for name in rights))):
+            found, counts = self.metrics_in(outcome), self.counts_in(outcome)
+            if name.endswith(("gflops", "bandwidth")):
+                right /= counts["time"]
+            if not name.endswith("percent"):
+                right *= counts["instructions"] / 1000
+            self.assert_near(right, found.get(name), name)
+
     def test_generic_names_count_what_they_do_for_perf(self):
         *perfs, module, through_perf = self.run_all(
             *(f"perf stat -x, -e instructions:u,{one}:u,{other}:u work"
@@ -188,10 +207,13 @@ class X86(Checks):
     ghz = 1.5
     further = ("branch_mpki",)
     presets = PRESETS | {"PAPI_LD_INS": 300, "PAPI_TLB_DM": 0.6}
+    memory = {"memory_bytes": 160, "memory_bandwidth": 160}
 
 
 class Arm(Checks):
     presets = PRESETS | {"PAPI_TLB_DM": 7}
+    memory = {"memory_bytes": 896, "memory_bandwidth": 896,
+              "memory_read_bytes": 640, "memory_write_bandwidth": 256}
 
     def test_two_names_of_one_event_take_one_counter(self):
         names = "cache-misses,L1-dcache-load-misses,L1D_CACHE_REFILL," * 3
@@ -206,6 +228,7 @@ class Arm(Checks):
 class Skylake(X86, unittest.TestCase):
     guest = "x86-intel"
     metrics = MISSES | LEVEL_1 | RETIRED_BRANCHES
+    flops = FLOPS | VECTORISED
 
 
 class Pi5(Arm, unittest.TestCase):

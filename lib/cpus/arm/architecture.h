@@ -399,11 +399,28 @@ static const struct pmcd_cpu_table any_arm = {
 		{ "PAPI_L3_LDM",		"L3D_CACHE_REFILL_RD" },
 		{ "PAPI_L3_LDM",		"LL_CACHE_MISS_RD" },
 		{ "PAPI_BR_NTK",		"BR_SKIP_PRED_RETIRED + BR_SKIP_MIS_PRED_RETIRED" },
+		/* The second event counts as if SVE's vectors had 128 bits, as most cores' do. */
+		{ "PAPI_FP_OPS",		"FP_FIXED_OPS_SPEC + $sve_flops" },
+		{ "$sve_flops",			"FP_SCALE_OPS_SPEC" },
 	),
 	.metrics = METRICS(
 		PERCENT("speculative_branch_miss", "all branches, speculative too", "branch",
 			"BR_MIS_PRED", "BR_PRED", BY_DEFINITION("BR_MIS_PRED and BR_PRED")),
 		PER_1000("speculative_branch", "branch misses, speculative too,", "branch",
 			 "BR_MIS_PRED", BY_DEFINITION("BR_MIS_PRED")),
+
+		GFLOPS("gflops", "GFLOP/s, speculative too", "PAPI_FP_OPS",
+		       BY_DEFINITION("FP_FIXED_OPS_SPEC and FP_SCALE_OPS_SPEC")),
+		/* No event tells Neon's operations from scalar ones. */
+		PERCENT("sve", "FLOPs in SVE, speculative too", "flops", "$sve_flops",
+			"PAPI_FP_OPS", BY_DEFINITION("FP_SCALE_OPS_SPEC")),
+
+		/* These stand in for a memory controller. Few cores count the L3's write-backs. */
+		TRAFFIC("memory", "of L2 refills and write-backs",
+			"64 * (L2D_CACHE_REFILL + L2D_CACHE_WB)", LIKE_LIKWIDS("MEM for Armv8")),
+		TRAFFIC("memory_read", "of L2 refills", "64 * L2D_CACHE_REFILL",
+			LIKE_LIKWIDS("MEM for Armv8")),
+		TRAFFIC("memory_write", "of L2 write-backs", "64 * L2D_CACHE_WB",
+			LIKE_LIKWIDS("MEM for Armv8")),
 	),
 };

@@ -15,6 +15,10 @@ static const struct pmcd_cpu_table neoverse_v1 = {
 		{ 0xa0, 0xa0 }, { 0x4000, 0x4006 }, { 0x4009, 0x4009 }, { 0x400b, 0x400b },
 		{ 0x8005, 0x8006 }, { 0x8074, 0x8077 }, { 0x80bc, 0x80bd }, { 0x80c0, 0x80c1 },
 	),
+	.sums = SUMS(
+		/* The vectors have 256 bits, unless a program has asked for shorter ones. */
+		{ "$sve_flops",			"2 * FP_SCALE_OPS_SPEC" },
+	),
 	.metrics = METRICS(
 		TOPDOWN_BY_MISPREDICTIONS("V1", "8", "", "4", "0"),
 		RETIRED_BRANCHES_ONLY,

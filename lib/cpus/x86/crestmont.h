@@ -19,6 +19,9 @@ static const struct pmcd_cpu_table crestmont_core = {
 		{ "TOPDOWN_BAD_SPECULATION.ALL_P", 0x0073, "Issue slots lost to speculation" },
 		{ "TOPDOWN_BE_BOUND.ALL_P", 0x0074, "Issue slots that the backend refused" },
 		{ "TOPDOWN_RETIRING.ALL_P", 0x0072, "Issue slots whose operation retired" },
+		{ "FP_FLOPS_RETIRED.FP64", 0x01c8, "Operations on doubles retired" },
+		{ "FP_FLOPS_RETIRED.FP32", 0x02c8, "Operations on floats retired" },
+		{ "FP_FLOPS_RETIRED.ALL", 0x03c8, "Floating-point operations retired" },
 	),
 	.sums = SUMS(
 		{ "$l1_dtlb_misses",
@@ -26,6 +29,9 @@ static const struct pmcd_cpu_table crestmont_core = {
 
 		{ "PAPI_BR_CN",		"BR_INST_RETIRED.COND" },
 		{ "PAPI_BR_TKN",	"BR_INST_RETIRED.COND_TAKEN" },
+		{ "PAPI_FP_OPS",	"FP_FLOPS_RETIRED.ALL" },
+		{ "PAPI_DP_OPS",	"FP_FLOPS_RETIRED.FP64" },
+		{ "PAPI_SP_OPS",	"FP_FLOPS_RETIRED.FP32" },
 
 		{ "slots",		"6 * cycles" },
 		{ "topdown-fe-bound",	"TOPDOWN_FE_BOUND.ALL_P" },

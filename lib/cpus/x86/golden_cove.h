@@ -53,4 +53,7 @@ static const struct pmcd_cpu_table alder_lake_big = {
 	),
 	.pmu = "cpu_core",
 	.base = &golden_cove,
+	.sums = SUMS(
+		NO_512_BITS,
+	),
 };

@@ -5,10 +5,9 @@
  */
 
 static const struct pmcd_cpu_table haswell = {
-	.name = "Haswell or Broadwell",
+	.name = "Haswell",
 	.models = RANGES(
 		INTEL(0x3c), INTEL(0x3f), INTEL(0x45), INTEL(0x46),
-		INTEL(0x3d), INTEL(0x47), INTEL(0x4f), INTEL(0x56),
 	),
 	.base = &sandy_bridge,
 	.events = EVENTS(
@@ -31,5 +30,16 @@ static const struct pmcd_cpu_table haswell = {
 		{ "PAPI_L2_DCA",	"$l2_accesses - L2_RQSTS.ALL_CODE_RD" },
 		{ "PAPI_L2_LDM",	"L2_RQSTS.DEMAND_DATA_RD_MISS" },
 		{ "PAPI_L3_LDM",	"MEM_LOAD_UOPS_RETIRED.L3_MISS" },
+	),
+};
+
+static const struct pmcd_cpu_table broadwell = {
+	.name = "Broadwell",
+	.models = RANGES(
+		INTEL(0x3d), INTEL(0x47), INTEL(0x4f), INTEL(0x56),
+	),
+	.base = &haswell,
+	.events = EVENTS(
+		FP_EVENTS_TO_256_BITS,
 	),
 };

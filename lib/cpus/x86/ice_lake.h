@@ -36,6 +36,8 @@ static const struct pmcd_cpu_table tiger_lake = {
 		{ "UOPS_RETIRED.SLOTS", 0x02c2, "Issue slots whose operation retired" },
 		{ "INT_MISC.UOP_DROPPING", 0x100d, "Slots whose operation was dropped" },
 		{ "INT_MISC.CLEARS_COUNT", 0x0104010d, "Times that speculation was undone" },
+		FP_EVENTS_TO_256_BITS,
+		FP_EVENTS_OF_512_BITS,
 	),
 	.sums = SUMS(
 		{ "$loads",		"MEM_INST_RETIRED.ALL_LOADS" },

@@ -32,6 +32,7 @@ static const struct pmcd_cpu_table lunar_lake_big = {
 		{ "topdown-fe-bound",	"IDQ_BUBBLES.CORE" },
 
 		{ "IDQ_UOPS_NOT_DELIVERED.CORE", LACKING },
+		NO_512_BITS,
 	),
 	.metrics = METRICS(
 		TOPDOWN(TMA ", for general counters",

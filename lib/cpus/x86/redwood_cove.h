@@ -16,4 +16,7 @@ static const struct pmcd_cpu_table meteor_lake_big = {
 	),
 	.pmu = "cpu_core",
 	.base = &redwood_cove,
+	.sums = SUMS(
+		NO_512_BITS,
+	),
 };

@@ -7,10 +7,10 @@
 static const struct pmcd_cpu_table skylake = {
 	.name = "Skylake",
 	.models = RANGES(
-		INTEL(0x4e), INTEL(0x5e), INTEL(0x55), INTEL(0x8e), INTEL(0x9e),
+		INTEL(0x4e), INTEL(0x5e), INTEL(0x8e), INTEL(0x9e),
 		INTEL(0xa5), INTEL(0xa6),
 	),
-	.base = &haswell,
+	.base = &broadwell,
 	.events = EVENTS(
 		{ "MEM_INST_RETIRED.ALL_LOADS", 0x81d0, "Retired instructions that load" },
 		{ "MEM_INST_RETIRED.ALL_STORES", 0x82d0, "Retired instructions that store" },
@@ -46,5 +46,17 @@ static const struct pmcd_cpu_table skylake = {
 		{ "MEM_LOAD_UOPS_RETIRED.L3_MISS",	LACKING },
 		{ "ICACHE.HIT",				LACKING },
 		{ "ICACHE.MISSES",			LACKING },
+	),
+};
+
+/* Intel's list gives 8_FLOPS the mask of 4_FLOPS here, against its own description of the event. */
+static const struct pmcd_cpu_table skylake_server = {
+	.name = "Skylake",
+	.models = RANGES(
+		INTEL(0x55),
+	),
+	.base = &skylake,
+	.events = EVENTS(
+		FP_EVENTS_OF_512_BITS,
 	),
 };

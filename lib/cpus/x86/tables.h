@@ -25,7 +25,7 @@
 
 /* The tables that have models. A hybrid CPU's big cores come before its little ones. */
 #define ALL_TABLES									\
-	&sandy_bridge, &ivy_bridge, &haswell, &skylake,					\
+	&sandy_bridge, &ivy_bridge, &haswell, &broadwell, &skylake, &skylake_server,	\
 	&tiger_lake, &ice_lake, &ice_lake_server,					\
 	&golden_cove, &alder_lake_big, &redwood_cove, &meteor_lake_big,			\
 	&lunar_lake_big, &arrow_lake_big, &panther_lake_big,				\

@@ -24,6 +24,8 @@ static const struct pmcd_cpu_table zen = {
 		{ "ls_l1_d_tlb_miss.all", 0xff45, "Misses in the L1 data TLB" },
 		{ "ex_ret_cond", 0x00d1, "Conditional branches retired" },
 		{ "ex_ret_brn_tkn", 0x00c4, "Branches of any kind retired and taken" },
+		/* This event takes a pair of counters. */
+		{ "fp_ret_sse_avx_ops.all", 0xff03, "Floating-point operations retired" },
 	),
 	.sums = SUMS(
 		/* The core counts loads and stores only when it dispatches them. */
@@ -41,6 +43,7 @@ static const struct pmcd_cpu_table zen = {
 		{ "PAPI_BR_UCN",	"$branches - ex_ret_cond" },
 		{ "PAPI_BR_TKN",	"ex_ret_cond + ex_ret_brn_tkn - $branches" },
 		{ "PAPI_BR_NTK",	"$branches - ex_ret_brn_tkn" },
+		{ "PAPI_FP_OPS",	"fp_ret_sse_avx_ops.all" },
 
 		{ "cache-misses",	"$l2_misses" },
 		/* Linux counts stores too under this name. */

@@ -18,6 +18,9 @@ static const struct pmcd_cpu_table zen1 = {
 		{ "ic_fetch_stall.ic_stall_dq_empty", 0x0287, "Cycles with nothing to fetch" },
 		{ "ic_fetch_stall.ic_stall_back_pressure", 0x0187,
 		  "Cycles in which fetching waited for later stages" },
+		/* perf has names only for the parts of these two. */
+		{ "fp_ret_sse_avx_ops.sp_flops", 0x0f03, "Operations on floats retired" },
+		{ "fp_ret_sse_avx_ops.dp_flops", 0xf003, "Operations on doubles retired" },
 	),
 	.sums = SUMS(
 		{ "$l1d_accesses",	"ls_dc_accesses" },
@@ -29,6 +32,8 @@ static const struct pmcd_cpu_table zen1 = {
 		{ "$l1_itlb_misses",	"bp_l1_tlb_miss_l2_hit + $itlb_walks" },
 
 		{ "PAPI_L2_DCA",	"l2_cache_accesses_from_dc_misses" },
+		{ "PAPI_SP_OPS",	"fp_ret_sse_avx_ops.sp_flops" },
+		{ "PAPI_DP_OPS",	"fp_ret_sse_avx_ops.dp_flops" },
 
 		{ "L1-dcache-load-misses", "l2_cache_accesses_from_dc_misses" },
 		{ "L1-icache-loads",	"ic_fw32" },

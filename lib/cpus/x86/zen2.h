@@ -35,5 +35,7 @@ static const struct pmcd_cpu_table zen2 = {
 		{ "bp_l1_tlb_miss_l2_miss",			LACKING },
 		{ "ic_fetch_stall.ic_stall_dq_empty",		LACKING },
 		{ "ic_fetch_stall.ic_stall_back_pressure",	LACKING },
+		{ "fp_ret_sse_avx_ops.sp_flops",		LACKING },
+		{ "fp_ret_sse_avx_ops.dp_flops",		LACKING },
 	),
 };

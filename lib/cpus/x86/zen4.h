@@ -43,6 +43,7 @@ static const struct pmcd_cpu_table zen4 = {
 		  "Issue slots that the backend refused" },
 		{ "de_src_op_disp.all", 0x07aa, "Operations issued, speculative ones too" },
 		{ "ex_ret_ops", 0x00c1, "Operations retired" },
+		{ "fp_ret_sse_avx_ops.all", 0x1f03, "Floating-point operations retired" },
 	),
 	.sums = SUMS(
 		/* For L1-dcache-loads, Linux asks for event 0x40, which AMD no longer lists. */

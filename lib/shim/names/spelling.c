@@ -37,7 +37,8 @@ static bool put_event(struct speller *speller, struct pmcd_span word)
 	    (answer != NAME_ABSENT || speller->core->table->codes ||
 	     pmcd_name_parse_word(bare, &parsed) || parsed.event.type == PMCD_TYPE_RAW))
 		return false;
-	if (!speller->keeps_to_core)
+	/* The wall clock belongs to no kind of core. */
+	if (!speller->keeps_to_core || pmcd_span_is(word, "time"))
 		return put(speller, word.text, word.length);
 	snprintf(name, sizeof(name), "%.*s", (int)word.length, word.text);
 	return pmcd_keep_to_core(name, speller->core, kept, sizeof(kept)) && put(speller, "{", 1) &&
