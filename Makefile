@@ -175,6 +175,9 @@ COMMAND_SOURCES := $(filter-out tools/results/% tools/plot/%,$(wildcard tools/*.
 $(OUT)/tools/plot/%.o $(OUT)/tools/results/%.o: \
 	private OUR_CFLAGS += $(call package_flags,--cflags,jansson cairo)
 
+# The roofs are those of the machine, and must not depend on how the command was built.
+$(OUT)/tools/roofs/loops.o: private override CFLAGS += -O2 -ffp-contract=fast -fno-sanitize=all
+
 $(OUT)/tools/%.o: tools/%.c $(wildcard tools/*/*.h) $(LIB_PREREQUISITES)
 	@mkdir -p $(@D)
 	$(call show,CC,$<) $(CC) $(OUR_CFLAGS) -Itools -I. -D_GNU_SOURCE= $(CPPFLAGS) $(CFLAGS) \

@@ -36,6 +36,8 @@ _pmcdirect() {
 	elif [[ $command == stat && ($previous == -G || $previous == --cgroup) ]]; then
 		words=$(cd /sys/fs/cgroup 2>/dev/null && compgen -d -S / -- "$word")
 		compopt -o nospace 2>/dev/null
+	elif [[ $command == roofs && ($previous == -t || $previous == --threads) ]]; then
+		words=all
 	elif [[ $word == -* ]]; then
 		words="$(_pmcdirect_words "$program" "$command") --help"
 	elif [[ $command == stat && ($previous != -* || $previous == --pre || $previous == --post) ]]; then

@@ -14,11 +14,12 @@
 #include "list/list.h"
 #include "plot/launch.h"
 #include "results/commands.h"
+#include "roofs/roofs.h"
 #include "stat/stat.h"
 
 static const struct command * const commands[] = {
 	&doctor_command, &info_command, &list_command, &stat_command, &report_command,
-	&compare_command, &plot_command, &enable_command, &disable_command, NULL
+	&compare_command, &plot_command, &roofs_command, &enable_command, &disable_command, NULL
 };
 
 static void print_usage(FILE *to)

@@ -213,7 +213,7 @@ class Library(unittest.TestCase):
         for function in public_functions():
             self.assertRegex(pages, rf"\.Nm {function}\b")
         commands = re.findall(r"^  (\w+) ", self.help_of(), re.M)
-        self.assertEqual(9, len(commands))
+        self.assertEqual(10, len(commands))
         for command in commands:
             self.assertRegex(pages, rf"\.Ss .*\b{command}\b")
             for option in re.findall(r" -(-[-a-z]+)", self.help_of(command)):

@@ -21,7 +21,7 @@ LAYERS = (
     *((*RESULTS, f"lib/{helper}") for helper in ("bench", "regions")),
     (*RESULTS,
      "tools/base", "tools/access", "tools/doctor", "tools/info", "tools/list",
-     "tools/stat", "tools/results", "tools/plot", "tools"),
+     "tools/stat", "tools/results", "tools/plot", "tools/roofs", "tools"),
 )
 # Where each part's compiler looks, after the including file's own folder.
 SEARCHED = {"kmod": ("kmod", "", "include"),
