@@ -34,7 +34,8 @@ void finish_axis(struct axis *axis, enum axis_flags flags)
 {
 	double rough, power;
 
-	axis->logarithmic = !(flags & ONLY_LINEAR) && axis->most > WIDE_RANGE * axis->least;
+	axis->logarithmic = (flags & ONLY_LOGARITHMIC) ||
+			    (!(flags & ONLY_LINEAR) && axis->most > WIDE_RANGE * axis->least);
 	if (axis->logarithmic) {
 		axis->least /= 1.3;
 		axis->most *= 1.3;

@@ -26,7 +26,7 @@ struct axis {
 	double step;
 };
 
-enum axis_flags { FROM_ZERO = 1, ONLY_LINEAR = 2 };
+enum axis_flags { FROM_ZERO = 1, ONLY_LINEAR = 2, ONLY_LOGARITHMIC = 4 };
 
 struct number {
 	char text[32];

@@ -33,7 +33,7 @@ static void stroke_in_style(struct canvas *canvas, size_t style)
 	cairo_restore(canvas->cairo);
 }
 
-static void draw_marker(struct canvas *canvas, size_t style, double x, double y, bool is_hollow)
+void draw_marker(struct canvas *canvas, size_t style, double x, double y, bool is_hollow)
 {
 	/* A circle, a square, two triangles with a diamond between them, and a star. */
 	static const struct shape {

@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: MIT */
-/* Each of these draws one event. */
+/* Each of these draws one panel. */
 #ifndef PMCD_TOOLS_PLOT_PANELS_H
 #define PMCD_TOOLS_PLOT_PANELS_H
 
 #include "plot/canvas.h"
+#include "plot/work.h"
 #include "results/reader.h"
 
 /* A figure at the value of a sweep or the end of an interval. In a distribution, @x is 0. */
@@ -59,5 +60,9 @@ struct panel {
 void draw_distributions(struct canvas *canvas, const struct panel *panel);
 void draw_lines(struct canvas *canvas, const struct panel *panel);
 void draw_tree(struct canvas *canvas, const struct pmcd_report *report, unsigned int column);
+void draw_roofline(struct canvas *canvas, const struct roofline *roofline);
+
+/* lines.c. The marker is filled with the current color. */
+void draw_marker(struct canvas *canvas, size_t style, double x, double y, bool is_hollow);
 
 #endif

@@ -35,8 +35,9 @@ static struct panel panels[MOST_PANELS];
 static size_t nr_panels;
 static enum pmcd_report_kind kind;
 static struct pmcd_report regions;
+static struct roofline roofline;
 static const char *output;
-static bool per_byte;
+static bool per_byte, only_roofline;
 /* The rows that --per-byte leaves out. */
 static struct pmcd_texts without_bytes;
 
@@ -240,12 +241,17 @@ static bool is_same_file(const char *one, const char *other)
 	       a.st_ino == b.st_ino;
 }
 
+static bool preview(const struct file *file, const json_t *object)
+{
+	if (is_same_file(file->path, output))
+		fail_usage("'%s' would be overwritten: give -o another name", output);
+	return add_to_roofline(&roofline, file, object);
+}
+
 static void keep_run(struct run *run, void *context)
 {
 	struct source *source = context;
 
-	if (is_same_file(run->path, output))
-		fail_usage("'%s' would be overwritten: give -o another name", output);
 	kind = run->report.kind;
 	if (per_byte && kind != OF_BENCHMARK)
 		refuse(run->path, "is no benchmark, and so has no bytes: leave out --per-byte");
@@ -255,10 +261,37 @@ static void keep_run(struct run *run, void *context)
 		APPEND(source->runs, source->nr_runs, run);
 }
 
+/* Roofs are not measured on the spot, since the results may be from another machine. */
+static void check_roofline(size_t nr_sources)
+{
+	if (only_roofline && !roofline.nr_roofs)
+		fail_usage("a roofline needs roofs: run 'pmcdirect roofs -o roofs.json' on the "
+			   "machine where the program ran, and give that file too");
+	for_each_in(source, sources, nr_sources)
+		if (roofline.nr_roofs && source->nr_runs)
+			refuse(source->path, "has no regions, and only those go under roofs: plot "
+			       "it without the roofs");
+}
+
+static bool has_points(void)
+{
+	for_each_in(work, roofline.works, roofline.nr_works)
+		if (is_point(work))
+			return true;
+	return false;
+}
+
 static void draw_all(struct canvas *canvas, size_t nr_sources)
 {
-	for (unsigned int i = 0; kind == OF_REGIONS && i < saved_events.nr_columns; i++)
+	bool has_trees = regions.root.first_child && !only_roofline;
+
+	if (roofline.nr_roofs)
+		draw_roofline(canvas, &roofline);
+	for (unsigned int i = 0; has_trees && i < saved_events.nr_columns; i++)
 		draw_tree(canvas, &regions, i);
+	if (!roofline.nr_roofs && has_points())
+		draw_remark(canvas, "For a roofline, run 'pmcdirect roofs -o roofs.json', and plot "
+			    "that file with these.");
 	for_each_in(panel, &panels[0], nr_panels)
 		draw_panel(canvas, panel);
 	for_each_in(source, sources, nr_sources)
@@ -274,7 +307,7 @@ static int plot(int argc, char **argv)
 {
 	static const struct option options[] = {
 		{ "output", required_argument, NULL, 'o' }, { "per-byte", no_argument, NULL, 'b' },
-		OPTION_HELP, { }
+		{ "roofline", no_argument, NULL, 'r' }, OPTION_HELP, { }
 	};
 	static struct canvas canvas;
 	enum format format;
@@ -283,11 +316,13 @@ static int plot(int argc, char **argv)
 	for (int letter; (letter = next_option(argc, argv, "o:h", options)) >= 0;) {
 		output = letter == 'o' ? optarg : output;
 		per_byte |= letter == 'b';
+		only_roofline |= letter == 'r';
 	}
 	nr_sources = argc - optind;
 	if (!nr_sources || !output)
 		fail_usage("give the files to draw, and after -o the picture to write");
 	format = format_of(output);
+	preview_object = preview;
 	sources = must(calloc(nr_sources, sizeof(*sources)));
 	for_each_in(source, sources, nr_sources) {
 		source->path = argv[optind + (source - sources)];
@@ -296,11 +331,13 @@ static int plot(int argc, char **argv)
 		for (size_t i = 0; i < source->nr_runs; i++)
 			add_run(source, i);
 	}
+	check_roofline(nr_sources);
+	finish_roofline(&roofline);
 	if (!nr_panels && without_bytes.count)
 		refuse(sources->path, "has no case with bytes: set them, or leave out --per-byte");
-	if (!nr_panels && !regions.root.first_child)
+	if (!nr_panels && !regions.root.first_child && !roofline.nr_roofs)
 		refuse(sources->path, "has no counts: save it again");
-	if (kind == OF_REGIONS)
+	if (regions.root.first_child)
 		must_work(pmcd_finish_regions(&regions));
 
 	open_canvas(&canvas);
@@ -312,15 +349,17 @@ static int plot(int argc, char **argv)
 static const struct command command = {
 	.name		= "plot",
 	.help		=
-		"Usage: pmcdirect plot [--per-byte] RESULTS... -o PICTURE\n"
+		"Usage: pmcdirect plot [--per-byte | --roofline] RESULTS... -o PICTURE\n"
 		"\n"
 		"Draws a panel for each event: the distributions of a benchmark's calls or of\n"
 		"stat's runs, the lines of a sweep or of stat's intervals, or a tree of regions.\n"
 		"Each of RESULTS is a JSON file, or a directory of them. Its runs are pooled,\n"
 		"and drawn beside those of the others. Regions are all added up.\n"
+		"With a file from 'pmcdirect roofs' among them, it also draws a roofline.\n"
 		"\n"
 		"  -o, --output PICTURE   a .svg, .png or .pdf file, or - for SVG on stdout\n"
-		"      --per-byte         divide a benchmark's figures by each case's bytes\n",
+		"      --per-byte         divide a benchmark's figures by each case's bytes\n"
+		"      --roofline         draw only the roofline\n",
 	.most_operands	= INT_MAX,
 	.failure_status	= EXIT_BAD_INPUT,
 	.run		= plot,

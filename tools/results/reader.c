@@ -22,6 +22,7 @@
 
 struct pmcd_plan saved_events;
 const char *const an_estimate = "it is an estimate, as the events took turns: give stat --split";
+bool (*preview_object)(const struct file *file, const json_t *object);
 
 /* The first run that was read has no rows here, and is what the others have to agree with. */
 static struct run first;
@@ -34,10 +35,17 @@ static const char *name_of_kind(enum pmcd_report_kind kind)
 	       kind == OF_RUNS ? "runs of stat" : "intervals of stat";
 }
 
-static enum pmcd_report_kind kind_of(const struct file *file, const json_t *object)
+static void check_version(const struct file *file, const json_t *object)
 {
 	if (number_or_zero(file, object, "format_version") > FORMAT_VERSION)
 		refuse(file->path, "is from a later version of pmcdirect: upgrade this one");
+}
+
+static enum pmcd_report_kind kind_of(const struct file *file, const json_t *object)
+{
+	check_version(file, object);
+	if (json_object_get(object, "roofs"))
+		refuse(file->path, "has a machine's roofs, which only 'pmcdirect plot' reads");
 	if (json_object_get(object, "results"))
 		return OF_BENCHMARK;
 	if (json_object_get(object, "regions"))
@@ -427,7 +435,7 @@ static bool goes_on_with(const struct run *run, const struct file *file, const j
 {
 	const struct pmcd_series *ends = &run->report.ends;
 
-	if (kind_of(file, object) != run->report.kind)
+	if (json_object_get(object, "roofs") || kind_of(file, object) != run->report.kind)
 		return false;
 	if (run->report.kind == OF_INTERVALS)
 		return number_in(file, object, "interval_end") >=
@@ -454,8 +462,15 @@ static void read_file(const char *path, void (*visit)(struct run *, void *), voi
 	if (!object)
 		refuse(path, "is empty: save it again, and let the program end");
 	while (object) {
-		struct run *run = begin_run(&file, object);
+		struct run *run;
 
+		check_version(&file, object);
+		if (preview_object && preview_object(&file, object)) {
+			json_decref(object);
+			object = next_object(&file);
+			continue;
+		}
+		run = begin_run(&file, object);
 		do {
 			read_object(&run->report, &file, object);
 			json_decref(object);

@@ -32,6 +32,8 @@ struct run {
 extern struct pmcd_plan saved_events;
 /* The doubt of a count that was scaled up from a part of the time. */
 extern const char *const an_estimate;
+/* If set, it sees the first object of each run. One for which it returns true is no run. */
+extern bool (*preview_object)(const struct file *file, const json_t *object);
 
 /*
  * Calls @visit for each run in a file or in a directory's files, and @visit then owns the run.
