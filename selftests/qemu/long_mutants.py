@@ -384,7 +384,7 @@ THROUGH_PERF = [
         (RESTARTED, "[[pmcd_group_time(&stops->tripwire) > "
          "stops->tripwire_time => 0]]"),
         (STOPPED, "[[stand_still(perf->groups, perf->nr_groups, "
-         "perf->plan.nr_kinds + 1, enabled) => 0]]"),
+         "pmcd_groups_per_thread(&perf->plan), enabled) => 0]]"),
         ("attach_perf "
          "samples_and_totals_go_on_over_an_exec_and_outlast_the_task",
          "if ([[stops->canary.nr_events => 0]])"),
@@ -405,7 +405,8 @@ THROUGH_PERF = [
     *in_file(
         "lib/shim/perf/group.c",
         ("daemons_perf a_close_leaves_a_reused_descriptor_alone",
-         "[[id == group->events[member].id => 1]];"),
+         "[[pmcd_perf_is_event(group->events[member].fd, "
+         "group->events[member].id) => 1]]"),
         ("daemons_perf a_reused_descriptor_gives_no_other_sets_count",
          "[[reading->events[0].id == group->events[0].id => 1]]"),
         ("neighbourly a_file_that_has_taken_a_sets_number_is_not_read",
@@ -428,7 +429,7 @@ THROUGH_PERF = [
         "lib/shim/perf/plan.c",
         ("software_events_perf "
          "switches_are_counted_although_they_happen_in_kernel_mode",
-         "[[event.config == PERF_COUNT_SW_CONTEXT_SWITCHES => 0]]")),
+         "[[event->config == PERF_COUNT_SW_CONTEXT_SWITCHES => 0]]")),
     *in_file(
         "lib/shim/sets/window.c",
         (WINDOW.replace("misuse", "misuse_perf"), UNCHANGED)),
