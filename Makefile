@@ -33,7 +33,8 @@ LIBRARY		:= $(OUT)/libpmcdirect.a
 SHARED		:= $(OUT)/libpmcdirect.so.1
 OBJECTS		:= $(patsubst %.c,$(OUT)/lib/%.o,$(LIB_SOURCES))
 # The shared library's few thread-local variables are in static TLS; see lib/base/error.c.
-SHARED_OBJECTS	:= $(filter-out %/error.o,$(OBJECTS)) $(OUT)/shared/error.o
+SHARED_OBJECTS	:= $(filter-out %/base/error.o %/base/memory.o,$(OBJECTS)) \
+		   $(OUT)/shared/error.o $(OUT)/shared/memory.o
 # Older C libraries keep dlopen() and pthread_once() apart.
 LIBS		:= -pthread -ldl
 COMMAND		:= $(OUT)/pmcdirect

@@ -21,7 +21,8 @@ struct block {
 	size_t size;
 } __attribute__((aligned(16)));
 
-static __thread struct pmcd_arena *arena __attribute__((tls_model("initial-exec")));
+/* Only the shared library asks for static TLS, or a plugin that opens a set might fail to load. */
+static __thread struct pmcd_arena *arena;
 
 /* NULL stands for malloc(). Memory has to be changed and freed in the way that it came from. */
 void pmcd_use_arena(struct pmcd_arena *chosen)
