@@ -44,6 +44,10 @@ def outputs(guest, files, *commands):
     return output.decode().split("\0")[:-1]
 
 
+def first_column(text):
+    return [int(line.split(",")[0]) for line in text.splitlines()]
+
+
 def dynamic_command(guest, scratch):
     """The files for the command with libpfm4, and the words that start it."""
     arch = GUESTS[guest].arch
@@ -100,7 +104,7 @@ class Output(unittest.TestCase):
                                delta=0.1)
         self.assertEqual([1, 2], [round(json.loads(line)["interval_end"] * 100)
                                   for line in intervals.splitlines()])
-        self.assertEqual(event, next(csv.reader([fields]))[2])
+        self.assertEqual('"x"', next(csv.reader([fields]))[2])
 
         self.assertIn('=a,"b"\\??é', table)
         row = list(csv.DictReader(io.StringIO(rows, newline="")))[1]
@@ -118,7 +122,7 @@ class Output(unittest.TestCase):
             "x86-intel", files, f"{command} list 'uops_retired.*'",
             f"{stat} instructions,skl::inst_retired:any_p,"
             "INST_RETIRED:ANY_P:k,UOPS_RETIRED.ALL:uk true",
-            f"{stat} cpu/inst_retired.any_p/,perf::instructions:u=1:k=0,"
+            f"{stat} cpu/inst_retired.any_p/u,perf::instructions:u=1:k=0,"
             "cpu/uops_issued.any,name=issued/u true",
             f"{stat} OFFCORE_RESPONSE_0:DMND_DATA_RD:ANY_RESPONSE true",
             f"{stat} UOPS_RETIRD.RETIRE_SLOTS true",
@@ -129,11 +133,13 @@ class Output(unittest.TestCase):
             f"rm /usr/local/bin/libpfm.so.4; {stat} UOPS_RETIRED.ALL true")
 
         self.assertRegex(listing, r"UOPS_RETIRED\.RETIRE_SLOTS +\w")
-        ours, theirs, kernel, _ = (int(line.split(",")[0])
-                                   for line in counts.splitlines())
+        ours, theirs, kernel, _ = first_column(counts)
         self.assertEqual(ours, theirs)
         self.assertNotIn(kernel, (0, ours))
-        self.assertRegex(perfs, r"^([1-9]\d*),.*\n\1,.*\n0,,issued,")
+        self.assertRegex(perfs, r"^([1-9]\d*),.*\n\1,.*\n\d+,,issued,")
+        retired, _, issued = first_column(perfs)
+        # An instruction takes twelve slots, and 26% of them issue.
+        self.assertAlmostEqual(3.12, issued / retired, delta=0.01)
         # The emulated machine lacks the second register.
         self.assertIn("does not implement", offcore)
         self.assertIn("did you mean 'UOPS_RETIRED.RETIRE_SLOTS'?", typo)
@@ -147,4 +153,7 @@ class Output(unittest.TestCase):
             "raspi3", files, f"{command} list bus_write",
             f"{command} stat -x, -e BUS_WRITE_ACCESS,INST_RETIRED true")
         self.assertIn("BUS_WRITE_ACCESS ", listing)
-        self.assertRegex(counts, r"^0,,BUS_WRITE_ACCESS,.*\n[1-9]\d+,,INST_R")
+        self.assertRegex(counts, r"^\d+,,BUS_WRITE_ACCESS,.*\n\d+,,INST_R")
+        writes, retired = first_column(counts)
+        # The model makes this rate from the event's code, 0x61.
+        self.assertAlmostEqual(975e-6, writes / retired, delta=5e-6)
