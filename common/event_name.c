@@ -321,7 +321,7 @@ __u32 pmcd_name_modifiers(const char *letters)
 			flags |= PMCD_EVENT_KERNEL;
 		else if (strchr("fF", *letters))
 			flags |= PMCD_EVENT_FORCE;
-		else if (strchr("pPSDWeI", *letters))
+		else if (strchr("pPSDWeEI", *letters))
 			flags |= PMCD_NAME_IDLE;
 		else if (strchr("HGh", *letters))
 			flags |= *letters == 'H' ? PMCD_NAME_HOST :

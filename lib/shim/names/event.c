@@ -75,7 +75,9 @@ static int ask_tables(const char *text, uint32_t pmu, enum pmcd_name_fault fault
 	struct pmcd_name asked = *name;
 	int result;
 
-	if (!name->word.length || (!fault && pmcd_is_same_everywhere(&name->event)) ||
+	/* The roles, which begin with a dollar, are for the tables' own formulas. */
+	if (!name->word.length || *name->word.text == '$' ||
+	    (!fault && pmcd_is_same_everywhere(&name->event)) ||
 	    (fault && pmcd_name_parse_modifiers(pmcd_default_modes, &asked)))
 		return 0;
 	asked.event.flags |= pmu;

@@ -67,14 +67,15 @@ static int parse_breakpoint(const char *text, struct pmcd_name *name)
 	char *rest;
 	uint64_t address = strtoull(text, &rest, 0), length = 0, access = 0;
 
-	if (rest == text)
+	/* In an address that lacks its 0x, the letters must not pass for modifiers. */
+	if (rest == text || isxdigit((unsigned char)*rest))
 		return 0;
 	if (*rest == '/' && isdigit((unsigned char)rest[1]))
 		length = strtoull(rest + 1, &rest, 0) & 0xff;
-	if (*rest == ':' && strspn(rest + 1, "rwx"))
-		while (*++rest && strchr("rwx", *rest))
-			access |= *rest == 'r' ? HW_BREAKPOINT_R :
-				  *rest == 'w' ? HW_BREAKPOINT_W : HW_BREAKPOINT_X;
+	if (*rest == ':' && strspn(rest + 1, "rwxRWX"))
+		while (*++rest && strchr("rwxRWX", *rest))
+			access |= strchr("rR", *rest) ? HW_BREAKPOINT_R :
+				  strchr("wW", *rest) ? HW_BREAKPOINT_W : HW_BREAKPOINT_X;
 	length = length ?: access == HW_BREAKPOINT_X ? sizeof(long) : HW_BREAKPOINT_LEN_4;
 	name->event = (struct pmcd_event){
 		PERF_TYPE_BREAKPOINT, 0, (access ?: HW_BREAKPOINT_RW) | length << 8, address
@@ -85,7 +86,7 @@ static int parse_breakpoint(const char *text, struct pmcd_name *name)
 /* Returns as parse_tracepoint() does. */
 int pmcd_parse_kernels_event(const char *text, struct pmcd_name *name)
 {
-	if (!strncmp(text, "mem:", 4))
+	if (!strncasecmp(text, "mem:", 4))
 		return parse_breakpoint(text + 4, name);
 	return pmcd_may_be_tracepoint(text) ? parse_tracepoint(text, name) : 0;
 }

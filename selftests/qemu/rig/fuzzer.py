@@ -8,7 +8,8 @@ from pathlib import Path
 from .host import ROOT, call, install
 
 SEEDS = ("cycles,instructions:uk", "{LLC-load-misses,r01c2:f}", "0-3:2,7",
-         "cpu/event=0x3c,umask=0,any=1,name=x/k", "tsc, armv8_pmuv3/config=9/")
+         "cpu/event=0x3c,umask=0,any=1,name=x/k", "tsc, armv8_pmuv3/config=9/",
+         "mem:0x1f/8:rw:u,cycles:pe", "mem:1FFF")
 
 
 def fuzz(limit: str) -> int:
