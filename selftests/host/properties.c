@@ -32,11 +32,12 @@ static void check_events(const char *text)
 		return;
 	}
 
-	/* Case, blanks and a last comma change nothing. */
-	for (unsigned int i = 0; i < events->count; i++) {
+	for (unsigned int i = 0; i < events->count; i++)
 		assert(events->events[i].flags & (PMCD_EVENT_USER | PMCD_EVENT_KERNEL));
-		end += sprintf(end, " %s ,", events->names[i]);
-	}
+
+	/* Case, blanks and a last comma change nothing. */
+	for (unsigned int i = 0; i < list.count; i++)
+		end += sprintf(end, " %s ,", list.names[i]);
 	for (end = respelt; *end; end++)
 		*end = toupper((unsigned char)*end);
 	result = pmcd_parse_events(respelt, &again);
