@@ -17,13 +17,13 @@ static struct pmcd_span find_group_modifiers(const char *text)
 	return pmcd_span_trim(after, strcspn(after, ","));
 }
 
-/* A comma between slashes is part of a name. */
+/* A comma between slashes is part of a name. The slash before a breakpoint's length is alone. */
 static const char *find_end(const char *text)
 {
-	bool inside = false;
+	bool inside = false, is_breakpoint = !strncasecmp(text, "mem:", 4);
 
 	for (; *text && (inside || *text != ','); text++)
-		inside ^= *text == '/';
+		inside ^= *text == '/' && !(is_breakpoint && text[1] >= '0' && text[1] <= '9');
 	return text;
 }
 
