@@ -25,7 +25,7 @@ static const struct pmcd_options scopes[NR_SCOPES] = {
 
 static struct pmcd *sets[NR_SCOPES];
 static int64_t done[NR_SCOPES], done_at_open[NR_SCOPES];
-static unsigned int seed, costly_deeds;
+static unsigned int seed, spent;
 
 static struct {
 	unsigned int right;
@@ -52,12 +52,15 @@ static void work_anywhere(unsigned int units)
 }
 
 /*
- * The deeds are code too, and the costly ones take up to a seventh of a unit each. So only two
- * happen until the sets are renewed, or a right total could look wrong.
+ * The deeds are code too, and the costly ones take several twentieths of a unit. So only seven of
+ * those are spent until the sets are renewed, or a right total could look wrong.
  */
-static bool may_be_costly(void)
+static bool may_spend(unsigned int twentieths)
 {
-	return costly_deeds++ < 2;
+	if (spent + twentieths > 7)
+		return false;
+	spent += twentieths;
+	return true;
 }
 
 static int64_t judged_work(bool flagged, uint64_t count)
@@ -110,7 +113,7 @@ static void spawn_program(void)
 {
 	pid_t pid;
 
-	if (!may_be_costly())
+	if (!may_spend(3))
 		return;
 	MUST(-posix_spawn(&pid, "/proc/self/exe", NULL, NULL, (char *[]){ "work", NULL }, environ));
 	MUST(-abs(wait_for(pid)));
@@ -133,7 +136,7 @@ static void open_other_sets(void)
 {
 	struct pmcd *others[THROUGH_PERF ? 1 : 18];
 
-	if (!may_be_costly())
+	if (!may_spend(4))
 		return;
 	for (size_t i = 0; i < ARRAY_SIZE(others); i++)
 		others[i] = open_set(WORK, NULL);
@@ -251,7 +254,7 @@ static void play_round(void)
 			if (failed[scope] || renew_all)
 				reopen(scope);
 		if (renew_all)
-			costly_deeds = 0;
+			spent = 0;
 	}
 }
 
