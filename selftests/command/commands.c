@@ -24,8 +24,11 @@ static void *work_some(void *units)
 }
 
 /* What stat is to count: 1 unit here, 2 in a thread, and 4 in a child on the other CPU. */
-static int play_workload(void)
+static int play_workload(bool with_permit)
 {
+	/* This is for the thread and the child, if stat leaves them out. */
+	if (with_permit && !THROUGH_PERF)
+		open_set(WORK, OPTIONS(.flags = PMCD_CHILDREN, .scope = PMCD_SCOPE_PROCESS));
 	move_to(0);
 	work(1);
 	join(start_thread(work_some, (void *)2));
@@ -137,7 +140,7 @@ TEST(stat_goes_on_without_an_event_that_the_cpu_lacks)
 TEST(stat_leaves_threads_and_children_out_if_told_to)
 {
 	move_to(0);
-	EXPECT_RUNS(STAT " -i " WORKLOAD);
+	EXPECT_RUNS(STAT " -i " WORKLOAD " with_permit");
 	EXPECT_EQ(1, work_among_others(atoll(said)));
 }
 
@@ -223,6 +226,6 @@ MODULE_TEST(a_benchmark_drops_invalid_samples)
 int main(int argc, char **argv)
 {
 	if (argc > 1 && !strcmp(argv[1], "workload"))
-		return play_workload();
+		return play_workload(argc > 2);
 	return test_harness_run(argc, argv);
 }

@@ -19,11 +19,12 @@ TEST(a_raw_code_is_checked_against_what_the_core_lists)
 	EXPECT_ERROR_SAYS("'r40000011'");
 }
 
+/* No table vouches for this one. */
 TEST(a_code_that_no_core_can_confirm_has_to_be_forced)
 {
-	EXPECT_EQ(-EOPNOTSUPP, try_open("r40", NULL));
+	EXPECT_EQ(-EOPNOTSUPP, try_open("r7f", NULL));
 	EXPECT_ERROR_SAYS("modifier f");
-	EXPECT_EQ(0, try_open("r40:f", NULL));
+	EXPECT_EQ(0, try_open("r7f:f", NULL));
 }
 
 TEST(modes_are_told_apart)
