@@ -97,6 +97,7 @@ struct pmcd_surroundings {
  * @surroundings: records the CPUs on which the thread runs
  * @pass: the current pass
  * @set: counts its events
+ * @is_of_machine: whether it has events of the whole machine. It then takes no overhead off.
  * @doubt: why its counts may lack or include the work of other threads, or NULL
  * @nr_jobs: how many of the results' jobs take part in it
  * @order: their indexes, in the order of the latest round
@@ -109,6 +110,7 @@ struct pmcd_bench_run {
 	struct pmcd_surroundings surroundings;
 	const struct pmcd_pass *pass;
 	struct pmcd *set;
+	bool is_of_machine;
 	const char *doubt;
 	unsigned int nr_jobs;
 	unsigned int *order;

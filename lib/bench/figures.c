@@ -3,6 +3,7 @@
 #include <linux/perf_event.h>
 
 #include "lib/bench/bench.h"
+#include "lib/results/machine.h"
 #include "lib/results/statistics.h"
 
 /*
@@ -50,9 +51,19 @@ static int choose_samples(struct pmcd_job *job)
 	uint32_t unwanted = clean >= ENOUGH_CLEAN || 4 * clean >= valid ? ~0U : PMCD_INVALID;
 
 	for_each_in(flags, job->flags, job->nr_samples)
-		if (*flags & unwanted)
+		if (*flags & unwanted & ~PMCD_ROUGH)
 			*flags |= PMCD_BENCH_DROPPED;
 	return valid || !job->wanted ? 0 : -EIO;
+}
+
+static bool is_mostly_rough(const struct pmcd_job *job)
+{
+	int lead = 0;
+
+	for_each_in(flags, job->flags, job->nr_samples)
+		if (!(*flags & PMCD_BENCH_DROPPED))
+			lead += *flags & PMCD_ROUGH ? 1 : -1;
+	return lead >= 0;
 }
 
 static const uint64_t *counts_of(const struct event *event, const struct pmcd_job *job)
@@ -79,13 +90,16 @@ static int take_off(struct pmcd_series *series, const struct event *event,
 	return 0;
 }
 
-/* Of whole samples, as they were read. */
+/* Of whole samples, as they were read. @job is NULL for a baseline that the pass does without. */
 static int summarize_job(struct pmcd_summary *summary, const struct event *event,
 			 const struct pmcd_job *job)
 {
 	struct pmcd_series series = { };
-	int err = take_off(&series, event, job, 0, 1) ?: pmcd_summarize(summary, &series);
+	int err = 0;
 
+	*summary = (struct pmcd_summary){ };
+	if (job)
+		err = take_off(&series, event, job, 0, 1) ?: pmcd_summarize(summary, &series);
 	free(series.samples);
 	return err;
 }
@@ -102,7 +116,7 @@ static int find_overlap(struct event *event)
 	struct pmcd_summary empty, once, twice;
 	int err;
 
-	if (!pmcd_is_timing(&results->plan.columns[event->column]))
+	if (event->run->is_of_machine || !pmcd_is_timing(&results->plan.columns[event->column]))
 		return 0;
 	err = summarize_job(&empty, event, chains->baseline) ?:
 	      summarize_job(&once, event, &chains[SHORT_CHAIN]) ?:
@@ -176,9 +190,13 @@ static int work_out_row(const struct event *event, unsigned int index)
 	fill_stats(stats, &summary);
 	series->figure.value = summary.median;
 	/* A count can be exactly zero. A time of zero only means too little to measure. */
-	if (whole.median < stats->overhead + pmcd_is_timing(column))
+	if (column->is_of_machine) {
+		stats->bytes_per_second = NAN;
+		stats->doubt = is_mostly_rough(job) ? pmcd_too_short : NULL;
+	} else if (whole.median < stats->overhead + pmcd_is_timing(column)) {
 		series->figure.doubt = pmcd_below_overhead;
-	series->figure.doubt = event->doubt ?: series->figure.doubt;
+	}
+	series->figure.doubt = stats->doubt ?: series->figure.doubt;
 	return 0;
 }
 
@@ -209,9 +227,11 @@ static int compare_rows(struct pmcd_difference *difference, const struct event *
 {
 	const struct pmcd_series *ours = &job->row->series[event->column];
 	const struct pmcd_series *theirs = &first->row->series[event->column];
+	bool has_doubt = event->doubt || ours->figure.doubt == pmcd_too_short ||
+			 theirs->figure.doubt == pmcd_too_short;
 
 	return pmcd_compare_beyond(difference, theirs->samples,
-				   event->doubt ? 0 : theirs->nr_samples, ours->samples,
+				   has_doubt ? 0 : theirs->nr_samples, ours->samples,
 				   ours->nr_samples, PMCD_IN_TURNS, margin);
 }
 

@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include "lib/bench/bench.h"
+#include "lib/results/machine.h"
 #include "lib/results/output.h"
 
 /**
@@ -98,6 +99,7 @@ static void write_record(struct pmcd_writer *writer, const struct pmcd_results *
 		pmcd_write_metrics(writer, &results->report, row, column);
 		write_samples(writer, stats);
 	}
+	pmcd_write_text(writer, "scope", pmcd_scope_word(&results->plan.columns[column]));
 	pmcd_end_record(writer);
 }
 

@@ -164,6 +164,56 @@ static const char *usual_events(struct pmcd_results *results)
 	return "time";
 }
 
+/* Returns whether there were any. */
+static bool take_out_machine_events(const struct pmcd_plan *plan, struct pmcd_choice *events)
+{
+	bool had_some = false;
+
+	for_each_event(i, plan) {
+		had_some |= events->has[i] && plan->columns[i].is_of_machine;
+		events->has[i] &= !plan->columns[i].is_of_machine;
+	}
+	return had_some;
+}
+
+/*
+ * Events of the whole machine need long samples, which would spoil the other figures. So they get
+ * passes of their own at the end, where the other events of their metrics are counted once more.
+ */
+static int split_into_passes(struct pmcd_plan *plan)
+{
+	struct pmcd_plan apart = { .columns = plan->columns, .nr_events = plan->nr_events };
+	const struct pmcd_choice none = { };
+	size_t nr_kept = 0;
+	int err = 0;
+
+	for_each_bundle(bundle, plan) {
+		struct pmcd_bundle rest = *bundle, *copy;
+
+		if (take_out_machine_events(plan, &rest.events)) {
+			copy = pmcd_append(apart.bundles, apart.nr_bundles);
+			if (copy)
+				*copy = *bundle;
+			else
+				err = pmcd_fail_for_plan();
+			if (!memcmp(&rest.events, &none, sizeof(none)))
+				continue;
+		}
+		plan->bundles[nr_kept++] = rest;
+	}
+	plan->nr_bundles = nr_kept;
+	err = err ?: pmcd_plan_split(plan, none) ?: pmcd_plan_split(&apart, none);
+	/* Built-in metrics that cannot be counted are left out, even if they are all there is. */
+	if (err == -EBUSY && plan->nr_passes && !apart.nr_passes && apart.nr_bundles &&
+	    !memcmp(&apart.bundles[apart.nr_bundles - 1].events, &none, sizeof(none)))
+		err = 0;
+	for_each_pass(pass, &apart)
+		err = err ?: pmcd_plan_add_pass(plan, pass->events);
+	pmcd_free(apart.bundles);
+	pmcd_free(apart.passes);
+	return err;
+}
+
 /* Every pass is tried now, so that a bad event does not fail after the earlier passes have run. */
 int pmcd_plan_bench(struct pmcd_bench_run *run)
 {
@@ -175,7 +225,7 @@ int pmcd_plan_bench(struct pmcd_bench_run *run)
 				       NEED_ASKED_FOR);
 
 	err = err ?: pmcd_plan_add_metrics(plan, metrics ?: "") ?:
-	      pmcd_plan_split(plan, (struct pmcd_choice){ }) ?: pmcd_plan_finish(plan, metrics);
+	      split_into_passes(plan) ?: pmcd_plan_finish(plan, metrics);
 	for_each_in(column, plan->columns, plan->nr_events)
 		if (column->left_out)
 			pmcd_bench_warn(results, "some of PMCDIRECT_METRICS cannot be counted: "

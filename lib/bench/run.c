@@ -27,8 +27,11 @@ struct call {
 /* The wall clock includes whatever a function waits for, so it needs no other thread counted. */
 static bool may_miss_threads(const struct pmcd_bench_run *run)
 {
-	for_each_in(column, run->pass->columns, run->pass->count)
-		if (!pmcd_is_software(&run->results->plan.columns[*column], PMCD_SOFTWARE_TIME))
+	const struct pmcd_column *columns = run->results->plan.columns;
+
+	for_each_in(i, run->pass->columns, run->pass->count)
+		if (!pmcd_is_software(&columns[*i], PMCD_SOFTWARE_TIME) &&
+		    !columns[*i].is_of_machine)
 			return !run->doubt && !(run->options.flags & PMCD_BENCH_ONE_THREAD);
 	return false;
 }
@@ -62,6 +65,9 @@ static int run_pass(struct call *call, const struct pmcd_pass *pass)
 
 	run->pass = pass;
 	run->doubt = NULL;
+	run->is_of_machine = false;
+	for_each_in(column, pass->columns, pass->count)
+		run->is_of_machine |= run->results->plan.columns[*column].is_of_machine;
 	err = err ?: take_samples(run) ?: pmcd_work_out_figures(run);
 	call->properties |= err ? 0 : pmcd_properties(run->set);
 	pmcd_close(run->set);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* What the tables of a benchmark show, and the notes under them. */
 #include "lib/bench/bench.h"
+#include "lib/results/machine.h"
 #include "lib/results/writer.h"
 
 #define BINS		10
@@ -179,7 +180,7 @@ static double share_dropped(const struct pmcd_bench_stats *stats)
 static void print_notes(FILE *to, const struct pmcd_results *results)
 {
 	const struct pmcd_bench_stats *worst = NULL;
-	bool any_below = false;
+	bool any_below = false, any_short = false;
 
 	for_each_case(row, results) {
 		for_each_shown(column, &results->plan) {
@@ -189,13 +190,18 @@ static void print_notes(FILE *to, const struct pmcd_results *results)
 				worst = stats;
 			any_below |= results->jobs[row].row->series[column].figure.doubt ==
 				     pmcd_below_overhead;
+			any_short |= stats->doubt == pmcd_too_short;
 		}
 	}
 	if (worst && share_dropped(worst) > MANY_DROPPED)
 		pmcd_put_note(to, "Most disturbed was '%s': %u of %u samples kept; %u invalid, %u "
 			      "switched.", worst->name, worst->nr_kept, worst->nr_samples,
 			      worst->nr_invalid, worst->nr_switched);
-	if (results->plan.nr_passes > 1)
+	pmcd_put_machine_note(to, &results->plan);
+	if (any_short)
+		pmcd_put_note(to, "?: rough, as a setup or a fixed batch keeps the samples too "
+			      "short for the machine's counter.");
+	if (results->plan.nr_passes > 1U + pmcd_has_machine_events(&results->plan))
 		pmcd_put_note(to, "The events did not fit together, and were counted in %u passes.",
 			      results->plan.nr_passes);
 	if (any_below)

@@ -8,6 +8,7 @@
 #include <sys/resource.h>
 
 #include "lib/base/clock.h"
+#include "lib/base/extras.h"
 #include "lib/bench/bench.h"
 #include "lib/bench/unwinder.h"
 
@@ -28,6 +29,11 @@
 #define SHORTEST_SAMPLE		4000
 #define OVER_READS		8
 #define LARGEST_BATCH		65536
+
+/* Samples of the whole machine's events take milliseconds, so there are fewer of them. */
+#define LARGEST_MACHINE_BATCH	(1U << 26)
+#define MACHINE_SAMPLING_TIME	(300 * MS)
+#define MACHINE_WARMUPS		4
 
 /*
  * A neighbour on the core can slow everything down for tens of milliseconds. The rounds are spread
@@ -128,6 +134,24 @@ static void warm_up(struct pmcd_bench_run *run, struct pmcd_job *job, uint64_t s
 	}
 }
 
+/* Only a preemption makes a sample seem longer than it is, so several in a row have to last. */
+static void lengthen_batch(struct pmcd_bench_run *run, struct pmcd_job *job)
+{
+	uint64_t shortest = pmcd_rough_ns(run->set) * 3 / 2, lasted;
+
+	shortest = shortest > SHORTEST_SAMPLE ? shortest : SHORTEST_SAMPLE;
+	for (int done = 0; done < MACHINE_WARMUPS && job->batch < LARGEST_MACHINE_BATCH; done++) {
+		lasted = time_sample(run, job);
+		if (lasted < shortest) {
+			job->batch *= 2;
+			done = -1;
+		} else if (done && lasted > WARMING_TIME) {
+			break;
+		}
+		show_progress(run, job);
+	}
+}
+
 /* Jobs that are sampled alike share a baseline, whose error then drops out of their difference. */
 static void find_baseline(struct pmcd_bench_run *run, struct pmcd_job *job)
 {
@@ -164,13 +188,18 @@ static void add_chains(struct pmcd_bench_run *run, uint64_t shortest)
 	chains[LONG_CHAIN].function = pmcd_long_chain;
 }
 
+/* Whoever gives both numbers has fixed how often the function is called. */
+static bool may_choose_batch(const struct pmcd_bench_options *options)
+{
+	return !options->batch && !(options->samples && options->warmups);
+}
+
 /* Warms each row up, chooses its batch, and adds the jobs that measure the overhead. */
 void pmcd_warm_up(struct pmcd_bench_run *run)
 {
 	const struct pmcd_bench_options *options = &run->options;
-	uint64_t shortest = has_timing(run) ? shortest_sample(run) : 0;
-	/* Whoever gives both numbers has fixed how often the function is called. */
-	bool chooses = shortest && !options->batch && !(options->samples && options->warmups);
+	uint64_t shortest = has_timing(run) && !run->is_of_machine ? shortest_sample(run) : 0;
+	bool chooses = (shortest || run->is_of_machine) && may_choose_batch(options);
 
 	run->nr_jobs = run->results->nr_rows + NR_CHAINS;
 	for_each_in(job, run->results->jobs, run->results->nr_rows) {
@@ -179,6 +208,14 @@ void pmcd_warm_up(struct pmcd_bench_run *run)
 		job->wanted = options->samples ?: DEFAULT_SAMPLES;
 		job->batch = options->batch ?: 1;
 		job->is_split = chooses && job->setup;
+		job->baseline = NULL;
+		if (run->is_of_machine) {
+			if (chooses)
+				lengthen_batch(run, job);
+			else
+				warm_up(run, job, 0);
+			continue;
+		}
 		/* Setups and reads take most of a split sample's time, so it has to be longer. */
 		warm_up(run, job, !chooses ? 0 : job->is_split ? 4 * shortest : shortest);
 		if (job->batch <= 2 * first->batch && first->batch <= 2 * job->batch)
@@ -196,6 +233,9 @@ static bool has_kept_pace(const struct pmcd_bench_run *run, const struct pmcd_jo
 
 	if (done >= job->wanted * round)
 		return true;
+	if (run->is_of_machine && may_choose_batch(&run->options))
+		return done >= FEWEST_SAMPLES * round &&
+		       job->spent * rounds >= MACHINE_SAMPLING_TIME * round;
 	return !run->options.samples && done >= FEWEST_SAMPLES * round &&
 	       job->spent * rounds >= SAMPLING_TIME * round;
 }
@@ -249,7 +289,8 @@ static void shuffle(unsigned int *order, unsigned int count, unsigned short seed
 int pmcd_sample_in_turns(struct pmcd_bench_run *run)
 {
 	unsigned int rounds = (run->options.samples ?: DEFAULT_SAMPLES) / SAMPLES_IN_TURN;
-	bool is_paced = !run->options.samples && !run->options.batch && has_timing(run);
+	bool is_paced = !run->options.samples && !run->options.batch && has_timing(run) &&
+			!run->is_of_machine;
 	uint64_t start = pmcd_clock_now(), span = is_paced ? SHORTEST_PASS : 0;
 	unsigned short seed[3] = { 1, 2, 3 };
 

@@ -94,7 +94,8 @@ static bool counts_calls(void)
 	const struct pmcd_plan *plan = &pmcd_region_settings.plan;
 
 	for_each_shown(i, plan)
-		if (pmcd_needs_counter(&plan->columns[i]) || pmcd_is_timing(&plan->columns[i]))
+		if (!plan->columns[i].is_of_machine &&
+		    (pmcd_needs_counter(&plan->columns[i]) || pmcd_is_timing(&plan->columns[i])))
 			return true;
 	return false;
 }

@@ -87,7 +87,7 @@ static bool answers_to(const struct pmcd_region *region, const char *name)
 	return region->catches_all || (region->parent && name && !strcmp(region->name, name));
 }
 
-/* A region that takes turns, or reads other threads, has to come by the detour each time. */
+/* A region that takes turns, or reads other threads or the machine, needs the detour each time. */
 static struct pmcd_region *begin(struct pmcd_region_thread *thread, const struct detour *detour)
 {
 	struct pmcd_region *region = thread->current, **slot;
@@ -110,8 +110,11 @@ static struct pmcd_region *begin(struct pmcd_region_thread *thread, const struct
 	}
 	if (*slot == &reused_buffer)
 		pmcd_pay_surcharge(thread, region, detour->name);
-	if (!pmcd_watch_begin(thread, region) && !pmcd_takes_turns() && *slot != &reused_buffer)
+	if (!pmcd_watch_begin(thread, region) && !pmcd_takes_turns() && !pmcd_reads_machine() &&
+	    *slot != &reused_buffer)
 		*slot = region;
+	if (pmcd_reads_machine())
+		pmcd_machine_begin(region);
 	return region;
 }
 
@@ -137,6 +140,8 @@ static bool end_loose_call(struct pmcd_region_thread *thread, const struct detou
 	region->tally.odd_detours++;
 	region->is_unwatched |= thread->is_watching;
 	frame.home->tally.overlaps++;
+	if (pmcd_reads_machine())
+		pmcd_machine_miss(region);
 	return true;
 }
 
@@ -160,6 +165,7 @@ static struct pmcd_region *end(struct pmcd_region_thread *thread, const struct d
 		pmcd_end_nested(thread, detour->now);
 		return NULL;
 	}
+	pmcd_machine_end(region, !(region->state & REGION_SPOILT));
 	pmcd_learn_name(thread, region, detour->name);
 	if (region->state & REGION_WATCHED && !(region->state & REGION_SPOILT))
 		pmcd_watch_end(thread, region);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The report of a process's regions as JSON and as CSV. */
 #include "lib/regions/summary.h"
+#include "lib/results/machine.h"
 
 static bool write_mistakes(struct pmcd_writer *writer, const struct pmcd_report *report)
 {
@@ -20,6 +21,16 @@ static bool write_mistakes(struct pmcd_writer *writer, const struct pmcd_report 
 	return has_memory;
 }
 
+/* Unlike the host's name, this is the same in all containers of a machine. */
+static void write_host(struct pmcd_writer *writer, const struct pmcd_plan *plan)
+{
+	char id[64];
+
+	if (pmcd_has_machine_events(plan) &&
+	    pmcd_read_line("/proc/sys/kernel/random/boot_id", "", id, sizeof(id)))
+		pmcd_write_text(writer, "host", id);
+}
+
 bool pmcd_print_region_json(FILE *to, const struct pmcd_process_report *process)
 {
 	struct pmcd_writer json = pmcd_json_writer(to), *writer = &json;
@@ -27,6 +38,7 @@ bool pmcd_print_region_json(FILE *to, const struct pmcd_process_report *process)
 
 	pmcd_begin_record(writer, NULL);
 	pmcd_write_origin(writer);
+	write_host(writer, process->sum.plan);
 	pmcd_write_regions_head(writer, &process->sum);
 	has_memory = pmcd_write_regions(writer, &process->sum, false);
 	has_memory &= pmcd_write_regions(writer, &process->names, true);
@@ -51,12 +63,15 @@ struct line {
 	const char *event;
 	struct pmcd_figure figures[FACET_LEAST];
 	bool is_rough;
+	bool is_lower_bound;
+	const char *scope;
 };
 
 static struct line line_of(const struct pmcd_row *row, const char *thread, const char *event,
 			   struct pmcd_figure first)
 {
-	struct line line = { row, thread, event, { first } };
+	struct line line = { row, thread, event, { first }, first.doubt == pmcd_too_short,
+			     first.doubt == pmcd_lower_bound };
 
 	for (enum pmcd_facet facet = FACET_OWN; facet < FACET_LEAST; facet++)
 		line.figures[facet] = NO_FIGURE;
@@ -85,6 +100,8 @@ static bool write_line(struct pmcd_writer *writer, struct line line)
 	pmcd_write_figure(writer, "uncertainty", line.figures[FACET_UNCERTAINTY]);
 	pmcd_write_figure(writer, "per_call", line.figures[FACET_PER_CALL]);
 	pmcd_write_figure(writer, "counted_calls", line.figures[FACET_CALLS]);
+	pmcd_write_text(writer, "scope", line.scope);
+	pmcd_write_truth(writer, "at_least", line.is_lower_bound);
 	pmcd_end_record(writer);
 	return has_memory;
 }
@@ -102,6 +119,8 @@ static bool write_lines(struct pmcd_writer *writer, const struct pmcd_report *re
 		for (enum pmcd_facet facet = FACET_COUNT; facet < FACET_LEAST; facet++)
 			line.figures[facet] = pmcd_facet_of(report, row, i, facet);
 		line.is_rough = pmcd_is_rough(report, row, i);
+		line.is_lower_bound = pmcd_series_of(row, i)->is_lower_bound;
+		line.scope = pmcd_scope_word(&report->plan->columns[i]);
 		has_memory &= write_line(writer, line);
 	}
 	for_each_metric(derived, report->plan)

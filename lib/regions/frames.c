@@ -115,6 +115,7 @@ void pmcd_give_up_call(struct pmcd_region *region, bool has_end)
 /* Leaves the current region without a sample. */
 void pmcd_abandon(struct pmcd_region_thread *thread, bool has_end)
 {
+	pmcd_machine_end(thread->current, false);
 	pmcd_give_up_call(thread->current, has_end);
 	pmcd_close_call(thread);
 	thread->current = thread->current->parent;
@@ -124,7 +125,7 @@ void pmcd_abandon(struct pmcd_region_thread *thread, bool has_end)
 void pmcd_loosen(struct pmcd_region_thread *thread)
 {
 	struct pmcd_region *region = thread->current;
-	bool may_end = !(region->state & ~(REGION_HAS_LOOSE | REGION_WATCHED)) &&
+	bool may_end = !(region->state & ~(REGION_HAS_LOOSE | REGION_WATCHED | REGION_IN_GATES)) &&
 		       !region->is_spanning && !region->catches_all;
 	struct pmcd_frame *frame = may_end ? add_frame(&thread->loose) : NULL;
 

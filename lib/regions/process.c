@@ -247,6 +247,7 @@ static void free_all(struct pmcd_region_thread *own)
 	if (pmcd_region_process.threads)
 		return;
 	pmcd_stop_watching();
+	pmcd_machine_stop();
 	pmcd_close_stream();
 	pmcd_free_arena(&further_memory);
 	pmcd_plan_free(&pmcd_region_settings.plan);

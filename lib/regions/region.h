@@ -33,7 +33,8 @@ struct pmcd_region_term {
 };
 
 /* The parts of &pmcd_region.state, which is about the call under way. */
-#define REGION_LEVEL		((1UL << 27) - 1)	/* how many of its own are open inside it */
+#define REGION_LEVEL		((1UL << 26) - 1)	/* how many of its own are open inside it */
+#define REGION_IN_GATES		(1UL << 26)		/* the whole machine is read for it */
 #define REGION_HAS_NESTED	(1UL << 27)		/* it has had such calls */
 #define REGION_HAS_LOOSE	(1UL << 28)		/* it is the home of a loose call */
 #define REGION_WATCHED		(1UL << 29)		/* other threads are read for it */
@@ -86,6 +87,7 @@ struct pmcd_region_tally {
  * @catches_all: it stands for all regions beyond a limit, and for the regions inside those
  * @group: the group of events that its terms are of
  * @turns: where groups take turns, what each column has counted before the terms' samples
+ * @gates: what the whole machine has counted in it, or NULL; see machine.c
  * @name: a copy of the name
  * @depth: 0 for the root
  * @first_child: begins the list of the regions inside it, in the order of their first begins
@@ -113,6 +115,7 @@ struct pmcd_region {
 	bool catches_all;
 	unsigned int group;
 	struct pmcd_turns *turns;
+	struct pmcd_gates *gates;
 	const char *name;
 	unsigned int depth;
 	struct pmcd_region *first_child;

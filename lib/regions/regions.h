@@ -4,6 +4,7 @@
 #define PMCD_REGIONS_REGIONS_H
 
 #include <pmcdirect_regions.h>
+#include <pthread.h>
 #include <sys/types.h>
 
 #include "lib/base/clock.h"
@@ -53,6 +54,7 @@ struct pmcd_region_group {
  * struct pmcd_region_settings - what the regions of this process count
  * @plan: the events, metrics and quantities. Each pass is a group.
  * @groups: one, unless the events have to take turns
+ * @machine: the events of the whole machine, which are in no group and have no terms
  * @nr_common: how many first terms are the same in all groups
  * @nr_terms: how many terms a region has, which is at least two
  * @clock_term: the one for the wall clock, which is read beside the set; or 0 if there is none
@@ -62,6 +64,7 @@ struct pmcd_region_group {
 struct pmcd_region_settings {
 	struct pmcd_plan plan;
 	struct pmcd_region_group *groups;
+	struct pmcd_region_group machine;
 	unsigned int nr_common;
 	unsigned int nr_terms;
 	unsigned int clock_term;
@@ -152,6 +155,8 @@ struct pmcd_region_thread {
  * @properties: those of all sets so far, ORed together
  * @exit_status: what the program has given exit(), or 0
  * @is_declared: for each quantity, whether any region has declared it
+ * @gates: begins the tree of those that the threads share
+ * @machine_once: opens the set of the whole machine's events
  */
 struct pmcd_region_process {
 	struct pmcd_region_thread *threads;
@@ -160,6 +165,8 @@ struct pmcd_region_process {
 	unsigned int properties;
 	int exit_status;
 	bool is_declared[MOST_QUANTITIES];
+	struct pmcd_gate *gates;
+	pthread_once_t machine_once;
 };
 
 /* A reading of a thread's terms at the begin of work that no region is to be charged for. */
@@ -194,6 +201,11 @@ extern __thread struct pmcd_region_thread *pmcd_this_thread
 static inline bool pmcd_takes_turns(void)
 {
 	return pmcd_region_settings.plan.nr_passes > 1;
+}
+
+static inline bool pmcd_reads_machine(void)
+{
+	return pmcd_region_settings.machine.nr_counted;
 }
 
 #define WORD_BITS	(CHAR_BIT * sizeof(uintptr_t))
@@ -285,6 +297,15 @@ bool pmcd_watch_begin(struct pmcd_region_thread *thread, struct pmcd_region *reg
 void pmcd_watch_end(struct pmcd_region_thread *thread, struct pmcd_region *region);
 void pmcd_add_inside(uint64_t *sums, const struct pmcd_region_thread *thread);
 bool pmcd_reads_others(const struct pmcd_region_thread *thread);
+
+/* machine.c */
+void pmcd_machine_begin(struct pmcd_region *region);
+void pmcd_machine_end(struct pmcd_region *region, bool is_valid);
+void pmcd_machine_miss(struct pmcd_region *region);
+void pmcd_machine_reset(struct pmcd_region *region);
+void pmcd_machine_fill_row(struct pmcd_row *row, const struct pmcd_region *region);
+void pmcd_machine_correct(struct pmcd_report *paths, struct pmcd_report *names);
+void pmcd_machine_stop(void);
 
 /* snapshot.c */
 void pmcd_copy_live(void *to, const void *from, size_t size);

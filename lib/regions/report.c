@@ -58,6 +58,7 @@ static bool sum_up(struct pmcd_process_report *process)
 			return false;
 		mark_lone_lines(&thread->report, others_matter);
 	}
+	pmcd_machine_correct(&process->sum, &process->names);
 	mark_lone_lines(&process->sum, others_matter);
 	mark_lone_lines(&process->names, others_matter);
 	pmcd_context_find(&process->sum.context, NULL, pmcd_region_process.properties);

@@ -92,6 +92,37 @@ static void drop_uncountable(struct losses *losses)
 	}
 }
 
+/*
+ * The events of the whole machine have one set and take no turns, so those that do not fit are left
+ * out. The wall clock comes with them, since each thread's own set needs some event.
+ */
+static void fit_machine_events(struct losses *losses)
+{
+	struct pmcd_region_group *machine = &pmcd_region_settings.machine;
+	struct pmcd_choice wanted = pmcd_plan_needed(plan, NEED_ASKED_FOR), fitting = { };
+	bool has_time = false;
+
+	for_each_event(i, plan) {
+		has_time |= wanted.has[i] &&
+			    pmcd_is_software(&plan->columns[i], PMCD_SOFTWARE_TIME);
+		if (!wanted.has[i] || !plan->columns[i].is_of_machine)
+			continue;
+		fitting.has[i] = true;
+		if (!pmcd_plan_list(machine->list, plan, &fitting) &&
+		    !pmcd_plan_ask(&(struct pmcd_plan){ }, machine->list, false)) {
+			machine->columns[machine->nr_counted++] = i;
+			continue;
+		}
+		fitting.has[i] = false;
+		note_loss(losses, plan->columns[i].label);
+		for_each_bundle(bundle, plan)
+			bundle->events.has[i] = false;
+	}
+	pmcd_plan_list(machine->list, plan, &fitting);
+	if (machine->nr_counted && !has_time)
+		add_list("time", losses);
+}
+
 /* A bundle that is too large for the counters falls apart, and its metric then has no value. */
 static int split_into_groups(void)
 {
@@ -147,17 +178,20 @@ static bool is_in_all_groups(unsigned int event)
 /* Returns the column of the wall clock, if that is to be read beside the set; or else -1. */
 static int fill_group(struct pmcd_region_group *group, const struct pmcd_pass *pass)
 {
+	unsigned int nr_own = 0;
 	char *end = group->list;
 	int clock = -1;
 
 	memset(group->columns, -1, sizeof(group->columns));
+	for_each_in(index, pass->columns, pass->count)
+		nr_own += !plan->columns[*index].is_of_machine;
 	for (int are_common = true; are_common >= 0; are_common--) {
 		for_each_in(index, pass->columns, pass->count) {
 			const struct pmcd_column *column = &plan->columns[*index];
 
-			if (is_in_all_groups(column->event) != are_common)
+			if (column->is_of_machine || is_in_all_groups(column->event) != are_common)
 				continue;
-			if (clock < 0 && pass->count > 1 && are_common &&
+			if (clock < 0 && nr_own > 1 && are_common &&
 			    pmcd_is_software(column, PMCD_SOFTWARE_TIME)) {
 				clock = *index;
 				continue;
@@ -193,8 +227,8 @@ static int lay_out_terms(void)
 	}
 	for_each_shown(i, plan)
 		settings->has_counters |= pmcd_needs_counter(&plan->columns[i]);
-	settings->is_time_only = plan->passes->count == 1 &&
-				 pmcd_is_software(&plan->columns[*plan->passes->columns],
+	settings->is_time_only = plan->passes->count == 1 + settings->machine.nr_counted &&
+				 pmcd_is_software(&plan->columns[*settings->groups->columns],
 						  PMCD_SOFTWARE_TIME);
 	return 0;
 }
@@ -214,6 +248,7 @@ int pmcd_region_read_settings(void)
 		add_usual_events(&losses);
 	pmcd_formula_quantities = &plan->quantities;
 	has_metrics = metrics && add_metrics(metrics, &losses);
+	fit_machine_events(&losses);
 	err = fit_events(&losses) ?: pmcd_plan_finish(plan, has_metrics ? metrics : NULL) ?:
 	      lay_out_terms();
 	pmcd_formula_quantities = NULL;

@@ -113,6 +113,7 @@ static bool fill_row(struct pmcd_report *report, struct pmcd_row *row,
 	row->overlaps = tally->overlaps;
 	for (unsigned int group = 0; group < report->plan->nr_passes; group++)
 		add_group(row, region, group);
+	pmcd_machine_fill_row(row, region);
 	for (unsigned int i = 0; i < MOST_QUANTITIES; i++)
 		for (struct pmcd_row *outer = row; tally->quantities[i] && outer->parent;
 		     outer = outer->parent)

@@ -4,6 +4,7 @@
 #include <pmcdirect_text.h>
 
 #include "lib/regions/summary.h"
+#include "lib/results/machine.h"
 
 /* The columns that may be dropped for lack of room, from the first to go. */
 enum worth { FURTHER_OWN = 1, FURTHER_SHARE, FURTHER_IMBALANCE, OWN };
@@ -143,6 +144,7 @@ bool pmcd_print_region_tables(FILE *to, const struct pmcd_process_report *proces
 	if (process->sum.takes_turns)
 		fprintf(to, "The events took turns in %u groups, so most have no total, and "
 			"metrics are of one call.\n", process->sum.plan->nr_passes);
+	pmcd_put_machine_note(to, process->sum.plan);
 	if (pmcd_region_process.properties & PMCD_UNFILTERED)
 		fputs("These counts may include kernel mode.\n", to);
 	pmcd_print_region_notes(to, process);

@@ -167,6 +167,8 @@ void pmcd_thread_resume(struct pmcd_region_thread *thread, const struct pmcd_pau
 /* Only the tree is needed any more. */
 void pmcd_thread_end(struct pmcd_region_thread *thread)
 {
+	for_each_open(region, thread)
+		pmcd_machine_end(region, false);
 	pmcd_thread_lose_set(thread);
 	free(thread->cache);
 	free(thread->nested.all);

@@ -138,6 +138,7 @@ static void reset(struct pmcd_region_thread *thread, struct pmcd_region *region)
 	if (pmcd_takes_turns())
 		memset(region->turns, 0,
 		       pmcd_region_settings.plan.nr_columns * sizeof(*region->turns));
+	pmcd_machine_reset(region);
 	region->tally = (struct pmcd_region_tally){ };
 	region->watched_time = 0;
 	region->watching_time = 0;

@@ -76,5 +76,7 @@ void pmcd_region_free(struct pmcd_region *region)
 		region->first_child = child->sibling;
 		pmcd_region_free(child);
 	}
+	if (region)
+		free(region->gates);
 	free(region);
 }

@@ -2,7 +2,7 @@
 /* The rows and series of a report: finding them, adding them, and merging two reports. */
 #include "lib/metrics/formula.h"
 #include "lib/metrics/table.h"
-#include "lib/results/model.h"
+#include "lib/results/machine.h"
 
 /* A sibling that runs for so many percent of the time moves a share by less than that. */
 #define LITTLE_SIBLING	3
@@ -163,12 +163,23 @@ static void add_up_series(struct pmcd_series *sum, const struct pmcd_series *par
 	sum->uncertainty += part->uncertainty;
 	sum->turns.sum += part->turns.sum;
 	sum->turns.calls += part->turns.calls;
+	sum->is_short |= part->is_short;
+	sum->is_lower_bound |= part->is_lower_bound;
 	if (isnan(part->figure.value))
 		return;
 	sum->figure.value = (is_first ? 0 : sum->figure.value) + part->figure.value;
 	sum->figure.doubt = sum->figure.doubt ?: part->figure.doubt;
 	sum->own = (is_first ? 0 : sum->own) + part->own;
 	sum->is_steady = part->is_steady && (is_first || sum->is_steady);
+}
+
+static double wall_of(const struct pmcd_report *report, const struct pmcd_row *row)
+{
+	for_each_shown(i, report->plan)
+		if (!row->wall && pmcd_has_event(row, i) &&
+		    pmcd_is_software(&report->plan->columns[i], PMCD_SOFTWARE_TIME))
+			return row->series[i].figure.value;
+	return row->wall;
 }
 
 /* Adds all that @row has counted to @sum, which is a row of @report. */
@@ -184,6 +195,9 @@ bool pmcd_add_up_row(const struct pmcd_report *report, struct pmcd_row *sum,
 	sum->overlaps += row->overlaps;
 	sum->lacks_others |= row->lacks_others;
 	sum->has_others |= row->has_others;
+	sum->wall += wall_of(report, row);
+	sum->guesses_wall |= row->guesses_wall;
+	sum->is_of_several |= row->is_of_several;
 	for (unsigned int i = 0; i < row->nr_series; i++)
 		add_up_series(&sum->series[i], &row->series[i]);
 	for (unsigned int i = 0; row->quantities && i < MOST_QUANTITIES; i++)
@@ -209,6 +223,40 @@ static bool keep_as_sample(struct pmcd_series *sum, const struct pmcd_series *pa
 	return has_room;
 }
 
+static bool merge_machine_events(const struct pmcd_report *into, struct pmcd_row *sum,
+				 const struct pmcd_report *part, const struct pmcd_row *row)
+{
+	for (unsigned int i = 0; i < row->nr_series; i++)
+		if (part->plan->columns[i].is_of_machine &&
+		    (!pmcd_need_series(into, sum, i) ||
+		     !pmcd_merge_by_host(&sum->series[i], &row->series[i], part->host)))
+			return false;
+	return true;
+}
+
+/* The parts of a region may have run at the same time, so not all that they have adds up. */
+static bool merge_row(const struct pmcd_report *into, struct pmcd_row *sum,
+		      const struct pmcd_report *part, const struct pmcd_row *row)
+{
+	double longest = sum->wall > wall_of(part, row) ? sum->wall : wall_of(part, row);
+
+	if (!pmcd_add_up_row(into, sum, row))
+		return false;
+	if (part->kind != OF_REGIONS)
+		return true;
+	sum->wall = longest;
+	sum->guesses_wall |= sum->nr_parts > 0;
+	sum->is_of_several |= sum->nr_parts > 0;
+	return merge_machine_events(into, sum, part, row);
+}
+
+/* The roots' counts of the whole machine, which do not follow from the rows inside them. */
+bool pmcd_merge_totals(struct pmcd_report *into, const struct pmcd_report *part)
+{
+	into->root.is_of_several |= into->nr_parts > 1 || part->root.is_of_several;
+	return merge_machine_events(into, &into->root, part, &part->root);
+}
+
 /* Adds the figures of @part to those of @into. @name and the doubts have to outlast @into. */
 bool pmcd_merge_report(struct pmcd_report *into, const struct pmcd_report *part, const char *name)
 {
@@ -231,7 +279,7 @@ bool pmcd_merge_report(struct pmcd_report *into, const struct pmcd_report *part,
 		for (key.parent = sum; key.parent->depth >= row->depth;)
 			key.parent = key.parent->parent;
 		sum = pmcd_need_row(into, key);
-		if (!sum || !pmcd_add_up_row(into, sum, row))
+		if (!sum || !merge_row(into, sum, part, row))
 			return false;
 		sum->nr_parts++;
 		for (unsigned int i = 0; i < row->nr_series; i++)
@@ -239,7 +287,7 @@ bool pmcd_merge_report(struct pmcd_report *into, const struct pmcd_report *part,
 			    !keep_as_sample(&sum->series[i], &row->series[i], part->kind, name))
 				return false;
 	}
-	return true;
+	return pmcd_merge_totals(into, part);
 }
 
 static const char *doubt_for_sibling(const struct pmcd_report *report, const struct pmcd_row *row)
@@ -266,13 +314,65 @@ const char *pmcd_sibling_warning(const struct pmcd_report *report)
 	return NULL;
 }
 
+static bool uses_machine(const struct pmcd_report *report, const struct pmcd_derived *derived)
+{
+	const struct pmcd_pass *pass = derived->pass;
+
+	for (unsigned int i = 0; i < pass->count; i++)
+		if (report->plan->columns[pass->columns[i]].is_of_machine &&
+		    pmcd_metric_uses(pass->metrics, derived->index, i))
+			return true;
+	return false;
+}
+
+static bool is_rate(const struct pmcd_metric *metric)
+{
+	const char *slash = strrchr(metric->unit, '/');
+
+	return slash && !strcmp(slash, "/s");
+}
+
+/*
+ * A rate such as GFLOP/s, and whatever has an event of the whole machine, is about all threads in a
+ * region and goes by the wall clock. This puts such figures into @counts, and returns their doubt.
+ */
+static const char *widen_counts(const struct pmcd_report *report, const struct pmcd_row *row,
+				const struct pmcd_derived *derived, double *counts)
+{
+	double calls = report->takes_turns ? row->calls - row->invalid : 1;
+	bool has_machine = uses_machine(report, derived);
+	const struct pmcd_pass *pass = derived->pass;
+	const char *doubt = NULL;
+
+	if (!has_machine && !is_rate(derived->metric))
+		return NULL;
+	for (unsigned int i = 0; i < pass->count; i++) {
+		const struct pmcd_column *column = &report->plan->columns[pass->columns[i]];
+		const struct pmcd_series *series = pmcd_series_of(row, column->event);
+
+		if (!pmcd_metric_uses(pass->metrics, derived->index, i))
+			continue;
+		if (column->is_of_machine) {
+			counts[i] = series->figure.value / calls;
+		} else if (!pmcd_is_software(column, PMCD_SOFTWARE_TIME)) {
+			counts[i] += series->others / calls;
+		} else if (row->wall && (has_machine || row->is_of_several)) {
+			counts[i] = row->wall / calls;
+			if (row->guesses_wall)
+				doubt = "it takes the threads to have run at the same time";
+		}
+	}
+	return doubt;
+}
+
 /* Where events take turns, a metric is that of one call. */
 struct pmcd_figure pmcd_metric_of(const struct pmcd_report *report, const struct pmcd_row *row,
 				  const struct pmcd_derived *derived)
 {
 	const struct pmcd_pass *pass = derived->pass;
 	const struct pmcd_series *lead = pmcd_series_of(row, pass->columns[derived->metric->event]);
-	const char *doubt = NULL;
+	const char *doubt = NULL, *wall_doubt = NULL;
+	bool has_machine = uses_machine(report, derived);
 	double counts[PMCD_MAX_EVENTS + MOST_QUANTITIES];
 
 	for (unsigned int i = 0; i < pass->count; i++) {
@@ -283,16 +383,23 @@ struct pmcd_figure pmcd_metric_of(const struct pmcd_report *report, const struct
 
 		if (!pmcd_metric_uses(pass->metrics, derived->index, i))
 			continue;
+		/* The time that goes with the machine's events has had nothing taken off. */
+		if (has_machine && row->wall &&
+		    pmcd_is_software(&report->plan->columns[event], PMCD_SOFTWARE_TIME))
+			continue;
 		doubt = doubt ?: its_doubt;
 		counts[i] = its_doubt == pmcd_below_overhead ? NAN :
 			    report->takes_turns ? series->turns.sum / series->turns.calls :
 						  series->figure.value;
-		if (series->turns.calls != lead->turns.calls)
+		if (!has_machine && series->turns.calls != lead->turns.calls)
 			doubt = doubt ?: "its events may be of different calls";
 	}
 	for (unsigned int i = 0; i < MOST_QUANTITIES; i++)
 		counts[PMCD_MAX_EVENTS + i] = pmcd_quantity_of(row, i) /
 					      (report->takes_turns ? row->calls : 1);
+	if (report->kind == OF_REGIONS)
+		wall_doubt = widen_counts(report, row, derived, counts);
+	doubt = doubt ?: wall_doubt;
 	if (!doubt && pmcd_needs_idle_sibling(derived->metric))
 		doubt = doubt_for_sibling(report, row);
 	return (struct pmcd_figure){ pmcd_metrics_value(pass->metrics, derived->index, counts),
@@ -308,8 +415,10 @@ static void free_contents(struct pmcd_row *row)
 		free_contents(child);
 		pmcd_free(child);
 	}
-	for_each_in(series, row->series, row->nr_series)
+	for_each_in(series, row->series, row->nr_series) {
 		pmcd_free(series->samples);
+		pmcd_free(series->by_host);
+	}
 	pmcd_free(row->series);
 	pmcd_free(row->quantities);
 }

@@ -64,6 +64,10 @@ struct pmcd_turns {
  * @most_in: the name of that part
  * @nr_namesakes: in the first row of a name, how many rows of that name have this event
  * @is_steady: whether several calls all counted the same; in a merged report, in each part
+ * @is_short: for an event of the whole machine, whether the calls are too short for its counter
+ * @is_lower_bound: for such an event, whether @figure may lack a part
+ * @by_host: for such an event in a merged report, the greatest figure of each host, or NaN
+ * @nr_hosts: the length of @by_host
  */
 struct pmcd_series {
 	struct pmcd_figure figure;
@@ -78,6 +82,10 @@ struct pmcd_series {
 	const char *most_in;
 	unsigned int nr_namesakes;
 	bool is_steady;
+	bool is_short;
+	bool is_lower_bound;
+	double *by_host;
+	size_t nr_hosts;
 };
 
 /**
@@ -101,6 +109,9 @@ struct pmcd_series {
  * @quantities: MOST_QUANTITIES amounts that were declared in it and inside it, or NULL
  * @lacks_others: whether other threads ran, but were not read for it
  * @has_others: whether they were read in any part
+ * @wall: the nanoseconds for which any thread was in the region, or 0 if its time tells that
+ * @guesses_wall: whether that is only the longest time of one thread or process
+ * @is_of_several: whether several threads or processes have the region
  * @nr_parts: in a merged report, how many parts have it
  * @nr_series: the length of @series
  * @series: by the columns of the report's plan; see pmcd_series_of()
@@ -125,6 +136,9 @@ struct pmcd_row {
 	double *quantities;
 	bool lacks_others;
 	bool has_others;
+	double wall;
+	bool guesses_wall;
+	bool is_of_several;
 	unsigned int nr_parts;
 	unsigned int nr_series;
 	struct pmcd_series *series;
@@ -157,6 +171,7 @@ struct pmcd_texts {
  * @root: the row round all others, which for regions has their total
  * @index: begins the tree that finds a row by its name
  * @nr_parts: how many reports have been merged into this one
+ * @host: tells the machines of a job apart, from 0 on
  * @takes_turns: whether its regions counted their events in several groups
  * @is_by_name: whether it has a row for each name of a region, and not for each path
  * @signal: the one that ended its program, or 0
@@ -171,6 +186,7 @@ struct pmcd_report {
 	struct pmcd_row root;
 	struct pmcd_row *index;
 	size_t nr_parts;
+	size_t host;
 	bool takes_turns;
 	bool is_by_name;
 	int signal;
@@ -192,6 +208,7 @@ struct pmcd_series *pmcd_need_series(const struct pmcd_report *report, struct pm
 				     unsigned int column);
 bool pmcd_add_sample(struct pmcd_series *series, double sample);
 char *pmcd_add_text(struct pmcd_texts *texts, const char *text);
+bool pmcd_merge_totals(struct pmcd_report *into, const struct pmcd_report *part);
 bool pmcd_merge_report(struct pmcd_report *into, const struct pmcd_report *part, const char *name);
 bool pmcd_add_quantity(struct pmcd_row *row, unsigned int index, double amount);
 bool pmcd_add_up_row(const struct pmcd_report *report, struct pmcd_row *sum,

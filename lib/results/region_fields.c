@@ -2,6 +2,7 @@
 /* The fields of regions that the report of one process shares with that of several. */
 #include <inttypes.h>
 
+#include "lib/results/machine.h"
 #include "lib/results/regions.h"
 
 /* The first two fields of a table's line. */
@@ -56,14 +57,17 @@ void pmcd_write_remarks(struct pmcd_writer *writer, const struct pmcd_report *re
 			const struct pmcd_row *row)
 {
 	char text[96] = "";
-	bool is_rough = false;
+	bool is_rough = false, is_lower_bound = false;
 	int length = 0;
 
-	for_each_shown(event, report->plan)
+	for_each_shown(event, report->plan) {
 		is_rough |= pmcd_is_rough(report, row, event);
+		is_lower_bound |= pmcd_series_of(row, event)->is_lower_bound;
+	}
 	if (row->invalid)
 		length = sprintf(text, "; %" PRIu64 " invalid, left out", row->invalid);
-	length += sprintf(text + length, "%s%s)", is_rough ? "; rough" : "",
+	length += sprintf(text + length, "%s%s%s)", is_rough ? "; rough" : "",
+			  is_lower_bound ? "; machine: at least" : "",
 			  row->lacks_others ? "; one thread" : "");
 	text[1] = '(';
 	pmcd_write_text(writer, "", length > 1 ? text + 1 : NULL);
@@ -77,6 +81,23 @@ bool pmcd_write_path(struct pmcd_writer *writer, const struct pmcd_row *row)
 	pmcd_write_text(writer, "path", path);
 	pmcd_free(path);
 	return has_memory;
+}
+
+static void write_machine_head(struct pmcd_writer *writer, const struct pmcd_report *report)
+{
+	const struct pmcd_column *columns = report->plan->columns;
+
+	pmcd_begin_record(writer, "scope");
+	for_each_shown(i, report->plan)
+		if (columns[i].is_of_machine)
+			pmcd_write_text(writer, columns[i].label, pmcd_scope_word(&columns[i]));
+	pmcd_end_record(writer);
+	pmcd_begin_record(writer, "machine_totals");
+	for_each_shown(i, report->plan)
+		if (columns[i].is_of_machine)
+			pmcd_write_figure(writer, columns[i].label,
+					  pmcd_series_of(&report->root, i)->figure);
+	pmcd_end_record(writer);
 }
 
 /* The fields of the JSON that a reader needs before the regions. */
@@ -95,6 +116,8 @@ void pmcd_write_regions_head(struct pmcd_writer *writer, const struct pmcd_repor
 		pmcd_write_text(writer, report->plan->columns[i].label,
 				report->plan->columns[i].unit);
 	pmcd_end_record(writer);
+	if (pmcd_has_machine_events(report->plan))
+		write_machine_head(writer, report);
 }
 
 static void write_facets(struct pmcd_writer *writer, const struct pmcd_report *report,
@@ -119,6 +142,25 @@ static void write_facets(struct pmcd_writer *writer, const struct pmcd_report *r
 		if (pmcd_is_rough(report, row, i))
 			pmcd_write_text(writer, NULL, report->plan->columns[i].label);
 	pmcd_end_list(writer);
+	if (!pmcd_has_machine_events(report->plan))
+		return;
+	pmcd_begin_list(writer, "at_least");
+	for_each_shown(i, report->plan)
+		if (pmcd_series_of(row, i)->is_lower_bound)
+			pmcd_write_text(writer, NULL, report->plan->columns[i].label);
+	pmcd_end_list(writer);
+}
+
+static void write_wall(struct pmcd_writer *writer, const struct pmcd_report *report,
+		       const struct pmcd_row *row)
+{
+	if (!row->wall || (!row->is_of_several && !pmcd_has_machine_events(report->plan)))
+		return;
+	pmcd_begin_record(writer, "wall");
+	pmcd_write_figure(writer, "ns", pmcd_figure(row->wall, "ns"));
+	pmcd_write_truth(writer, "of_several", row->is_of_several);
+	pmcd_write_truth(writer, "longest_part", row->guesses_wall);
+	pmcd_end_record(writer);
 }
 
 /* The list "regions" of the JSON, or for a report by name the list "names". */
@@ -143,6 +185,7 @@ bool pmcd_write_regions(struct pmcd_writer *writer, const struct pmcd_report *re
 			pmcd_write_whole(writer, "overlaps", row->overlaps);
 		pmcd_write_truth(writer, "one_thread", row->lacks_others);
 		write_facets(writer, report, row, with_parts);
+		write_wall(writer, report, row);
 		pmcd_write_quantities(writer, report, row);
 		pmcd_write_metrics(writer, report, row, -1);
 		pmcd_end_record(writer);

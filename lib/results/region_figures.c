@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Works out the figures of regions, for the report of a thread, of a process or of several. */
+#include "lib/results/machine.h"
 #include "lib/results/regions.h"
 
 /* A figure is rough if its uncertainty is more than this share of it. */
@@ -27,7 +28,7 @@ struct pmcd_turns pmcd_turns_of(const struct pmcd_report *report, const struct p
 {
 	struct pmcd_turns all = { };
 
-	if (!report->takes_turns)
+	if (!report->takes_turns || report->plan->columns[event].is_of_machine)
 		return (struct pmcd_turns){ pmcd_series_of(row, event)->figure.value,
 					    row->calls - row->invalid };
 	for (unsigned int i = 0; i < row->nr_series; i++) {
@@ -101,6 +102,11 @@ bool pmcd_finish_regions(struct pmcd_report *report)
 		struct pmcd_series *total = &report->root.series[event];
 		double paths_total = total->extent;
 
+		if (report->plan->columns[event].is_of_machine) {
+			pmcd_finish_machine_event(&report->root, event);
+			total->extent = total->figure.value;
+			continue;
+		}
 		finish_row(report, &report->root, event);
 		/* Names may lie inside each other, so their sum is not the total. */
 		if (report->is_by_name)
@@ -141,9 +147,11 @@ bool pmcd_add_by_name(struct pmcd_report *names, const struct pmcd_report *part,
 	struct pmcd_report flat = { OF_REGIONS, part->plan, .takes_turns = part->takes_turns };
 	bool has_memory = true;
 
+	flat.host = part->host;
 	for_each_begun(row, part)
 		has_memory = has_memory && (!row->calls || add_to_name(&flat, row));
 	has_memory = has_memory && pmcd_merge_report(names, &flat, name) &&
+		     pmcd_merge_totals(names, part) &&
 		     pmcd_need_series(names, &names->root, part->plan->nr_columns - 1);
 	names->is_by_name = true;
 	for_each_shown(event, part->plan)
@@ -178,10 +186,14 @@ struct pmcd_figure pmcd_facet_of(const struct pmcd_report *report, const struct 
 
 	if (facet >= FACET_LEAST && isnan(count.value))
 		return count;
+	/* The parts have seen the same events, so they have no shares of them. */
+	if (facet == FACET_IMBALANCE && report->plan->columns[event].is_of_machine)
+		return percent;
 	switch (facet) {
 	case FACET_OWN:
 		return (struct pmcd_figure){ series->own, count.unit, row->overlaps ? rough :
-					     doubt_of(row, series->own, series->uncertainty) };
+					     doubt_of(row, series->own, series->uncertainty) ?:
+					     pmcd_machine_doubt(series) };
 	case FACET_SHARE:
 		return pmcd_like(percent, 100 * (count.value + series->others) / total);
 	case FACET_OTHERS:
@@ -208,6 +220,8 @@ bool pmcd_is_rough(const struct pmcd_report *report, const struct pmcd_row *row,
 {
 	const struct pmcd_series *series = pmcd_series_of(row, event);
 
+	if (series->is_short)
+		return true;
 	return series->uncertainty >
 	       ROUGH_SHARE * (pmcd_turns_of(report, row, event).sum + series->others);
 }
@@ -221,7 +235,8 @@ struct pmcd_figure pmcd_rate_of(const struct pmcd_report *report, const struct p
 	for_each_shown(event, report->plan) {
 		const struct pmcd_column *column = &report->plan->columns[event];
 
-		if (*column->unit && (!*time.unit || pmcd_is_software(column, PMCD_SOFTWARE_TIME)))
+		if (*column->unit && !column->is_of_machine &&
+		    (!*time.unit || pmcd_is_software(column, PMCD_SOFTWARE_TIME)))
 			time = pmcd_series_of(row, event)->figure;
 	}
 	return (struct pmcd_figure){ pmcd_quantity_of(row, quantity) * 1e9 / time.value, "/s",

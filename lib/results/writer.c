@@ -88,7 +88,9 @@ struct pmcd_words pmcd_heading_of(const struct pmcd_column *column)
 {
 	struct pmcd_words words;
 
-	snprintf(words.text, sizeof(words.text), "%.56s%s%.4s", column->label,
-		 *column->unit ? ", " : "", column->unit);
+	snprintf(words.text, sizeof(words.text), "%.*s%s%.*s%s",
+		 column->is_of_machine ? 42 : 56, column->label, *column->unit ? ", " : "",
+		 column->is_of_machine ? 10 : 4, column->unit,
+		 column->is_of_machine ? ", machine" : "");
 	return words;
 }

@@ -224,6 +224,8 @@ static void write_pair(struct pmcd_writer *writer, const struct pair *pair)
 	pmcd_write_text(writer, "name", label);
 	pmcd_write_text(writer, "event", saved_events.columns[pair->column].label);
 	pmcd_write_text(writer, "unit", old.unit);
+	if (saved_events.columns[pair->column].is_of_machine)
+		pmcd_write_text(writer, "scope", "machine");
 	pmcd_write_figure(writer, "old", old);
 	pmcd_write_figure(writer, "new", pair->figures[NEW]);
 	pmcd_write_whole(writer, "old_runs", pair->nr_runs[OLD]);

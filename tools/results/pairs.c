@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Pairs the rows of two sides, and judges each pair as a gate has to. */
 #include "base/util.h"
+#include "lib/results/machine.h"
 #include "lib/results/statistics.h"
 #include "results/pairs.h"
 
@@ -60,7 +61,8 @@ static void find_difference(struct pair *pair, const struct pmcd_series *old,
 			    const struct pmcd_series *new, bool runs_differ)
 {
 	double base = pair->figures[OLD].value, growth = pair->figures[NEW].value - base;
-	bool drifts = runs_differ && pmcd_is_timing(&saved_events.columns[pair->column]);
+	const struct pmcd_column *column = &saved_events.columns[pair->column];
+	bool drifts = runs_differ && (pmcd_is_timing(column) || column->is_of_machine);
 
 	if (!runs_differ && old->is_steady && new->is_steady)
 		pair->difference = (struct pmcd_difference){ growth, growth };
@@ -126,14 +128,19 @@ static const char *why_unmeasured(const struct comparison *comparison, const str
 	return NULL;
 }
 
+static bool is_estimate_at_worst(const char *doubt)
+{
+	return !doubt || doubt == an_estimate || doubt == pmcd_too_short ||
+	       doubt == pmcd_lower_bound;
+}
+
 /* An estimate neither opens a gate nor shuts it, unless the gate was told to go by that event. */
 static enum outcome outcome_in_doubt(const struct comparison *comparison, const struct pair *pair)
 {
 	const char *old = pair->figures[OLD].doubt, *new = pair->figures[NEW].doubt;
 
-	return (old || new) && (old ?: an_estimate) == an_estimate &&
-	       (new ?: an_estimate) == an_estimate && !comparison->has_named_events ?
-	       OUTCOME_ESTIMATED : OUTCOME_UNMEASURED;
+	return (old || new) && is_estimate_at_worst(old) && is_estimate_at_worst(new) &&
+	       !comparison->has_named_events ? OUTCOME_ESTIMATED : OUTCOME_UNMEASURED;
 }
 
 static void judge(struct comparison *comparison, struct pair *pair, const struct pmcd_row *new)

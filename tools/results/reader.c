@@ -9,6 +9,7 @@
 #include "base/options.h"
 #include "base/util.h"
 #include "common/event_tables.h"
+#include "lib/results/machine.h"
 #include "lib/results/output.h"
 #include "lib/results/regions.h"
 #include "lib/results/statistics.h"
@@ -28,6 +29,7 @@ bool (*preview_object)(const struct file *file, const json_t *object);
 static struct run first;
 /* Figures point to their doubts, which have to outlast the runs. */
 static struct pmcd_texts doubts;
+static struct pmcd_texts machine_units, hosts;
 
 static const char *name_of_kind(enum pmcd_report_kind kind)
 {
@@ -58,11 +60,17 @@ static enum pmcd_report_kind kind_of(const struct file *file, const json_t *obje
 
 static const char *keep_doubt(const char *text)
 {
+	if (text && !strcmp(text, pmcd_too_short))
+		return pmcd_too_short;
 	return text ? must(pmcd_add_text(&doubts, text)) : NULL;
 }
 
-/* Before version 3 files had no units, and the event's name has to tell. */
-static unsigned int column_of(const struct file *file, const char *label, const char *unit)
+/*
+ * Before version 3 files had no units, and the event's name has to tell. Only the file can tell the
+ * @scope, since this machine may lack the event.
+ */
+static unsigned int column_of(const struct file *file, const char *label, const char *unit,
+			      const char *scope)
 {
 	int column;
 
@@ -73,7 +81,10 @@ static unsigned int column_of(const struct file *file, const char *label, const 
 		refuse(file->path, "has more than %d events: save fewer", MOST_EVENTS);
 	column = pmcd_plan_add_column(&saved_events, label, label);
 	must(column < 0 ? NULL : saved_events.columns);
-	if (unit)
+	saved_events.columns[column].is_of_machine = scope && !strcmp(scope, "machine");
+	if (unit && saved_events.columns[column].is_of_machine)
+		saved_events.columns[column].unit = must(pmcd_add_text(&machine_units, unit));
+	else if (unit)
 		saved_events.columns[column].unit = strcmp(unit, "ns") ? "" : "ns";
 	return column;
 }
@@ -119,7 +130,8 @@ static uint64_t whole_in(const struct file *file, const json_t *object, const ch
 static void read_case(struct pmcd_report *report, const struct file *file, const json_t *record)
 {
 	unsigned int column = column_of(file, text_in(file, record, "event"),
-					text_or_null(record, "unit"));
+					text_or_null(record, "unit"),
+					text_or_null(record, "scope"));
 	struct pmcd_row key = {
 		&report->root, text_in(file, record, "name"), text_or_null(record, "parameter"),
 		whole_in(file, record, "value"), .bytes = whole_in(file, record, "bytes")
@@ -187,8 +199,47 @@ static void read_quantities(struct pmcd_row *row, const struct file *file, const
 	}
 }
 
+static bool is_listed(const struct file *file, const json_t *record, const char *key,
+		      const char *event)
+{
+	bool is_there = false;
+	json_t *name;
+
+	for_each_element(name, file, record, key, false)
+		is_there |= !strcmp(json_string_value(name) ?: "", event);
+	return is_there;
+}
+
+static void read_wall(struct pmcd_row *row, const struct file *file, const json_t *wall)
+{
+	row->wall = number_or_zero(file, wall, "ns");
+	row->is_of_several = json_is_true(json_object_get(wall, "of_several"));
+	row->guesses_wall = json_is_true(json_object_get(wall, "longest_part"));
+}
+
+static unsigned int region_column_of(const struct file *file, const json_t *object,
+				     const char *event)
+{
+	return column_of(file, event, text_or_null(json_object_get(object, "units"), event),
+			 text_or_null(json_object_get(object, "scope"), event));
+}
+
+static void read_machine_totals(struct pmcd_report *report, const struct file *file,
+				const json_t *object)
+{
+	const char *event;
+	json_t *total;
+
+	json_object_foreach(json_object_get(object, "machine_totals"), event, total) {
+		unsigned int column = region_column_of(file, object, event);
+		struct pmcd_series *series = must(pmcd_need_series(report, &report->root, column));
+
+		series->figure.value = count_of(file, total, "machine_totals");
+	}
+}
+
 static void read_region(struct pmcd_report *report, struct pmcd_row *row, const struct file *file,
-			const json_t *record, const json_t *units)
+			const json_t *record, const json_t *object)
 {
 	json_t *counts = member(file, record, "counts", JSON_OBJECT), *count;
 	const json_t *own = json_object_get(record, "own");
@@ -199,8 +250,9 @@ static void read_region(struct pmcd_report *report, struct pmcd_row *row, const 
 	row->overlaps = whole_in(file, record, "overlaps");
 	row->lacks_others = json_is_true(json_object_get(record, "one_thread"));
 	read_quantities(row, file, record);
+	read_wall(row, file, json_object_get(record, "wall"));
 	json_object_foreach(counts, event, count) {
-		unsigned int column = column_of(file, event, text_or_null(units, event));
+		unsigned int column = region_column_of(file, object, event);
 		struct pmcd_series *series = must(pmcd_need_series(report, row, column));
 
 		series->others = facet_in(file, record, "others", event);
@@ -208,13 +260,18 @@ static void read_region(struct pmcd_report *report, struct pmcd_row *row, const 
 		series->turns.calls =
 			whole_in(file, json_object_get(record, "counted_calls"), event);
 		series->turns.sum = series->turns.calls * facet_in(file, record, "per_call", event);
-		series->figure.doubt = row->invalid ? "some of its samples are invalid" : NULL;
+		if (saved_events.columns[column].is_of_machine) {
+			series->is_short = is_listed(file, record, "rough", event);
+			series->is_lower_bound = is_listed(file, record, "at_least", event);
+		}
+		series->figure.doubt = row->invalid ? "some of its samples are invalid" :
+						      pmcd_machine_doubt(series);
 		if (report->takes_turns && json_is_null(count))
 			continue;
 		series->figure.value = count_of(file, count, "counts");
 		if (report->takes_turns)
 			series->turns.sum = series->figure.value;
-		else if (own)
+		else if (own && !(row->is_of_several && saved_events.columns[column].is_of_machine))
 			series->own = number_in(file, own, event);
 	}
 }
@@ -229,8 +286,10 @@ static void read_regions(struct pmcd_report *report, const struct file *file, co
 	report->exit_status = (int)whole_in(file, object, "exit_status");
 	for_each_element(record, file, object, "regions", true) {
 		row = find_region(report, file, record, row);
-		read_region(report, row, file, record, json_object_get(object, "units"));
+		read_region(report, row, file, record, object);
 	}
+	if (report->root.first_child)
+		read_machine_totals(report, file, object);
 	for_each_element(record, file, object, "mistakes", false) {
 		char *words = text_of("the begins and ends of '%s' do not match",
 				      text_in(file, record, "path"));
@@ -305,13 +364,16 @@ static unsigned int column_in_modes(const struct file *file, const json_t *event
 	char label[MAX_EVENT_TEXT + 8];
 
 	snprintf(label, sizeof(label), "%s", name);
+	if (text_or_null(event, "scope"))
+		return column_of(file, name, text_or_null(event, "unit"),
+				 text_or_null(event, "scope"));
 	if (pmcd_name_parse(name, PMCD_EVENT_USER, &parsed) || !has_no_modes(&parsed.event)) {
 		if (strcmp(modes, "uk") && !pmcd_may_be_tracepoint(name))
 			pmcd_add_modes(name, modes, label, sizeof(label));
 	} else if (length > 2 && !strcmp(name + length - 2, ":u")) {
 		label[length - 2] = 0;
 	}
-	return column_of(file, label, text_or_null(event, "unit"));
+	return column_of(file, label, text_or_null(event, "unit"), NULL);
 }
 
 /* A thread's ID changes from run to run, so only its name is kept. */
@@ -404,6 +466,17 @@ static char *copy_of(const char *text)
 	return text ? must(strdup(text)) : NULL;
 }
 
+/* Files that do not name their host are taken to be of the same one. */
+static size_t number_of_host(const char *id)
+{
+	const char *kept = must(pmcd_add_text(&hosts, id ?: ""));
+	size_t number = 0;
+
+	while (hosts.all[number] != kept)
+		number++;
+	return number;
+}
+
 static struct run *begin_run(const struct file *file, const json_t *object)
 {
 	const json_t *context = json_object_get(object, "context");
@@ -414,6 +487,7 @@ static struct run *begin_run(const struct file *file, const json_t *object)
 	for (int i = 0; i < NR_CONTEXT_FIELDS; i++)
 		snprintf(run->report.context.fields[i], sizeof(*run->report.context.fields), "%s",
 			 text_or_null(context, pmcd_context_names[i]) ?: "");
+	run->report.host = number_of_host(text_or_null(object, "host"));
 	run->path = file->path;
 	run->id = copy_of(text_or_null(object, "run"));
 	run->program = copy_of(text_or_null(object, "program"));

@@ -2,6 +2,7 @@
 /* pmcdirect report: merges the regions of several processes, and shows their imbalance. */
 #include "base/options.h"
 #include "base/util.h"
+#include "lib/results/machine.h"
 #include "lib/results/regions.h"
 #include "lib/shim/names/cores.h"
 #include "results/commands.h"
@@ -33,7 +34,8 @@ static void write_event(struct pmcd_writer *writer, const void *context)
 
 		pmcd_begin_record(writer, NULL);
 		pmcd_write_region_name(writer, pmcd_heading_of(column).text, row);
-		pmcd_write_figure(writer, "sum", series->figure);
+		pmcd_write_figure(writer, column->is_of_machine ? "all hosts" : "sum",
+				  series->figure);
 		pmcd_write_figure(pmcd_worth(writer, series->others ? WORTH_ALL : WORTH_NOTHING),
 				  "others", pmcd_facet_of(&sum, row, i, FACET_OTHERS));
 		if (sum.takes_turns)
@@ -42,7 +44,8 @@ static void write_event(struct pmcd_writer *writer, const void *context)
 		pmcd_write_figure(writer, "%", pmcd_facet_of(&sum, row, i, FACET_SHARE));
 		pmcd_write_figure(pmcd_worth(writer, of_parts), "least",
 				  pmcd_facet_of(&sum, row, i, FACET_LEAST));
-		pmcd_write_figure(pmcd_worth(writer, of_parts / 2), "mean",
+		pmcd_write_figure(pmcd_worth(writer, column->is_of_machine ? 0 : of_parts / 2),
+				  "mean",
 				  pmcd_like(series->figure, series->figure.value / sum.nr_parts));
 		pmcd_write_figure(pmcd_worth(writer, of_parts), "most",
 				  pmcd_facet_of(&sum, row, i, FACET_MOST));
@@ -75,6 +78,7 @@ static void print_tables(void)
 	}
 	if (saved_events.nr_metrics || saved_events.quantities.count)
 		must_work(pmcd_write_table(stdout, false, write_metrics, NULL));
+	pmcd_put_machine_note(stdout, &saved_events);
 }
 
 static void print_json(void)
