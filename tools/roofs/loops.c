@@ -16,6 +16,11 @@
 #pragma GCC pop_options
 #endif
 
+#if defined(__riscv_d) && __riscv_xlen == 64 && defined(__clang__) && __clang_major__ >= 19
+#define WITH_RVV
+#include <riscv_vector.h>
+#endif
+
 #define ROUNDS		8192
 #define BYTES(arrays)	((arrays) * CHUNK * sizeof(double))
 
@@ -163,14 +168,45 @@ struct loops best_loops(void)
 
 #else
 
-/* The vectors of 32-bit Arm have no doubles. Those of RISC-V are not used. */
+/* The vectors of 32-bit Arm have no doubles. */
 DEFINE_LOOPS(scalar, 8, /* This is the build's own floating point. */)
+
+#ifdef WITH_RVV
+/* Each of these vectors is a pair of registers, which keeps a core with a wide unit busy. */
+#define SPREAD(value)	__riscv_vfmv_v_f_f64m2(value, length)
+#define BEGIN_RVV(i)	x##i = SPREAD((i) + 1.0),
+#define STEP_RVV(i)	x##i = __riscv_vfmacc(x##i, x##i, factor, length),
+#define ADD_RVV(i)	sum += __riscv_vfmv_f(x##i),
+
+DEFINE_LOOPS(fixed, 64, __attribute__((target("arch=+v"), unused)))
+
+static __attribute__((target("arch=+v")))
+double rvv_arithmetic(double *a UNUSED, const double *b UNUSED, const double *c UNUSED)
+{
+	/* The call for doubles exists only if the whole build has vectors. This gives the same. */
+	size_t length = __riscv_vsetvlmax_e32m1();
+	double small = unknown_factor(), sum = 0;
+
+	vfloat64m2_t CHAINS(BEGIN_RVV) factor = SPREAD(small);
+
+	for (int round = 0; round < ROUNDS; round++)
+		EACH(STEP_RVV);
+	EACH(ADD_RVV);
+	KEEP(sum);
+	return 2.0 * ROUNDS * NR_CHAINS * length;
+}
+#endif
 
 struct loops best_loops(void)
 {
 #ifdef __riscv
 	if (getauxval(AT_HWCAP) & (1 << ('V' - 'A')))
-		return LOOPS(scalar, "scalar", "it has vectors, which these loops do not use");
+#ifdef WITH_RVV
+		return (struct loops){ "RISC-V vectors", NULL,
+				       { rvv_arithmetic, fixed_read, fixed_update, fixed_triad } };
+#else
+		return LOOPS(scalar, "scalar", "it has vectors, which take a build with Clang 19");
+#endif
 #endif
 	return LOOPS(scalar, "scalar", NULL);
 }
