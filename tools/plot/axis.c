@@ -69,23 +69,27 @@ static struct number with_digits(double value, const char *unit, int digits)
 {
 	static const char * const times[] = { " ns", " µs", " ms", " s", NULL };
 	static const char * const counts[] = { "", "k", "M", "G", "T", "P", "E", NULL };
-	bool is_time = !strncmp(unit, "ns", 2);
-	const char * const *scale = is_time ? times : counts;
+	static const char * const joules[] = { " nJ", " µJ", " mJ", " J", " kJ", " MJ", NULL };
+	static const char * const bytes[] = { " B", " kB", " MB", " GB", " TB", " PB", NULL };
+	const char * const *scale = !strncmp(unit, "ns", 2) ? times :
+				    !strncmp(unit, "nJ", 2) ? joules :
+				    !strncmp(unit, "bytes", 5) ? bytes : counts;
+	const char *rest = scale == counts ? unit : strchrnul(unit, '/');
 	double limit = 1000 - 500 / pow(10, digits);
 	struct number number;
 
 	/* A count of four digits is shorter without a prefix. */
-	if (is_time || value >= 9999.5)
+	if (scale != counts || value >= 9999.5)
 		for (; value >= limit && scale[1]; value /= 1000)
 			scale++;
 	if (value >= limit)
 		digits = fmax(digits, log10(value + 0.5) + 1);
 	snprintf(number.text, sizeof(number.text), "%.*g%s%s", digits, value, value ? *scale : "",
-		 value ? unit + 2 * is_time : "");
+		 value ? rest : "");
 	return number;
 }
 
-/* Three digits, such as "1.23 ms" or "12.3k". @unit is "ns" or "", and may end in "/B". */
+/* Three digits, such as "1.23 ms" or "12.3k". @unit is that of an event, and may end in "/B". */
 struct number short_number(double value, const char *unit)
 {
 	return isnan(value) ? (struct number){ "none" } : with_digits(value, unit, 3);

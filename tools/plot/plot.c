@@ -47,7 +47,6 @@ static struct pmcd_texts without_bytes;
 static struct panel *need_panel(const struct source *source, const struct pmcd_column *column,
 				const char *parameter)
 {
-	const char *unit = !per_byte ? column->unit : *column->unit ? "ns/B" : "/B";
 	const char *each = kind == OF_BENCHMARK ? "call" : kind == OF_RUNS ? "run" : "interval";
 	struct panel *panel;
 
@@ -57,7 +56,8 @@ static struct panel *need_panel(const struct source *source, const struct pmcd_c
 			return panel;
 	if (nr_panels++ == MOST_PANELS)
 		refuse(source->path, "makes more than %d panels: plot fewer events", MOST_PANELS);
-	*panel = (struct panel){ column->label, parameter, unit };
+	*panel = (struct panel){ column->label, parameter };
+	panel->unit = text_of("%s%s", column->unit, per_byte ? "/B" : "");
 	panel->caption = text_of("%s per %s", column->label, per_byte ? "byte" : each);
 	return panel;
 }
