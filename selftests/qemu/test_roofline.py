@@ -151,6 +151,16 @@ class Roofline(unittest.TestCase):
                 "metrics": {"memory_bytes": 4e9}})
             self.assertIn(f"2 threads at {intensity} FLOP/B",
                           self.plot(roofs(), process([loop], [loop])))
+            self.assertIn("2 threads at 0.25 FLOP/B", self.plot(
+                roofs(), process([loop], host="a"), process([loop], host="b")))
+
+    def test_counted_operations_include_those_of_other_threads(self):
+        loop = region("loop", bytes=1e9, more={
+            "counts": {"time": 1e9, "PAPI_FP_OPS": 1e9},
+            "others": {"PAPI_FP_OPS": 3e9}})
+        self.assertIn("loop: 4 GFLOP/s at 4 FLOP/B (counted), "
+                      "2.5% of the arithmetic roof of 4 threads",
+                      self.plot(roofs(), roofs(4), process([loop])))
 
     def test_what_is_missing_or_foreign_is_said(self):
         self.assertIn("run 'pmcdirect roofs", self.plot(process([TRIAD])))

@@ -16,6 +16,7 @@
  * @began: when the process started
  * @written: when it ended
  * @shared_bytes: bytes of the whole machine, which other threads may have seen too
+ * @host: the number of that machine
  */
 struct part {
 	struct work work;
@@ -23,10 +24,12 @@ struct part {
 	double began;
 	double written;
 	double shared_bytes;
+	size_t host;
 };
 
 static struct part *parts;
 static size_t nr_parts, nr_threads;
+static struct pmcd_texts hosts;
 
 static const char *machine_in(const json_t *object)
 {
@@ -116,9 +119,9 @@ static struct part part_of(const struct file *file, const json_t *process, const
 	work->flops = AMOUNT(record, "quantities", "flops", "operations", "ops");
 	work->bytes = AMOUNT(record, "quantities", "bytes");
 	work->has_others = has_others(record);
-	flops = work->flops ? 0 : AMOUNT(record, "metrics", "gflops") * work->ns ?:
-				  AMOUNT(record, "counts", "PAPI_FP_OPS") ?:
-				  AMOUNT(record, "per_call", "PAPI_FP_OPS") * calls;
+	flops = AMOUNT(record, "counts", "PAPI_FP_OPS") + AMOUNT(record, "others", "PAPI_FP_OPS");
+	flops = work->flops ? 0 : flops ?: AMOUNT(record, "per_call", "PAPI_FP_OPS") * calls ?:
+				  AMOUNT(record, "metrics", "gflops") * work->ns;
 	bytes = work->bytes ? 0 : AMOUNT(record, "metrics", "memory_bytes") * calls;
 	work->flops += flops;
 	if (has_memory_controller(record))
@@ -131,8 +134,9 @@ static struct part part_of(const struct file *file, const json_t *process, const
 		work->doubt = "some of its samples are invalid";
 	else if (json_array_size(json_object_get(record, "rough")))
 		work->doubt = "it is rough, as the region is short";
-	else if (flops && work->has_others)
-		work->doubt = "it lacks the operations of other threads: put the region inside "
+	else if ((flops && json_is_true(json_object_get(record, "one_thread"))) ||
+		 (bytes && !part.shared_bytes && work->has_others))
+		work->doubt = "it lacks the work of other threads: put the region inside "
 			      "the parallel part";
 	return part;
 }
@@ -153,8 +157,19 @@ static bool is_inside_namesake(const struct file *file, const json_t *record,
 	return is_inside;
 }
 
+static size_t host_of(const json_t *process)
+{
+	const char *id = must(pmcd_add_text(&hosts, text_or_null(process, "host") ?: ""));
+	size_t number = 0;
+
+	while (hosts.all[number] != id)
+		number++;
+	return number;
+}
+
 static void add_thread(const struct file *file, const json_t *process, const json_t *thread)
 {
+	size_t host = host_of(process);
 	struct pmcd_texts outer = { };
 	json_t *record;
 
@@ -165,6 +180,7 @@ static void add_thread(const struct file *file, const json_t *process, const jso
 		if (is_inside_namesake(file, record, &outer) ||
 		    (!part.work.flops && !part.work.bytes && !part.shared_bytes))
 			continue;
+		part.host = host;
 		part.work.name = must(strdup(outer.all[outer.count - 1]));
 		if (number_or_zero(file, process, "processes") > 1)
 			part.work.doubt = "'report' has added up the times of its processes: plot "
@@ -216,11 +232,12 @@ static int longest_first(const void *left, const void *right)
 /*
  * Adds the parts from @first on whose processes lived at the same time, and returns the next.
  * Their threads are taken to have worked side by side, so the busiest of them sets the time.
- * Likewise, they have all seen the same bytes of the whole machine.
+ * Likewise, those of one host have all seen the same bytes of the whole machine.
  */
 static const struct part *add_side_by_side(struct work *sum, const struct part *first)
 {
-	double until = first->began, ns = 0, longest = 0, shared = 0, most_shared = 0;
+	double until = first->began, ns = 0, longest = 0, shared = 0;
+	double *of_host = must(calloc(hosts.count, sizeof(*of_host)));
 	const struct part *part = first;
 	size_t count = 0;
 
@@ -231,7 +248,7 @@ static const struct part *add_side_by_side(struct work *sum, const struct part *
 			break;
 		count += is_new;
 		shared = (is_new ? 0 : shared) + part->shared_bytes;
-		most_shared = fmax(most_shared, shared);
+		of_host[part->host] = fmax(of_host[part->host], shared);
 		ns = (is_new ? 0 : ns) + part->work.ns;
 		longest = fmax(longest, ns);
 		until = fmax(until, part->written);
@@ -243,7 +260,9 @@ static const struct part *add_side_by_side(struct work *sum, const struct part *
 		sum->doubt = sum->doubt ?: part->work.doubt;
 	}
 	sum->ns += longest;
-	sum->bytes += most_shared;
+	for_each_in(bytes, of_host, hosts.count)
+		sum->bytes += *bytes;
+	free(of_host);
 	sum->nr_threads = count > sum->nr_threads ? count : sum->nr_threads;
 	return part;
 }
