@@ -327,9 +327,9 @@ static bool uses_machine(const struct pmcd_report *report, const struct pmcd_der
 
 static bool is_rate(const struct pmcd_metric *metric)
 {
-	const char *slash = strrchr(metric->unit, '/');
+	const char *end = strstr(metric->unit, "/s");
 
-	return slash && !strcmp(slash, "/s");
+	return end && (!end[2] || strchr(" ,", end[2]));
 }
 
 /*

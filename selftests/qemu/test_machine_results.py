@@ -155,14 +155,15 @@ class Machine(unittest.TestCase):
         self.scratch = Path(self.enterContext(tempfile.TemporaryDirectory()))
 
     def run_program(self, *words, output="out.json",
-                    events=f"page-faults,time,{ENERGY}"):
+                    events=f"page-faults,time,{ENERGY}",
+                    metric=f"power={{{ENERGY}}}/time"):
         ran = subprocess.run(
             ["unshare", "-m", "sh", "-c", MOUNT, self.tools / "pmus",
              self.tools / "program", *words],
             cwd=self.scratch, text=True, capture_output=True, timeout=60,
             env=os.environ | {
                 "PMCDIRECT_EVENTS": events, "PMCDIRECT_OUTPUT": output,
-                "PMCDIRECT_METRICS": f"power={{{ENERGY}}}/time"})
+                "PMCDIRECT_METRICS": metric})
         self.assertEqual(ran.returncode, 0, ran.stderr)
         self.elapsed = max(map(int, ran.stdout.split()))
         self.printed = ran.stderr
@@ -195,6 +196,18 @@ class Machine(unittest.TestCase):
         for key in "counts", "own", "share_percent":
             self.assertEqual([row[key][ENERGY] for row in merged["regions"]],
                              [row[key][ENERGY] for row in report["regions"]])
+
+    def test_a_rate_is_of_all_threads_by_the_wall_clock(self):
+        for events, is_guess in ("time", True), (ENERGY, False):
+            row = by_key(self.run_program(
+                "threads", events=events,
+                metric="faults/s in all={page-faults}*1e9/time",
+            )["names"], "name")["inner"]
+            self.assertEqual(row["wall"]["longest_part"], is_guess)
+            self.assertLess(row["wall"]["ns"], 1.01 * self.elapsed)
+            self.assertAlmostEqual(
+                row["metrics"]["faults/s in all"] * row["wall"]["ns"] / 1e9,
+                row["counts"]["page-faults"], delta=1)
 
     def test_short_calls_are_rough_and_no_gate(self):
         report = self.run_program("short", events=ENERGY)

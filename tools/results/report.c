@@ -94,6 +94,24 @@ static void print_json(void)
 	pmcd_end_record(&writer);
 }
 
+static void ignore_metric(const struct pmcd_metric *metric UNUSED, const char *events UNUSED,
+			  void *context UNUSED)
+{
+}
+
+/* These groups are not among the usual ones, and this machine may not know them. */
+static char *machine_groups(void)
+{
+	static const char * const groups[] = { "memory", "energy" };
+	char *known = NULL;
+
+	for_each_in(group, groups, ARRAY_SIZE(groups))
+		if (pmcd_has_machine_events(&saved_events) &&
+		    !pmcd_metrics_list(*group, ignore_metric, NULL))
+			known = append_events(known, *group);
+	return known;
+}
+
 static int report(int argc, char **argv)
 {
 	static const struct option options[] = {
@@ -102,6 +120,7 @@ static int report(int argc, char **argv)
 	bool json = false, is_forced = false;
 	struct pmcd_context here;
 	struct pmcd_choice all;
+	char *groups;
 	int letter;
 
 	while ((letter = next_option(argc, argv, "fjh", options)) >= 0)
@@ -121,8 +140,10 @@ static int report(int argc, char **argv)
 	if (strcmp(here.fields[CONTEXT_MACHINE], sum.context.fields[CONTEXT_MACHINE]))
 		pmcd_forget_cores();
 	memset(&all, true, sizeof(all));
-	if (pmcd_plan_add_pass(&saved_events, all) || pmcd_plan_finish(&saved_events, NULL))
+	groups = machine_groups();
+	if (pmcd_plan_add_pass(&saved_events, all) || pmcd_plan_finish(&saved_events, groups))
 		errx(EXIT_BAD_INPUT, "%s", pmcd_error());
+	free(groups);
 	(json ? print_json : print_tables)();
 	return EXIT_SUCCESS;
 }
