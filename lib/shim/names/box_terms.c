@@ -10,7 +10,9 @@
 
 /* A unit that is not known takes the first place that is free. */
 static struct pmcd_unit units[24] = {
-	{ "", "", 1 }, { "Joules", "nJ", 1e9 }, { "MiB", "bytes", 1 << 20 }, { "MB", "bytes", 1e6 },
+	{ "", "", 1 }, { "Joules", "nJ", 1e9 }, { "MiB", "bytes", 1 << 20 },
+	/* The scales of Rockchip's and Amlogic's drivers show that they mean MiB by this. */
+	{ "MB", "bytes", 1 << 20 },
 	{ "KiB", "bytes", 1 << 10 }, { "KB", "bytes", 1e3 }, { "Bytes", "bytes", 1 },
 };
 
