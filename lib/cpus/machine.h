@@ -43,7 +43,9 @@ static const struct pmcd_machine_table controllers[] = {
 			"64 * ({" CHANNEL("0x07") "} + {" CHANNEL("0x47") "})",
 			"perf's metrics for Zen 2, nps1_die_to_dram"),
 	  ),
-	  RANGES(AMD(0x17, 0x70, 0x7f), AMD(0x19, 0x20, 0x2f),) },
+	  RANGES(
+		AMD(0x17, 0x70, 0x7f), AMD(0x19, 0x20, 0x2f),
+	  ) },
 
 	CONTROLLER("rockchip_ddr", "read-bytes", "write-bytes"),
 	{ "meson_ddr_bw", "events/total_rw_bytes", "meson_ddr_bw/total_rw_bytes/",

@@ -160,7 +160,8 @@ class Checks:
                 right /= counts["time"]
             if not name.endswith("percent"):
                 right *= counts["instructions"] / 1000
-            self.assert_near(right, found.get(name), name)
+            with self.subTest(name):
+                self.assert_near(right, found.get(name), name)
 
     def test_generic_names_count_what_they_do_for_perf(self):
         *perfs, module, through_perf = self.run_all(
