@@ -39,6 +39,7 @@ SHARED_OBJECTS	:= $(filter-out %/base/error.o %/base/memory.o,$(OBJECTS)) \
 LIBS		:= -pthread -ldl
 COMMAND		:= $(OUT)/pmcdirect
 PLOTTER		:= $(COMMAND)-plot
+RECORDER	:= $(COMMAND)-record
 EXAMPLES	:= $(patsubst %.c,$(OUT)/%,$(wildcard examples/*.c))
 CHECKSUM	:= $(OUT)/examples/checksum
 COSTS		:= $(OUT)/costs
@@ -158,26 +159,32 @@ $(OUT)/fortran/libpmcdirect_fortran.a: include/pmcdirect.F90 Makefile
 # Some subcommands need packages. Each counts as there if a program can be linked with it.
 PKG_CONFIG ?= $(CROSS_COMPILE)pkg-config
 if_usable = $(shell flags=$$($(PKG_CONFIG) --cflags --libs $(1) 2>/dev/null) && \
-	echo 'int main(void) { return !$(2); }' | $(CC) -w -include $(1).h $(CPPFLAGS) $(LDFLAGS) \
+	echo 'int main(void) { return !$(2); }' | $(CC) -w -include $(or $(3),$(1)).h $(CPPFLAGS) $(LDFLAGS) \
 	-xc - -o /dev/null $$flags 2>/dev/null && echo $(1))
 ifeq ($(origin PACKAGES),undefined)
-PACKAGES := $(and $(call if_usable,jansson,json_array()),jansson $(call if_usable,cairo,cairo_version()))
+PACKAGES := $(and $(call if_usable,jansson,json_array()),jansson $(call if_usable,cairo,cairo_version())) \
+	$(call if_usable,libdw,dwfl_errno(),elfutils/libdwfl)
 endif
 has = $(filter $(1),$(PACKAGES))
 package_flags = $(if $(call has,$(2)),$(shell $(PKG_CONFIG) $(1) $(call has,$(2))))
 sources_in = $(filter-out %/left_out.c,$(wildcard $(1:=/*.c)))
 
-# Only the plotter is linked with Cairo; see tools/plot/launch.c.
+# Only the plotter is linked with Cairo, and only the recorder with elfutils; see tools/base/launch.c.
+RECORDER_SOURCES := $(filter-out %/launch.c,$(call sources_in,tools/base tools/record))
 PLOTTER_SOURCES := $(filter-out %/launch.c,$(call sources_in,tools/base tools/results tools/plot))
-COMMAND_SOURCES := $(filter-out tools/results/% tools/plot/%,$(wildcard tools/*.c tools/*/*.c)) \
+COMMAND_SOURCES := $(filter-out $(addsuffix /%,tools/results tools/plot tools/record),\
+	$(wildcard tools/*.c tools/*/*.c)) \
 	$(if $(call has,jansson),$(call sources_in,tools/results),tools/results/left_out.c) \
-	$(if $(call has,cairo),tools/plot/launch.c,tools/plot/left_out.c)
+	$(if $(call has,cairo),tools/plot/launch.c,tools/plot/left_out.c) \
+	$(if $(call has,libdw),tools/record/launch.c,tools/record/left_out.c)
 
 $(OUT)/tools/plot/%.o $(OUT)/tools/results/%.o: \
 	private OUR_CFLAGS += $(call package_flags,--cflags,jansson cairo)
 
 # The roofs are those of the machine, and must not depend on how the command was built.
 $(OUT)/tools/roofs/loops.o: private override CFLAGS += -O2 -ffp-contract=fast -fno-sanitize=all
+
+$(OUT)/tools/record/%.o: private OUR_CFLAGS += $(call package_flags,--cflags,libdw)
 
 $(OUT)/tools/%.o: tools/%.c $(wildcard tools/*/*.h) $(LIB_PREREQUISITES)
 	@mkdir -p $(@D)
@@ -192,12 +199,16 @@ link_with = $(call show,LD,$@) $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o %.a
 	    $(call package_flags,--libs,$(1)) $(LIBS) -lm
 
 $(COMMAND): $(COMMAND_SOURCES:%.c=$(OUT)/%.o) $(LIBRARY) $(COMMAND).objects \
-	    | $(if $(call has,cairo),$(PLOTTER))
+	    | $(if $(call has,cairo),$(PLOTTER)) $(if $(call has,libdw),$(RECORDER))
 	$(call link_with,jansson)
 
 $(PLOTTER): $(PLOTTER_SOURCES:%.c=$(OUT)/%.o) $(LIBRARY)
 	@mkdir -p $(@D)
 	$(call link_with,jansson cairo)
+
+$(RECORDER): $(RECORDER_SOURCES:%.c=$(OUT)/%.o) $(LIBRARY)
+	@mkdir -p $(@D)
+	$(call link_with,libdw)
 
 $(EXAMPLES) $(GUEST_INIT): $(OUT)/%: %.c $(LIBRARY)
 	@mkdir -p $(@D)

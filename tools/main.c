@@ -13,12 +13,13 @@
 #include "info/info.h"
 #include "list/list.h"
 #include "plot/launch.h"
+#include "record/launch.h"
 #include "results/commands.h"
 #include "roofs/roofs.h"
 #include "stat/stat.h"
 
 static const struct command * const commands[] = {
-	&doctor_command, &info_command, &list_command, &stat_command, &report_command,
+	&doctor_command, &info_command, &list_command, &stat_command, &record_command, &report_command,
 	&compare_command, &plot_command, &roofs_command, &enable_command, &disable_command, NULL
 };
 

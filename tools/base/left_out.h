@@ -9,11 +9,13 @@
 #include "base/command.h"
 #include "base/options.h"
 
-#define LEFT_OUT(command_name, needs)							\
+#define OR_COPY_FILES	"; or copy the files to a machine that has them"
+
+#define LEFT_OUT(command_name, needs, otherwise)					\
 	static int refuse_to_##command_name(int argc __attribute__((unused)), char **argv) \
 	{										\
-		errx(EXIT_USAGE, "'%s' needs " needs " and pkg-config, and build again; " \
-		     "or copy the files to a machine that has them", *argv);		\
+		errx(EXIT_USAGE, "'%s' needs " needs " and pkg-config, and build again" \
+		     "%s", *argv, otherwise);						\
 	}										\
 	const struct command command_name##_command = {					\
 		.name		= #command_name,					\

@@ -6,18 +6,25 @@
 #include "base/saving.h"
 #include "base/util.h"
 
-static const char *made;
-static int to_empty = -1;
+struct saved {
+	int to_empty;
+	const char *made;
+};
+
+static struct saved *files;
+static size_t nr_files;
 
 static void remove_unused(void)
 {
-	if (made)
-		unlink(made);
+	for (size_t i = 0; i < nr_files; i++)
+		if (files[i].made)
+			unlink(files[i].made);
 }
 
 FILE *prepare_saving(const char *path, bool appends)
 {
 	int flags = O_WRONLY | O_CLOEXEC | (appends ? O_APPEND : 0), fd = open(path, flags);
+	const char *made = NULL;
 
 	if (fd < 0 && errno == ENOENT) {
 		struct stat link;
@@ -28,15 +35,18 @@ FILE *prepare_saving(const char *path, bool appends)
 	}
 	if (fd < 0)
 		err(failure_status(), "cannot write to '%s'", path);
-	to_empty = appends ? -1 : fd;
+	*(struct saved *)must(pmcd_append(files, nr_files)) =
+		(struct saved){ appends ? -1 : fd, made };
 	return must(fdopen(fd, appends ? "a" : "w"));
 }
 
 /* Call this once the command has started. From then on, the old contents must not pass for new. */
 void begin_saving(void)
 {
-	if (to_empty >= 0 && ftruncate(to_empty, 0) && errno != EINVAL)
-		err(failure_status(), "cannot empty the file of -o");
-	to_empty = -1;
-	made = NULL;
+	while (nr_files) {
+		int fd = files[--nr_files].to_empty;
+
+		if (fd >= 0 && ftruncate(fd, 0) && errno != EINVAL)
+			err(failure_status(), "cannot empty the file of -o");
+	}
 }

@@ -4,4 +4,4 @@
 #include "base/left_out.h"
 #include "plot/launch.h"
 
-LEFT_OUT(plot, "Jansson and Cairo: install libjansson-dev, libcairo2-dev");
+LEFT_OUT(plot, "Jansson and Cairo: install libjansson-dev, libcairo2-dev", OR_COPY_FILES);

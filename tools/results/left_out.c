@@ -4,5 +4,5 @@
 #include "base/left_out.h"
 #include "results/commands.h"
 
-LEFT_OUT(compare, "Jansson: install libjansson-dev");
-LEFT_OUT(report, "Jansson: install libjansson-dev");
+LEFT_OUT(compare, "Jansson: install libjansson-dev", OR_COPY_FILES);
+LEFT_OUT(report, "Jansson: install libjansson-dev", OR_COPY_FILES);

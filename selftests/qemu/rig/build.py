@@ -12,8 +12,8 @@ from .kernel import Kernel, kselftest
 from .table import X86, X86_MUSL, Arch
 
 BUILD = ROOT / "build"
-# What the subcommands compare, report and plot need.
-PACKAGES = ("pkgconf", "libjansson-dev", "libcairo2-dev")
+# What the subcommands compare, report, plot and record need.
+PACKAGES = ("pkgconf", "libjansson-dev", "libcairo2-dev", "libdw-dev")
 
 
 @cache

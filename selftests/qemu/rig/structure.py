@@ -19,9 +19,11 @@ LAYERS = (
     *((*NAMES, "lib/shim/part", f"lib/shim/{backend}", "lib/shim/sets")
       for backend in ("device", "perf")),
     *((*RESULTS, f"lib/{helper}") for helper in ("bench", "regions")),
+    # The recorder samples through perf, with the library's codes for it.
+    ("lib/shim/perf", "tools/record"),
     (*RESULTS,
      "tools/base", "tools/access", "tools/doctor", "tools/info", "tools/list",
-     "tools/stat", "tools/results", "tools/plot", "tools/roofs", "tools"),
+     "tools/record", "tools/stat", "tools/results", "tools/plot", "tools/roofs", "tools"),
 )
 # Where each part's compiler looks, after the including file's own folder.
 SEARCHED = {"kmod": ("kmod", "", "include"),
