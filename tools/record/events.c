@@ -213,7 +213,8 @@ int open_events(struct perf_event_attr common, int thread, int cpu, struct sourc
 	attr.mmap2 = 1;
 	attr.comm = 1;
 	attr.task = 1;
-	*sources = (struct source){ pmcd_perf_open_event(&attr, &pmcd_perf_dummy, thread, cpu, -1) };
+	*sources = (struct source){ };
+	sources->fd = pmcd_perf_open_event(&attr, &pmcd_perf_dummy, thread, cpu, -1);
 	count += sources->fd >= 0;
 	for (size_t i = 0; i < ARRAY_SIZE(families); i++) {
 		const struct family *family = families[i];

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Adds the stacks up for each function, and works out the shares and how far they can be trusted. */
+/* Adds the stacks up for each function, and works out the shares and their margins. */
 #include <inttypes.h>
 
 #include "base/util.h"
@@ -82,8 +82,8 @@ static void add_stack(struct profile *profile, const struct stack *stack)
 		struct function *function = function_of(outer);
 
 		if (!function->seen_in) {
-			*(struct function **)must(pmcd_append(profile->sorted, profile->nr_sorted)) =
-				function;
+			must(pmcd_append(profile->sorted, profile->nr_sorted));
+			profile->sorted[profile->nr_sorted - 1] = function;
 			function->name = readable_name(function);
 		}
 		if (function->seen_in == stack)
@@ -111,7 +111,9 @@ static int by_share(const void *left, const void *right)
 
 static int by_count(const void *left, const void *right)
 {
-	return greater_first(((const struct line *)left)->count, ((const struct line *)right)->count);
+	const struct line *a = left, *b = right;
+
+	return greater_first(a->count, b->count);
 }
 
 static void add_line(const struct spot *spot)
@@ -150,19 +152,19 @@ static void gather_warnings(struct profile *profile)
 				"more often with -F or -c", profile->events.all[event].label));
 	}
 	warn_of(profile, profile->lost,
-		text_of("%" PRIu64 " samples or other records were lost, so shares and names may be "
-			"wrong: sample less often", profile->lost));
+		text_of("%" PRIu64 " samples or other records were lost, so shares and names may "
+			"be wrong: sample less often", profile->lost));
 	warn_of(profile, profile->throttled,
-		text_of("the kernel throttled the sampling %" PRIu64 " times, so some shares are too "
-			"low: sample less often", profile->throttled));
+		text_of("the kernel throttled the sampling %" PRIu64 " times, so some shares are "
+			"too low: sample less often", profile->throttled));
 	warn_of(profile, profile->misses_program,
 		text_of("a set-user-ID or unreadable program ran, and was not sampled: use -a"));
 	warn_of(profile, profile->nr_cut > samples / 100,
-		text_of("%.0f%% of the stacks were too deep, so their outer functions' totals are too "
-			"low: raise --stack-size", 100 * profile->nr_cut / samples));
+		text_of("%.0f%% of the stacks were too deep, so their outer functions' totals "
+			"are too low: raise --stack-size", 100 * profile->nr_cut / samples));
 	warn_of(profile, profile->nr_stuck > samples / 100,
-		text_of("%.0f%% of the stacks go through code with no .eh_frame or .debug_frame, so "
-			"some totals are too low: compile that with -g",
+		text_of("%.0f%% of the stacks go through code with no .eh_frame or .debug_frame, "
+			"so some totals are too low: compile that with -g",
 			100 * profile->nr_stuck / samples));
 }
 

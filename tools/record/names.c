@@ -74,7 +74,8 @@ void name_kernels_functions(struct profile *profile)
 
 	for_each_entry_of(struct function, function, &profile->functions)
 		if (object_of(function) == kernel)
-			*(struct wanted *)must(pmcd_append(all, count)) = (struct wanted){ function };
+			*(struct wanted *)must(pmcd_append(all, count)) =
+				(struct wanted){ function };
 	if (!count)
 		return;
 	qsort(all, count, sizeof(*all), by_address);
@@ -117,6 +118,6 @@ const char *readable_name(const struct function *function)
 	const char *file = last_part_of(path_of(object_of(function)));
 
 	if (function->name)
-		return demangled(text_of("%.*s", (int)strcspn(function->name, "@"), function->name));
+		return demangled(must(strndup(function->name, strcspn(function->name, "@"))));
 	return *path_of(object_of(function)) == '[' ? file : text_of("[%s]", file);
 }

@@ -12,6 +12,7 @@
 #include "record/objects.h"
 
 #define VDSO	"[vdso]"
+#define ELF_HEADER	ElfW(Ehdr)
 #define DELETED	" (deleted)"
 
 static struct table objects;
@@ -56,13 +57,14 @@ static bool is_that_file(const struct stat *file, const struct mapping *mapping)
 /* The process may be in a container, and the file may have been replaced or removed. */
 static int open_mapped(const struct mapping *mapping, int pid, struct stat *file)
 {
-	char *paths[] = {
-		text_of("/proc/%d/root%s", pid, mapping->path), text_of("%s", mapping->path),
-		text_of("/proc/%d/map_files/%" PRIx64 "-%" PRIx64, pid, mapping->start, mapping->end),
-		text_of("/proc/%d/exe", pid),
-	};
+	char *paths[4];
 	int fd = -1;
 
+	paths[0] = text_of("/proc/%d/root%s", pid, mapping->path);
+	paths[1] = text_of("%s", mapping->path);
+	paths[2] = text_of("/proc/%d/map_files/%" PRIx64 "-%" PRIx64, pid, mapping->start,
+			   mapping->end);
+	paths[3] = text_of("/proc/%d/exe", pid);
 	for (size_t i = 0; i < ARRAY_SIZE(paths); i++) {
 		if (fd < 0 && !stat(paths[i], file) && is_that_file(file, mapping))
 			fd = open(paths[i], O_RDONLY | O_CLOEXEC | O_NONBLOCK);
@@ -112,7 +114,7 @@ static bool is_unchanged(const struct object *object)
 /* A file is read and not mapped, as it may be cut short while we have it. */
 static Elf *read_elf(const struct object *object)
 {
-	const ElfW(Ehdr) *vdso = (const void *)getauxval(AT_SYSINFO_EHDR);
+	const ELF_HEADER *vdso = (const void *)getauxval(AT_SYSINFO_EHDR);
 	size_t size = vdso ? vdso->e_shoff + vdso->e_shnum * vdso->e_shentsize : 0;
 
 	elf_version(EV_CURRENT);
@@ -122,9 +124,10 @@ static Elf *read_elf(const struct object *object)
 							 NULL;
 }
 
-static int give_elf(Dwfl_Module *module UNUSED, void **object, const char *name,
-		    Dwarf_Addr base UNUSED, char **path, Elf **elf)
+static int give_elf(Dwfl_Module *module, void **object, const char *name, Dwarf_Addr base UNUSED,
+		    char **path, Elf **elf)
 {
+	(void)module;
 	*path = strdup(name);
 	*elf = ((struct object *)*object)->elf;
 	return -1;

@@ -40,7 +40,7 @@ struct object {
 	size_t nr_symbols;
 };
 
-/* What perf or /proc says of some code. @time is of the monotonic clock, or 0 if it is there now. */
+/* What perf or /proc says of some code. @time is the monotonic clock's, or 0 for /proc. */
 struct mapping {
 	uint64_t start;
 	uint64_t end;

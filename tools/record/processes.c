@@ -84,7 +84,8 @@ void read_running_process(int pid)
 		int skipped = 0;
 
 		line[strcspn(line, "\n")] = 0;
-		if (sscanf(line, "%" SCNx64 "-%" SCNx64 " %*c%*c%c%*c %" SCNx64 " %*s %" SCNu64 " %n",
+		if (sscanf(line,
+			   "%" SCNx64 "-%" SCNx64 " %*c%*c%c%*c %" SCNx64 " %*s %" SCNu64 " %n",
 			   &mapping.start, &mapping.end, &may_execute, &mapping.offset,
 			   &mapping.inode, &skipped) < 5 || may_execute != 'x')
 			continue;
@@ -119,7 +120,9 @@ static void note_fork(const struct task_record *record)
 		return;
 	}
 	free(child->mappings);
-	*child = (struct process){ child->pid, 1, false, must(malloc(size ?: 1)), parent->nr_mappings };
+	*child = (struct process){
+		child->pid, 1, false, must(malloc(size ?: 1)), parent->nr_mappings
+	};
 	if (size)
 		memcpy(child->mappings, parent->mappings, size);
 }

@@ -19,7 +19,8 @@ enum { STACK_SIZE = 256, FOLDED };
 static void read_request(struct request *request, int argc, char **argv)
 {
 	static const struct option options[] = {
-		{ "event", required_argument, NULL, 'e' }, { "count", required_argument, NULL, 'c' },
+		{ "event", required_argument, NULL, 'e' },
+		{ "count", required_argument, NULL, 'c' },
 		{ "freq", required_argument, NULL, 'F' }, { "pid", required_argument, NULL, 'p' },
 		{ "all-cpus", no_argument, NULL, 'a' }, { "lines", no_argument, NULL, 'l' },
 		{ "top", required_argument, NULL, 'n' }, { "output", required_argument, NULL, 'o' },
@@ -39,7 +40,7 @@ static void read_request(struct request *request, int argc, char **argv)
 		else if (code == 'g')
 			request->stack_size = request->stack_size ?: USUAL_STACK_SIZE;
 		else if (code == STACK_SIZE)
-			request->stack_size = number_for("--stack-size", 8, MOST_STACK_SIZE) / 8 * 8;
+			request->stack_size = number_for("--stack-size", 8, MOST_STACK_SIZE) & ~7;
 		else if (code == 'p')
 			request->processes = append_events(request->processes, optarg);
 		else if (code == 'n')

@@ -28,7 +28,9 @@ enum role { COUNTER, STACK, FRAME, LINK, NR_ROLES };
 
 static inline uint64_t bit_for(enum role role)
 {
-	return 1ULL << (const int[]){ PERFS_NUMBERS }[role];
+	static const int numbers[NR_ROLES] = { PERFS_NUMBERS };
+
+	return 1ULL << numbers[role];
 }
 
 static inline uint64_t sampled_registers(void)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Opens the events with a buffer for each CPU, and reads the records in the order of their times. */
+/* Opens the events with a buffer for each CPU, and reads the records from the oldest on. */
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <time.h>
@@ -190,7 +190,8 @@ void read_rings(struct rings *rings, void (*take)(const struct perf_event_header
 		ring = rings->pages[oldest];
 		record = whole_oldest(ring);
 		take(record, context);
-		__atomic_store_n(&ring->data_tail, ring->data_tail + record->size, __ATOMIC_RELEASE);
+		__atomic_store_n(&ring->data_tail, ring->data_tail + record->size,
+				 __ATOMIC_RELEASE);
 		times[oldest] = time_of_oldest(ring);
 	}
 }

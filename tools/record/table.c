@@ -21,10 +21,11 @@ static void grow(struct table *table)
 {
 	struct table old = *table;
 
-	table->nr_slots = 2 * old.nr_slots ?: 256;
+	table->nr_slots = old.nr_slots ? old.nr_slots * 2 : 256;
 	table->slots = must(calloc(table->nr_slots, sizeof(*table->slots)));
-	for_each_entry_of(struct key, key, &old)
-		*slot_for(table, key->owner, key->number) = key;
+	for (size_t i = 0; i < old.nr_slots; i++)
+		if (old.slots[i])
+			*slot_for(table, old.slots[i]->owner, old.slots[i]->number) = old.slots[i];
 	free(old.slots);
 }
 

@@ -73,8 +73,8 @@ static void print_function(FILE *to, const struct profile *profile, const struct
 		double count = function->self[event].count;
 
 		if (profile->sums[event].samples)
-			fprintf(to, "%*.1f%% +- %4.1f", width - 9, percent_of(profile, event, count),
-				margin_of(profile, event, count));
+			fprintf(to, "%*.1f%% +- %4.1f", width - 9,
+				percent_of(profile, event, count), margin_of(profile, event, count));
 		else
 			fprintf(to, "%*s", width, "-");
 	}
@@ -142,10 +142,10 @@ static void print_callers(FILE *to, const struct profile *profile, const struct 
 static bool is_shown(const struct profile *profile, const struct function *function)
 {
 	for_each_sampled(event, profile) {
-		double count = function->self[event].count;
+		double share = percent_of(profile, event, function->self[event].count);
 
-		if (count && (function->index < profile->request->nr_shown ||
-			      percent_of(profile, event, count) > 100.0 / profile->request->nr_shown))
+		if (share && (function->index < profile->request->nr_shown ||
+			      share > 100.0 / profile->request->nr_shown))
 			return true;
 	}
 	return false;

@@ -26,9 +26,10 @@ struct rules {
 	bool returns_by_link;
 };
 
+static const int numbers[][NR_ROLES] = { { DWARF_NUMBERS_64 }, { DWARF_NUMBERS_32 } };
+
 static enum role role_of(Dwarf_Word number, bool is_narrow)
 {
-	static const int numbers[][NR_ROLES] = { { DWARF_NUMBERS_64 }, { DWARF_NUMBERS_32 } };
 	enum role role = COUNTER;
 
 	while (role < NR_ROLES && numbers[is_narrow][role] != (int)number)
@@ -82,8 +83,7 @@ struct rules *rules_at(struct object *object, uint64_t address)
 		rules->returns_by_link = role_of(returns_by, is_narrow) == LINK;
 		rules->base = copy_of(steps, count);
 		rules->return_address = rule_for(frame, returns_by);
-		rules->frame = rule_for(frame, is_narrow ? (int[]){ DWARF_NUMBERS_32 }[FRAME] :
-							   (int[]){ DWARF_NUMBERS_64 }[FRAME]);
+		rules->frame = rule_for(frame, numbers[is_narrow][FRAME]);
 	}
 	free(frame);
 	return rules;
