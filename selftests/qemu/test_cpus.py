@@ -82,10 +82,32 @@ def without(values, *beginnings):
             if not name.startswith(beginnings)}
 
 
-class Checks:
-    """A subclass says what its guest has. Each check names its commands, so
-    that one boot can run those of all."""
+class OneBoot:
+    """Each check names its commands, so that one boot can run those of all."""
 
+    @classmethod
+    def setUpClass(cls):
+        cls.outcomes, cls.asked = None, []
+        for name in dir(cls):
+            if name.startswith("test_"):
+                try:
+                    getattr(cls(name), name)()
+                except LookupError:
+                    pass
+        cls.outcomes = session.run(cls.machine(), cls.asked, cls.programs)
+
+    def run_all(self, *commands):
+        """A check calls this once, before all else."""
+        if self.outcomes is None:
+            self.asked += commands
+            raise LookupError
+        return [self.outcomes[command] for command in commands]
+
+
+class Checks(OneBoot):
+    """A subclass says what its guest has."""
+
+    programs = {"calls": CALLS, "sample": SAMPLE}
     series = "6.1"
     exact = True
     ghz = 1
@@ -101,24 +123,8 @@ class Checks:
     memory = {}
 
     @classmethod
-    def setUpClass(cls):
-        cls.outcomes, cls.asked = None, []
-        for name in dir(cls):
-            if name.startswith("test_"):
-                try:
-                    getattr(cls(name), name)()
-                except LookupError:
-                    pass
-        cls.outcomes = session.run(
-            Machine(cls.guest, cls.series, 1, cls.exact),
-            cls.asked, {"calls": CALLS, "sample": SAMPLE})
-
-    def run_all(self, *commands):
-        """A check calls this once, before all else."""
-        if self.outcomes is None:
-            self.asked += commands
-            raise LookupError
-        return [self.outcomes[command] for command in commands]
+    def machine(cls):
+        return Machine(cls.guest, cls.series, 1, cls.exact)
 
     def ours(self, way, options, program="work"):
         return f"{way} pmcdirect stat {options} {program}"

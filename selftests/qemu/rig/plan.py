@@ -433,10 +433,12 @@ ALL = [*OLD_CORES, *NO_TRACEPOINTS, *DOCTOR, *NOISE, *OTHER_BUILDS,
        *PERF, *ODD, *STRESS, *MATRIX, *SMALL]
 
 
-# test_cpus.py and long_cpus.py boot these.
+# test_cpus.py, test_machine.py and their long tests boot these.
 REAL_CORES = {
-    "quick": (("x86-intel", "6.1"), ("arm64-a76", "6.1")),
-    "all": (("x86-intel-hybrid", "7.3"), *((guest, "6.1") for guest in """
+    "quick": (("x86-intel", "6.1"), ("arm64-a76", "6.1"),
+              ("x86-intel-sockets", "6.1")),
+    "all": (("x86-intel-hybrid", "7.3"), ("x86-intel-sockets", "7.3"),
+            ("x86-amd-sockets", "7.3"), *((guest, "6.1") for guest in """
         x86-intel-server x86-cloud x86-amd x86-amd-zen4 raspi3 arm64 arm64-v1
         arm64-cloud arm64-cloud-filtered arm64-big-little
         arm64-big-little-vendor""".split()))}
