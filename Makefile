@@ -291,8 +291,8 @@ Testing, on this machine:
   make selftests          only builds the selftests
 
 Variables: V=1 shows each command. CC, CFLAGS, CPPFLAGS, LDFLAGS, FC, FFLAGS, CROSS_COMPILE,
-KDIR, PREFIX, LIBDIR and DESTDIR are as usual. PACKAGES= builds without Jansson and Cairo, and
-FC= without gfortran.
+KDIR, PREFIX, LIBDIR and DESTDIR are as usual. PACKAGES= builds without Jansson, Cairo and
+elfutils, and FC= without gfortran.
 endef
 
 help:

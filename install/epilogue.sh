@@ -19,6 +19,10 @@ case $PACKAGES in
 *) echo "Left out: 'pmcdirect compare', 'report' and 'plot', since it was built without" \
 	"Jansson and Cairo (pkgconf, libjansson-dev and libcairo2-dev)." ;;
 esac
+case $PACKAGES in
+*libdw*) ;;
+*) echo "Left out: 'pmcdirect record', since it was built without elfutils (pkgconf and libdw-dev)." ;;
+esac
 [ -n "$FORTRAN" ] || echo "Left out: pmcdirect.mod, since it was built without gfortran." \
 	"A Fortran program can compile $PREFIX/include/pmcdirect.F90 itself."
 # A staged tree is for another system, whose variables are not known here.

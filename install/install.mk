@@ -64,7 +64,7 @@ dist:
 deb: dist
 	@command -v dh_dkms >/dev/null || \
 		{ echo "First run: sudo apt install build-essential debhelper dh-dkms" \
-		  "libcairo2-dev libjansson-dev" >&2; exit 1; }
+		  "libcairo2-dev libdw-dev libjansson-dev" >&2; exit 1; }
 	@rm -rf build/deb && mkdir build/deb && tar -xf $(TARBALL) -C build/deb
 	@printf 'pmcdirect (%s) unstable; urgency=medium\n\n  * Version %s.\n\n -- %s  %s\n' \
 		$(VERSION) $(VERSION) "$$(sed -n 's/^Maintainer: //p' debian/control)" "$$(date -R)" \
@@ -75,7 +75,8 @@ deb: dist
 
 rpm: dist
 	@command -v rpmbuild >/dev/null || \
-		{ echo "First run: sudo dnf install rpm-build gcc make cairo-devel jansson-devel" >&2; exit 1; }
+		{ echo "First run: sudo dnf install rpm-build gcc make cairo-devel" \
+		  "elfutils-devel jansson-devel" >&2; exit 1; }
 	@rm -rf build/rpm
 	MAKEFLAGS= rpmbuild -bb install/pmcdirect.spec $(RPMFLAGS) --define "version $(VERSION)" \
 		$(if $(FORTRAN),,--without fortran) \

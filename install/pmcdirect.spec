@@ -8,7 +8,7 @@ Release:	1%{?dist}
 Summary:	Direct reads of the CPU's performance counters
 License:	MIT
 Source0:	%{name}-%{version}.tar.gz
-BuildRequires:	gcc make pkgconfig(cairo) pkgconfig(jansson)
+BuildRequires:	gcc make pkgconfig(cairo) pkgconfig(jansson) pkgconfig(libdw)
 %if %{with fortran}
 BuildRequires:	gcc-gfortran
 %endif

@@ -51,6 +51,9 @@ put 755 "$PREFIX/bin" "$OUT/pmcdirect"
 case $PACKAGES in
 *cairo*) put 755 "$PREFIX/libexec/pmcdirect" "$OUT/pmcdirect-plot" ;;
 esac
+case $PACKAGES in
+*libdw*) put 755 "$PREFIX/libexec/pmcdirect" "$OUT/pmcdirect-record" ;;
+esac
 put 644 "$PREFIX/include" include/*.h include/*.hpp include/*.F90
 put 644 "$PREFIX/include/pmcdirect" include/pmcdirect/*.h
 put 644 "$PREFIX/include/pmcdirect/markers" include/pmcdirect/markers/*.h

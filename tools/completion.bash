@@ -29,7 +29,7 @@ _pmcdirect() {
 		words=$("$program" list --metrics 2>/dev/null | awk '/^[^ ]/ { print $1, $2 }')
 		mapfile -t COMPREPLY < <(compgen -P "${word%"${word##*,}"}" -W "$words" -- "${word##*,}")
 		return
-	elif [[ $command == stat && ($previous == -p || $previous == --pid) ]]; then
+	elif [[ $command =~ ^(stat|record)$ && ($previous == -p || $previous == --pid) ]]; then
 		words=$(cd /proc && echo [0-9]*)
 	elif [[ $command == stat && ($previous == -t || $previous == --tid) ]]; then
 		words=$(printf '%s\n' /proc/[0-9]*/task/* | cut -d / -f 5)
@@ -40,7 +40,8 @@ _pmcdirect() {
 		words=all
 	elif [[ $word == -* ]]; then
 		words="$(_pmcdirect_words "$program" "$command") --help"
-	elif [[ $command == stat && ($previous != -* || $previous == --pre || $previous == --post) ]]; then
+	elif [[ $command == record && ($previous != -* || $previous == -[agl]) ]] ||
+		[[ $command == stat && ($previous != -* || $previous == --pre || $previous == --post) ]]; then
 		words=$(compgen -c -- "$word")
 	fi
 	mapfile -t COMPREPLY < <(compgen -W "$words" -- "$word")

@@ -111,11 +111,12 @@ class Upgrades(WithRelease):
         self.assertEqual(self.source.name.split("-")[1] + "\n",
                          call(link("new")))
 
-    def check_plot(self, root: Path) -> None:
+    def check_second_programs(self, root: Path) -> None:
         command, saved = root / "usr/bin/pmcdirect", self.scratch / "s.json"
         call(command, "stat", "--json", "-r3", "-e", "page-faults", "-o",
              saved, "true")
         self.assertIn("<svg", call(command, "plot", saved, "-o", "-"))
+        self.assertIn("--folded", call(command, "record", "--help"))
 
     def test_by_make(self) -> None:
         for commit, target in ((RELEASES[0], "install"),
@@ -150,7 +151,7 @@ class Upgrades(WithRelease):
             build.earlier_release(self.scratch, RELEASES[-1]), "deb"))
         self.check_upgrade(root, partial(call, *dpkg, "-i",
                                          *self.packages(self.source, "deb")))
-        self.check_plot(root)
+        self.check_second_programs(root)
         call(*dpkg, "--purge", "pmcdirect", "libpmcdirect-dev",
              "libpmcdirect0", "libpmcdirect1")
         self.assertEqual([], files_in(root / "usr"))
@@ -165,7 +166,7 @@ class Upgrades(WithRelease):
             build.earlier_release(self.scratch, RELEASES[-1]), "rpm", flags))
         self.check_upgrade(root, partial(
             call, *rpm, "-U", *self.packages(self.source, "rpm", flags)))
-        self.check_plot(root)
+        self.check_second_programs(root)
         call(*rpm, "-e", "pmcdirect", "pmcdirect-devel")
         self.assertEqual([], files_in(root / "usr"))
 

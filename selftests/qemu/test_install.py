@@ -161,6 +161,7 @@ class Staged(unittest.TestCase):
             self.assertEqual("old", old.read_text())
             self.assertFalse(old.with_name("gone").exists())
             self.assertRegex(said, "Left out: .*'plot'.*libcairo2-dev")
+            self.assertRegex(said, "Left out: .*record'.*libdw-dev")
             self.assertEqual(target != "install", "out: the module" in said)
         self.make("uninstall")
         self.assertEqual(set(), listing(self.root))
@@ -291,16 +292,27 @@ class OrdinaryUser(unittest.TestCase):
         self.assertNotIn("pmcdirect.F90",
                          self.shell(f"{dry_run} CC={ARM.triple}-gcc"))
 
-    def test_only_plot_loads_cairo(self) -> None:
-        loaded = "LD_DEBUG=files build/native/pmcdirect {} --help"
-        self.assertIn("libcairo", self.shell(loaded.format("plot")))
-        for word in "stat", "doctor", "compare":
-            self.assertNotIn("libcairo", self.shell(loaded.format(word)))
+    def test_only_plot_loads_cairo_and_only_record_elfutils(self) -> None:
+        for word in "stat", "doctor", "compare", "plot", "record":
+            loaded = self.shell(
+                f"LD_DEBUG=files build/native/pmcdirect {word} --help")
+            self.assertEqual(word == "plot", "libcairo" in loaded)
+            self.assertEqual(word == "record", "libdw" in loaded)
 
-    def test_plot_says_when_its_program_is_missing(self) -> None:
-        self.assertRegex(self.shell(
-            "cp build/native/pmcdirect ~; ~/pmcdirect plot; echo $?"),
-            r"needs a second program.*pmcdirect-plot: No such .*\n2\n")
+    def test_it_says_when_a_second_program_is_missing(self) -> None:
+        for word in "plot", "record":
+            self.assertRegex(self.shell(
+                f"cp build/native/pmcdirect ~; ~/pmcdirect {word}; echo $?"),
+                rf"needs a second program.*pmcdirect-{word}: No such .*\n2\n")
+
+    def test_the_recorder_is_installed_and_uninstalled(self) -> None:
+        said = self.shell("""set -e; export PREFIX=$HOME/sampling
+            make install-library
+            $PREFIX/bin/pmcdirect record --help
+            make uninstall-library""")
+        self.assertIn("Usage: pmcdirect record", said)
+        self.assertNotRegex(said, "Left out: .*record")
+        self.assertEqual(set(), listing(self.home / "sampling"))
 
 
 class CMake(unittest.TestCase):

@@ -213,7 +213,7 @@ class Library(unittest.TestCase):
         for function in public_functions():
             self.assertRegex(pages, rf"\.Nm {function}\b")
         commands = re.findall(r"^  (\w+) ", self.help_of(), re.M)
-        self.assertEqual(10, len(commands))
+        self.assertEqual(11, len(commands))
         for command in commands:
             self.assertRegex(pages, rf"\.Ss .*\b{command}\b")
             for option in re.findall(r" -(-[-a-z]+)", self.help_of(command)):
@@ -251,3 +251,5 @@ class Library(unittest.TestCase):
         self.assertEqual(["cache,branch"],
                          self.complete("stat", "-M", "cache,br"))
         self.assertIn("bash", self.complete("stat", "--", "bas"))
+        self.assertIn("bash", self.complete("record", "-g", "bas"))
+        self.assertIn("1", self.complete("record", "-p", ""))

@@ -20,7 +20,7 @@ SUITE = "bookworm"
 KERNEL = ("linux-image-cloud-amd64", "linux-headers-cloud-amd64")
 PACKAGES = ("systemd-sysv", "udev", "dkms", "gcc", "libc6-dev", "make", "git",
             "pkgconf", "sudo", "login", "openssl", "libcairo2", "libjansson4",
-            *KERNEL)
+            "libdw1", *KERNEL)
 
 FILES = {
     "etc/systemd/system/rig.service": """
