@@ -211,6 +211,7 @@ class Checks(OneBoot):
             "pmcdirect stat -j -M energy,memory,flops sleep 1")
         metrics = {name: value for event in self.json_in(outcome)["events"]
                    for name, value in event["metrics"].items()}
+        self.assertGreater(metrics["gflops"], 0)
         for name, value in {
                 "pkg_watts": sum(WATTS), **self.more_watts,
                 "memory_bandwidth": 1.5 * LINE * sum(READS) / 1e9}.items():
@@ -233,8 +234,10 @@ class Checks(OneBoot):
         row, = (row for row in self.json_in(outcome)["results"]
                 if row["event"] == ENERGY)
         self.assertGreater(row["median"] * row["batch"], 1e7 * sum(WATTS))
-        self.assertAlmostEqual(sum(WATTS), row["metrics"]["pkg_watts"],
-                               delta=0.2 * sum(WATTS))
+        # The energy includes that of the reads, and the time does not. A read
+        # waits for the other socket, which a busy host may keep for some ms.
+        self.assertGreater(row["metrics"]["pkg_watts"], 0.9 * sum(WATTS))
+        self.assertLess(row["metrics"]["pkg_watts"], 1.9 * sum(WATTS))
 
     def test_list_has_each_name_once(self):
         outcome, = self.run_all("pmcdirect list")
