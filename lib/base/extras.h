@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* What only the command may ask of a set. lib/shim/sets/ has the functions. */
+/* What only the command and the helpers may ask of a set. See lib/shim/sets/. */
 #ifndef PMCD_BASE_EXTRAS_H
 #define PMCD_BASE_EXTRAS_H
 

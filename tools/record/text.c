@@ -74,7 +74,8 @@ static void print_function(FILE *to, const struct profile *profile, const struct
 
 		if (profile->sums[event].samples)
 			fprintf(to, "%*.1f%% +- %4.1f", width - 9,
-				percent_of(profile, event, count), margin_of(profile, event, count));
+				percent_of(profile, event, count),
+				margin_of(profile, event, count));
 		else
 			fprintf(to, "%*s", width, "-");
 	}

@@ -4,7 +4,7 @@
 #include <pthread.h>
 
 #include "lib/base/numbers.h"
-#include "lib/shim/names/names.h"
+#include "lib/shim/names/boxes.h"
 
 #define FINE	1e6
 

@@ -4,8 +4,10 @@
 #include <ctype.h>
 #include <fnmatch.h>
 #include <glob.h>
+#include <linux/perf_event.h>
 
-#include "lib/shim/names/names.h"
+#include "lib/shim/names/boxes.h"
+#include "lib/shim/names/cores.h"
 
 #define PREFIX	"uncore_"
 
