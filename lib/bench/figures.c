@@ -3,7 +3,6 @@
 #include <linux/perf_event.h>
 
 #include "lib/bench/bench.h"
-#include "lib/results/machine.h"
 #include "lib/results/statistics.h"
 
 /*

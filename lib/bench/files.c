@@ -3,7 +3,6 @@
 #include <pthread.h>
 
 #include "lib/bench/bench.h"
-#include "lib/results/machine.h"
 #include "lib/results/output.h"
 
 /**

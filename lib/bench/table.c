@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* What the tables of a benchmark show, and the notes under them. */
 #include "lib/bench/bench.h"
-#include "lib/results/machine.h"
 #include "lib/results/writer.h"
 
 #define BINS		10

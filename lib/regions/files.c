@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The report of a process's regions as JSON and as CSV. */
 #include "lib/regions/summary.h"
-#include "lib/results/machine.h"
 
 static bool write_mistakes(struct pmcd_writer *writer, const struct pmcd_report *report)
 {

@@ -4,7 +4,6 @@
 #include <pmcdirect_text.h>
 
 #include "lib/regions/summary.h"
-#include "lib/results/machine.h"
 
 /* The columns that may be dropped for lack of room, from the first to go. */
 enum worth { FURTHER_OWN = 1, FURTHER_SHARE, FURTHER_IMBALANCE, OWN };

@@ -3,7 +3,7 @@
  * The rules for events of the whole machine. All threads and processes of a host see the same ones,
  * so their counts are never added up. Only those of different hosts are.
  */
-#include "lib/results/machine.h"
+#include "lib/results/model.h"
 
 const char *const pmcd_too_short = "it is rough, as the calls are too short for that counter";
 const char *const pmcd_lower_bound = "it is only the least that the machine can have counted";

@@ -2,7 +2,7 @@
 /* The rows and series of a report: finding them, adding them, and merging two reports. */
 #include "lib/metrics/formula.h"
 #include "lib/metrics/table.h"
-#include "lib/results/machine.h"
+#include "lib/results/model.h"
 
 /* A sibling that runs for so many percent of the time moves a share by less than that. */
 #define LITTLE_SIBLING	3

@@ -2,7 +2,6 @@
 /* The fields of regions that the report of one process shares with that of several. */
 #include <inttypes.h>
 
-#include "lib/results/machine.h"
 #include "lib/results/regions.h"
 
 /* The first two fields of a table's line. */

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* Works out the figures of regions, for the report of a thread, of a process or of several. */
-#include "lib/results/machine.h"
 #include "lib/results/regions.h"
 
 /* A figure is rough if its uncertainty is more than this share of it. */

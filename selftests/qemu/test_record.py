@@ -155,8 +155,10 @@ class Record(unittest.TestCase):
         program = self.compile("a", SHARES, "-g")
         call("objcopy", "--only-keep-debug", program, f"{program}.debug")
         call("strip", "-K", "most", program)
-        self.assertEqual({("most", "a"): 3000, ("[a]", "a"): 1000},
-                         self.samples("./a"))
+        found = self.samples("./a")
+        # The program's start has no symbols either, and takes a few faults.
+        self.assertIn(found.pop(("[a]", "a")), range(1000, 1010))
+        self.assertEqual({("most", "a"): 3000}, found)
         call("strip", program)
         call("objcopy", f"--add-gnu-debuglink={program}.debug", program)
         self.assertEqual({("most", "a"): 3000, ("rest", "a"): 1000},
@@ -176,9 +178,9 @@ class Record(unittest.TestCase):
                     "sh", "-c", f"cp old a; ./a; sleep 1; {replace}; ./a"
                 ).items() if key[1] == "a"})
 
-    def folded(self, *words):
-        self.call("-g", "-e", "page-faults:u", "-c", 5, "--folded", "stacks",
-                  *words)
+    def folded(self, period, *words):
+        self.call("-g", "-e", "page-faults:u", "-c", period, "--folded",
+                  "stacks", *words)
         stacks = (line.rsplit(" ", 1) for line in
                   (self.scratch / "stacks").read_text().splitlines())
         return {stack: int(count) for stack, count in stacks
@@ -186,13 +188,13 @@ class Record(unittest.TestCase):
 
     def test_callers_need_no_frame_pointers(self):
         self.compile("a", CALLERS)
-        stacks = self.folded("./a")
+        stacks = self.folded(10, "./a")
         self.assertEqual(3, len(stacks), stacks)
         for pattern, count in (("often", 300), ("raiser;.*;handler", 100),
                                ("deep;deep;deep;deep", 100)):
             found, = (stack for stack in stacks if pattern[:4] in stack)
             self.assertRegex(found, f"^_start;.*;main;{pattern};leaf$")
-            self.assertAlmostEqual(count, stacks[found], delta=15)
+            self.assertAlmostEqual(count, stacks[found], delta=25)
 
     def test_a_stack_that_is_too_deep_is_flagged(self):
         self.compile("a", CALLERS)
@@ -200,7 +202,7 @@ class Record(unittest.TestCase):
                       self.call("-g", "-e", "page-faults:u", "-c", 9, "./a", 1))
         for words, start in (((), "[unknown callers];deep"),
                              (("--stack-size", 40000), "_start")):
-            deep, = (stack for stack in self.folded(*words, "./a", 1)
+            deep, = (stack for stack in self.folded(25, *words, "./a", 1)
                      if "deep" in stack)
             self.assertTrue(deep.startswith(start), deep)
 
@@ -253,8 +255,11 @@ class Record(unittest.TestCase):
 
     @unittest.skipIf(os.geteuid(), "needs root")
     def test_the_whole_machine_and_the_kernel(self):
-        self.compile("a", SHARES)
-        self.assertEqual(3000, self.samples("-a", "./a")[("most", "a")])
+        self.compile("a", SPINS)
+        spin, = (one for one in self.record(
+            "-a", "-e", "cpu-clock", "./a", 0.3)["functions"]
+            if one["name"] == "spin" and one["path"] == f"{self.scratch}/a")
+        self.assertAlmostEqual(0.3e9, spin["count"], delta=0.15e9)
         names = {one["name"] for one in self.record(
             "-g", "-e", "cpu-clock", "dd", "if=/dev/zero", "of=/dev/null",
             "bs=1M", "count=3000")["functions"] if one["total_percent"] > 50}

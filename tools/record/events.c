@@ -177,6 +177,7 @@ static int open_one(const struct family *family, unsigned int index, struct perf
 	int fd;
 
 	event.flags = family->modes[index] ?: event.flags;
+	attr.exclude_callchain_kernel = event.flags == PMCD_EVENT_USER;
 	attr.sample_period = period ?: is_rare ? 1 : frequency;
 	attr.freq = !period && !is_rare;
 	/* With this, perf would sample every one of the kernel's events, whatever the period. */
@@ -213,6 +214,7 @@ int open_events(struct perf_event_attr common, int thread, int cpu, struct sourc
 	attr.mmap2 = 1;
 	attr.comm = 1;
 	attr.task = 1;
+	attr.exclude_callchain_kernel = 1;
 	*sources = (struct source){ };
 	sources->fd = pmcd_perf_open_event(&attr, &pmcd_perf_dummy, thread, cpu, -1);
 	count += sources->fd >= 0;

@@ -26,6 +26,12 @@ enum role { COUNTER, STACK, FRAME, LINK, NR_ROLES };
 #define DWARF_NUMBERS_32	DWARF_NUMBERS_64
 #endif
 
+#if defined(__aarch64__) || defined(__arm__)
+#define HAS_THUMB		1
+#else
+#define HAS_THUMB		0
+#endif
+
 static inline uint64_t bit_for(enum role role)
 {
 	static const int numbers[NR_ROLES] = { PERFS_NUMBERS };

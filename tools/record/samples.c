@@ -72,6 +72,8 @@ static void add_users_callers(struct profile *profile, struct chain *chain,
 			      const struct process *process, const uint64_t *word)
 {
 	struct frame frame = { .is_narrow = *word++ == PERF_SAMPLE_REGS_ABI_32, true };
+	/* That is within the call. In Thumb code, a return address has its lowest bit set. */
+	int back = HAS_THUMB && frame.is_narrow ? 2 : 1;
 	enum step step = TO_CALLER;
 
 	for (enum role role = COUNTER; role < NR_ROLES; role++)
@@ -82,9 +84,8 @@ static void add_users_callers(struct profile *profile, struct chain *chain,
 	frame.size = *word ? word[1 + *word / sizeof(*word)] : 0;
 
 	while (step == TO_CALLER && chain->count < MOST_FRAMES) {
-		/* In Thumb code, a return address has its lowest bit set as well. */
 		struct spot *spot = spot_at(profile, process, frame.registers[COUNTER] -
-					    2 * !frame.was_interrupted);
+					    (frame.was_interrupted ? 0 : back));
 
 		chain->functions[chain->count++] = spot->function;
 		step = step_to_caller(&frame, spot->rules);

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Pairs the rows of two sides, and judges each pair as a gate has to. */
 #include "base/util.h"
-#include "lib/results/machine.h"
 #include "lib/results/statistics.h"
 #include "results/pairs.h"
 

@@ -9,7 +9,6 @@
 #include "base/options.h"
 #include "base/util.h"
 #include "common/event_tables.h"
-#include "lib/results/machine.h"
 #include "lib/results/output.h"
 #include "lib/results/regions.h"
 #include "lib/results/statistics.h"

@@ -2,7 +2,6 @@
 /* pmcdirect report: merges the regions of several processes, and shows their imbalance. */
 #include "base/options.h"
 #include "base/util.h"
-#include "lib/results/machine.h"
 #include "lib/results/regions.h"
 #include "lib/shim/names/cores.h"
 #include "results/commands.h"
