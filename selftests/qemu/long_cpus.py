@@ -23,6 +23,9 @@ OF_ZEN = {"l2_miss_percent": 1000 / 29, "l2_dtlb_miss_percent": 60 / 7}
 
 
 class Thorough:
+    # Further alternatives of a pattern, for sums that need too many counters.
+    too_large = ""
+
     def test_groups_take_turns_as_typed(self):
         for outcome in self.run_all(*(
                 self.ours(way, "-j -d -M cache,topdown", "work 50000000")
@@ -34,7 +37,8 @@ class Thorough:
     def test_no_listed_event_stays_at_zero(self):
         outcome, = self.run_all(
             "pmcdirect stat -x, --split -e $(pmcdirect list | "
-            "awk '!/Another name|The same as/ && /^[A-Z]|^[a-z0-9]*_/ && "
+            f"awk '!/Another name|The same as{self.too_large}/ && "
+            "/^[A-Z]|^[a-z0-9]*_/ && "
             "n++ < 250 { print $1 }' | xargs | tr ' ' ,) work")
         self.assertEqual(0, outcome.status, outcome.text)
         lines = [line.split(",") for line in outcome.text.splitlines()]
@@ -88,6 +92,12 @@ class CloudOnSkylake(DeadCounter, X86, unittest.TestCase):
     # The misses of the first dTLB take one counter more than work here.
     metrics = without(MISSES, "llc", "l1_dtlb") | LEVEL_1 | RETIRED_BRANCHES
     one_for_each_counter = "branches", "branch-misses", "r81d0", "r82d0"
+    too_large = "|^PAPI_.P_OPS"
+
+    def test_a_metric_that_is_too_large_does_not_hold_up_the_others(self):
+        for outcome in self.run_all(*(self.ours(way, "-j -M flops,branch")
+                                      for way in WAYS)):
+            self.assertIn("branch_mpki", self.metrics_in(outcome))
 
 
 class Zen(X86, unittest.TestCase):

@@ -34,6 +34,7 @@ static __attribute__((noreturn)) void refuse_reruns(struct pmcd_plan *plan,
 static bool begin_turns(const struct pmcd_plan *plan, struct sets *sets)
 {
 	struct pmcd_choice of_machine = { };
+	int result = 0;
 
 	/* These never take turns. */
 	for_each_shown(i, plan)
@@ -41,11 +42,16 @@ static bool begin_turns(const struct pmcd_plan *plan, struct sets *sets)
 	if (pmcd_plan_try(plan, of_machine, NULL))
 		return false;
 	sets->takes_turns = true;
-	for_each_shown(i, plan)
-		if (pmcd_needs_counter(&plan->columns[i]))
-			return sets->takes_turns =
-				!pmcd_plan_ask(plan, plan->columns[i].name, false);
-	return true;
+	for_each_shown(i, plan) {
+		if (!pmcd_needs_counter(&plan->columns[i]))
+			continue;
+		result = pmcd_plan_ask(plan, plan->columns[i].name, false);
+		/* A sum may be too large by itself, which says nothing of the other events. */
+		if (!is_for_lack_of_room(result))
+			break;
+	}
+	sets->takes_turns = !result;
+	return !result;
 }
 
 /* Returns whether one pass is enough. The default events alone are rather fewer, and exact. */
