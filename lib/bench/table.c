@@ -198,8 +198,8 @@ static void print_notes(FILE *to, const struct pmcd_results *results)
 			      worst->nr_invalid, worst->nr_switched);
 	pmcd_put_machine_note(to, &results->plan);
 	if (any_short)
-		pmcd_put_note(to, "?: rough, as a setup or a fixed batch keeps the samples too "
-			      "short for the machine's counter.");
+		pmcd_put_note(to, "?: rough, as a setup, a fixed batch or slow reads keep the "
+			      "samples too short for the machine's counter.");
 	if (results->plan.nr_passes > 1U + pmcd_has_machine_events(&results->plan))
 		pmcd_put_note(to, "The events did not fit together, and were counted in %u passes.",
 			      results->plan.nr_passes);

@@ -240,12 +240,12 @@ static bool has_kept_pace(const struct pmcd_bench_run *run, const struct pmcd_jo
 	       job->spent * rounds >= SAMPLING_TIME * round;
 }
 
-/* A set of the clock alone cannot flag a switch, so the kernel is asked round each turn. */
+/* Neither the clock nor the machine's events flag a switch, so the kernel is asked at each turn. */
 static long count_preemptions(const struct pmcd_bench_run *run)
 {
 	struct rusage usage = { };
 
-	if (pmcd_properties(run->set) & PMCD_TIME_ONLY)
+	if (pmcd_properties(run->set) & PMCD_TIME_ONLY || run->is_of_machine)
 		getrusage(RUSAGE_THREAD, &usage);
 	return usage.ru_nivcsw;
 }

@@ -234,10 +234,10 @@ class Checks(OneBoot):
         row, = (row for row in self.json_in(outcome)["results"]
                 if row["event"] == ENERGY)
         self.assertGreater(row["median"] * row["batch"], 1e7 * sum(WATTS))
-        # The energy includes that of the reads, and the time does not. A read
-        # waits for the other socket, which a busy host may keep for some ms.
-        self.assertGreater(row["metrics"]["pkg_watts"], 0.9 * sum(WATTS))
-        self.assertLess(row["metrics"]["pkg_watts"], 1.9 * sum(WATTS))
+        # A read waits for the other socket, which a busy host may hold up.
+        if "rough" not in (row["doubt"] or ""):
+            self.assertAlmostEqual(sum(WATTS), row["metrics"]["pkg_watts"],
+                                   delta=0.2 * sum(WATTS))
 
     def test_list_has_each_name_once(self):
         outcome, = self.run_all("pmcdirect list")

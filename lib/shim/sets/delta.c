@@ -40,13 +40,16 @@ static inline const char *subtract(const struct pmcd *set, const struct pmcd_sna
 	return NULL;
 }
 
-/* See take_from_kernel(). */
+/* A read waits for other sockets, and part of that time is counted. See take_from_kernel(). */
 static bool is_rough(const struct pmcd *set, const struct pmcd_snapshot *before,
 		     const struct pmcd_snapshot *after)
 {
-	unsigned int first = set->first_term[set->nr_parts - 1];
+	const struct pmcd__reading *first = &before->terms[set->first_term[set->nr_parts - 1]];
+	const struct pmcd__reading *last = &after->terms[set->first_term[set->nr_parts - 1]];
+	uint64_t between = last->prev - first->value;
+	uint64_t in_reads = last->value - first->prev - between;
 
-	return after->terms[first].prev - before->terms[first].prev < set->machine->rough_ns;
+	return between < set->machine->rough_ns || in_reads > between / 8;
 }
 
 static NOINLINE unsigned int judge(const struct pmcd *set, const struct pmcd_snapshot *before,

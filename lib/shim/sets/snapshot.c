@@ -39,6 +39,7 @@ static void take_from_kernel(const struct pmcd *set, struct pmcd_part *part,
 			     enum pmcd_purpose purpose, struct pmcd_snapshot *snapshot,
 			     struct pmcd__reading *readings)
 {
+	uint64_t began = part == set->machine ? pmcd_clock_now() : 0;
 	struct pmcd_totals totals SAME_COST;
 
 	part->way->read(part, set->scope == PMCD_SCOPE_CPUS ? PMCD_THIS_CPU : PMCD_ALL_CPUS,
@@ -47,9 +48,11 @@ static void take_from_kernel(const struct pmcd *set, struct pmcd_part *part,
 	snapshot->state |= totals.state;
 	for (unsigned int i = 0; i < part->nr_terms; i++)
 		readings[i] = (struct pmcd__reading){ .base = totals.counts[i] };
-	/* With no mask, this field is free for the time that pmcd_delta() wants. */
-	if (part == set->machine)
-		readings->prev = pmcd_clock_now();
+	/* With no mask, these fields are free for the times that pmcd_delta() wants. */
+	if (part == set->machine) {
+		readings->prev = began;
+		readings->value = pmcd_clock_now();
+	}
 	/* Where that is the exception, the sample has more than its usual overhead. */
 	if (!(part->properties & (PMCD_READS_BY_SYSCALL | PMCD_TIME_ONLY)) &&
 	    !pmcd_explain_state(totals.state))
