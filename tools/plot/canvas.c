@@ -129,7 +129,9 @@ double draw_text(struct canvas *canvas, double x, double y, enum alignment align
 	fprintf(canvas->words, "%s\n", plain);
 	for (size_t kept = strlen(plain); (width = width_of(canvas, shown)) > room && kept;) {
 		free(shown);
-		shown = shortened(plain, --kept);
+		/* No more than a byte fits into a point, and C++ has very long names. */
+		kept = room > 0 && kept > room + 1 ? room : kept - 1;
+		shown = shortened(plain, kept);
 	}
 	show(canvas, x - width * alignment / 2, y, shown);
 	free(shown);

@@ -5,7 +5,7 @@
 
 #include "plot/canvas.h"
 #include "plot/work.h"
-#include "results/reader.h"
+#include "results/profile.h"
 
 /* A figure at the value of a sweep or the end of an interval. In a distribution, @x is 0. */
 struct point {
@@ -60,6 +60,7 @@ struct panel {
 void draw_distributions(struct canvas *canvas, const struct panel *panel);
 void draw_lines(struct canvas *canvas, const struct panel *panel);
 void draw_tree(struct canvas *canvas, const struct pmcd_report *report, unsigned int column);
+void draw_profile(struct canvas *canvas, const struct saved_profile *profile);
 void draw_roofline(struct canvas *canvas, const struct roofline *roofline);
 
 /* lines.c. The marker is filled with the current color. */

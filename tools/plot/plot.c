@@ -37,7 +37,8 @@ static enum pmcd_report_kind kind;
 static struct pmcd_report regions;
 static struct roofline roofline;
 static const char *output;
-static bool per_byte, only_roofline;
+static char *events;
+static bool per_byte, only_roofline, has_runs;
 /* The rows that --per-byte leaves out. */
 static struct pmcd_texts without_bytes;
 
@@ -245,7 +246,7 @@ static bool preview(const struct file *file, const json_t *object)
 {
 	if (is_same_file(file->path, output))
 		fail_usage("'%s' would be overwritten: give -o another name", output);
-	return add_to_roofline(&roofline, file, object);
+	return keep_profile(file, object) || add_to_roofline(&roofline, file, object);
 }
 
 static void keep_run(struct run *run, void *context)
@@ -253,12 +254,25 @@ static void keep_run(struct run *run, void *context)
 	struct source *source = context;
 
 	kind = run->report.kind;
+	has_runs = true;
 	if (per_byte && kind != OF_BENCHMARK)
 		refuse(run->path, "is no benchmark, and so has no bytes: leave out --per-byte");
 	if (kind == OF_REGIONS)
 		add_regions(run, &regions, NULL);
 	else
 		APPEND(source->runs, source->nr_runs, run);
+}
+
+static void check_profiles(void)
+{
+	check_only_profiles(has_runs || roofline.nr_roofs);
+	if (nr_saved_profiles && (per_byte || only_roofline))
+		refuse(saved_profiles->path, "is a profile: leave out --per-byte and --roofline");
+	if (nr_saved_profiles > MOST_PANELS)
+		fail_usage("give no more than %d profiles", MOST_PANELS);
+	if (events && !nr_saved_profiles)
+		fail_usage("-e is only for a profile from 'pmcdirect record'");
+	choose_sampled(events);
 }
 
 /* Roofs are not measured on the spot, since the results may be from another machine. */
@@ -292,6 +306,8 @@ static void draw_all(struct canvas *canvas, size_t nr_sources)
 	if (!roofline.nr_roofs && has_points())
 		draw_remark(canvas, "For a roofline, run 'pmcdirect roofs -o roofs.json', and plot "
 			    "that file with these.");
+	for_each_profile(profile)
+		draw_profile(canvas, profile);
 	for_each_in(panel, &panels[0], nr_panels)
 		draw_panel(canvas, panel);
 	for_each_in(source, sources, nr_sources)
@@ -307,14 +323,16 @@ static int plot(int argc, char **argv)
 {
 	static const struct option options[] = {
 		{ "output", required_argument, NULL, 'o' }, { "per-byte", no_argument, NULL, 'b' },
-		{ "roofline", no_argument, NULL, 'r' }, OPTION_HELP, { }
+		{ "roofline", no_argument, NULL, 'r' }, { "event", required_argument, NULL, 'e' },
+		OPTION_HELP, { }
 	};
 	static struct canvas canvas;
 	enum format format;
 	size_t nr_sources;
 
-	for (int letter; (letter = next_option(argc, argv, "o:h", options)) >= 0;) {
+	for (int letter; (letter = next_option(argc, argv, "e:o:h", options)) >= 0;) {
 		output = letter == 'o' ? optarg : output;
+		events = letter == 'e' ? append_events(events, optarg) : events;
 		per_byte |= letter == 'b';
 		only_roofline |= letter == 'r';
 	}
@@ -331,11 +349,12 @@ static int plot(int argc, char **argv)
 		for (size_t i = 0; i < source->nr_runs; i++)
 			add_run(source, i);
 	}
+	check_profiles();
 	check_roofline(nr_sources);
 	finish_roofline(&roofline);
 	if (!nr_panels && without_bytes.count)
 		refuse(sources->path, "has no case with bytes: set them, or leave out --per-byte");
-	if (!nr_panels && !regions.root.first_child && !roofline.nr_roofs)
+	if (!nr_panels && !regions.root.first_child && !roofline.nr_roofs && !nr_saved_profiles)
 		refuse(sources->path, "has no counts: save it again");
 	if (regions.root.first_child)
 		must_work(pmcd_finish_regions(&regions));
@@ -356,8 +375,10 @@ static const struct command command = {
 		"Each of RESULTS is a JSON file, or a directory of them. Its runs are pooled,\n"
 		"and drawn beside those of the others. Regions are all added up.\n"
 		"With a file from 'pmcdirect roofs' among them, it also draws a roofline.\n"
+		"A profile from 'pmcdirect record -g' becomes a flame graph.\n"
 		"\n"
 		"  -o, --output PICTURE   a .svg, .png or .pdf file, or - for SVG on stdout\n"
+		"  -e, --event EVENTS     draw only these events of a profile\n"
 		"      --per-byte         divide a benchmark's figures by each case's bytes\n"
 		"      --roofline         draw only the roofline\n",
 	.most_operands	= INT_MAX,

@@ -6,6 +6,7 @@
 #include "lib/results/writer.h"
 #include "results/commands.h"
 #include "results/pairs.h"
+#include "results/profile.h"
 
 #define EXIT_WORSE	1
 
@@ -300,6 +301,15 @@ static double parse_limit(const char *text)
 	return number;
 }
 
+static void check_profiles(size_t nr_old)
+{
+	check_only_profiles(comparison.sides[OLD].nr_parts || comparison.sides[NEW].nr_parts);
+	if (nr_old != 1 || nr_saved_profiles != 2)
+		fail_usage("give one profile for each side");
+	if (!isnan(comparison.limit) || comparison.allows_removed)
+		fail_usage("profiles are only estimates, and have no gate: gate on stat's results");
+}
+
 static int compare(int argc, char **argv)
 {
 	static const struct option options[] = {
@@ -311,6 +321,7 @@ static int compare(int argc, char **argv)
 	};
 	static char *events;
 	bool in_json = false;
+	size_t nr_old;
 	int letter;
 
 	while ((letter = next_option(argc, argv, "e:jmh", options)) >= 0) {
@@ -326,8 +337,16 @@ static int compare(int argc, char **argv)
 		fail_usage("give either --json or --markdown");
 	if (argc - optind != 2)
 		fail_usage("give two files or directories: the old results, and then the new");
-	for (int side = OLD; side <= NEW; side++)
-		read_runs(argv[optind + side], add_run, &comparison.sides[side]);
+	preview_object = keep_profile;
+	read_runs(argv[optind + OLD], add_run, &comparison.sides[OLD]);
+	nr_old = nr_saved_profiles;
+	read_runs(argv[optind + NEW], add_run, &comparison.sides[NEW]);
+	if (nr_saved_profiles) {
+		check_profiles(nr_old);
+		choose_sampled(events);
+		compare_profiles(in_json, in_markdown);
+		return EXIT_SUCCESS;
+	}
 	choose_events(events, argv + optind);
 	find_pairs(&comparison);
 	return conclude(argv + optind, in_json);
@@ -342,6 +361,7 @@ const struct command compare_command = {
 		"Compares the JSON of benchmarks, of regions, or of stat. Each side is a file or\n"
 		"a directory, and may hold several runs. Exits with 1 for a regression, and with\n"
 		"2 for bad input, or if --fail-over is given and something was not measured.\n"
+		"Of two profiles from 'pmcdirect record', it shows which functions changed.\n"
 		"\n"
 		"      --fail-over PERCENT  a figure that has grown by more is a regression,\n"
 		"                           unless the runs show no difference\n"

@@ -6,6 +6,7 @@
 #include "lib/shim/names/cores.h"
 #include "results/commands.h"
 #include "results/jobs.h"
+#include "results/profile.h"
 
 static struct pmcd_report sum, names;
 
@@ -126,8 +127,16 @@ static int report(int argc, char **argv)
 		*(letter == 'f' ? &is_forced : &json) = true;
 	if (optind == argc)
 		fail_usage("give the files that the processes have written");
+	preview_object = keep_profile;
 	for (int i = optind; i < argc; i++)
 		read_runs(argv[i], add_process, NULL);
+	check_only_profiles(sum.nr_parts);
+	if (nr_saved_profiles) {
+		if (json)
+			refuse(saved_profiles->path, "is JSON already: leave out --json");
+		report_profiles();
+		return EXIT_SUCCESS;
+	}
 	if (!is_forced)
 		check_one_job();
 	if (!sum.root.first_child)
@@ -155,6 +164,7 @@ const struct command report_command = {
 		"\n"
 		"Adds up the reports of regions that PMCDIRECT_OUTPUT has named, one for each\n"
 		"process. The imbalance says by how much the busiest process exceeds the mean.\n"
+		"Of a profile from 'pmcdirect record', it shows the top functions.\n"
 		"\n"
 		"  -f, --force  add up files of different runs or programs too, or one file twice\n"
 		"  -j, --json   write one JSON object, which compare and plot can read\n",
