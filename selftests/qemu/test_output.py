@@ -126,7 +126,7 @@ class Output(unittest.TestCase):
             "cpu/uops_issued.any,name=issued/u true",
             f"{stat} OFFCORE_RESPONSE_0:DMND_DATA_RD:ANY_RESPONSE true",
             f"{stat} UOPS_RETIRD.RETIRE_SLOTS true",
-            f"{stat} alignment-faults true",
+            f"{stat} bpf-output true",
             f"{command} enable -pe UOPS_RETIRED.RETIRE_SLOTS:u:k >/dev/null; "
             "rmmod pmcdirect; modprobe pmcdirect; "
             "cat /sys/module/pmcdirect/parameters/open_events",
@@ -140,8 +140,7 @@ class Output(unittest.TestCase):
         retired, _, issued = first_column(perfs)
         # An instruction takes twelve slots, and 26% of them issue.
         self.assertAlmostEqual(3.12, issued / retired, delta=0.01)
-        # The emulated machine lacks the second register.
-        self.assertIn("does not implement", offcore)
+        self.assertRegex(offcore, r"^[1-9]\d*,,OFFCORE_RESPONSE_0")
         self.assertIn("did you mean 'UOPS_RETIRED.RETIRE_SLOTS'?", typo)
         self.assertIn("unknown event", software)
         self.assertEqual("cpu/config=0x2c2/uk\n", saved)

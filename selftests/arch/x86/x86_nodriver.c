@@ -5,7 +5,8 @@
 TEST(there_is_no_driver)
 {
 	EXPECT_ERRNO(ENOENT, perf_try_open(-1, (struct perf_event_attr){ PERF_WORK }));
-	EXPECT_EQ(-EOPNOTSUPP, try_open("L1-dcache-loads", NULL));
+	/* The tables have no code for this one. */
+	EXPECT_EQ(-EOPNOTSUPP, try_open("branch-loads", NULL));
 	EXPECT_ERROR_SAYS("raw code");
 }
 
