@@ -196,6 +196,14 @@ class Record(unittest.TestCase):
             self.assertRegex(found, f"^_start;.*;main;{pattern};leaf$")
             self.assertAlmostEqual(count, stacks[found], delta=25)
 
+    def test_a_programs_start_lacks_no_callers(self):
+        self.compile("a", "int main(void) { return 0; }")
+        self.call("-g", "-e", "page-faults", "-c", 2, "--folded", "stacks",
+                  "./a")
+        stacks = (self.scratch / "stacks").read_text()
+        self.assertRegex(stacks, r"(?m)^(\[ld-[^;]*|_start|_dl_start_user);")
+        self.assertNotRegex(stacks, r"\[unknown callers\];\[(ld-|unmapped)")
+
     def test_a_stack_that_is_too_deep_is_flagged(self):
         self.compile("a", CALLERS)
         self.assertIn("raise --stack-size",

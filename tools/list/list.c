@@ -11,6 +11,7 @@
 
 #include "base/command.h"
 #include "base/options.h"
+#include "base/util.h"
 #include "lib/results/writer.h"
 #include "list/list.h"
 
@@ -93,8 +94,9 @@ static int list(int argc, char **argv)
 		pmcd_end_list(&listing.writer);
 		pmcd_end_record(&listing.writer);
 	} else if (!listing.found) {
-		warnx("no %s that works here matches '%s': leave the pattern out to see all",
-		      metrics ? "metric" : "event", listing.pattern);
+		warnx("no %s %s", metrics ? "metric" : "event", !*listing.pattern ? "works here" :
+		      text_of("that works here matches '%s': leave the pattern out to see all",
+			      listing.pattern));
 	}
 	return EXIT_SUCCESS;
 }

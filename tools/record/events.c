@@ -162,6 +162,8 @@ void choose_events(struct events *events, const struct request *request)
 		pmcd_split_events(list, keep_if_kernels, &others);
 		result = plan_events(events, others);
 	}
+	if (result == -EINVAL && strchr(list, ':') && strpbrk(list, "*?["))
+		fail_usage("only 'pmcdirect stat' takes patterns: name each tracepoint");
 	if (result)
 		errx(result == -EINVAL ? STATUS_USAGE : STATUS_FAILED, "%s", pmcd_error());
 	choose_rate(request, events->why_by_time);

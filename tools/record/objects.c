@@ -13,6 +13,7 @@
 
 #define VDSO	"[vdso]"
 #define ELF_HEADER	ElfW(Ehdr)
+#define ENTRY_SIZE	96
 #define DELETED	" (deleted)"
 
 static struct table objects;
@@ -201,6 +202,15 @@ uint64_t address_in(struct object *object, uint64_t offset)
 		if (segment.p_type == PT_LOAD && offset - segment.p_offset < segment.p_filesz)
 			return offset - segment.p_offset + segment.p_vaddr + object->bias;
 	return NO_ADDRESS;
+}
+
+/* Whether it is in the few instructions with which a process begins, and which have no caller. */
+bool is_entry(const struct object *object, uint64_t address)
+{
+	GElf_Ehdr header;
+
+	return object->module && gelf_getehdr(object->elf, &header) && header.e_entry &&
+	       address - object->bias - header.e_entry < ENTRY_SIZE;
 }
 
 /* Returns NULL unless the address is inside a symbol. */

@@ -54,6 +54,7 @@ struct mapping {
 struct object *object_named(const char *name);
 struct object *object_for(const struct mapping *mapping, int pid);
 uint64_t address_in(struct object *object, uint64_t offset);
+bool is_entry(const struct object *object, uint64_t address);
 const struct symbol *symbol_at(const struct object *object, uint64_t address);
 const char *line_at(const struct object *object, uint64_t address, int *line);
 

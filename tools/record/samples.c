@@ -83,12 +83,16 @@ static void add_users_callers(struct profile *profile, struct chain *chain,
 	frame.bottom = frame.registers[STACK];
 	frame.size = *word ? word[1 + *word / sizeof(*word)] : 0;
 
+	/* Within an exec, the registers are still those of the program that has gone. */
+	if (chain->count && !mapping_at(process, frame.registers[COUNTER]))
+		return;
 	while (step == TO_CALLER && chain->count < MOST_FRAMES) {
 		struct spot *spot = spot_at(profile, process, frame.registers[COUNTER] -
 					    (frame.was_interrupted ? 0 : back));
 
 		chain->functions[chain->count++] = spot->function;
-		step = step_to_caller(&frame, spot->rules);
+		step = !spot->rules && is_entry(spot->key.owner, spot->address) ?
+		       AT_START : step_to_caller(&frame, spot->rules);
 	}
 	if (step == AT_START)
 		return;
