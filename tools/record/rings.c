@@ -143,12 +143,30 @@ static const void *in_oldest(const struct perf_event_mmap_page *ring, size_t off
 	       ((ring->data_tail + offset) & (ring->data_size - 1));
 }
 
+/*
+ * A 32-bit kernel's head goes back to 0 after 4 GiB, so only the lower halves count. That also
+ * makes atomic access to 64 bits needless, for which ARMv6 would need libatomic.
+ */
+static bool is_empty(const volatile struct perf_event_mmap_page *ring)
+{
+	uint32_t head = ring->data_head;
+
+	__atomic_thread_fence(__ATOMIC_ACQUIRE);
+	return head == (uint32_t)ring->data_tail;
+}
+
+static void drop_oldest(volatile struct perf_event_mmap_page *ring, size_t size)
+{
+	__atomic_thread_fence(__ATOMIC_RELEASE);
+	ring->data_tail += size;
+}
+
 /* A sample has it in its fifth word, and any other record in its last but one. */
 static uint64_t time_of_oldest(const struct perf_event_mmap_page *ring)
 {
 	const struct perf_event_header *header = in_oldest(ring, 0);
 
-	if (__atomic_load_n(&ring->data_head, __ATOMIC_ACQUIRE) == ring->data_tail)
+	if (is_empty(ring))
 		return UINT64_MAX;
 	return *(const uint64_t *)in_oldest(ring, header->type == PERF_RECORD_SAMPLE ?
 						  4 * sizeof(uint64_t) :
@@ -190,8 +208,7 @@ void read_rings(struct rings *rings, void (*take)(const struct perf_event_header
 		ring = rings->pages[oldest];
 		record = whole_oldest(ring);
 		take(record, context);
-		__atomic_store_n(&ring->data_tail, ring->data_tail + record->size,
-				 __ATOMIC_RELEASE);
+		drop_oldest(ring, record->size);
 		times[oldest] = time_of_oldest(ring);
 	}
 }
