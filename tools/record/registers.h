@@ -5,24 +5,27 @@
 
 #include <stdint.h>
 
-/* On x86, which has no link register, that is the counter again. */
-enum role { COUNTER, STACK, FRAME, LINK, NR_ROLES };
+/*
+ * 32-bit Arm code has one frame pointer in Thumb state and another in Arm state. A role that a CPU
+ * has no register for, as the link on x86, has perf's number for the counter again.
+ */
+enum role { COUNTER, STACK, LINK, FRAME, THUMBS_FRAME, ARMS_FRAME, NR_ROLES };
 
 #if defined(__x86_64__) || defined(__i386__)
-#define PERFS_NUMBERS		8, 7, 6, 8
-#define DWARF_NUMBERS_64	16, 7, 6, -1
-#define DWARF_NUMBERS_32	8, 4, 5, -1
+#define PERFS_NUMBERS		8, 7, 8, 6, 8, 8
+#define DWARF_NUMBERS_64	16, 7, -1, 6, -1, -1
+#define DWARF_NUMBERS_32	8, 4, -1, 5, -1, -1
 #elif defined(__aarch64__)
-#define PERFS_NUMBERS		32, 31, 29, 30
-#define DWARF_NUMBERS_64	-1, 31, 29, 30
-#define DWARF_NUMBERS_32	15, 13, -1, 14
+#define PERFS_NUMBERS		32, 31, 30, 29, 7, 11
+#define DWARF_NUMBERS_64	-1, 31, 30, 29, -1, -1
+#define DWARF_NUMBERS_32	15, 13, 14, -1, 7, 11
 #elif defined(__arm__)
-#define PERFS_NUMBERS		15, 13, 7, 14
-#define DWARF_NUMBERS_64	-1, -1, -1, -1
-#define DWARF_NUMBERS_32	15, 13, 7, 14
+#define PERFS_NUMBERS		15, 13, 14, 15, 7, 11
+#define DWARF_NUMBERS_64	-1, -1, -1, -1, -1, -1
+#define DWARF_NUMBERS_32	15, 13, 14, -1, 7, 11
 #else
-#define PERFS_NUMBERS		0, 2, 8, 1
-#define DWARF_NUMBERS_64	-1, 2, 8, 1
+#define PERFS_NUMBERS		0, 2, 1, 8, 0, 0
+#define DWARF_NUMBERS_64	-1, 2, 1, 8, -1, -1
 #define DWARF_NUMBERS_32	DWARF_NUMBERS_64
 #endif
 
@@ -41,7 +44,8 @@ static inline uint64_t bit_for(enum role role)
 
 static inline uint64_t sampled_registers(void)
 {
-	return bit_for(COUNTER) | bit_for(STACK) | bit_for(FRAME) | bit_for(LINK);
+	return bit_for(COUNTER) | bit_for(STACK) | bit_for(LINK) | bit_for(FRAME) |
+	       bit_for(THUMBS_FRAME) | bit_for(ARMS_FRAME);
 }
 
 /* A sample has the registers in the order of perf's numbers. */

@@ -20,7 +20,7 @@ struct rule {
 /* @base is the canonical frame address, which is the caller's stack pointer. */
 struct rules {
 	struct rule base;
-	struct rule frame;
+	struct rule frames[NR_ROLES - FRAME];
 	struct rule return_address;
 	bool is_of_signal;
 	bool returns_by_link;
@@ -83,7 +83,8 @@ struct rules *rules_at(struct object *object, uint64_t address)
 		rules->returns_by_link = role_of(returns_by, is_narrow) == LINK;
 		rules->base = copy_of(steps, count);
 		rules->return_address = rule_for(frame, returns_by);
-		rules->frame = rule_for(frame, numbers[is_narrow][FRAME]);
+		for (enum role role = FRAME; role < NR_ROLES; role++)
+			rules->frames[role - FRAME] = rule_for(frame, numbers[is_narrow][role]);
 	}
 	free(frame);
 	return rules;
@@ -174,7 +175,7 @@ static uint64_t without_signature(uint64_t address)
 /* @rules may be NULL. */
 enum step step_to_caller(struct frame *frame, const struct rules *rules)
 {
-	uint64_t base, caller = frame->registers[LINK], pointer = frame->registers[FRAME];
+	uint64_t base, caller = frame->registers[LINK], pointers[NR_ROLES];
 	bool has_link = rules && rules->returns_by_link && frame->was_interrupted;
 	enum step step = rules ? evaluate(&rules->base, frame, 0, true, &base) : HAS_NO_RULES;
 
@@ -185,13 +186,18 @@ enum step step_to_caller(struct frame *frame, const struct rules *rules)
 	if (step != TO_CALLER)
 		return step;
 	/* A function that is about to return has restored it, from below what the sample has. */
-	if (rules->frame.count && evaluate(&rules->frame, frame, base, false, &pointer))
-		pointer = frame->registers[FRAME];
+	for (enum role role = FRAME; role < NR_ROLES; role++) {
+		const struct rule *rule = &rules->frames[role - FRAME];
+
+		if (!rule->count || evaluate(rule, frame, base, false, &pointers[role]))
+			pointers[role] = frame->registers[role];
+	}
 	if (base <= frame->registers[STACK] && !has_link && !rules->is_of_signal)
 		return HAS_NO_RULES;
 	frame->registers[COUNTER] = without_signature(caller);
 	frame->registers[STACK] = base;
-	frame->registers[FRAME] = pointer;
+	for (enum role role = FRAME; role < NR_ROLES; role++)
+		frame->registers[role] = pointers[role];
 	frame->was_interrupted = rules->is_of_signal;
 	return caller ? TO_CALLER : AT_START;
 }
