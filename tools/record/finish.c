@@ -141,12 +141,12 @@ static void warn_of(struct profile *profile, bool is_so, char *text)
 
 static void gather_warnings(struct profile *profile)
 {
-	double samples = 0;
+	double cut = percent_of(profile, 0, profile->cut);
+	double stuck = percent_of(profile, 0, profile->stuck);
 
 	warn_of(profile, profile->events.why_by_time,
 		text_of("the samples are by time, because %s", profile->events.why_by_time ?: ""));
 	for_each_sampled(event, profile) {
-		samples += profile->sums[event].samples;
 		warn_of(profile, profile->sums[event].samples < LEAST_SAMPLES,
 			text_of("%s has too few samples to tell much: run for longer, or sample "
 				"more often with -F or -c", profile->events.all[event].label));
@@ -159,13 +159,12 @@ static void gather_warnings(struct profile *profile)
 			"too low: sample less often", profile->throttled));
 	warn_of(profile, profile->misses_program,
 		text_of("a set-user-ID or unreadable program ran, and was not sampled: use -a"));
-	warn_of(profile, profile->nr_cut > samples / 100,
+	warn_of(profile, cut > 1,
 		text_of("%.0f%% of the stacks were too deep, so their outer functions' totals "
-			"are too low: raise --stack-size", 100 * profile->nr_cut / samples));
-	warn_of(profile, profile->nr_stuck > samples / 100,
+			"are too low: raise --stack-size", cut));
+	warn_of(profile, stuck > 1,
 		text_of("%.0f%% of the stacks go through code with no .eh_frame or .debug_frame, "
-			"so some totals are too low: compile that with -g",
-			100 * profile->nr_stuck / samples));
+			"so some totals are too low: compile that with -g", stuck));
 }
 
 void finish_profile(struct profile *profile)

@@ -70,8 +70,8 @@ struct stack {
  * @squares: for each event, the sum of the squares of its samples' counts
  * @lost: how many records did not fit into their buffer
  * @throttled: how often the kernel has paused an event, because it interrupted too often
- * @nr_cut: how many stacks were longer than their copy
- * @nr_stuck: how many others lack their outer callers
+ * @cut: the first event's count in stacks that were longer than their copy
+ * @stuck: the same for others that lack their outer callers
  * @misses_program: whether perf has let go of a privileged program
  * @sorted: when it is finished, the functions, the greatest first
  * @nr_sorted: the length of @sorted
@@ -89,8 +89,8 @@ struct profile {
 	double squares[MOST_SAMPLED];
 	uint64_t lost;
 	uint64_t throttled;
-	uint64_t nr_cut;
-	uint64_t nr_stuck;
+	double cut;
+	double stuck;
 	bool misses_program;
 	struct function **sorted;
 	size_t nr_sorted;

@@ -69,7 +69,7 @@ static const uint64_t *add_kernels_callers(struct profile *profile, struct chain
 }
 
 static void add_users_callers(struct profile *profile, struct chain *chain,
-			      const struct process *process, const uint64_t *word)
+			      const struct process *process, const uint64_t *word, double count)
 {
 	struct frame frame = { .is_narrow = *word++ == PERF_SAMPLE_REGS_ABI_32, true };
 	/* That is within the call. In Thumb code, a return address has its lowest bit set. */
@@ -97,9 +97,9 @@ static void add_users_callers(struct profile *profile, struct chain *chain,
 	if (step == AT_START)
 		return;
 	if (step == STACK_IS_CUT && frame.size == profile->request->stack_size)
-		profile->nr_cut++;
+		profile->cut += count;
 	else
-		profile->nr_stuck++;
+		profile->stuck += count;
 	chain->functions[chain->count++] =
 		function_at(profile, object_named("[unknown callers]"), NO_ADDRESS);
 }
@@ -128,7 +128,7 @@ static void take_sample(struct profile *profile, const struct perf_event_header 
 		else if (!chain.count)
 			add_kernels(profile, &chain, word[1]);
 		if (*rest != PERF_SAMPLE_REGS_ABI_NONE)
-			add_users_callers(profile, &chain, process, rest);
+			add_users_callers(profile, &chain, process, rest, event ? 0 : count);
 	}
 	if (!chain.count && spot)
 		chain.functions[chain.count++] = spot->function;
