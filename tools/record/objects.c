@@ -152,6 +152,9 @@ static int rank_of(const GElf_Sym *symbol, const char *name)
 static void read_symbols(struct object *object)
 {
 	int count = dwfl_module_getsymtab(object->module);
+	GElf_Ehdr header;
+	/* The symbol of a Thumb function has its lowest bit set, and elfutils may leave it so. */
+	GElf_Addr thumb = gelf_getehdr(object->elf, &header) && header.e_machine == EM_ARM;
 
 	object->symbols = must(calloc(count > 0 ? count : 1, sizeof(*object->symbols)));
 	for (int i = 1; i < count; i++) {
@@ -164,7 +167,7 @@ static void read_symbols(struct object *object)
 		    GELF_ST_TYPE(symbol.st_info) != STT_OBJECT &&
 		    GELF_ST_TYPE(symbol.st_info) != STT_TLS)
 			object->symbols[object->nr_symbols++] = (struct symbol){
-				address, name, symbol.st_size, rank_of(&symbol, name)
+				address & ~thumb, name, symbol.st_size, rank_of(&symbol, name)
 			};
 	}
 	qsort(object->symbols, object->nr_symbols, sizeof(*object->symbols), by_address);
