@@ -32,13 +32,17 @@ class Outcome:
 
 
 def run(machine: Machine, commands: Iterable[str],
-        programs: Mapping[str, str] | None = None) -> dict[str, Outcome]:
-    """Each runs once, in a shell of its own. The programs are C source."""
+        programs: Mapping[str, str] | None = None,
+        system: Path | None = None) -> dict[str, Outcome]:
+    """Each runs once, in a shell of its own. The programs are C source.
+
+    A folder that is named system can take the place of the one with perf.
+    """
     lines = list(dict.fromkeys(commands))
     output = bytearray()
     with tempfile.TemporaryDirectory() as scratch:
-        files = [perf.for_guest(GUESTS[machine.guest].programs_arch,
-                                machine.series)]
+        files = [system or perf.for_guest(GUESTS[machine.guest].programs_arch,
+                                          machine.series)]
         for name, source in {"work": WORK, **(programs or {})}.items():
             files.append(Path(scratch, f"{name}.c"))
             files[-1].write_text(source)
