@@ -19,8 +19,9 @@
 #include "stat/stat.h"
 
 static const struct command * const commands[] = {
-	&doctor_command, &info_command, &list_command, &stat_command, &record_command, &report_command,
-	&compare_command, &plot_command, &roofs_command, &enable_command, &disable_command, NULL
+	&doctor_command, &info_command, &list_command, &stat_command, &record_command,
+	&report_command, &compare_command, &plot_command, &roofs_command, &enable_command,
+	&disable_command, NULL
 };
 
 static void print_usage(FILE *to)

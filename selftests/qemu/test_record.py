@@ -206,8 +206,8 @@ class Record(unittest.TestCase):
 
     def test_a_stack_that_is_too_deep_is_flagged(self):
         self.compile("a", CALLERS)
-        self.assertIn("raise --stack-size",
-                      self.call("-g", "-e", "page-faults:u", "-c", 9, "./a", 1))
+        self.assertIn("raise --stack-size", self.call(
+            "-g", "-e", "page-faults:u", "-c", 9, "./a", 1))
         for words, start in (((), "[unknown callers];deep"),
                              (("--stack-size", 40000), "_start")):
             deep, = (stack for stack in self.folded(25, *words, "./a", 1)

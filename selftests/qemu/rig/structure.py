@@ -23,7 +23,8 @@ LAYERS = (
     ("lib/shim/perf", "tools/record"),
     (*RESULTS,
      "tools/base", "tools/access", "tools/doctor", "tools/info", "tools/list",
-     "tools/record", "tools/stat", "tools/results", "tools/plot", "tools/roofs", "tools"),
+     "tools/record", "tools/stat", "tools/results", "tools/plot",
+     "tools/roofs", "tools"),
 )
 # Where each part's compiler looks, after the including file's own folder.
 SEARCHED = {"kmod": ("kmod", "", "include"),
