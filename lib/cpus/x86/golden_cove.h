@@ -27,7 +27,7 @@ static const struct pmcd_cpu_table golden_cove = {
 		{ "$l1i_misses",	"L2_RQSTS.ALL_CODE_RD" },
 
 		{ "L1-dcache-load-misses", "L2_RQSTS.ALL_DEMAND_DATA_RD" },
-		{ "L1-icache-load-misses", LACKING },
+		{ "L1-icache-load-misses", "$l1i_misses" },
 		{ "LLC-loads",		"OCR.DEMAND_DATA_RD.ANY_RESPONSE" },
 		{ "LLC-load-misses",	"OCR.DEMAND_DATA_RD.L3_MISS" },
 
