@@ -295,10 +295,17 @@ static int find_one(const struct pmcd_metric *given, struct pmcd_formula *formul
 	struct pmcd_metric metric = *given;
 	int err = 0;
 
-	for (metric.event = 0; !err && metric.event < metrics->nr_events; metric.event++)
+	/* The first to be found gets the plain name, so the events of all cores go first. */
+	for (unsigned int i = 0; !err && i < 2 * metrics->nr_events; i++) {
+		bool wants_one_kind = i >= metrics->nr_events;
+
+		metric.event = i % metrics->nr_events;
+		if (!!(metrics->events[metric.event].flags & PMCD_EVENT_PMU_MASK) != wants_one_kind)
+			continue;
 		if (tie(formula, metrics, metric.event) && !is_found(metrics, &metric, formula) &&
 		    suits_name(given, metrics->names[metric.event]))
 			err = add(metrics, metric, formula);
+	}
 	return err;
 }
 

@@ -124,20 +124,29 @@ static int place_event(struct pmcd_plan *plan, struct pmcd_pass *pass, unsigned 
 	return 0;
 }
 
+static bool is_of_one_kind(const struct pmcd_plan *plan, unsigned int event)
+{
+	return plan->columns[event].parsed.flags & PMCD_EVENT_PMU_MASK;
+}
+
 static int derive(struct pmcd_plan *plan, const struct pmcd_pass *pass, unsigned int index)
 {
 	const struct pmcd_metric *metric = pmcd_metrics_get(pass->metrics, index);
-	struct pmcd_derived *derived;
+	unsigned int event = plan->columns[pass->columns[metric->event]].event;
+	struct pmcd_derived *derived = NULL;
 
-	for_each_metric(earlier, plan)
-		if (earlier->pass != pass && !strcmp(earlier->metric->name, metric->name))
+	/* Of two with one name, that of all cores takes the place of one kind's. */
+	for_each_metric(earlier, plan) {
+		if (earlier->pass == pass || strcmp(earlier->metric->name, metric->name))
+			continue;
+		if (is_of_one_kind(plan, event) || !is_of_one_kind(plan, earlier->event))
 			return 0;
-	derived = pmcd_append(plan->metrics, plan->nr_metrics);
+		derived = earlier;
+	}
+	derived = derived ?: pmcd_append(plan->metrics, plan->nr_metrics);
 	if (!derived)
 		return pmcd_fail_for_plan();
-	*derived = (struct pmcd_derived){
-		metric, pass, index, plan->columns[pass->columns[metric->event]].event
-	};
+	*derived = (struct pmcd_derived){ metric, pass, index, event };
 	return 0;
 }
 
