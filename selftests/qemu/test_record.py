@@ -273,6 +273,18 @@ class Record(unittest.TestCase):
             "bs=1M", "count=3000")["functions"] if one["total_percent"] > 50}
         self.assertLessEqual({"vfs_read", "read"}, names)
 
+    @unittest.skipIf(os.geteuid(), "needs root")
+    def test_a_pattern_of_tracepoints(self):
+        self.compile("a", SHARES)
+        events = self.record("-e", "syscalls:sys_e*_munmap", "./a")["events"]
+        self.assertEqual(
+            ["syscalls:sys_enter_munmap", "syscalls:sys_exit_munmap"],
+            [event["name"] for event in events])
+        self.assertAlmostEqual(8000, self.saved()["lost"] + sum(
+            event["samples"] for event in events), delta=10)
+        self.assertIn("at most 8", self.call("-e", "syscalls:*", "true",
+                                             status=129))
+
     def test_bad_usage_is_refused_and_loses_nothing(self):
         (self.scratch / "kept").write_text("old")
         for words, message, status in (

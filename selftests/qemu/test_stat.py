@@ -216,6 +216,21 @@ class Stat(unittest.TestCase):
         self.assertRegex(text, r"^<not supported>,,cycles:G.*\n\d+,,page-f.*\n"
                          r"\d+,ns,duration_time.*\n\d+,ns,user_time")
 
+    @unittest.skipIf(os.geteuid(), "needs root")
+    def test_a_pattern_of_tracepoints_keeps_its_group_and_modifiers(self):
+        result, = self.objects(
+            "-e", "{ *:sched_process_ex*, cs }:k,sched:*s_fork:k", "sh", "-c",
+            "/bin/true; /bin/true; :")
+        counts = {event["name"]: event["count"] for event in result["events"]}
+        del counts["cs:k"]
+        self.assertEqual({"sched:sched_process_exec:k": 3,
+                          "sched:sched_process_exit:k": 3,
+                          "sched:sched_process_fork:k": 2}, counts)
+        for events, message in (("{syscalls:sys_enter_[ef]*}", "at most"),
+                                ("sched:no*", "unknown event 'sched:no*'")):
+            self.assertIn(message, self.call("stat", "-e", events, "true",
+                                             status=129))
+
     def test_the_file_survives_a_command_that_cannot_start(self):
         self.call("stat", "-o", "old", "true")
         earlier = (self.scratch / "old").read_text()

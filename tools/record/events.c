@@ -5,6 +5,7 @@
 #include "base/child.h"
 #include "base/files.h"
 #include "base/options.h"
+#include "base/tracepoints.h"
 #include "base/util.h"
 #include "common/event_tables.h"
 #include "lib/shim/perf/perf.h"
@@ -77,10 +78,10 @@ static int plan_events(struct events *events, const char *text)
 	struct pmcd_event_list *list = must(malloc(sizeof(*list)));
 	int result = pmcd_parse_events(text, list);
 
+	if (result == -E2BIG || (!result && list->count > MOST_SAMPLED))
+		fail_usage("a profile has at most %d events: name fewer", MOST_SAMPLED);
 	if (result)
 		return result;
-	if (list->count > MOST_SAMPLED)
-		fail_usage("a profile has at most %d events: name fewer", MOST_SAMPLED);
 	hardware = (struct family){ };
 	software = hardware;
 	for (events->count = 0; events->count < list->count; events->count++) {
@@ -145,7 +146,7 @@ static void choose_rate(const struct request *request, bool is_by_time)
 /* Ends the program if they cannot be sampled. */
 void choose_events(struct events *events, const struct request *request)
 {
-	const char *list = request->events ?: "cycles";
+	const char *list = expand_tracepoints(request->events ?: "cycles");
 	int result;
 
 	events->has_kernel_mode = !pmcd_perf_try_event(&(struct pmcd_event){
@@ -162,8 +163,6 @@ void choose_events(struct events *events, const struct request *request)
 		pmcd_split_events(list, keep_if_kernels, &others);
 		result = plan_events(events, others);
 	}
-	if (result == -EINVAL && strchr(list, ':') && strpbrk(list, "*?["))
-		fail_usage("only 'pmcdirect stat' takes patterns: name each tracepoint");
 	if (result)
 		errx(result == -EINVAL ? STATUS_USAGE : STATUS_FAILED, "%s", pmcd_error());
 	choose_rate(request, events->why_by_time);

@@ -1,11 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* Turns -e, -M, -d and the defaults into the columns of a plan, with perf's meaning. */
-#include <glob.h>
-#include <sys/mount.h>
-
 #include "base/options.h"
+#include "base/tracepoints.h"
 #include "base/util.h"
-#include "common/event_list.h"
 #include "stat/events.h"
 
 /* These are perf's default events, in perf's order. */
@@ -50,65 +47,14 @@ static void choose_core(struct pmcd_plan *plan, const char *kind)
 		fail_usage("this machine has no kind of core '%s': leave --cputype out", kind);
 }
 
-/* As perf does, this mounts tracefs if it may. */
-static void add_tracepoints(struct pmcd_plan *plan, const char *name)
-{
-	const char *event = strchr(name, ':') + 1, *modifiers = event + strcspn(event, ":");
-	glob_t found = { };
-	size_t skipped;
-
-	if (!pmcd_tracing_folder())
-		mount("nodev", "/sys/kernel/tracing", "tracefs", 0, NULL);
-	if (!pmcd_tracing_folder() || !strpbrk(name, "*?[") ||
-	    glob(text_of("%s/%.*s/%.*s/id", pmcd_tracing_folder(), (int)(event - 1 - name), name,
-			 (int)(modifiers - event), event), 0, NULL, &found)) {
-		checked(pmcd_plan_add_events(plan, name, NEED_ASKED_FOR));
-		return;
-	}
-	skipped = strlen(pmcd_tracing_folder()) + 1;
-	for_each_in(path, found.gl_pathv, found.gl_pathc) {
-		*strrchr(*path, '/') = 0;
-		*strrchr(*path, '/') = ':';
-		checked(pmcd_plan_add_events(plan, text_of("%s%s", *path + skipped, modifiers),
-					     NEED_ASKED_FOR));
-	}
-	globfree(&found);
-}
-
-static bool is_unknown_tracepoint(const char *name)
-{
-	struct pmcd_event event;
-
-	return pmcd_may_be_tracepoint(name) && pmcd_identify_event(name, 0, &event) &&
-	       strncmp(name, "mem:", 4);
-}
-
-/* A list with a pattern is taken name by name, and so loses its groups. */
-static void add_list(struct pmcd_plan *plan, const char *list)
-{
-	struct pmcd_name_list names = { list };
-	char name[MAX_EVENT_TEXT + 1];
-	bool has_unknown = false;
-
-	while (strchr(list, ':') &&
-	       pmcd_name_list_next(&names, name, sizeof(name)) == PMCD_LIST_NAME)
-		has_unknown |= is_unknown_tracepoint(name);
-	if (!has_unknown)
-		checked(pmcd_plan_add_events(plan, list, NEED_ASKED_FOR));
-	for (names = (struct pmcd_name_list){ list };
-	     has_unknown && pmcd_name_list_next(&names, name, sizeof(name)) == PMCD_LIST_NAME;)
-		if (is_unknown_tracepoint(name))
-			add_tracepoints(plan, name);
-		else
-			checked(pmcd_plan_add_events(plan, name, NEED_ASKED_FOR));
-}
-
 static void add_option(struct pmcd_plan *plan, struct sets *sets, const struct event_option *option)
 {
 	unsigned int first = plan->nr_events;
+	char *list = expand_tracepoints(option->events);
 	bool has_tracepoint = false;
 
-	add_list(plan, option->events);
+	checked(pmcd_plan_add_events(plan, list, NEED_ASKED_FOR));
+	free(list);
 	for (unsigned int i = first; option->filter && i < plan->nr_events; i++) {
 		if (plan->columns[i].parsed.type != PERF_TYPE_TRACEPOINT)
 			continue;

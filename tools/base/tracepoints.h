@@ -1,0 +1,7 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef PMCD_TOOLS_BASE_TRACEPOINTS_H
+#define PMCD_TOOLS_BASE_TRACEPOINTS_H
+
+char *expand_tracepoints(const char *list);
+
+#endif
