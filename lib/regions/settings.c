@@ -17,8 +17,12 @@ static int try_events(void *context UNUSED, const char *list, bool check_only)
 	return pmcd_plan_ask(&(struct pmcd_plan){ }, list, check_only || !has_counter);
 }
 
-/* The events that are left out share one line, which has the reason for the first. */
+/*
+ * The events that are left out share one line, which has the reason for the first. A lack of all
+ * counters has a line of its own, so that it does not pass for the reason of a user's mistake.
+ */
 struct losses {
+	bool lacks_counters;
 	char names[256];
 	char reason[512];
 };
@@ -48,14 +52,10 @@ static void add_list(const char *list, struct losses *losses)
 /* Not every CPU counts instructions, and that is worth no line. */
 static void add_usual_events(struct losses *losses)
 {
-	if (pmcd_check("cycles", NULL)) {
-		pmcd_fail_with(EOPNOTSUPP,
-			       "none can be used here, and 'pmcdirect doctor' says why");
-		note_loss(losses, "counters");
-	} else {
+	losses->lacks_counters = pmcd_check("cycles", NULL);
+	if (!losses->lacks_counters)
 		add_list(pmcd_check("instructions", NULL) ? "cycles" : "cycles,instructions",
 			 losses);
-	}
 	add_list("time", losses);
 }
 
@@ -86,7 +86,8 @@ static void drop_uncountable(struct losses *losses)
 	for_each_event(i, plan) {
 		if (!wanted.has[i] || !pmcd_plan_ask(plan, plan->columns[i].name, false))
 			continue;
-		note_loss(losses, plan->columns[i].label);
+		if (!losses->lacks_counters || !pmcd_needs_counter(&plan->columns[i]))
+			note_loss(losses, plan->columns[i].label);
 		for_each_bundle(bundle, plan)
 			bundle->events.has[i] = false;
 	}
@@ -254,6 +255,9 @@ int pmcd_region_read_settings(void)
 	pmcd_formula_quantities = NULL;
 	free(events);
 	free(metrics);
+	if (!err && losses.lacks_counters)
+		pmcd_tell("regions go on without counters: none can be used here, and "
+			  "'pmcdirect doctor' says why");
 	if (!err && *losses.names)
 		pmcd_tell("regions go on without %s: %s", losses.names, losses.reason);
 	return err;

@@ -207,6 +207,14 @@ class Regions(unittest.TestCase):
                 f"^pmcdirect: regions go on without .*{words}.*\n$")
             self.assertEqual(events, list(self.saved()["units"]))
 
+    def test_a_lack_of_counters_hides_no_mistake_and_is_said_once(self):
+        for formula, more in (("1 +", "pmcdirect: .* needs a number.*\n"),
+                              ("x=cycles/instructions", "")):
+            self.assertRegex(
+                self.play("+a", "-a", BACKEND="module", EVENTS="",
+                          METRICS=formula, OUTPUT="out.json"),
+                f"^pmcdirect: regions go on without counters: .*\n{more}$")
+
     def test_a_wait_shows_in_the_default_events_which_metrics_add_to(self):
         self.play("+work", "w100", "-work", "+wait", "z300", "-wait",
                   EVENTS="", METRICS="half=page-faults/2", OUTPUT="out.json")
