@@ -35,8 +35,9 @@ static int map_ring(struct perf_event_mmap_page **ring, int fd, size_t bytes)
 static int watch_thread(struct pmcd_execs *execs, const struct pmcd_perf_request *request,
 			int thread, int cpu, int *first)
 {
+	/* To open an enabled event, perf interrupts the thread's CPU even if the thread sleeps. */
 	struct perf_event_attr attr = {
-		.comm = 1, .mmap = 1, .sample_id_all = 1,
+		.comm = 1, .mmap = 1, .sample_id_all = 1, .disabled = *first >= 0,
 		.sample_type = PERF_SAMPLE_TIME, .use_clockid = 1, .clockid = CLOCK_MONOTONIC,
 	};
 	int fd;
@@ -55,7 +56,8 @@ static int watch_thread(struct pmcd_execs *execs, const struct pmcd_perf_request
 		return fd == -ESRCH ? 0 : fd;
 	execs->watches[execs->nr_watches].fd = fd;
 	execs->watches[execs->nr_watches++].id = pmcd_perf_id_of(fd);
-	return ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, *first) ? -errno : 0;
+	return ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, *first) || ioctl(fd, PERF_EVENT_IOC_ENABLE, 0) ?
+	       -errno : 0;
 }
 
 /* How many threads can be watched with a fair share of the descriptors. */
