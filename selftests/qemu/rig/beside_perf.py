@@ -89,9 +89,9 @@ def stat_table() -> str:
                 for name, words, runs in (
             ("true", ["true"], 101),
             ("-r 200 true", "-r 200 true".split(), 5),
-            ("-p` on 1,000 threads, for `--timeout 100", attach, 5),
+            ("-p` on 1,000 threads, for `--timeout 100", attach, 21),
             ("-p --per-thread` on those, for `--timeout 100",
-             (*attach, "--per-thread"), 5))]
+             (*attach, "--per-thread"), 21))]
     if not os.geteuid():
         rows.append(stat_row("`stat -a -I 10 sleep 1`",
                              "-a -I 10 sleep 1".split(), 5))

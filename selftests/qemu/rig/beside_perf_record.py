@@ -41,13 +41,17 @@ def perfs_top(data: Path) -> dict[str, float]:
 
 
 def agreement(profile: Path, data: Path) -> str:
-    """perf's share is of another run, and so has a like margin."""
-    ours = {one["name"]: one
-            for one in reversed(json.loads(profile.read_text())["functions"])}
+    """perf's share is of another run, and so has a like margin. A function
+    that we never sampled has a share of 0, with the profile's least margin."""
+    functions = json.loads(profile.read_text())["functions"]
+    ours = {one["name"]: (one["self_percent"], one["margin_percent"])
+            for one in reversed(functions)}
+    unseen = 0, min(margin for _, margin in ours.values())
     top = perfs_top(data)
-    agree = sum(name in ours and abs(ours[name]["self_percent"] - share)
-                <= 2 ** 0.5 * ours[name]["margin_percent"]
-                for name, share in top.items())
+    agree = 0
+    for name, perfs_share in top.items():
+        share, margin = ours.get(name, unseen)
+        agree += abs(share - perfs_share) <= 2 ** 0.5 * margin
     return f"{agree} of {len(top)}"
 
 
