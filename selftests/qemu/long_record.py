@@ -125,6 +125,19 @@ class Record(unittest.TestCase):
         self.assertAlmostEqual(1200000 * 62 / 100003,
                                profile["events"][0]["samples"], delta=15)
 
+    def beside_other_programs(self, profile):
+        """As by_period(), but the shares are of the whole machine."""
+        found = {one["name"]: one["samples"] for one in profile["functions"]}
+        for name, share in WORK.items():
+            self.assertAlmostEqual(12000 * share * 62 / 100003, found[name],
+                                   delta=15)
+
+    def with_lines(self, profile):
+        self.by_counter(profile)
+        heavy = profile["functions"][0]
+        self.assertIn(".rept 60", SOURCE.read_text().splitlines()[
+            heavy["lines"][0]["line"] - 1])
+
     def by_time(self, why):
         def check(profile):
             self.assertTrue(profile["by_time"])
@@ -146,6 +159,12 @@ class Record(unittest.TestCase):
         """Open access has the cycle counter."""
         return {
             record("-e instructions:u -c 100003 known 300"): self.by_period,
+            record("-e cache-misses -c 1009 known 1000"): self.by_counter,
+            record("-a -e instructions:u -c 100003 known 300"):
+            self.beside_other_programs,
+            record("-l known 1000"): self.with_lines,
+            record("-p $!", "{{ sleep 1; exec known 1000; }} & {}"):
+            self.by_cycles,
             with_open_access("known 1000"): self.by_cycles}
 
     def test_x86(self):

@@ -90,6 +90,10 @@ class Stat(unittest.TestCase):
             Machine("x86-intel", "6.1", exact=True), (
                 *(f"{way} pmcdirect stat -j {options} -M cache,topdown {work}"
                   for way in WAYS for options in ("", "-a", "-I 9999")),
+                # The process waits for the command, which waits for its end.
+                *(f"mkfifo go end; sh -c 'read a <go; {work}; echo >end' & "
+                  f"{way} pmcdirect stat -j -M cache,topdown -p $! sh -c "
+                  "'echo >go; read a <end'; rm go end" for way in WAYS),
                 f"pmcdirect stat -x, -d {work}", f"pmcdirect stat -d {work}"
             )).values()
         for outcome in reports:
