@@ -219,8 +219,14 @@ class Findings(unittest.TestCase):
 
     def test_a_busy_sibling_marks_the_shares_that_it_spoils(self):
         stat = "taskset -c 0 pmcdirect stat --split -M topdown work 20000000"
-        idle, busy = session.run(Machine("x86-intel", "6.1"), (
-            stat, f"taskset -c 1 work -1 & {stat}; kill $!")).values()
-        self.assertRegex(idle.text, r"2[45]\.\d\d% frontend bound\n")
+        # On a loaded host, a CPU that only takes its ticks is awake for a
+        # tenth of the time. So the sibling goes offline, and is said not to.
+        halt = ("cd /sys/devices/system/cpu && echo 0 >cpu1/online && "
+                "echo 1 >/tmp/yes && mount --bind /tmp/yes smt/active")
+        busy, idle = session.run(Machine("x86-intel", "6.1"), (
+            f"taskset -c 1 work -1 & {stat}; kill $!",
+            f"{halt} && {stat} && {stat} && {stat}")).values()
+        self.assertEqual(3, idle.text.count(" 25.00% frontend bound\n"))
+        self.assertEqual(3, idle.text.count(" 0.00% with a busy sibling\n"))
         self.assertNotIn("warning", idle.text)
         self.assertRegex(busy.text, r"(?s)bound \(\?\).*other thread is idle")

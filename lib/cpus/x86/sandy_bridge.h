@@ -71,8 +71,8 @@ static const struct pmcd_cpu_table sandy_bridge = {
 			"1 - (IDQ_UOPS_NOT_DELIVERED.CORE + UOPS_ISSUED.ANY + "
 			"4 * INT_MISC.RECOVERY_CYCLES) / (4 * cycles)",
 			"UOPS_RETIRED.RETIRE_SLOTS / (4 * cycles)"),
-		SPOILT_BY_SIBLING("1 - CPU_CLK_UNHALTED.ONE_THREAD_ACTIVE / "
-				  "CPU_CLK_UNHALTED.REF_XCLK",
+		SPOILT_BY_SIBLING("max(1 - CPU_CLK_UNHALTED.ONE_THREAD_ACTIVE / "
+				  "CPU_CLK_UNHALTED.REF_XCLK, 0)",
 				  "after Intel's TMA Metrics 5.2, SMT_2T_Utilization"),
 	),
 };
