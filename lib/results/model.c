@@ -373,7 +373,7 @@ struct pmcd_figure pmcd_metric_of(const struct pmcd_report *report, const struct
 	const struct pmcd_series *lead = pmcd_series_of(row, pass->columns[derived->metric->event]);
 	const char *doubt = NULL, *wall_doubt = NULL;
 	bool has_machine = uses_machine(report, derived);
-	double counts[PMCD_MAX_EVENTS + MOST_QUANTITIES];
+	double counts[PMCD_MAX_EVENTS + MOST_QUANTITIES], value;
 
 	for (unsigned int i = 0; i < pass->count; i++) {
 		const struct pmcd_series *series = pmcd_series_of(row, pass->columns[i]);
@@ -402,8 +402,10 @@ struct pmcd_figure pmcd_metric_of(const struct pmcd_report *report, const struct
 	doubt = doubt ?: wall_doubt;
 	if (!doubt && pmcd_needs_idle_sibling(derived->metric))
 		doubt = doubt_for_sibling(report, row);
-	return (struct pmcd_figure){ pmcd_metrics_value(pass->metrics, derived->index, counts),
-				     derived->metric->unit, doubt };
+	value = pmcd_metrics_value(pass->metrics, derived->index, counts);
+	if (*derived->metric->unit == '%' && (value < 0 || value > 100))
+		doubt = doubt ?: "no share can be that: its formula does not hold for this program";
+	return (struct pmcd_figure){ value, derived->metric->unit, doubt };
 }
 
 static void free_contents(struct pmcd_row *row)

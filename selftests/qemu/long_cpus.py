@@ -3,10 +3,13 @@
 its own: several kinds of core, a sibling, or a hypervisor."""
 
 import json
+import tempfile
 import unittest
+from pathlib import Path
 
 import test_cpus as common
 from rig import session
+from rig.guests.x86 import CORES
 from rig.machine import Machine
 from test_cpus import (FLOPS, LEVEL_1, MISSES, RETIRED_BRANCHES, STALLS,
                        VECTORISED, WAYS, without)
@@ -230,3 +233,17 @@ class Findings(unittest.TestCase):
         self.assertEqual(3, idle.text.count(" 0.00% with a busy sibling\n"))
         self.assertNotIn("warning", idle.text)
         self.assertRegex(busy.text, r"(?s)bound \(\?\).*other thread is idle")
+
+    def test_a_share_that_cannot_be_is_marked(self):
+        with tempfile.TemporaryDirectory() as scratch:
+            Path(scratch, "skylake.txt").write_text(
+                (CORES / "skylake.txt").read_text().replace("250/slots",
+                                                            "1200/slots"))
+            outcomes = session.run(
+                Machine("x86-intel", "6.1", cpus=1, cores=Path(scratch)),
+                (f"{way} pmcdirect stat --split -M topdown work"
+                 for way in WAYS))
+        for outcome in outcomes.values():
+            self.assertIn(" 120.00% frontend bound (?)\n", outcome.text)
+            self.assertIn(" -50.00% backend bound (?)\n", outcome.text)
+            self.assertIn(" 20.00% retiring\n", outcome.text)

@@ -53,6 +53,8 @@ class Machine:
     packaged_qemu: bool = False
     # The seed with which the counts vary as real ones do.
     noise: int | None = None
+    # A folder with other lists of events than those in cores/x86.
+    cores: Path | None = None
 
     def __str__(self) -> str:
         return (f"{self.guest}, Linux {self.series}{', exact' * self.exact}"
@@ -73,6 +75,7 @@ class Machine:
         return [
             "env", *guest.environment,
             *[f"PMU_NOISE={self.noise}"] * (self.noise is not None),
+            *[f"PMU_CORES={self.cores}"] * bool(self.cores),
             *(emulator.command() if emulator else [guest.arch.qemu]),
             *guest.arch.qemu_options.split(), *guest.qemu_options.split(),
             "-nodefaults", "-display", "none", "-M", guest.machine,
