@@ -177,7 +177,10 @@ MODULE_TEST(so_does_any_process_in_the_same_memory)
 
 /* On the others, a debugger steps by setting breakpoints of its own. */
 #if defined(__aarch64__) || defined(__x86_64__)
-#define MOST_STEPS	(THROUGH_PERF ? 20000 : 8000)
+/* Only a build for coverage has this. Its library is not optimised, and five times as long. */
+void __gcov_dump(void) __attribute__((weak));
+
+#define MOST_STEPS	((THROUGH_PERF ? 20000 : 8000) * (__gcov_dump ? 5 : 1))
 
 static int read_under_debugger(void)
 {

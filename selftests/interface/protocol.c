@@ -380,7 +380,8 @@ TEST_F_TIMEOUT(reads, survive_a_move_of_the_counter, 300)
 
 /* Its counters have 64 bits. */
 #ifndef __riscv
-TEST_F_TIMEOUT(reads, survive_a_wrap, 300)
+/* It opens a set for each instruction, which takes four minutes in a build for coverage. */
+TEST_F_TIMEOUT(reads, survive_a_wrap, 900)
 {
 	survive(_metadata, open_just_below_wrap, wrap, WRAPPING_UNITS);
 }
