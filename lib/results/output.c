@@ -83,12 +83,25 @@ static bool name_file(char path[PATH_MAX], const char *given, const char *tag, i
 			mark ? mark + 2 : ending) < PATH_MAX;
 }
 
-/* Where the file system has no locks, as some of clusters do, the file's contents have to tell. */
 static bool lock_byte(int fd, int command, short type, off_t byte)
 {
 	struct flock64 lock = { .l_type = type, .l_start = byte, .l_len = 1 };
 
-	return !fcntl(fd, command, &lock) || (errno != EAGAIN && errno != EACCES);
+	while (fcntl(fd, command, &lock))
+		if (errno != EINTR)
+			return false;
+	return true;
+}
+
+/*
+ * Returns false if a live process has the file. Small kernels and some file systems of clusters
+ * have no locks, and then the file's contents have to tell. The errno can be that of a conflict
+ * there, but the lock that waits fails for no other reason.
+ */
+static bool begin_claim(int fd)
+{
+	return !lock_byte(fd, F_OFD_SETLKW, F_WRLCK, CLAIMING) ||
+	       lock_byte(fd, F_OFD_SETLK, F_WRLCK, ALIVE);
 }
 
 /* Every format names its run near its beginning. */
@@ -114,8 +127,7 @@ static int try_to_claim(struct claim *claim)
 
 	if (fd < 0)
 		return errno;
-	lock_byte(fd, F_OFD_SETLKW, F_WRLCK, CLAIMING);
-	if (!lock_byte(fd, F_OFD_SETLK, F_WRLCK, ALIVE))
+	if (!begin_claim(fd))
 		err = EBUSY;
 	else if (is_of_this_run(fd))
 		err = EEXIST;
@@ -247,8 +259,7 @@ static int open_unclaimed(const char *path, struct stat *status)
 
 	if (fd < 0)
 		return -1;
-	lock_byte(fd, F_OFD_SETLKW, F_WRLCK, CLAIMING);
-	if (lock_byte(fd, F_OFD_SETLK, F_WRLCK, ALIVE) && !fstat(fd, status))
+	if (begin_claim(fd) && !fstat(fd, status))
 		return fd;
 	close(fd);
 	return -1;

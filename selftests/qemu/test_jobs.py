@@ -94,6 +94,23 @@ void run(void)
 }
 """
 
+# Linux answers so if it was built without CONFIG_FILE_LOCKING.
+NO_LOCKS = """
+#define _GNU_SOURCE
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+int __wrap_fcntl(int fd, int command, long argument)
+{
+    if (command != F_OFD_SETLK && command != F_OFD_SETLKW)
+        return syscall(SYS_fcntl, fd, command, argument);
+    errno = EACCES;
+    return -1;
+}
+"""
+
 
 def calls(report):
     return {region["path"]: region["calls"] for region in report["regions"]}
@@ -227,6 +244,18 @@ class Jobs(unittest.TestCase):
                 self.program, PMCDIRECT_OUTPUT=f"job.{ending}"))
             self.assertEqual(5, len(list(self.scratch.glob(f"*.{ending}"))))
         self.assertIn("5 processes", self.merge(0))
+
+    def test_a_kernel_without_locks_has_the_same_files(self):
+        program = self.compile("no_locks", PROGRAM + NO_LOCKS, self.static,
+                               "-Wl,--wrap=fcntl,--wrap=fcntl64",
+                               "-Wl,--defsym=__wrap_fcntl64=__wrap_fcntl")
+        self.finish(self.start(program, "a"))
+        self.assertEqual(["job.json"], os.listdir(self.scratch)[:2])
+        self.finish(self.start(program, "--typo"), 1)
+        self.assertIn("an earlier run's", self.merge(2))
+        self.finish(self.start(program, "b", "exec"))
+        self.assertCountEqual([{"b": 1}, {"next": 1}],
+                              map(calls, self.reports()))
 
     def test_processes_that_run_together_are_one_job_however_started(self):
         first = self.start(self.program, "a", "ready", "wait")
