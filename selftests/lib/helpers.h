@@ -316,9 +316,10 @@ static inline int run_without_watchdog(int argc, char **argv)
 	return test_harness_run(argc, argv);
 }
 
+/* A machine sleeps for ever if the alarm rings first, and a debug kernel is slow to fall asleep. */
 static inline void suspend(void)
 {
-	write_file(WAKE_ALARM, "+3");
+	write_file(WAKE_ALARM, access("/proc/lockdep", F_OK) ? "+3" : "+15");
 	write_file("/sys/power/state", "mem");
 }
 
