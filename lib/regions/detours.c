@@ -17,7 +17,7 @@
  * struct detour - one that is being taken
  * @name: as the caller gave it
  * @stack: where the stack was at a begin
- * @has_compared: whether the cache had another region with a name at the same address
+ * @has_compared: whether its slot of the cache had another region, whose name was compared
  * @now: the thread's counts less what it has spent, or NULL if it has none
  */
 struct detour {
@@ -105,7 +105,10 @@ static struct pmcd_region *begin(struct pmcd_region_thread *thread, const struct
 	pmcd_learn_name(thread, region, detour->name);
 	slot = pmcd_cache_slot(thread, detour->name);
 	if (detour->has_compared) {
-		*slot = &reused_buffer;
+		/* A literal is no reused buffer, and the other name may never come back. */
+		if (region->compared || region->has_collided)
+			*slot = &reused_buffer;
+		region->has_collided = true;
 		thread->current->tally.odd_detours++;
 	}
 	if (*slot == &reused_buffer)

@@ -83,6 +83,7 @@ struct pmcd_region_tally {
  * @watching_time: the time that reading the other threads has taken
  * @is_unwatched: whether that has been given up
  * @knows_surcharge: whether that of its terms has been measured
+ * @has_collided: whether its literal has found another name in its slot of the cache
  * @is_spanning: whether the group of events has changed during the latest call
  * @catches_all: it stands for all regions beyond a limit, and for the regions inside those
  * @group: the group of events that its terms are of
@@ -111,6 +112,7 @@ struct pmcd_region {
 	uint64_t watching_time;
 	bool is_unwatched;
 	bool knows_surcharge;
+	bool has_collided;
 	bool is_spanning;
 	bool catches_all;
 	unsigned int group;

@@ -223,4 +223,14 @@ TEST_F(regions, a_pair_is_cheap_however_many_names_there_are_and_takes_no_memory
 	EXPECT_EQ(6, row_of("name 9999").calls);
 }
 
+/* The other names fill so much of the cache that some of these find their slots taken. */
+TEST_F(regions, a_literal_stays_cheap_after_it_has_met_another_name)
+{
+	struct pmcd *meter = open_set("instructions", NULL);
+
+	cost_of_pairs(meter, NULL, MANY);
+	for (const char *name = TIMES_5("literals"); *name; name++)
+		EXPECT_GE(MOST_FOR_PAIR, cost_of_pairs(meter, name, 1));
+}
+
 TEST_HARNESS_MAIN
