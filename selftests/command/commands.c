@@ -10,6 +10,13 @@
 
 #define STAT	"pmcdirect stat -x, --all-user -e " WORK
 
+/* What STAT says after its counts. */
+#ifdef __riscv
+#define WARNING	"pmcdirect: warning: this CPU may count both modes, whatever the modifiers say\n"
+#else
+#define WARNING	""
+#endif
+
 #if THROUGH_PERF
 #define WORKLOAD	"commands_perf workload"
 #else
@@ -126,7 +133,7 @@ TEST(stat_refuses_bad_usage_and_runs_nothing)
 	EXPECT_ERRNO(ENOENT, access("ran", F_OK));
 	EXPECT_EQ(255, shell("pmcdirect stat -o /dev/full true"));
 	EXPECT_RUNS(STAT " -o counts --append true && head -n 1 counts && wc -l <counts");
-	EXPECT_STREQ("old\n2\n", said);
+	EXPECT_STREQ(WARNING "old\n2\n", said);
 }
 
 TEST(stat_goes_on_without_an_event_that_the_cpu_lacks)
@@ -156,12 +163,14 @@ TEST(stat_counts_whole_cpus_and_intervals)
 	EXPECT_EQ(7, work_among_others(atoll(said)));
 
 	EXPECT_RUNS(STAT " -I 100 sh -c '" WORKLOAD "; sleep 1'");
+	EXPECT_SAID(WARNING);
+	said[strlen(said) - strlen(WARNING)] = 0;
 	for (char *line = strtok(said, "\n"); line; line = strtok(NULL, "\n"), lines++)
 		sum += sscanf(line, "%*f,%llu,", &count) == 1 ? count : 1ULL << 40;
 	EXPECT_EQ(7, work_among_others(sum));
 	EXPECT_LE(3, lines);
 	EXPECT_RUNS(STAT " -a -I 20 --interval-count 3 2>&1 | wc -l");
-	EXPECT_STREQ("3\n", said);
+	EXPECT_STREQ(*WARNING ? "4\n" : "3\n", said);
 	EXPECT_RUNS("pmcdirect stat --timeout 20");
 	EXPECT_SAID("Counts for CPUs 0-");
 }

@@ -56,6 +56,8 @@ static void *only_work(void *units)
 
 TEST_F(regions, threads_outside_regions_are_counted_with_the_main_threads_region)
 {
+	if (!TWO_SETS_COUNT_WORK)
+		SKIP(return, "QEMU counts an event only once");
 	REGION("alone", work(1));
 	REGION("main", join(start_thread(only_work, (void *)3));
 	       join(start_thread(work_and_end, (void *)2)); work(1));

@@ -59,6 +59,7 @@ IN_CPU_SCOPE = ("scopes_perf.cpu_scope_counts_everyone_on_its_cpus",
 # On RISC-V, QEMU leaves a second general counter for the same event at zero,
 # and sets through perf share no counter.
 TWO_SETS_OF_WORK = (*IN_CPU_SCOPE,
+                    "regions_perf.regions.threads_outside_regions_*",
                     "daemons_perf.a_close_leaves_a_reused_descriptor_alone")
 # A 32-bit program never trusts the clock, and in x86 guests Linux may not.
 NEEDS_TRUSTED_CLOCK = ("clocks*.a_clock_that_parts_from_linuxs_*",)
