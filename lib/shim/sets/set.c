@@ -74,7 +74,8 @@ static int open_counters(struct pmcd *set, struct pmcd_request *request)
 		}
 		err = add_part(set, pmcd_open_module_part(set->parts, request));
 		/* That is no refusal of the request: the module has no such scope here. */
-		if (request->config.refusal.reason != PMCD_REASON_NO_TRACEPOINTS ||
+		if ((request->config.refusal.reason != PMCD_REASON_NO_TRACEPOINTS &&
+		     request->config.refusal.reason != PMCD_REASON_NO_HOOK) ||
 		    pmcd_backend_is_chosen() || is_exclusive)
 			return err;
 		request->why_not = MODULE_LACKS_TRACEPOINTS;
