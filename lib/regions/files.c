@@ -101,6 +101,7 @@ static bool write_line(struct pmcd_writer *writer, struct line line)
 	pmcd_write_figure(writer, "counted_calls", line.figures[FACET_CALLS]);
 	pmcd_write_text(writer, "scope", line.scope);
 	pmcd_write_truth(writer, "at_least", line.is_lower_bound);
+	pmcd_write_text(writer, "doubt", line.figures->doubt);
 	pmcd_end_record(writer);
 	return has_memory;
 }

@@ -67,6 +67,13 @@ void pmcd_put_context(FILE *to, unsigned int properties)
 	pmcd_write_context(&writer, &context);
 }
 
+/* In a table such a figure has a question mark, but in JSON it has to stay a number. */
+void pmcd_write_doubt(struct pmcd_writer *writer, const char *key, struct pmcd_figure figure)
+{
+	if (figure.doubt && isfinite(figure.value))
+		pmcd_write_text(writer, key, figure.doubt);
+}
+
 /* Writes the metrics whose formula begins with @event, or all of them if that is negative. */
 void pmcd_write_metrics(struct pmcd_writer *writer, const struct pmcd_report *report,
 			const struct pmcd_row *row, int event)
@@ -81,6 +88,15 @@ void pmcd_write_metrics(struct pmcd_writer *writer, const struct pmcd_report *re
 								  derived->metric->name,
 					  pmcd_metric_of(report, row, derived));
 	pmcd_end_record(pmcd_worth(writer, WORTH_ALL));
+	if (writer->is_for_people)
+		return;
+
+	pmcd_begin_record(writer, "metric_doubts");
+	for_each_metric(derived, report->plan)
+		if (event < 0 || (int)derived->event == event)
+			pmcd_write_doubt(writer, derived->metric->name,
+					 pmcd_metric_of(report, row, derived));
+	pmcd_end_record(writer);
 }
 
 /* An event's label with its unit, such as "time, ns". */

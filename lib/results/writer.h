@@ -62,6 +62,7 @@ void pmcd_write_texts(struct pmcd_writer *writer, const char *key, char * const 
 void pmcd_write_truth(struct pmcd_writer *writer, const char *key, bool truth);
 void pmcd_write_whole(struct pmcd_writer *writer, const char *key, uint64_t number);
 void pmcd_write_figure(struct pmcd_writer *writer, const char *key, struct pmcd_figure figure);
+void pmcd_write_doubt(struct pmcd_writer *writer, const char *key, struct pmcd_figure figure);
 void pmcd_write_context(struct pmcd_writer *writer, const struct pmcd_context *context);
 void pmcd_write_metrics(struct pmcd_writer *writer, const struct pmcd_report *report,
 			const struct pmcd_row *row, int event);

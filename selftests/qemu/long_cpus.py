@@ -239,11 +239,26 @@ class Findings(unittest.TestCase):
             Path(scratch, "skylake.txt").write_text(
                 (CORES / "skylake.txt").read_text().replace("250/slots",
                                                             "1200/slots"))
-            outcomes = session.run(
-                Machine("x86-intel", "6.1", cpus=1, cores=Path(scratch)),
-                (f"{way} pmcdirect stat --split -M topdown work"
-                 for way in WAYS))
-        for outcome in outcomes.values():
-            self.assertIn(" 120.00% frontend bound (?)\n", outcome.text)
-            self.assertIn(" -50.00% backend bound (?)\n", outcome.text)
-            self.assertIn(" 20.00% retiring\n", outcome.text)
+            stat = "pmcdirect stat --split -M topdown"
+            *tables, fields, perfs, only, saved = (
+                outcome.text for outcome in session.run(
+                    Machine("x86-intel", "6.1", cpus=1, cores=Path(scratch)),
+                    (*(f"{way} {stat} work" for way in WAYS),
+                     *(f"{stat} {form} work" for form in (
+                         "-x,", "--json-output", "--json-output --metric-only",
+                         "--json")))).values())
+        for table in tables:
+            self.assertIn(" 120.00% frontend bound (?)\n", table)
+            self.assertIn(" -50.00% backend bound (?)\n", table)
+            self.assertIn(" 20.00% retiring\n", table)
+        self.assertIn(",120.00,% frontend bound (?)\n", fields)
+        self.assertIn(",20.00,% retiring\n", fields)
+        self.assertIn('"metric-unit":"% frontend bound (?)"', perfs)
+        only = json.loads(only)
+        self.assertEqual((only["% frontend bound"], only["% retiring"]),
+                         ("120.00?", 20))
+        doubts = {name: doubt for event in json.loads(saved)["events"]
+                  for name, doubt in event["metric_doubts"].items()}
+        self.assertEqual(set(doubts),
+                         {"frontend_bound_percent", "backend_bound_percent"})
+        self.assertIn("no share can be that", doubts["backend_bound_percent"])

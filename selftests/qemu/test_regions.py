@@ -305,6 +305,21 @@ class Regions(unittest.TestCase):
         self.assertRegex(self.play(*steps, EVENTS="time"),
                          r"\nouter .*\(rough\)\n.*\nlong [^?(]*\n")
 
+    def test_a_metric_in_doubt_says_so_in_json_and_csv(self):
+        steps = "+outer", "n30000", "-outer", "+long", "z200", "-long"
+        for name in "out.json", "out.csv":
+            self.play(*steps, EVENTS="time", METRICS="twice=time*2",
+                      OUTPUT=name)
+        outer, _, long = self.saved()["regions"]
+        self.assertEqual((["twice"], {}), (list(outer["metric_doubts"]),
+                                           long["metric_doubts"]))
+        with open(self.scratch / "out.csv", newline="") as file:
+            doubts = {line["path"]: line["doubt"]
+                      for line in csv.DictReader(file)
+                      if line["event"] == "twice"}
+        self.assertEqual((outer["metric_doubts"]["twice"], ""),
+                         (doubts["outer"], doubts["long"]))
+
     def test_declared_work_has_rates_and_formulas_can_name_it(self):
         steps = ("+a", "+b", "w1000", "z100", "qbytes", "qbytes", "qflops",
                  "-b", "-a")

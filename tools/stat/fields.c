@@ -6,6 +6,7 @@
  */
 #include <pmcdirect_text.h>
 
+#include "base/util.h"
 #include "stat/report.h"
 
 /* For a field that has perf's form, and no text of a user. In JSON it may have to be a string. */
@@ -16,14 +17,13 @@ static void put_bare(struct pmcd_writer *writer, const char *key, const char *te
 }
 
 static void put_number(struct pmcd_writer *writer, const char *key, double value, int places,
-		       const char *unit)
+		       const char *suffix)
 {
 	struct pmcd_words words = { };
 
 	if (!isnan(value))
-		snprintf(words.text, sizeof(words.text), "%.*f%s", places, value,
-			 writer->separator ? unit : "");
-	put_bare(writer, key, words.text, false);
+		snprintf(words.text, sizeof(words.text), "%.*f%s", places, value, suffix);
+	put_bare(writer, key, words.text, *words.text && *suffix);
 }
 
 static void begin_line(struct pmcd_writer *writer, const struct results *results, size_t index)
@@ -48,14 +48,23 @@ static void begin_line(struct pmcd_writer *writer, const struct results *results
 		pmcd_write_whole(writer, "aggregate-number", subject->nr_cpus);
 }
 
+static bool is_in_doubt(const struct ratio *ratio)
+{
+	return ratio->figure.doubt && !isnan(ratio->figure.value);
+}
+
 static void end_line(struct pmcd_writer *writer, const struct request *request,
 		     const struct ratio *ratio, const char *verdict)
 {
 	const char *unit = ratio->figure.unit;
+	char *marked;
 
-	put_number(writer, "metric-value", ratio->figure.value, ratio->places, "");
 	/* perf leaves the percent sign out. */
-	pmcd_write_text(writer, "metric-unit", unit + (strncmp(unit, "% of ", 5) ? 0 : 2));
+	marked = text_of("%s%s", unit + (strncmp(unit, "% of ", 5) ? 0 : 2),
+			 is_in_doubt(ratio) ? " (?)" : "");
+	put_number(writer, "metric-value", ratio->figure.value, ratio->places, "");
+	pmcd_write_text(writer, "metric-unit", marked);
+	free(marked);
 	if (request->versus)
 		put_bare(writer, "verdict", verdict, true);
 	pmcd_end_record(writer);
@@ -82,7 +91,8 @@ static void write_line(struct pmcd_writer *writer, const struct results *results
 	if (request->cgroups)
 		pmcd_write_text(writer, "cgroup", results->sets->subjects.all[subject].cgroup);
 	if (request->runs > 1)
-		put_number(writer, "variance", is_good ? error_percent_of(series) : 0, 2, "%");
+		put_number(writer, "variance", is_good ? error_percent_of(series) : 0, 2,
+			   writer->separator ? "%" : "");
 	put_number(writer, "event-runtime", results->costs[ELAPSED].figure.value * percent / 100, 0,
 		   "");
 	put_number(writer, "pcnt-running", is_not_supported(event) ? 100 : percent, 2, "");

@@ -20,6 +20,17 @@ static void write_difference(struct pmcd_writer *writer, const char *key,
 	pmcd_end_record(writer);
 }
 
+static void write_ratios(struct pmcd_writer *writer, const char *key, const struct results *results,
+			 size_t subject, unsigned int event, typeof(pmcd_write_figure) *write)
+{
+	struct ratio ratio;
+
+	pmcd_begin_record(writer, key);
+	for (unsigned int i = 0; find_ratio(results, subject, event, i, &ratio) && ratio.name; i++)
+		write(writer, ratio.name, ratio.figure);
+	pmcd_end_record(writer);
+}
+
 static void write_event(struct pmcd_writer *writer, const struct results *results,
 			const struct results *baseline, size_t index, unsigned int event)
 {
@@ -28,7 +39,6 @@ static void write_event(struct pmcd_writer *writer, const struct results *result
 	const struct subject *subject = &results->sets->subjects.all[index];
 	double percent = counted_percent(results, index, event);
 	struct pmcd_figure mean = series->figure;
-	struct ratio ratio;
 
 	pmcd_begin_record(writer, NULL);
 	pmcd_write_text(writer, "name", column->label);
@@ -39,10 +49,8 @@ static void write_event(struct pmcd_writer *writer, const struct results *result
 		pmcd_write_figure(writer, NULL, pmcd_like(mean, *run));
 	pmcd_end_list(writer);
 	pmcd_write_whole(writer, "pass", column->pass);
-	pmcd_begin_record(writer, "metrics");
-	for (unsigned int i = 0; find_ratio(results, index, event, i, &ratio) && ratio.name; i++)
-		pmcd_write_figure(writer, ratio.name, ratio.figure);
-	pmcd_end_record(writer);
+	write_ratios(writer, "metrics", results, index, event, pmcd_write_figure);
+	write_ratios(writer, "metric_doubts", results, index, event, pmcd_write_doubt);
 
 	if (subject->cpu != PMCD_ALL_CPUS)
 		pmcd_write_whole(writer, "cpu", subject->cpu);
