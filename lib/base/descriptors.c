@@ -5,33 +5,16 @@
  */
 #define _GNU_SOURCE
 #include <fcntl.h>
-#include <pthread.h>
-#include <signal.h>
 #include <sys/resource.h>
 
 #include "lib/base/base.h"
+#include "lib/base/lock.h"
 
 #define FEW_DESCRIPTORS	64
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static unsigned int nr_kept;
 
 bool pmcd_owns_descriptors;
-
-static void take_lock(void)
-{
-	pthread_mutex_lock(&lock);
-}
-
-static void release_lock(void)
-{
-	pthread_mutex_unlock(&lock);
-}
-
-static void hold_lock_over_forks(void)
-{
-	pthread_atfork(take_lock, release_lock, release_lock);
-}
 
 /* Returns a copy of @fd, or -1. The limit rises no further than to make room for @count. */
 static int copy_with_raised_limit(int fd, unsigned int count)
@@ -55,16 +38,9 @@ static int copy_with_raised_limit(int fd, unsigned int count)
 /* The lock keeps the library's other threads, and forked children, from seeing the raised limit. */
 static int copy_beyond_limit(int fd, unsigned int count)
 {
-	static pthread_once_t once = PTHREAD_ONCE_INIT;
-	sigset_t all, blocked;
-
-	pthread_once(&once, hold_lock_over_forks);
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &blocked);
-	take_lock();
+	pmcd_lock(&pmcd_sets_lock);
 	fd = copy_with_raised_limit(fd, count);
-	release_lock();
-	pthread_sigmask(SIG_SETMASK, &blocked, NULL);
+	pmcd_unlock(&pmcd_sets_lock);
 	return fd;
 }
 

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The threads that have regions, over their ends, forks and the exit of the process. */
-#include <pthread.h>
-#include <signal.h>
-
+#include "lib/base/lock.h"
 #include "lib/regions/regions.h"
 
 /* Further threads that end are added up, so that memory does not grow with their number. */
@@ -11,8 +9,7 @@
 struct pmcd_region_process pmcd_region_process;
 
 /* Beside pmcd_region_process, it covers these variables. */
-static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-static sigset_t holders_signals;
+static struct pmcd_lock lock = { PTHREAD_MUTEX_INITIALIZER };
 static struct pmcd_arena further_memory;
 static unsigned int nr_ended;
 static bool has_reported;
@@ -27,23 +24,14 @@ static bool has_key, is_exiting;
 static __thread const struct pmcd_region_thread *parents;
 static struct pmcd_region_thread *inherited;
 
-/* With signals blocked, no handler that calls exit() can wait for its own thread's lock. */
 void pmcd_region_lock(void)
 {
-	sigset_t all, earlier;
-
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &earlier);
-	pthread_mutex_lock(&mutex);
-	holders_signals = earlier;
+	pmcd_lock(&lock);
 }
 
 void pmcd_region_unlock(void)
 {
-	sigset_t earlier = holders_signals;
-
-	pthread_mutex_unlock(&mutex);
-	pthread_sigmask(SIG_SETMASK, &earlier, NULL);
+	pmcd_unlock(&lock);
 }
 
 static void unlink_thread(const struct pmcd_region_thread *thread)
@@ -103,7 +91,7 @@ static void start_child(void)
 	parents = pthread_getspecific(key) ?: parents;
 	pthread_setspecific(key, NULL);
 	pmcd_this_thread = &pmcd_idle_thread;
-	pthread_mutex_init(&mutex, NULL);
+	pthread_mutex_init(&lock.mutex, NULL);
 	while (*end)
 		end = &(*end)->next;
 	*end = inherited;

@@ -79,6 +79,28 @@ TEST(a_new_thread_is_not_taken_for_a_dead_one)
 	}
 }
 
+/* The kernel frees a thread's own files after it has let pthread_join() return. */
+static void *open_and_end_slowly(void *set)
+{
+	move_to(1);
+	open_or_use(set);
+	MUST(unshare(CLONE_FILES));
+	MUST(fallocate(memfd_create("ballast", 0), 0, 0, 16 << 20));
+	return NULL;
+}
+
+TEST(nor_for_one_that_is_still_ending)
+{
+	for (int i = 0; i < 5; i++) {
+		struct pmcd *set = NULL;
+
+		move_to(0);
+		join(start_thread(open_and_end_slowly, &set));
+		EXPECT_EQ(-1, join(start_thread(open_or_use, &set)));
+		pmcd_close(set);
+	}
+}
+
 static struct pmcd *shared;
 static volatile unsigned int handled, handled_wrongly;
 

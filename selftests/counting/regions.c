@@ -65,6 +65,9 @@ TEST_F(regions, threads_outside_regions_are_counted_with_the_main_threads_region
 
 	EXPECT_EQ(0, row_of("alone").others);
 	EXPECT_EQ(1, work_in_long_run(row_of("main").count));
+	EXPECT_EQ(THROUGH_PERF && perf_needs_children(), row_of("main").is_of_one_thread);
+	if (row_of("main").is_of_one_thread)
+		return;
 	EXPECT_EQ(3, work_in_long_run(row_of("main").others));
 	EXPECT_EQ(2, work_in_long_run(row_of("again").others));
 }

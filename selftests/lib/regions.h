@@ -24,6 +24,7 @@ struct row {
 	uint64_t counted_calls;
 	bool has_total;
 	bool is_rough;
+	bool is_of_one_thread;
 };
 
 static inline void count_regions(const char *events)
@@ -41,7 +42,7 @@ static inline struct row parse_row(char *line)
 	return (struct row){
 		atoll(fields[0]), atoll(fields[1]), atoll(fields[3]), atoll(fields[4]),
 		atoll(fields[9]), atof(fields[13]), atoll(fields[14]), *fields[3],
-		!strcmp(fields[11], "true")
+		!strcmp(fields[11], "true"), !strcmp(fields[10], "true")
 	};
 }
 

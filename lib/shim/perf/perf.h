@@ -136,7 +136,9 @@ struct pmcd_perf_part {
 	bool is_counting;			/* false until the first reading has been taken */
 	bool has_pages;				/* whether its counters' pages are mapped */
 	bool is_one_group;			/* whether one of its groups has all counts */
-	unsigned long token;			/* the opener's thread pointer */
+	unsigned long token;			/* the opener's thread pointer, until it ends */
+	struct pmcd_perf_part *next;		/* of the process's parts in thread scope */
+	struct pmcd_perf_part **link;		/* what points to this one in that list */
 	int thread;
 	int process;
 	char status_file[48];			/* the opener's file "stat" in /proc */
@@ -205,6 +207,7 @@ bool pmcd_every_kind_has_slot(uint32_t slot, unsigned int nr_events);
 
 /* opener.c */
 int pmcd_note_opener(struct pmcd_perf_part *perf);
+void pmcd_forget_opener(struct pmcd_perf_part *perf);
 bool pmcd_is_openers_process(const struct pmcd_perf_part *perf);
 bool pmcd_is_opener(const struct pmcd_perf_part *perf);
 uint32_t pmcd_state_for_caller(const struct pmcd_perf_part *perf);

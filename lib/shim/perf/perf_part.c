@@ -36,6 +36,7 @@ static void close_part(struct pmcd_part *part)
 	if (perf->own) {
 		bool is_opener = pmcd_is_openers_process(perf);
 
+		pmcd_forget_opener(perf);
 		pmcd_close_groups(perf);
 		pmcd_group_close(&perf->stops.tripwire, is_opener);
 		pmcd_group_close(&perf->stops.canary, is_opener);
