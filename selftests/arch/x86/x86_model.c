@@ -50,6 +50,8 @@ TEST_F(model, so_are_its_branches)
 
 TEST_F(model, a_core_counts_its_own_events_and_no_others)
 {
+	/* Each switch writes the counter, which then forgets the fraction of an event. */
+	MUST(sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ .sched_priority = 99 }));
 	switch (cpu_model()) {
 	case SKYLAKE:
 	case SAPPHIRE_RAPIDS:
