@@ -415,8 +415,10 @@ PERF = [
     *(Boot(Machine(guest, series, timeout=1500), ("protocol_perf",))
       for guest, series in (("arm64", "6.1"), ("x86-intel", "6.1"),
                             ("riscv64", "6.12"))),
-    *(without(boot, "stat_exact_perf", "several_perf", "regions_exact_perf")
-      for boot in without_module("armv7", "6.1")),
+    # The guest armv7 counts instructions only if it is exact.
+    without_module("armv7-a7", "6.1")[0],
+    without(without_module("armv7", "6.1")[1], "stat_exact_perf",
+            "several_perf", "regions_exact_perf"),
     replace(without(without_module("riscv64", "6.12")[0], "names_perf",
                     "mixed_perf", "stat_options_perf"),
             may_skip=TWO_SETS_OF_WORK),
