@@ -15,7 +15,7 @@
 /* The parts in thread scope. These three are under pmcd_sets_lock. */
 static struct pmcd_perf_part *threads_parts;
 static pthread_key_t key;
-static bool has_key;
+static int has_key;		/* not bool, for which RISC-V has no exchange */
 
 /*
  * The next thread gets the same thread pointer, and older kernels let it start while this one's
