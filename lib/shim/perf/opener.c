@@ -19,13 +19,11 @@ static int has_key;		/* not bool, for which RISC-V has no exchange */
 
 /*
  * The next thread gets the same thread pointer, and older kernels let it start while this one's
- * events still count. So the token has to go before pthread_join() returns.
+ * events still count. So the token has to go before pthread_join() returns. Destructors that
+ * come after this one read by system call.
  */
-static void withdraw_tokens(void *round)
+static void withdraw_tokens(void *value UNUSED)
 {
-	/* The program's own destructors may still take samples, so they go first. */
-	if (round == &threads_parts && !pthread_setspecific(key, &key))
-		return;
 	pmcd_lock(&pmcd_sets_lock);
 	for (struct pmcd_perf_part *perf = threads_parts; perf; perf = perf->next) {
 		if (!pmcd__is_me(perf->token))
