@@ -41,8 +41,11 @@ FIXTURE_TEARDOWN(threads) { }
 
 TEST(the_hook_is_the_expected_one_and_the_doctor_says_what_is_missing)
 {
+	int status = shell("pmcdirect doctor");
+
 	EXPECT_EQ(setting("HOOK", -1), describe(0).hook);
-	EXPECT_RUNS("pmcdirect doctor");
+	/* A missing hook is no problem. QEMU's RISC-V counter of instructions can be one. */
+	EXPECT_EQ(!!strstr(said, "follows time and not instructions"), status) TH_LOG("%s", said);
 	EXPECT_SAID("CONFIG_FTRACE and CONFIG_ENABLE_DEFAULT_TRACERS");
 	EXPECT_EQ(0, describe(0).failed_assumptions & PMCD_ASSUME_HOOK);
 }
